@@ -1,5 +1,6 @@
 package harness;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,14 +97,12 @@ public final class Cluster {
 
     /** Starts every node that is not running, and waits until all are ready. */
     public Cluster start() throws Exception {
-        for (Node node : nodes) {
-            if (!node.isRunning()) {
-                node.launch();
-            }
+        startTogether(controllers());
+        // A 3.9 broker that starts during a dynamic quorum's first election may never find the active controller.
+        if (nodes.stream().anyMatch(node -> !node.isRunning())) {
+            Check.eventually("an active controller", this::hasBeenLed);
         }
-        for (Node node : nodes) {
-            node.awaitReady();
-        }
+        startTogether(brokers());
         return this;
     }
 
@@ -152,6 +151,26 @@ public final class Cluster {
         return quorum == Quorum.DYNAMIC
             ? Map.of("controller.quorum.bootstrap.servers", bootstrapControllers())
             : Map.of("controller.quorum.voters", join(controllers(), node -> node.id() + "@" + node.address(Node.CONTROLLER)));
+    }
+
+    private static void startTogether(List<Node> group) throws Exception {
+        for (Node node : group) {
+            if (!node.isRunning()) {
+                node.launch();
+            }
+        }
+        for (Node node : group) {
+            node.awaitReady();
+        }
+    }
+
+    private boolean hasBeenLed() throws IOException {
+        for (Node node : controllers()) {
+            if (node.log().contains(Node.ACTIVE)) {
+                return true;
+            }
+        }
+        return controllers().isEmpty();
     }
 
     private Node add(Node node) {

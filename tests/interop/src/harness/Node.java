@@ -23,12 +23,11 @@ public final class Node {
     public static final String PLAIN = "PLAIN";
 
     static final String STARTED = "Kafka Server started";
-    private static final String ACTIVE = "Becoming the active controller";
+    static final String ACTIVE = "Becoming the active controller";
     private static final Map<String, String> SMALL_AND_QUICK = Map.ofEntries(
         Map.entry("background.threads", "2"),
         Map.entry("broker.heartbeat.interval.ms", "300"),
         Map.entry("controller.quorum.append.linger.ms", "5"),
-        Map.entry("controller.quorum.election.timeout.ms", "750"),
         Map.entry("controller.quorum.fetch.timeout.ms", "3000"),
         Map.entry("group.initial.rebalance.delay.ms", "0"),
         Map.entry("initial.broker.registration.timeout.ms", "180000"),
