@@ -1,0 +1,190 @@
+//! The arguments that commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+use jiff::tz::TimeZone;
+
+use super::{Console, Outcome};
+use crate::advice::Advice;
+use crate::record::Secrets;
+use crate::render::{Clock, Format, Presentation};
+use crate::state::{PartitionPattern, Selector};
+use crate::storage::{self, Node, OpenOptions, Point, PointError};
+use crate::wire::NodeId;
+
+pub const SOURCE_VARIABLE: &str = "KRAFTLOG_SOURCE";
+
+pub const POINT_HELP: &str = "\
+A POINT is an offset; a time (2026-12-25T05:46:56Z, '2026-12-25 05:46:56,291', 2026-12-25, @1798177616291); \
+start or end; a distance from the end (end-100, end-15m); or before: and any of these, for the state before \
+that point's batch.";
+
+/// For a command that reads one node.
+#[derive(Debug, Clone, Args)]
+pub struct SourceArgs {
+    /// A node's directory, segment, checkpoint or server.properties, or a folder or archive of these
+    #[arg(env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
+    pub source: PathBuf,
+
+    /// Which of several nodes to read [default: the most advanced copy]
+    #[arg(long, value_name = "ID|PATH")]
+    pub node: Option<String>,
+
+    /// Also read the files named *.deleted and *.part, for a longer history
+    #[arg(long)]
+    pub include_deleted: bool,
+}
+
+impl SourceArgs {
+    pub fn open(&self, console: &mut Console) -> Outcome<Node> {
+        let nodes = storage::find_nodes(
+            std::slice::from_ref(&self.source),
+            OpenOptions { include_deleted: self.include_deleted },
+        )?;
+        let (node, candidates) = storage::choose_node(nodes, self.node.as_deref())?;
+        if candidates > 1 {
+            console.note(format!(
+                "reading {}, the most advanced of {candidates} copies; --node chooses another",
+                node.label()
+            ));
+        }
+        console.watch(&node.log);
+        Ok(node)
+    }
+}
+
+#[derive(Debug, Clone, Default, Args)]
+pub struct SelectorArgs {
+    /// Only what concerns this broker; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub broker: Vec<NodeId>,
+
+    /// Only this topic, and every topic that ever had its name; repeatable
+    #[arg(long, value_name = "NAME|ID|GLOB", value_delimiter = ',', allow_hyphen_values = true)]
+    pub topic: Vec<String>,
+
+    /// Only this partition; repeatable
+    #[arg(long, value_name = "TOPIC-N", value_delimiter = ',', allow_hyphen_values = true)]
+    pub partition: Vec<PartitionPattern>,
+}
+
+impl SelectorArgs {
+    pub fn selector(&self) -> Selector {
+        Selector { brokers: self.broker.clone(), topics: self.topic.clone(), partitions: self.partition.clone() }
+    }
+}
+
+#[derive(Debug, Clone, Args)]
+pub struct RangeArgs {
+    /// Start at this point, inclusive
+    #[arg(long, value_name = "POINT", value_parser = point, long_help = format!("Start at this point, inclusive\n\n{POINT_HELP}"))]
+    pub from: Option<Point>,
+
+    /// Stop at this point, inclusive; a date includes that day
+    #[arg(long, value_name = "POINT", value_parser = point)]
+    pub to: Option<Point>,
+}
+
+impl RangeArgs {
+    /// The first offset, if one was given, and the last, which is `i64::MAX` for the end.
+    pub fn resolve(&self, log: &storage::Log, clock: &Clock) -> Outcome<(Option<i64>, i64)> {
+        let from = self
+            .from
+            .filter(|from| *from != Point::START)
+            .map(|from| from.first_record(log, &clock.zone))
+            .transpose()?;
+        let to = self.to.unwrap_or(Point::END).last_record(log, &clock.zone)?;
+        // Two times with no batch between them give an empty range that ends just before it starts.
+        match from.filter(|from| *from - 1 > to) {
+            Some(from) => {
+                Err(super::Failure::new(format!("--from (offset {from}) is after --to (offset {to})"), "swap them"))
+            }
+            None => Ok((from, to)),
+        }
+    }
+}
+
+/// How times and secrets are shown.
+#[derive(Debug, Clone, Default, Args)]
+pub struct ViewArgs {
+    /// The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = zone, allow_hyphen_values = true)]
+    pub tz: Option<TimeZone>,
+
+    /// Print passwords, SCRAM keys and raw bytes instead of [redacted]
+    #[arg(long)]
+    pub show_secrets: bool,
+}
+
+impl ViewArgs {
+    pub fn presentation(&self, format: Format, console: &Console) -> Presentation {
+        Presentation {
+            format,
+            secrets: if self.show_secrets { Secrets::Show } else { Secrets::Hide },
+            clock: self.tz.clone().map(|zone| Clock { zone }).unwrap_or_default(),
+            width: console.width,
+            has_colour: console.has_colour,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Args)]
+pub struct OutputArgs {
+    /// The format of the output
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub output: Format,
+
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+impl OutputArgs {
+    pub fn presentation(&self, console: &Console) -> Presentation {
+        self.view.presentation(self.output, console)
+    }
+}
+
+/// The formats of a command that reports health.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum HealthFormat {
+    /// For people
+    #[default]
+    Table,
+    /// One document
+    Json,
+    /// JSON, one object a line
+    Jsonl,
+    /// With a header line
+    Csv,
+    /// Gauges in Prometheus's text format
+    Prometheus,
+}
+
+impl HealthFormat {
+    /// `None` for Prometheus.
+    pub fn general(self) -> Option<Format> {
+        match self {
+            Self::Table => Some(Format::Table),
+            Self::Json => Some(Format::Json),
+            Self::Jsonl => Some(Format::Jsonl),
+            Self::Csv => Some(Format::Csv),
+            Self::Prometheus => None,
+        }
+    }
+}
+
+/// The `value_parser` of every POINT.
+pub fn point(text: &str) -> Result<Point, String> {
+    text.parse().map_err(|error: PointError| error.hint())
+}
+
+fn zone(text: &str) -> Result<TimeZone, String> {
+    match text {
+        "local" => Ok(TimeZone::system()),
+        _ if ["utc", "z"].contains(&text.to_lowercase().as_str()) => Ok(TimeZone::UTC),
+        _ => jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text).map_err(|_| {
+            "give a name that this machine knows, such as Europe/Berlin; an offset, such as +02:00; or local".into()
+        }),
+    }
+}

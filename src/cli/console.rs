@@ -1,0 +1,195 @@
+//! Standard output for data, standard error for notes, and the exit status that they add up to.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+
+use super::failure::{FOUND_ERRORS, Failure, Outcome};
+use super::progress::Progress;
+use crate::record::RecordError;
+use crate::render::text::{escape, write_labelled};
+use crate::render::{Cell, Listing, Presentation, Tone};
+use crate::state::{Problem, Problems, Replay};
+use crate::storage::Log;
+use crate::words;
+
+/// Writing to it writes data.
+pub struct Console {
+    out: BufWriter<Box<dyn Write>>,
+    /// The width of the terminal that data goes to, or `COLUMNS`.
+    pub width: Option<usize>,
+    pub has_colour: bool,
+    is_terminal: bool,
+    status: u8,
+    progress: Option<Progress>,
+}
+
+impl Console {
+    pub fn standard() -> Self {
+        let stdout = io::stdout();
+        // Rust's own handle looks for line ends in all that is written, which a long dump pays for.
+        let unbuffered = std::os::fd::AsFd::as_fd(&stdout).try_clone_to_owned().map(std::fs::File::from);
+        Self::writing_to(unbuffered.map_or_else(|_| Box::new(stdout) as Box<dyn Write>, |file| Box::new(file)))
+    }
+
+    /// A console whose data goes to `out`, laid out as it would be for standard output.
+    pub fn writing_to(out: Box<dyn Write>) -> Self {
+        let stdout = io::stdout();
+        let (width, has_colour) = (width_of(&stdout), AutoStream::choice(&stdout) != ColorChoice::Never);
+        Self {
+            out: BufWriter::with_capacity(64 << 10, out),
+            width,
+            has_colour,
+            is_terminal: stdout.is_terminal(),
+            status: 0,
+            progress: None,
+        }
+    }
+
+    pub fn note(&mut self, message: impl Display) {
+        self.say("note:", Tone::Faint, message);
+    }
+
+    pub fn warn(&mut self, message: impl Display) {
+        self.say("warning:", Tone::Warning, message);
+    }
+
+    /// Reports something wrong that does not stop the command, and makes it exit 1.
+    pub fn error(&mut self, message: impl Display) {
+        self.say("error:", Tone::Bad, message);
+        self.raise_status(FOUND_ERRORS);
+    }
+
+    pub fn hint(&mut self, message: impl Display) {
+        self.say("hint:", Tone::Good, message);
+    }
+
+    pub fn raise_status(&mut self, status: u8) {
+        self.status = self.status.max(status);
+    }
+
+    /// Shows how far scans of `log` have come, if they last over a second and nothing else is on the terminal.
+    pub fn watch(&mut self, log: &Log) {
+        self.progress = Progress::of(log);
+    }
+
+    /// Ends a list, and says if it is empty or if columns did not fit. `nothing` is such as `no offline partitions`.
+    pub fn finish(&mut self, listing: Listing, look: &Presentation, nothing: &str) -> Outcome {
+        let is_empty = listing.count() == 0;
+        let dropped = listing.finish(self)?;
+        if is_empty && look.is_table() {
+            self.note(nothing);
+        } else if !dropped.is_empty() {
+            self.note(format!("no room for {}; widen the terminal or use -o json", words::join(dropped, ", ")));
+        }
+        Ok(())
+    }
+
+    /// Names what a reader met and read past, and makes the command exit 1 if there was any.
+    pub fn report_problems(&mut self, problems: &Problems) {
+        const DAMAGE_SHOWN: usize = 20;
+        const RECORDS_SHOWN: usize = 3;
+        let of_kind = |is_kind: fn(&Problem) -> bool, count| {
+            problems.first.iter().filter(move |problem| is_kind(problem)).take(count)
+        };
+        let shown: Vec<&Problem> = of_kind(|problem| matches!(problem, Problem::Damage(_)), DAMAGE_SHOWN)
+            .chain(of_kind(|problem| matches!(problem, Problem::Undecodable { .. }), RECORDS_SHOWN))
+            .chain(of_kind(|problem| matches!(problem, Problem::Rejected { .. }), RECORDS_SHOWN))
+            .collect();
+        shown.iter().for_each(|problem| self.error(problem));
+        if problems.count() > shown.len() as u64 {
+            let (damage, undecodable) =
+                (words::count(problems.damage, "damaged place"), words::count(problems.undecodable, "record"));
+            self.error(format!(
+                "in all: {damage}, {undecodable} not decoded, {} not applied",
+                words::thousands(problems.rejected)
+            ));
+        }
+        match shown.first() {
+            None => {}
+            Some(Problem::Undecodable { error: RecordError::PreviewFrame, .. }) => {
+                self.hint("only Kafka 2.8's own kafka-dump-log.sh can decode this log")
+            }
+            Some(Problem::Undecodable { place, .. }) => {
+                self.hint(format!(
+                    "a newer Kafka may have written it; `kraftlog dump --hex {}` shows its bytes",
+                    place.offset
+                ));
+            }
+            Some(_) => {
+                self.hint("copy the directory before Kafka starts on it; `kraftlog check` says what Kafka would do")
+            }
+        }
+    }
+
+    /// Says all that a reader should know about the state that a replay has reached.
+    pub fn report_replay(&mut self, replay: &Replay) {
+        self.report_problems(&replay.problems);
+        if !replay.holes.is_empty() {
+            let holes = words::some_of(replay.holes.iter().map(|hole| words::offsets(hole.start, hole.end - 1)), 5);
+            self.warn(format!("this state was rebuilt across a hole ({holes}), so it may be wrong"));
+        }
+        if let Some(last) = replay.last.filter(|_| replay.is_inside_batch) {
+            self.note(format!("offset {0} is inside a batch, so no node ever published this state; before:{0} gives the last one that was", last.offset));
+        }
+        if let Some(began) = replay.open_transaction() {
+            self.note(format!(
+                "the metadata transaction that began at offset {} is open here, so its records are not state",
+                began.offset
+            ));
+        }
+    }
+
+    /// Prints the failure, if any, and returns the exit status. The console can then serve another command.
+    pub fn conclude(&mut self, outcome: Outcome) -> u8 {
+        let flushed = self.flush().map_err(Failure::from);
+        self.progress = None;
+        if let Err(Failure::Error { message, hint, status }) = outcome.and(flushed) {
+            self.say("error:", Tone::Bad, message);
+            if !hint.is_empty() {
+                self.hint(hint);
+            }
+            self.status = status;
+        }
+        std::mem::take(&mut self.status)
+    }
+
+    fn say(&mut self, label: &str, tone: Tone, message: impl Display) {
+        self.progress = None;
+        // Data first, so that the two streams appear in order. A failure here recurs at the next write.
+        let _ = self.out.flush();
+        let stderr = io::stderr();
+        // Only a terminal gets wrapped lines; a script gets one line to match.
+        let width = width_of(&stderr).filter(|_| stderr.is_terminal());
+        let look = Presentation {
+            width,
+            has_colour: AutoStream::choice(&stderr) != ColorChoice::Never,
+            ..Presentation::default()
+        };
+        let message = Cell::from(escape(&message.to_string()));
+        let _ = write_labelled(&mut stderr.lock(), &Cell::toned(label, tone), label.len() + 1, &message, &look);
+    }
+}
+
+impl Write for Console {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_terminal {
+            self.progress = None;
+        }
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+fn width_of(stream: impl std::os::fd::AsFd) -> Option<usize> {
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<u16>().ok());
+    asked
+        .or_else(|| Some(rustix::termios::tcgetwinsize(stream).ok()?.ws_col))
+        .filter(|columns| *columns > 0)
+        .map(usize::from)
+}

@@ -1,0 +1,118 @@
+//! The command line. Only this module prints or decides an exit status.
+
+mod args;
+mod console;
+mod dump_log;
+mod explain;
+mod failure;
+#[cfg(feature = "network")]
+mod live;
+mod progress;
+mod read;
+mod setup;
+mod shell;
+mod storage;
+mod verify;
+mod write;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::console::Console;
+use self::failure::{Failure, Outcome};
+
+/// The commands that stand in for `kafka-NAME.sh`.
+const DROP_INS: &[&str] = &[
+    "dump-log",
+    "metadata-shell",
+    "storage",
+    #[cfg(feature = "network")]
+    "metadata-quorum",
+];
+
+/// Read, explain, check and repair Apache Kafka's KRaft metadata log
+///
+/// Point it at a Kafka node's directory, running or dead, and it says what the cluster looked like at any moment,
+/// what changed and why, whether the files are sound, and how to get a quorum back. Reading never writes or locks.
+#[derive(Parser)]
+#[command(
+    name = "kraftlog",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  kraftlog status /var/lib/kafka/data
+  kraftlog show partitions support-bundle.tar.gz --offline
+  kraftlog history brokers server.properties --broker 14
+
+Exit status: 0 fine, 1 damage or an error finding, 2 could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Read(read::Command),
+    #[command(flatten)]
+    Shell(shell::Command),
+    #[command(flatten)]
+    Explain(explain::Command),
+    #[command(flatten)]
+    Verify(verify::Command),
+    #[command(flatten)]
+    Write(write::Command),
+    #[cfg(feature = "network")]
+    #[command(flatten)]
+    Live(live::Command),
+    #[command(flatten)]
+    DumpLog(dump_log::Command),
+    #[command(flatten)]
+    Storage(storage::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
+}
+
+impl Command {
+    fn run(self, console: &mut Console) -> Outcome {
+        match self {
+            Self::Read(command) => command.run(console),
+            Self::Shell(command) => command.run(console),
+            Self::Explain(command) => command.run(console),
+            Self::Verify(command) => command.run(console),
+            Self::Write(command) => command.run(console),
+            #[cfg(feature = "network")]
+            Self::Live(command) => command.run(console),
+            Self::DumpLog(command) => command.run(console),
+            Self::Storage(command) => command.run(console),
+            Self::Setup(command) => command.run(console),
+        }
+    }
+}
+
+/// Runs the `kraftlog` binary.
+pub fn main() -> ExitCode {
+    let lost_mapping =
+        "error: a file shrank while it was being read\nhint: a node has just started on it; run the command again\n";
+    // Without the handler, that rare case ends in a bare signal, which is no reason to stop here.
+    let _ = crate::storage::mapping::exit_on_lost_mapping(lost_mapping, failure::COULD_NOT_RUN.into());
+    let command = Cli::parse_from(with_link_name_as_command(std::env::args_os().collect())).command;
+    let mut console = Console::standard();
+    let outcome = command.run(&mut console);
+    ExitCode::from(console.conclude(outcome))
+}
+
+/// Turns `kafka-dump-log.sh ARGS` into `kraftlog dump-log ARGS`.
+fn with_link_name_as_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or_default();
+    let tool = program.strip_suffix(".sh").unwrap_or(program).strip_prefix("kafka-");
+    if let Some(command) = DROP_INS.iter().find(|command| Some(**command) == tool) {
+        arguments.splice(..1, ["kraftlog".into(), command.into()]);
+    }
+    arguments
+}

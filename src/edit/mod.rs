@@ -1,0 +1,1 @@
+//! Everything that writes: each edit is planned first, and then applied.

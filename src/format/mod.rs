@@ -1,0 +1,1 @@
+//! Formatting a node's directories, as kafka-storage does.

@@ -1,0 +1,1 @@
+//! Changes grouped into incidents with causes and effects.

@@ -1,0 +1,29 @@
+//! Every metadata and control record, each declared once.
+//!
+//! [`metadata`] and [`control`] hold the declarations, `catalog` gives each its key and name, and the
+//! `message!` macro derives decoding, encoding, JSON and a [`schema`] from them.
+
+mod annotate;
+mod catalog;
+pub mod codes;
+pub mod control;
+pub mod field;
+mod frame;
+pub mod json;
+pub mod message;
+pub mod metadata;
+mod packed;
+pub mod schema;
+pub mod secret;
+#[cfg(test)]
+mod tests;
+pub mod version;
+
+pub use annotate::{Span, annotate};
+pub use catalog::{Record, RecordType};
+pub use field::{Bytes, Text};
+pub use frame::{RecordError, Versioned, data_key};
+pub use json::Json;
+pub use packed::{Ints, Uuids};
+pub use secret::Secrets;
+pub use version::MetadataVersion;

@@ -1,0 +1,45 @@
+//! Turns values into tables, JSON and CSV. Everything here writes to a writer that it is given.
+
+mod clock;
+mod listing;
+pub mod machine;
+pub mod prometheus;
+mod table;
+pub mod text;
+
+pub use clock::Clock;
+pub use listing::{Listing, write_document};
+pub use table::{Column, Table};
+pub use text::{Cell, Tone};
+
+use crate::record::Secrets;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// One document; an array for lists
+    Json,
+    /// One object a line
+    Jsonl,
+    /// One header line, then one line a row
+    Csv,
+}
+
+/// How output is to look.
+#[derive(Debug, Clone, Default)]
+pub struct Presentation {
+    pub format: Format,
+    pub secrets: Secrets,
+    pub clock: Clock,
+    /// The terminal's width in columns. Without one, nothing is wrapped or left out.
+    pub width: Option<usize>,
+    pub has_colour: bool,
+}
+
+impl Presentation {
+    pub fn is_table(&self) -> bool {
+        self.format == Format::Table
+    }
+}

@@ -1,0 +1,95 @@
+//! Replica and directory lists, each stored once. A million partitions share a few thousand lists.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::record::{Ints, Uuids};
+use crate::wire::{NodeId, Uuid};
+
+/// Equal lists have equal ids within one image.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ListId(u32);
+
+impl ListId {
+    pub const EMPTY: Self = Self(0);
+}
+
+#[derive(Debug, Clone)]
+struct Pool<T> {
+    lists: Vec<Arc<[T]>>,
+    ids: HashMap<Arc<[T]>, ListId>,
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self { lists: vec![Arc::new([])], ids: HashMap::default() }
+    }
+}
+
+impl<T: Copy + Eq + std::hash::Hash> Pool<T> {
+    fn intern(&mut self, items: impl Iterator<Item = T>) -> ListId {
+        let list: smallvec::SmallVec<[T; 8]> = items.collect();
+        if list.is_empty() {
+            return ListId::EMPTY;
+        }
+        self.ids.get(&*list).copied().unwrap_or_else(|| {
+            let (id, list) = (ListId(self.lists.len() as u32), Arc::<[T]>::from(&*list));
+            self.lists.push(list.clone());
+            self.ids.insert(list, id);
+            id
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Lists {
+    brokers: Pool<NodeId>,
+    directories: Pool<Uuid>,
+    /// Lists of up to three brokers by their encoded bytes, which spares nearly every record the general path.
+    short: HashMap<(u64, u64), ListId>,
+}
+
+impl Lists {
+    #[inline(always)]
+    pub fn intern_brokers(&mut self, list: &Ints<'_>) -> ListId {
+        let word = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));
+        let key = match list.as_bytes().as_chunks().0 {
+            [] => return ListId::EMPTY,
+            [a] => (word(a), 1 << 32),
+            [a, b] => (word(a) | word(b) << 32, 2 << 32),
+            [a, b, c] => (word(a) | word(b) << 32, 3 << 32 | word(c)),
+            _ => return self.intern_general(list, None),
+        };
+        match self.short.get(&key) {
+            Some(id) => *id,
+            None => self.intern_general(list, Some(key)),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_general(&mut self, list: &Ints<'_>, short_key: Option<(u64, u64)>) -> ListId {
+        let id = self.brokers.intern(list.iter());
+        self.short.extend(short_key.map(|key| (key, id)));
+        id
+    }
+
+    /// Directories that are all unknown are stored as the empty list, so that they fit any number of replicas.
+    pub fn intern_directories(&mut self, list: &Uuids<'_>) -> ListId {
+        if list.iter().all(|id| id == Uuid::ZERO) { ListId::EMPTY } else { self.directories.intern(list.iter()) }
+    }
+
+    #[inline]
+    pub fn brokers(&self, id: ListId) -> &[NodeId] {
+        &self.brokers.lists[id.0 as usize]
+    }
+
+    /// Every broker in any list there has been, with repeats.
+    pub fn all_brokers(&self) -> impl Iterator<Item = NodeId> {
+        self.brokers.lists.iter().flat_map(|list| list.iter().copied())
+    }
+
+    pub fn directories(&self, id: ListId) -> &[Uuid] {
+        &self.directories.lists[id.0 as usize]
+    }
+}

@@ -1,0 +1,30 @@
+//! The cluster image. Applying one record to it yields that record's changes, and [`Replay`] does so for a log.
+
+mod apply;
+mod entity;
+mod fields;
+mod health;
+mod image;
+mod lists;
+mod observer;
+mod partition;
+mod problem;
+mod records;
+mod rejection;
+mod replay;
+mod restore;
+mod selector;
+mod topics;
+mod transaction;
+
+pub use entity::{Change, ConfigEntry, Entity, Kind, Quota};
+pub use health::{Health, MIN_ISR, PartitionCounts};
+pub use image::{Broker, BrokerState, Controller, Image, Leadership, Quorum};
+pub use observer::Observer;
+pub use partition::Partition;
+pub use problem::{Problem, Problems, RecordPlace};
+pub use rejection::Rejection;
+pub use replay::Replay;
+pub use restore::restore;
+pub use selector::{Focus, PartitionPattern, Selector, SelectorError, Sightings, matches_glob};
+pub use topics::{Topic, Topics};

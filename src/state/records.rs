@@ -1,0 +1,93 @@
+//! An image as the records that Kafka would write into a snapshot of it.
+
+use super::{Image, Partition};
+use crate::record::metadata::{self, *};
+use crate::record::version::METADATA_VERSION;
+use crate::record::{Ints, MetadataVersion, Record, Versioned};
+use crate::wire::NodeId;
+
+impl Image {
+    /// The data records in Kafka's order of sections, at the versions that the metadata.version selects.
+    pub fn records(&self) -> impl Iterator<Item = Versioned<'_>> {
+        let level = self.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
+        let (first, others): (Vec<_>, Vec<_>) = self.features.iter().partition(|(name, _)| *name == METADATA_VERSION);
+        let features = first.into_iter().chain(others).map(|(name, level)| {
+            Record::FeatureLevel(FeatureLevel { name: name.into(), feature_level: *level, ..Default::default() })
+        });
+        let migration = self.migration_state.map(|state| {
+            Record::ZkMigrationState(ZkMigrationState { zk_migration_state: state, ..Default::default() })
+        });
+        let has_elr = self.has_elr();
+        let topics = self.topics.iter().flat_map(move |topic| {
+            let record = metadata::Topic { name: (*topic.name).into(), topic_id: topic.id, ..Default::default() };
+            let partitions =
+                self.topics.partitions_of(topic).map(move |partition| partition_record(partition, has_elr));
+            [Record::Topic(record)].into_iter().chain(partitions)
+        });
+        let configs = self.config_entries().map(|entry| {
+            let (resource_name, name, value) =
+                (entry.resource_name.into(), entry.name.into(), Some(entry.value.into()));
+            Record::Config(Config {
+                resource_type: entry.resource_type,
+                resource_name,
+                name,
+                value,
+                ..Default::default()
+            })
+        });
+        let quotas = self.quotas.iter().map(|((entity, key), value)| {
+            let entity = entity.iter().map(|(kind, name)| QuotaEntity {
+                entity_type: kind.into(),
+                entity_name: name.as_ref().map(Into::into),
+                ..Default::default()
+            });
+            Record::ClientQuota(ClientQuota {
+                entity: entity.collect(),
+                key: key.into(),
+                value: *value,
+                ..Default::default()
+            })
+        });
+        let producer_ids = self.producer_ids.iter().filter(|block| block.next_producer_id >= 0).map(|block| {
+            Record::ProducerIds(ProducerIds {
+                broker_id: -1,
+                next_producer_id: block.next_producer_id,
+                ..Default::default()
+            })
+        });
+        features
+            .chain(migration)
+            .chain(self.brokers.values().map(|broker| Record::RegisterBroker(broker.registration.clone())))
+            .chain(
+                self.controllers.values().map(|controller| Record::RegisterController(controller.registration.clone())),
+            )
+            .chain(topics)
+            .chain(configs)
+            .chain(quotas)
+            .chain(producer_ids)
+            .chain(self.acls.values().cloned().map(Record::AccessControlEntry))
+            .chain(self.users.values().cloned().map(Record::UserScramCredential))
+            .chain(self.tokens.values().cloned().map(Record::DelegationToken))
+            .map(move |record| Versioned { version: level.record_version(record.record_type()), record })
+    }
+}
+
+fn partition_record(partition: Partition<'_>, has_elr: bool) -> Record<'static> {
+    let eligible = |list: &[NodeId]| (has_elr && !list.is_empty()).then(|| Ints::from(list));
+    Record::Partition(metadata::Partition {
+        partition_id: partition.index(),
+        topic_id: partition.topic_id(),
+        replicas: partition.replicas().into(),
+        isr: partition.isr().into(),
+        removing_replicas: partition.removing_replicas().into(),
+        adding_replicas: partition.adding_replicas().into(),
+        leader: partition.leader(),
+        leader_recovery_state: partition.is_recovering().into(),
+        leader_epoch: partition.leader_epoch(),
+        partition_epoch: partition.partition_epoch(),
+        directories: partition.directories().collect(),
+        eligible_leader_replicas: eligible(partition.eligible_leader_replicas()),
+        last_known_elr: eligible(partition.last_known_elr()),
+        unknown_tags: Vec::new(),
+    })
+}

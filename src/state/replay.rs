@@ -1,0 +1,314 @@
+//! Walks a log forward from a snapshot or from its start, keeping the image.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+
+use super::transaction::Loader;
+use super::{Focus, Image, Observer, Problem, Problems, restore};
+use crate::record::{Record, Versioned};
+use crate::storage::point::earliest_state;
+use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId, SourceFile, StorageError};
+use crate::wire::Offset;
+
+/// A clone is a checkpoint: it can be advanced on its own.
+#[derive(Debug, Clone)]
+pub struct Replay {
+    log: Log,
+    loader: Loader,
+    /// Where the scan goes on.
+    place: Place,
+    /// The offset after the last one that the image has.
+    next: Offset,
+    /// Whether the scan has yet to reach `next`. After that, offsets that go back are applied like any other.
+    is_catching_up: bool,
+    has_announced_start: bool,
+    unsound_snapshots: Vec<SnapshotId>,
+    /// The last record applied, or the end of the snapshot.
+    pub last: Option<Mark>,
+    /// The snapshot that the image was last loaded from.
+    pub snapshot: Option<SnapshotId>,
+    /// Whether it stopped inside a batch, at a state that no node ever published.
+    pub is_inside_batch: bool,
+    /// Offsets whose records the image lacks. While there are any, it is not to be trusted.
+    pub holes: Vec<Range<Offset>>,
+    pub problems: Problems,
+}
+
+enum Stop {
+    Arrived,
+    AfterHole,
+    EndOfLog,
+    Cancelled,
+}
+
+impl Replay {
+    /// The state after `offset`, by the shortest way.
+    pub fn at(log: &Log, offset: Offset, focus: Focus) -> Result<Self, PointError> {
+        let mut replay = Self::near(log, offset, focus)?;
+        replay.advance(offset, &mut ())?;
+        Ok(replay)
+    }
+
+    /// Starts at the earliest state that can be rebuilt.
+    pub fn from_start(log: &Log, focus: Focus) -> Result<Self, PointError> {
+        let earliest = earliest_state(log)?;
+        let snapshots = log.snapshots.iter().filter(|snapshot| earliest >= 0 && snapshot.last_offset() >= earliest);
+        Ok(Self::starting_from(log, snapshots, focus)?)
+    }
+
+    /// Starts at the newest sound snapshot at or before `offset`, and reads no segment before that.
+    pub fn near(log: &Log, offset: Offset, focus: Focus) -> Result<Self, PointError> {
+        let usable = earliest_state(log)?..=offset;
+        Ok(Self::starting_from(
+            log,
+            log.snapshots.iter().rev().filter(|snapshot| usable.contains(&snapshot.last_offset())),
+            focus,
+        )?)
+    }
+
+    /// Starts before offset 0, whatever snapshots there are.
+    pub fn empty(log: &Log, focus: Focus) -> Self {
+        Self {
+            log: log.clone(),
+            loader: Loader { image: Image::focused(focus), transaction: None },
+            place: Place { offset: 0, ..log.place_before(0) },
+            next: 0,
+            is_catching_up: true,
+            has_announced_start: false,
+            unsound_snapshots: Vec::new(),
+            last: None,
+            snapshot: None,
+            is_inside_batch: false,
+            holes: Vec::new(),
+            problems: Problems::default(),
+        }
+    }
+
+    fn starting_from<'a>(
+        log: &Log,
+        snapshots: impl Iterator<Item = &'a Snapshot>,
+        focus: Focus,
+    ) -> Result<Self, StorageError> {
+        let (mut replay, mut best) = (Self::empty(log, focus), None);
+        for snapshot in snapshots {
+            if replay.load(snapshot, false, &mut ())? {
+                return Ok(replay);
+            }
+            best = best.or(Some(snapshot));
+        }
+        match (best, &log.zero_checkpoint) {
+            // With the log's start gone, what is left of a damaged snapshot is better than nothing.
+            (Some(damaged), _) if log.start_offset() != Some(0) => _ = replay.load(damaged, true, &mut ())?,
+            // The first leader copies these voters into the log.
+            (_, Some(zero)) if log.size() == 0 => {
+                replay.loader.image.quorum = restore(zero, &Focus::NoPartitions)?.0.quorum
+            }
+            _ => {}
+        }
+        Ok(replay)
+    }
+
+    /// Also reads the segments that the snapshot covers, for their damage and for the last election.
+    pub fn verifying_earlier_segments(self) -> Self {
+        Self { place: if self.is_catching_up { self.log.first_place() } else { self.place }, ..self }
+    }
+
+    pub fn image(&self) -> &Image {
+        &self.loader.image
+    }
+
+    pub fn into_image(self) -> Image {
+        self.loader.image
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// The offset of the state that the image is: -1 before the first record.
+    pub fn offset(&self) -> Offset {
+        self.next - 1
+    }
+
+    /// The start of the metadata transaction that is open here, and whose records the image therefore lacks.
+    pub fn open_transaction(&self) -> Option<Mark> {
+        self.loader.transaction.as_ref().map(|open| open.began_at)
+    }
+
+    /// Goes on in a [reopened](Log::reopened) log, which must still hold what has been applied.
+    pub fn continue_in(&mut self, log: Log) {
+        self.log = log;
+    }
+
+    /// Applies the records up to and including `through`, or to the log's end.
+    pub fn advance(&mut self, through: Offset, observer: &mut impl Observer) -> Result<(), StorageError> {
+        if !std::mem::replace(&mut self.has_announced_start, true) {
+            self.problems.first.iter().for_each(|problem| observer.problem(problem));
+            if let Some(start) = self.last {
+                observer.baseline(start, self.image());
+            }
+        }
+        let log = self.log.clone();
+        loop {
+            let mut untried = log
+                .snapshots
+                .iter()
+                .filter(|snapshot| snapshot.last_offset() <= through && !self.unsound_snapshots.contains(&snapshot.id));
+            // The first snapshot past a hole makes the image whole again.
+            let mending = self
+                .holes
+                .last()
+                .and_then(|hole| untried.clone().find(|snapshot| snapshot.id.end_offset >= hole.end.max(self.next)));
+            let newest = untried.next_back();
+            let snapshot = match self.run(&log, mending.map_or(through, Snapshot::last_offset), observer)? {
+                Stop::AfterHole => continue,
+                Stop::Cancelled => None,
+                Stop::Arrived => mending,
+                Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
+            };
+            let Some(snapshot) = snapshot else { return Ok(()) };
+            if self.load(snapshot, false, observer)?
+                && let Some(end) = self.last
+            {
+                observer.baseline(end, self.image());
+            }
+        }
+    }
+
+    /// Replaces the image with a snapshot's, and returns whether that is sound. If not, it takes `is_last_resort`.
+    fn load(
+        &mut self,
+        snapshot: &Snapshot,
+        is_last_resort: bool,
+        observer: &mut impl Observer,
+    ) -> Result<bool, StorageError> {
+        let (image, problems) = restore(snapshot, &self.loader.image.focus)?;
+        let is_sound =
+            !problems.first.iter().any(|problem| matches!(problem, Problem::Damage(damage) if damage.loses_records()));
+        // Records that do not fit are mere consequences of damage.
+        let causes = problems.first.iter().filter(|problem| is_sound || matches!(problem, Problem::Damage(_)));
+        causes.for_each(|problem| self.report(problem, observer));
+        if !is_sound {
+            self.unsound_snapshots.push(snapshot.id);
+        }
+        if is_sound || is_last_resort {
+            let SnapshotId { end_offset, epoch } = snapshot.id;
+            let (offset, timestamp) = (snapshot.last_offset(), snapshot.timestamp()?.unwrap_or_default());
+            let leadership = self.loader.image.quorum.leadership.take().filter(|known| known.since.epoch == epoch);
+            self.loader = Loader { image, transaction: None };
+            self.loader.image.quorum.leadership = leadership;
+            self.holes = Vec::from_iter((!is_sound).then_some(0..end_offset));
+            (self.last, self.snapshot) =
+                (Some(Mark { offset, base_offset: offset, epoch, timestamp }), Some(snapshot.id));
+            let start = self.log.place_before(end_offset);
+            self.place = Place { offset: start.offset.min(end_offset), ..start };
+            (self.next, self.is_catching_up, self.is_inside_batch) = (end_offset, true, false);
+        }
+        Ok(is_sound)
+    }
+
+    fn run(&mut self, log: &Log, through: Offset, observer: &mut impl Observer) -> Result<Stop, StorageError> {
+        if self.next > through {
+            return Ok(Stop::Arrived);
+        }
+        let (mut stop, known_holes) = (Stop::EndOfLog, self.holes.len());
+        log.scan(self.place, |entry| {
+            let flow = match entry {
+                Entry::Batch { place, .. } if self.holes.len() > known_holes => {
+                    self.place = place;
+                    Break(Stop::AfterHole)
+                }
+                Entry::Batch { batch, place, file } => self.batch(&batch, place, file, through, observer),
+                Entry::Damage(damage) => {
+                    self.report_with_hole(Problem::Damage(*damage), observer);
+                    Continue(())
+                }
+            };
+            flow.map_break(|reason| stop = reason)
+        })?;
+        Ok(stop)
+    }
+
+    #[inline(always)]
+    fn batch(
+        &mut self,
+        batch: &Batch<'_>,
+        place: Place,
+        file: &SourceFile,
+        through: Offset,
+        observer: &mut impl Observer,
+    ) -> ControlFlow<Stop> {
+        if self.is_catching_up && batch.last_offset() < self.next {
+            self.recall_election(batch);
+            self.place = place.after(batch);
+            return Continue(());
+        }
+        if batch.base_offset > through {
+            self.place = place;
+            return Break(Stop::Arrived);
+        }
+        let wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN }..=through;
+        let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
+        observer.batch(batch, place);
+        let read = batch.for_each_record(
+            #[inline(always)]
+            |raw| {
+                if wanted.contains(&raw.offset) {
+                    at.offset = raw.offset;
+                    observer.record(at, raw, &self.loader.image);
+                    if !self.loader.apply_common(raw, at, observer) {
+                        self.loader.apply(raw, at, file, place, observer, &mut problems);
+                    }
+                }
+            },
+        );
+        if read.is_err() || !problems.is_empty() {
+            problems.extend(read.err().map(|fault| Problem::bad_records(file, place, batch, fault)));
+            problems.into_iter().for_each(|problem| self.report_with_hole(problem, observer));
+        }
+        at.offset = batch.last_offset().min(through);
+        (self.last, self.next, self.is_inside_batch) =
+            (Some(at), at.offset.saturating_add(1), at.offset < batch.last_offset());
+        if self.is_inside_batch {
+            (self.place, self.is_catching_up) = (place, true);
+            return Break(Stop::Arrived);
+        }
+        self.place = place.after(batch);
+        observer.batch_end(at, &self.loader.image);
+        match at.offset == through {
+            true => Break(Stop::Arrived),
+            false if observer.is_done() => Break(Stop::Cancelled),
+            false => Continue(()),
+        }
+    }
+
+    /// Snapshots do not say who leads, so an election in a batch that one covers is still news.
+    #[inline(always)]
+    fn recall_election(&mut self, batch: &Batch<'_>) {
+        if batch.is_control() {
+            let _ = batch.for_each_record(|raw| {
+                if let Ok(Versioned { record: election @ Record::LeaderChange(_), .. }) = raw.decode() {
+                    let _ = self.loader.image.apply(&election, Mark::within(batch, raw.offset), &mut ());
+                }
+            });
+        }
+    }
+
+    #[cold]
+    fn report_with_hole(&mut self, problem: Problem, observer: &mut impl Observer) {
+        self.report(&problem, observer);
+        let Problem::Damage(damage) = problem else { return };
+        let lost = damage.offset.max(self.next)..damage.resumes_at.unwrap_or(Offset::MIN);
+        if damage.loses_records() && !lost.is_empty() && self.holes.last() != Some(&lost) {
+            self.holes.push(lost);
+            // Its end may be in the hole, and waiting for that would hide the rest of the log.
+            self.loader.commit(observer, &mut Vec::new());
+        }
+    }
+
+    fn report(&mut self, problem: &Problem, observer: &mut impl Observer) {
+        if self.problems.add(problem) {
+            observer.problem(problem);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads the files that matter from a tar, tar.gz or zip into memory. Nothing is unpacked onto disk.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Component, Path, PathBuf};
+
+use super::folder::Store;
+use super::names::{self, LogFile};
+use super::{Folder, SourceFile, StorageError, limits, walk};
+use crate::words;
+
+pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+const TAR_BLOCK_BYTES: usize = 512;
+
+/// The archive's contents as folders below the returned path, or `None` if the file is no archive.
+pub(super) fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, StorageError> {
+    let path = &file.path;
+    let reader = || File::open(path).map(BufReader::new).map_err(StorageError::reading(path));
+    let gunzipped = || reader().map(flate2::bufread::MultiGzDecoder::new);
+    let root: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+    let mut unpacker = Unpacker { root, folders: BTreeMap::new(), entries: 0, room: limits::UNPACKED_BYTES };
+
+    let head = file.head(TAR_BLOCK_BYTES)?;
+    let outcome = if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
+        unpacker.zip(reader()?)
+    } else if is_tar(&head[..]) {
+        unpacker.tar(reader()?)
+    } else if head.starts_with(GZIP_MAGIC) && is_tar(gunzipped()?) {
+        unpacker.tar(gunzipped()?)
+    } else {
+        return Ok(None);
+    };
+    outcome.map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => StorageError::PastLimit { path: path.clone(), limit: error.to_string() },
+        _ => StorageError::BadArchive { path: path.clone(), reason: error.to_string() },
+    })?;
+    unpacker.folder(&unpacker.root.clone());
+    unpacker.folders.values_mut().for_each(Folder::sort);
+    Ok(Some((Store::Archive(unpacker.folders), unpacker.root)))
+}
+
+fn is_tar(mut reader: impl Read) -> bool {
+    let mut block = [0; TAR_BLOCK_BYTES];
+    reader.read_exact(&mut block).is_ok() && block[257..].starts_with(b"ustar")
+}
+
+struct Unpacker {
+    root: PathBuf,
+    folders: BTreeMap<PathBuf, Folder>,
+    entries: usize,
+    room: u64,
+}
+
+impl Unpacker {
+    fn tar(&mut self, reader: impl Read) -> io::Result<()> {
+        for entry in tar::Archive::new(reader).entries()? {
+            let mut entry = entry?;
+            let (path, kind) = (self.place(&entry.path()?)?, entry.header().entry_type());
+            if kind.is_dir() {
+                self.folder(&path);
+            } else if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
+                self.file(path, entry.size(), &mut entry)?;
+            } else if let Some(target) = entry.link_name()?.filter(|_| kind.is_hard_link()) {
+                self.hard_link(path, &target)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn zip(&mut self, reader: BufReader<File>) -> io::Result<()> {
+        let mut archive = zip::ZipArchive::new(reader)?;
+        for index in 0..archive.len() {
+            let mut entry = archive.by_index(index)?;
+            let path = self.place(Path::new(&String::from_utf8_lossy(entry.name_raw()).replace('\\', "/")))?;
+            if entry.is_dir() {
+                self.folder(&path);
+            } else if entry.is_file() {
+                self.file(path, entry.size(), &mut entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Only plain names count, so no entry can lie outside the archive. Symbolic links are never followed.
+    fn place(&mut self, entry: &Path) -> io::Result<PathBuf> {
+        const MAX_DEPTH: usize = 256;
+        self.entries += 1;
+        if self.entries > limits::ARCHIVE_ENTRIES {
+            return Err(past_limit(format!("it has more than {} entries", words::thousands(limits::ARCHIVE_ENTRIES))));
+        }
+        let parts = entry.components().filter(|part| matches!(part, Component::Normal(_)));
+        Ok(self.root.join(parts.take(MAX_DEPTH).collect::<PathBuf>()))
+    }
+
+    fn folder(&mut self, path: &Path) -> &mut Folder {
+        let is_new_below_root = !self.folders.contains_key(path) && path != self.root && path.starts_with(&self.root);
+        if let Some((parent, name)) = path.parent().zip(path.file_name()).filter(|_| is_new_below_root) {
+            self.folder(parent).folders.push(name.to_string_lossy().into_owned());
+        }
+        self.folders.entry(path.to_owned()).or_insert_with(|| Folder { path: path.to_owned(), ..Folder::default() })
+    }
+
+    fn file(&mut self, path: PathBuf, size: u64, reader: &mut impl Read) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        reader.take(walk::SNIFF_BYTES as u64).read_to_end(&mut bytes)?;
+        if !is_wanted(&path, size, &bytes) {
+            self.add(SourceFile::skipped(path, size));
+            return Ok(());
+        }
+        if size <= self.room {
+            reader.take(self.room).read_to_end(&mut bytes)?;
+        }
+        let too_much =
+            || past_limit(format!("its metadata files unpack to more than {}", words::size(limits::UNPACKED_BYTES)));
+        let size = size.max(bytes.len() as u64);
+        self.room = self.room.checked_sub(size).ok_or_else(too_much)?;
+        if path.to_string_lossy().ends_with("index") {
+            drop_index_padding(&mut bytes);
+        }
+        let mut file = SourceFile::in_memory(path, bytes);
+        file.size = size;
+        self.add(file);
+        Ok(())
+    }
+
+    fn hard_link(&mut self, path: PathBuf, target: &Path) -> io::Result<()> {
+        let target = self.place(target)?;
+        let folder = target.parent().and_then(|parent| self.folders.get(parent));
+        if let Some(mut file) = folder.and_then(|folder| folder.files.iter().find(|file| file.path == target)).cloned()
+        {
+            file.path = path;
+            self.add(file);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, file: SourceFile) {
+        if let Some(parent) = file.path.parent().filter(|parent| parent.starts_with(&self.root)) {
+            self.folder(parent).files.push(file.clone());
+        }
+    }
+}
+
+fn past_limit(limit: String) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, limit)
+}
+
+/// A support bundle can hold gigabytes of topic data and server logs, which stay packed.
+fn is_wanted(path: &Path, size: u64, head: &[u8]) -> bool {
+    const SMALL_BYTES: u64 = 4096;
+    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = name_of(path);
+    path.parent().is_some_and(|parent| name_of(parent).starts_with(names::METADATA_PARTITION))
+        || name.ends_with(".properties") && size <= limits::TEXT_FILE_BYTES
+        || size <= SMALL_BYTES
+        || name.ends_with(".gz") && LogFile::parse_loosely(&name).is_some()
+        || walk::sniff(head).is_metadata()
+}
+
+/// An active index is 10 MB of mostly zeros. One whole zero entry of either kind stays, to show where it ends.
+fn drop_index_padding(bytes: &mut Vec<u8>) {
+    const BOTH_ENTRY_SIZES: usize = 24;
+    let used = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
+    bytes.truncate(used.next_multiple_of(BOTH_ENTRY_SIZES) + BOTH_ENTRY_SIZES);
+    bytes.shrink_to_fit();
+}

@@ -1,0 +1,76 @@
+//! The names of Kafka's files and folders.
+
+use super::SnapshotId;
+use crate::wire::Offset;
+
+pub const METADATA_PARTITION: &str = "__cluster_metadata-0";
+pub const META_PROPERTIES: &str = "meta.properties";
+pub const BOOTSTRAP_CHECKPOINT: &str = "bootstrap.checkpoint";
+pub const QUORUM_STATE: &str = "quorum-state";
+pub const PARTITION_METADATA: &str = "partition.metadata";
+pub const LEADER_EPOCH_CHECKPOINT: &str = "leader-epoch-checkpoint";
+pub const LOCK: &str = ".lock";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LogFile {
+    Segment(Offset),
+    Snapshot(SnapshotId),
+}
+
+impl LogFile {
+    /// Reads a name exactly as Kafka gives it.
+    pub fn parse(name: &str) -> Option<Self> {
+        if let Some(base) = name.strip_suffix(".log") {
+            return number(base, 20).map(Self::Segment);
+        }
+        let (offset, epoch) = name.strip_suffix(".checkpoint")?.split_once('-')?;
+        Some(Self::Snapshot(SnapshotId { end_offset: number(offset, 20)?, epoch: number(epoch, 10)? }))
+    }
+
+    /// Also reads the names of files that are gzipped, unfinished or awaiting deletion. The flag is set for the last two.
+    pub fn parse_loosely(name: &str) -> Option<(Self, bool)> {
+        let name = name.strip_suffix(".gz").unwrap_or(name);
+        if let Some(unfinished) = name.strip_suffix(".checkpoint.part") {
+            return Some((Self::parse(&format!("{}.checkpoint", unfinished.get(..31)?))?, true));
+        }
+        let kept = name.strip_suffix(".deleted");
+        Some((Self::parse(kept.unwrap_or(name))?, kept.is_some()))
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Segment(base) => format!("{base:020}.log"),
+            Self::Snapshot(id) => format!("{:020}-{:010}.checkpoint", id.end_offset, id.epoch),
+        }
+    }
+}
+
+fn number<T: std::str::FromStr>(digits: &str, width: usize) -> Option<T> {
+    (digits.len() == width && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.parse().ok())?
+}
+
+/// Splits `orders-3` into topic and partition.
+pub fn split_partition(name: &str) -> Option<(&str, i32)> {
+    let (topic, index) = name.rsplit_once('-')?;
+    let is_plain = !topic.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit());
+    Some((topic, index.parse().ok().filter(|_| is_plain)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leftovers_are_told_from_live_files() {
+        let snapshot = LogFile::Snapshot(SnapshotId { end_offset: 132, epoch: 1 });
+        assert_eq!(snapshot.name(), "00000000000000000132-0000000001.checkpoint");
+        assert_eq!(
+            LogFile::parse_loosely("00000000000000000132-0000000001-77.checkpoint.part"),
+            Some((snapshot, true))
+        );
+        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.deleted"), Some((LogFile::Segment(206), true)));
+        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.gz"), Some((LogFile::Segment(206), false)));
+        assert_eq!(LogFile::parse_loosely("server.log"), None);
+        assert_eq!(LogFile::parse("99999999999999999999.log"), None);
+    }
+}

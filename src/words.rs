@@ -1,0 +1,89 @@
+//! Numbers and lists as they read in a sentence.
+
+use std::fmt::Display;
+
+/// `1,234,567`.
+pub fn thousands(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let first_digit = usize::from(text.starts_with('-'));
+    let mut end = text.len();
+    while end > first_digit + 3 {
+        end -= 3;
+        text.insert(end, ',');
+    }
+    text
+}
+
+/// `1 topic`, `2 topics`, `2 batches`, `2 copies`.
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = thousands(number);
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e'])) {
+        _ if number == "1" => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with("ch") || noun.ends_with(['s', 'x']) => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+pub fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// `a, b, c and 5 more`.
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, at_most: usize) -> String {
+    let mut items = items.into_iter();
+    let first = join(items.by_ref().take(at_most), ", ");
+    match items.count() {
+        0 => first,
+        more => format!("{first} and {} more", thousands(more)),
+    }
+}
+
+/// `offset 7` or `offsets 7 to 9`.
+pub fn offsets(first: i64, last: i64) -> String {
+    if first == last { format!("offset {first}") } else { format!("offsets {first} to {last}") }
+}
+
+/// `116 ms`, `39.3 s`, `2 min 51 s`, `3 h 5 min`, `12 d 4 h`.
+pub fn duration(milliseconds: i64) -> String {
+    let sign = if milliseconds < 0 { "-" } else { "" };
+    let milliseconds = milliseconds.unsigned_abs();
+    let seconds = (milliseconds + 500) / 1000;
+    match milliseconds {
+        0..1000 => format!("{sign}{milliseconds} ms"),
+        1000..59_950 => format!("{sign}{:.1} s", milliseconds as f64 / 1000.0),
+        _ if seconds < 3600 => format!("{sign}{} min {} s", seconds / 60, seconds % 60),
+        _ if seconds < 86_400 => format!("{sign}{} h {} min", seconds / 3600, seconds / 60 % 60),
+        _ => format!("{sign}{} d {} h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}
+
+/// `912 B`, `43.1 kB`, `907.0 MB`.
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1000 => format!("{bytes} B"),
+        1000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_read_naturally() {
+        assert_eq!([0, 999, 1000, -123_456].map(thousands), ["0", "999", "1,000", "-123,456"]);
+        assert_eq!(
+            [count(1, "copy"), count(2, "copy"), count(0, "batch"), count(2, "key")],
+            ["1 copy", "2 copies", "0 batches", "2 keys"]
+        );
+        assert_eq!(
+            [116, 39_274, 59_990, 3_900_000, -1500].map(duration),
+            ["116 ms", "39.3 s", "1 min 0 s", "1 h 5 min", "-1.5 s"]
+        );
+        assert_eq!([912, 43_087, 999_999].map(size), ["912 B", "43.1 kB", "1.0 MB"]);
+        assert_eq!(some_of(1..=5, 2), "1, 2 and 3 more");
+    }
+}
