@@ -1,0 +1,41 @@
+//! Writes `meta.properties`.
+
+use crate::wire::{NodeId, Uuid};
+
+/// The whole text of a KRaft node's `meta.properties`. It is ASCII, whatever the cluster id holds.
+pub fn meta_properties(cluster_id: &str, node_id: NodeId, directory_id: Uuid) -> String {
+    let cluster_id = escape(cluster_id);
+    format!(
+        "#\n#Written by kraftlog\ncluster.id={cluster_id}\ndirectory.id={directory_id}\nnode.id={node_id}\nversion=1\n"
+    )
+}
+
+/// A value as `java.util.Properties` reads it back.
+fn escape(value: &str) -> String {
+    let mut escaped = String::new();
+    for unit in value.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ (b'\\' | b' ' | b'=' | b':' | b'#' | b'!')) => escaped.extend(['\\', byte.into()]),
+            Ok(byte) if byte.is_ascii_graphic() => escaped.push(byte.into()),
+            _ => escaped.push_str(&format!("\\u{unit:04X}")),
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::Properties;
+
+    #[test]
+    fn any_cluster_id_reads_back() {
+        for id in ["-dashed", " a b ", "x\nnode.id=9", "é😀\\u#!:=", ""] {
+            let text = meta_properties(id, 3, Uuid::from_halves(1, 2));
+            let properties = Properties::parse(text.as_bytes()).unwrap();
+            assert!(text.is_ascii());
+            assert_eq!(properties.property("cluster.id").unwrap().value, id);
+            assert_eq!(properties.get("node.id"), Some("3"));
+        }
+    }
+}
