@@ -10,6 +10,7 @@ mod history;
 mod incident;
 #[cfg(feature = "network")]
 mod live;
+mod parallel;
 mod record;
 mod render;
 mod report;

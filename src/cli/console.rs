@@ -74,6 +74,10 @@ impl Console {
         self.progress = Progress::of(log);
     }
 
+    pub fn stop_watching(&mut self) {
+        self.progress = None;
+    }
+
     /// Ends a list, and says if it is empty or if columns did not fit. `nothing` is such as `no offline partitions`.
     pub fn finish(&mut self, listing: Listing, look: &Presentation, nothing: &str) -> Outcome {
         let is_empty = listing.count() == 0;

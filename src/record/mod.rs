@@ -15,6 +15,7 @@ pub mod metadata;
 mod packed;
 pub mod schema;
 pub mod secret;
+mod subject;
 #[cfg(test)]
 mod tests;
 pub mod version;

@@ -76,6 +76,12 @@ impl Listing {
         out.flush()
     }
 
+    /// Writes all that is held back, when no more will be added.
+    pub fn write_held(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.table.settle(out, true)?;
+        self.drain(out)
+    }
+
     /// Returns the titles of the table's columns that did not fit.
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<Vec<&'static str>> {
         if self.look.format == Format::Json {

@@ -1,9 +1,15 @@
 //! Turns values into tables, JSON and CSV. Everything here writes to a writer that it is given.
 
+pub mod batches;
+pub mod changes;
 mod clock;
+pub mod entities;
+pub mod hex;
 mod listing;
 pub mod machine;
 pub mod prometheus;
+pub mod records;
+pub mod status;
 mod table;
 pub mod text;
 

@@ -86,7 +86,7 @@ impl Table {
         self.settle(out, true).map(|()| self.dropped)
     }
 
-    fn settle(&mut self, out: &mut dyn Write, is_complete: bool) -> io::Result<()> {
+    pub(super) fn settle(&mut self, out: &mut dyn Write, is_complete: bool) -> io::Result<()> {
         let sample = std::mem::take(&mut self.sample);
         if sample.is_empty() {
             return Ok(());

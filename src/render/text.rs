@@ -10,7 +10,7 @@ use crate::record::Secrets;
 use crate::record::json::java_double;
 use crate::record::secret::REDACTED;
 use crate::row::Value;
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Uuid};
 use crate::words;
 
 /// Colour only ever repeats what the words say.
@@ -126,6 +126,16 @@ pub fn ids(ids: &[NodeId]) -> String {
 /// A leader's id, or `none`.
 pub fn leader(id: NodeId) -> String {
     if id < 0 { "none".into() } else { id.to_string() }
+}
+
+/// A log directory's id, or the meaning of a reserved one.
+pub fn directory(id: Uuid) -> String {
+    match id {
+        Uuid::ZERO => "unknown".into(),
+        Uuid::UNASSIGNED_DIRECTORY => "unassigned".into(),
+        Uuid::LOST_DIRECTORY => "lost".into(),
+        _ => id.to_string(),
+    }
 }
 
 /// A value for people, with secrets redacted unless asked for. It is not yet escaped.

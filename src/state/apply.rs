@@ -213,10 +213,12 @@ impl Step<'_> {
         sort_by_name(&mut registration.end_points, &mut registration.features);
         registration.log_dirs = sorted(&registration.log_dirs);
         let mut broker = Broker { registration, since: Some(self.at) };
-        let is_same_process = |old: &&Broker| old.registration.incarnation_id == broker.registration.incarnation_id;
-        if let Some(old) =
-            self.image.brokers.get(&broker.id()).filter(is_same_process).filter(|old| old.state() == broker.state())
-        {
+        // A restart does not interrupt being fenced.
+        let goes_on = |old: &&Broker| {
+            old.state() == broker.state()
+                && (old.registration.fenced || old.registration.incarnation_id == broker.registration.incarnation_id)
+        };
+        if let Some(old) = self.image.brokers.get(&broker.id()).filter(goes_on) {
             broker.since = old.since;
         }
         self.put(|image| &mut image.brokers, broker.id(), Some(broker), |_, broker| Entity::Broker(broker));

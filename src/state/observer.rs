@@ -50,6 +50,19 @@ macro_rules! forward {
             }
         }
 
+        impl<T: Observer> Observer for Option<T> {
+            $(#[inline(always)]
+            fn $method(&mut self, $($argument: $type),*) {
+                if let Some(observer) = self {
+                    observer.$method($($argument),*);
+                }
+            })*
+
+            fn is_done(&self) -> bool {
+                self.as_ref().is_some_and(T::is_done)
+            }
+        }
+
         impl<T: Observer + ?Sized> Observer for &mut T {
             $(#[inline(always)]
             fn $method(&mut self, $($argument: $type),*) {

@@ -1,0 +1,271 @@
+//! The records themselves, in order, with the topic names and transaction outcomes that they lack.
+//!
+//! Unlike a replay this needs no beginning, so it also reads a lone segment and what precedes the first snapshot.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::record::codes::TOPIC_CONFIG;
+use crate::record::{Ints, Record, RecordError, RecordType, Versioned, data_key};
+use crate::state::{Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
+use crate::storage::point::earliest_state;
+use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, RawRecord, SourceFile, StorageError};
+use crate::wire::{NodeId, Offset, Uuid};
+
+#[derive(Debug, Clone)]
+pub struct Query {
+    /// `None` for the log's start.
+    pub from: Option<Offset>,
+    pub through: Offset,
+    pub selector: Selector,
+    /// Empty for all.
+    pub types: Vec<RecordType>,
+}
+
+/// What became of the metadata transaction that a record is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Committed,
+    Aborted,
+}
+
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Committed => "committed",
+            Self::Aborted => "aborted",
+        }
+    }
+}
+
+pub struct Line<'a> {
+    pub at: Mark,
+    pub raw: &'a RawRecord<'a>,
+    pub decoded: &'a Result<Versioned<'a>, RecordError>,
+    /// The name of the topic that the record is about, where that is known.
+    pub topic: Option<&'a str>,
+    pub transaction: Option<Fate>,
+}
+
+#[allow(unused_variables)]
+pub trait Visitor {
+    /// Sees each batch in the range before its lines.
+    #[inline(always)]
+    fn batch(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile) {}
+
+    fn line(&mut self, line: &Line<'_>) -> ControlFlow<()>;
+}
+
+impl<F: FnMut(&Line<'_>) -> ControlFlow<()>> Visitor for F {
+    #[inline(always)]
+    fn line(&mut self, line: &Line<'_>) -> ControlFlow<()> {
+        self(line)
+    }
+}
+
+pub struct Journal {
+    query: Query,
+    /// Where the next read goes on.
+    pub(super) place: Place,
+    pub(super) transaction: Option<Fate>,
+    names: Names,
+    /// Kept only for a selector. It has the records before `image_from` already.
+    image: Image,
+    image_from: Offset,
+    /// `None` where the log lacks its beginning, so that not having seen something proves nothing.
+    sightings: Option<Sightings>,
+    pub problems: Problems,
+}
+
+impl Journal {
+    pub fn new(log: &Log, query: Query) -> Result<Self, StorageError> {
+        let focus = if query.selector.is_empty() { Focus::NoPartitions } else { query.selector.focus() };
+        let start = earliest_state(log).and_then(|earliest| {
+            Replay::near(log, query.from.map_or(earliest, |from| earliest.max(from - 1)), focus.clone())
+        });
+        let (image_from, image, sightings) = match start {
+            Ok(replay) => (replay.offset() + 1, replay.into_image(), Some(Sightings::default())),
+            Err(PointError::Storage(error)) => return Err(error),
+            Err(_) => (0, Image::focused(focus), None),
+        };
+        let place = query.from.map_or(log.first_place(), |from| log.place_before(from.min(image_from)));
+        let mut names = Names::default();
+        image.topics.iter().for_each(|topic| names.learn(topic.id, topic.name.clone()));
+        let sightings = sightings.filter(|_| !query.selector.is_empty()).map(|_| Sightings::of(&image));
+        Ok(Self { query, place, transaction: None, names, image, image_from, sightings, problems: Problems::default() })
+    }
+
+    /// Reads on from where it stopped, to the end of the range or the log. It breaks unless the log ended first.
+    pub fn read(&mut self, log: &Log, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, StorageError> {
+        let mut flow = Continue(());
+        log.scan(self.place, |entry| {
+            match entry {
+                Entry::Batch { batch, place, file } => flow = self.batch(log, &batch, place, file, visitor),
+                Entry::Damage(damage) => {
+                    if damage.resumes_at.is_none_or(|resumes_at| self.query.from.is_none_or(|from| resumes_at >= from))
+                    {
+                        self.problems.add(&Problem::Damage(*damage));
+                    }
+                }
+            }
+            flow
+        })?;
+        Ok(flow)
+    }
+
+    /// Fails if part of the selector has matched nothing in what was read.
+    pub fn verify_selector(&self) -> Result<(), SelectorError> {
+        self.sightings.as_ref().map_or(Ok(()), |sightings| sightings.verify(&self.query.selector))
+    }
+
+    #[inline(always)]
+    fn batch(
+        &mut self,
+        log: &Log,
+        batch: &Batch<'_>,
+        place: Place,
+        file: &SourceFile,
+        visitor: &mut impl Visitor,
+    ) -> ControlFlow<()> {
+        let range = self.query.from.unwrap_or(Offset::MIN)..=self.query.through;
+        if batch.base_offset > *range.end() {
+            return Break(());
+        }
+        if batch.last_offset() >= *range.start() {
+            visitor.batch(batch, place, file);
+        }
+        let (mut at, mut flow, is_selective) =
+            (Mark::within(batch, batch.base_offset), Continue(()), !self.query.selector.is_empty());
+        let read = batch.for_each_record(|raw| {
+            at.offset = raw.offset;
+            let is_in_range = range.contains(&raw.offset);
+            if flow.is_break() || !is_in_range && !is_selective && is_routine(raw) {
+                return;
+            }
+            let decoded = raw.decode();
+            let record = decoded.as_ref().map(|decoded| &decoded.record);
+            match record {
+                Ok(Record::BeginTransaction(_)) => self.transaction = Some(fate(log, place, raw.offset)),
+                Ok(Record::Topic(topic)) => self.names.learn(topic.topic_id, (*topic.name).into()),
+                Err(error) if is_in_range => {
+                    _ = self.problems.add(&Problem::undecodable(file, place, raw.offset, *error))
+                }
+                _ => {}
+            }
+            let (record, transaction) = (record.ok(), self.transaction.filter(|_| !raw.is_control));
+            let topic = record.and_then(|record| self.names.of(record));
+            let is_of_type = || {
+                record.is_some_and(|record| {
+                    self.query.types.iter().any(|wanted| wanted.name() == record.record_type().name())
+                })
+            };
+            if is_in_range
+                && (self.query.types.is_empty() || is_of_type())
+                && (!is_selective
+                    || record.is_some_and(|record| concerns(&self.query.selector, record, topic, &self.image)))
+            {
+                flow = visitor.line(&Line { at, raw, decoded: &decoded, topic, transaction });
+            }
+            match (record, &mut self.sightings) {
+                (Some(Record::EndTransaction(_) | Record::AbortTransaction(_)), _) => self.transaction = None,
+                // A record that does not fit is still shown; judging it is the replay's job.
+                (Some(record), sightings)
+                    if is_selective && raw.offset >= self.image_from && transaction != Some(Fate::Aborted) =>
+                {
+                    let _ = self.image.apply(record, at, sightings);
+                }
+                _ => {}
+            }
+        });
+        if let Err(bad) = read {
+            self.problems.add(&Problem::bad_records(file, place, batch, bad));
+        }
+        self.place = place.after(batch);
+        if batch.last_offset() >= *range.end() { Break(()) } else { flow }
+    }
+}
+
+/// Whether the record can neither name a topic nor begin or end a transaction.
+#[inline(always)]
+fn is_routine(raw: &RawRecord<'_>) -> bool {
+    data_key(raw.value_bytes())
+        .is_some_and(|key| [RecordType::PartitionChange.key(), RecordType::NoOp.key()].contains(&key))
+}
+
+/// Looks ahead from the transaction's first record. It stops at the next one, so all these looks add up to one pass.
+fn fate(log: &Log, place: Place, began_at: Offset) -> Fate {
+    let mut fate = None;
+    // Whatever keeps this from reading on, the main pass meets and reports.
+    let _ = log.scan(place, |entry| {
+        if let Entry::Batch { batch, .. } = entry {
+            let _ = batch.for_each_record(|raw| {
+                let key =
+                    data_key(raw.value_bytes()).filter(|_| fate.is_none() && !raw.is_control && raw.offset > began_at);
+                match key.and_then(|key| RecordType::from_data_key(key.into())) {
+                    Some(RecordType::EndTransaction) => fate = Some(Fate::Committed),
+                    Some(RecordType::AbortTransaction) => fate = Some(Fate::Aborted),
+                    Some(RecordType::BeginTransaction) => fate = Some(Fate::Open),
+                    _ => {}
+                }
+            });
+        }
+        if fate.is_some() { Break(()) } else { Continue(()) }
+    });
+    fate.unwrap_or(Fate::Open)
+}
+
+/// Every topic id seen so far, deleted ones too.
+#[derive(Default)]
+struct Names {
+    by_id: HashMap<Uuid, Arc<str>>,
+}
+
+impl Names {
+    fn learn(&mut self, id: Uuid, name: Arc<str>) {
+        self.by_id.insert(id, name);
+    }
+
+    #[inline(always)]
+    fn of<'a>(&'a self, record: &'a Record<'_>) -> Option<&'a str> {
+        match record {
+            Record::Config(config) if config.resource_type == TOPIC_CONFIG => Some(&config.resource_name),
+            Record::ClearElr(clear) if !clear.topic_name.is_empty() => Some(&clear.topic_name),
+            _ => self.by_id.get(&record.topic_id()?).map(|name| &**name),
+        }
+    }
+}
+
+/// Whether a record is about what the selector names. `image` is the state before it.
+pub fn concerns(selector: &Selector, record: &Record<'_>, topic: Option<&str>, image: &Image) -> bool {
+    let name = topic.unwrap_or_default();
+    let on_partition = |id: Uuid, index: i32, listed: &[Option<&Ints<'_>>]| {
+        let is_selected = |broker: NodeId| selector.covers_broker(broker);
+        let current = || image.topics.get(id).and_then(|topic| image.topics.partition(topic, index));
+        selector.covers_index(name, id, index)
+            && (selector.brokers.is_empty()
+                || listed.iter().flatten().any(|list| list.iter().any(is_selected))
+                || current().is_some_and(|partition| partition.replicas().iter().copied().any(is_selected)))
+    };
+    match record {
+        Record::Partition(new) => on_partition(new.topic_id, new.partition_id, &[Some(&new.replicas)]),
+        Record::PartitionChange(change) => {
+            on_partition(change.topic_id, change.partition_id, &[change.replicas.as_ref(), change.isr.as_ref()])
+        }
+        Record::Topic(_) | Record::RemoveTopic(_) => {
+            selector.names_topics() && selector.covers_topic(name, record.topic_id())
+        }
+        Record::ClearElr(_) => {
+            selector.names_topics() && (topic.is_none() || selector.covers_resource(TOPIC_CONFIG, name, image))
+        }
+        Record::Config(config) => selector.covers_resource(config.resource_type, &config.resource_name, image),
+        Record::AccessControlEntry(acl) => selector.covers_acl(acl, image),
+        Record::RemoveAccessControlEntry(removal) => {
+            image.acls.get(&removal.id).is_some_and(|acl| selector.covers_acl(acl, image))
+        }
+        _ => record.node_id().is_some_and(|id| selector.brokers.contains(&id)),
+    }
+}

@@ -1,0 +1,93 @@
+//! The rows of `show` and `history`: an entity's own fields, then what the image around it adds.
+
+use super::{Load, Step};
+use crate::row::{Row, Value, row};
+use crate::state::{Change, Entity, Health, Image, Kind, PartitionCounts, Topic};
+use crate::storage::Mark;
+
+pub fn of_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load) -> Row<'a> {
+    entity.fields().and(match entity {
+        Entity::Broker(broker) => row! { "state": broker.state().name() }
+            .and(since(broker.since))
+            .and(row! { "leaders": load.leaders(broker.id()), "replicas": load.replicas(broker.id()) }),
+        Entity::Controller(controller) => {
+            let voters = image.quorum.voter_ids();
+            since(controller.since).and(
+                row! { "voter": (!voters.is_empty()).then(|| voters.contains(&controller.registration.controller_id)) },
+            )
+        }
+        Entity::Quorum(quorum) => since(quorum.leadership.as_ref().map(|leadership| leadership.since)),
+        Entity::Topic(topic) => {
+            let counts = partition_counts(topic, image);
+            row! {
+                "replicationFactor": replication_factor(topic, image),
+                "minIsr": image.min_isr(&topic.name),
+                "offline": counts.offline,
+                "underMinIsr": counts.under_min_isr,
+                "underReplicated": counts.under_replicated,
+                "reassigning": counts.reassigning,
+            }
+        }
+        Entity::Partition(partition) => row! { "minIsr": image.min_isr(partition.topic_name()) },
+        _ => Row::default(),
+    })
+}
+
+pub fn of_step<'a>(step: &Step<'a>) -> Row<'a> {
+    let (entity, kind) = (step.change.latest(), step.change.kind());
+    let mut after = of_entity(&entity, step.image, step.load);
+    let before = match (step.change, step.grown_from) {
+        (_, Some(count)) => row! { "partitions": count },
+        (Change::Added(_), _) => Row::default(),
+        (Change::Updated { before, .. }, _) => before.fields().unlike(&after),
+        (Change::Removed(_), _) => {
+            for (key, value) in after.0.iter_mut().filter(|(key, _)| !identifying_keys(kind).contains(key)) {
+                *value = if *key == "registered" { false.into() } else { Value::Null };
+            }
+            entity.fields().unlike(&after)
+        }
+    };
+    let mut row = row! { "offset": step.at.offset, "timestamp": step.at.timestamp, "time": Value::Time(step.at.timestamp), "event": step.event }.and(after);
+    if kind == Kind::Partitions {
+        row.push("election", step.election().map(|election| election.name()));
+    }
+    row.and(row! { "before": before })
+}
+
+pub fn partition_counts(topic: &Topic, image: &Image) -> PartitionCounts {
+    let (mut counts, min_isr) = (PartitionCounts::default(), image.min_isr(&topic.name));
+    image.topics.partitions_of(topic).for_each(|partition| counts.add(Health::of(&partition, min_isr)));
+    counts
+}
+
+/// Of the first partition, as Kafka's tools report it, and without the replicas that a move is adding.
+pub fn replication_factor(topic: &Topic, image: &Image) -> Option<usize> {
+    let first = image.topics.partitions_of(topic).next()?;
+    Some(first.replicas().len().saturating_sub(first.adding_replicas().len()))
+}
+
+fn since(mark: Option<Mark>) -> Row<'static> {
+    row! {
+        "sinceOffset": mark.map(|mark| mark.offset),
+        "sinceTimestamp": mark.map(|mark| mark.timestamp),
+        "sinceTime": mark.map(|mark| Value::Time(mark.timestamp)),
+    }
+}
+
+/// The keys that still have a value in the row of a deletion.
+fn identifying_keys(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Brokers => &["brokerId"],
+        Kind::Controllers => &["controllerId"],
+        Kind::Topics | Kind::Partitions => &["topic", "topicId", "partition"],
+        Kind::Configs => &["resourceType", "resourceName", "name"],
+        Kind::Acls => {
+            &["id", "resourceType", "resourceName", "patternType", "principal", "host", "operation", "permissionType"]
+        }
+        Kind::Quotas => &["entity", "key"],
+        Kind::Users => &["name", "mechanism"],
+        Kind::Tokens => &["tokenId"],
+        Kind::Features => &["name"],
+        Kind::Quorum | Kind::ProducerIds | Kind::Migration => &[],
+    }
+}

@@ -1,0 +1,70 @@
+//! One node at a glance: what `status` reports.
+
+use crate::record::MetadataVersion;
+use crate::state::{BrokerState, Focus, Image, PartitionCounts, Replay, restore};
+use crate::storage::point::earliest_state;
+use crate::storage::{Mark, Node, PointError, QuorumState, StorageError};
+use crate::wire::{NodeId, Offset};
+
+pub struct Summary {
+    pub node: Node,
+    /// Run to the end of the log.
+    pub replay: Replay,
+    pub first: Option<Mark>,
+    /// The earliest offset whose state can be rebuilt.
+    pub earliest_state: Offset,
+    pub partitions: PartitionCounts,
+    pub quorum_state: Option<QuorumState>,
+    /// What the directory was formatted with, while its log does not yet say.
+    pub bootstrap_version: Option<MetadataVersion>,
+    /// Side files that are there but cannot be read.
+    pub unreadable: Vec<StorageError>,
+}
+
+impl Summary {
+    /// Verifies every segment, and replays from the newest sound snapshot.
+    pub fn of(node: Node) -> Result<Self, PointError> {
+        let log = &node.log;
+        let mut replay = Replay::near(log, Offset::MAX, Focus::Everything)?.verifying_earlier_segments();
+        replay.advance(Offset::MAX, &mut ())?;
+        let mut unreadable: Vec<StorageError> = node.disks.iter().filter_map(|disk| disk.read_meta().err()).collect();
+        let quorum_state = node.quorum_state().map_err(|error| unreadable.push(error)).ok().flatten();
+        let mut bootstrap_version = None;
+        if replay.image().metadata_version().is_none() {
+            for checkpoint in node.bootstrap_checkpoint()?.iter().chain(&log.zero_checkpoint) {
+                bootstrap_version =
+                    restore(checkpoint, &Focus::NoPartitions)?.0.metadata_version().or(bootstrap_version);
+            }
+        }
+        let (first, earliest_state, partitions) =
+            (log.first_record()?, earliest_state(log)?.max(0), replay.image().partition_counts());
+        Ok(Self { node, replay, first, earliest_state, partitions, quorum_state, bootstrap_version, unreadable })
+    }
+
+    pub fn image(&self) -> &Image {
+        self.replay.image()
+    }
+
+    /// The last offset that is certainly committed. Only committed records go into a snapshot.
+    pub fn committed_through(&self) -> Option<Offset> {
+        self.node.log.snapshots.iter().rfind(|snapshot| snapshot.is_named).map(|snapshot| snapshot.last_offset())
+    }
+
+    pub fn brokers(&self, state: BrokerState) -> Vec<NodeId> {
+        self.image().brokers.values().filter(|broker| broker.state() == state).map(|broker| broker.id()).collect()
+    }
+
+    /// From the log, or else from a static quorum's `quorum-state`.
+    pub fn voters(&self) -> Vec<NodeId> {
+        let mut voters = self.image().quorum.voter_ids();
+        if voters.is_empty() {
+            voters.extend(self.quorum_state.iter().flat_map(|state| &state.voters));
+            voters.sort_unstable();
+        }
+        voters
+    }
+
+    pub fn problem_count(&self) -> u64 {
+        self.replay.problems.count() + self.unreadable.len() as u64
+    }
+}

@@ -1,0 +1,329 @@
+//! `status` as a screen, a document and gauges.
+
+use std::io::{self, Write};
+
+use super::entities::troubles;
+use super::prometheus::write_gauge;
+use super::text::{ids, write_labelled};
+use super::{Cell, Presentation, Tone};
+use crate::history::Summary;
+use crate::record::codes::MIGRATION_STATE;
+use crate::record::version::METADATA_VERSION;
+use crate::row::{Row, Value, row};
+use crate::state::{BrokerState, Entity, Kind};
+use crate::words::{self, count};
+
+const INDENT: usize = 11;
+const OTHER_KINDS: [(Kind, &str); 5] = [
+    (Kind::Configs, "config"),
+    (Kind::Acls, "ACL"),
+    (Kind::Quotas, "quota"),
+    (Kind::Users, "SCRAM credential"),
+    (Kind::Tokens, "token"),
+];
+
+pub fn write_screen(out: &mut dyn Write, summary: &Summary, look: &Presentation) -> io::Result<()> {
+    let image = summary.image();
+    let others = OTHER_KINDS
+        .map(|(kind, noun)| (image.entities(kind).count(), noun))
+        .into_iter()
+        .filter(|(number, _)| *number > 0);
+    let plain = |lines: Vec<String>| lines.into_iter().filter(|line| !line.is_empty()).map(Cell::from).collect();
+    let sections: [(&str, Vec<Cell>); 10] = [
+        ("Node", plain(identity(summary))),
+        ("Files", plain(vec![files(summary)])),
+        ("Log", plain(range(summary, look))),
+        ("Committed", plain(vec![committed(summary)])),
+        ("Versions", plain(versions(summary))),
+        ("Quorum", plain(quorum(summary, look))),
+        ("Brokers", plain(vec![brokers(summary)])),
+        (
+            "Topics",
+            plain(vec![format!(
+                "{}, with {}",
+                words::thousands(image.topics.len()),
+                count(summary.partitions.all, "partition")
+            )]),
+        ),
+        ("Also", plain(vec![words::join(others.map(|(number, noun)| count(number, noun)), ", ")])),
+        ("Trouble", trouble(summary)),
+    ];
+    for (title, lines) in sections {
+        for (index, line) in lines.iter().enumerate() {
+            write_labelled(out, &Cell::toned(if index == 0 { title } else { "" }, Tone::Strong), INDENT, line, look)?;
+        }
+    }
+    Ok(())
+}
+
+fn identity(Summary { node, .. }: &Summary) -> Vec<String> {
+    let who = match node.id().zip(node.cluster_id()) {
+        Some((..0, cluster)) => format!("a fetched copy, of cluster {cluster}"),
+        Some((id, cluster)) => {
+            format!("{id}, of cluster {cluster}{}", if node.log.is_running { ", running" } else { "" })
+        }
+        None => "unknown, without a readable meta.properties".into(),
+    };
+    let disks = node.disks.iter().skip(1).map(|disk| disk.folder.path.display());
+    vec![who, words::join([node.path.display()].into_iter().chain(disks), ", ")]
+}
+
+fn files(Summary { node, .. }: &Summary) -> String {
+    let log = &node.log;
+    let newest = log
+        .snapshots
+        .last()
+        .map(|newest| format!(" (the newest {})", words::size(newest.file.size)))
+        .unwrap_or_default();
+    format!(
+        "{} ({}), {}{newest}",
+        count(log.segments.len(), "segment"),
+        words::size(log.size()),
+        count(log.snapshots.len(), "snapshot")
+    )
+}
+
+fn range(summary: &Summary, look: &Presentation) -> Vec<String> {
+    let Some(last) = summary.replay.last else { return vec!["empty".into()] };
+    let (time, zone) = (|timestamp| look.clock.to_the_second(timestamp), look.clock.zone_name());
+    let Some(first) = summary.first.filter(|first| first.offset <= last.offset) else {
+        return vec![match summary.committed_through() {
+            Some(offset) => {
+                format!("only a snapshot, of offset {offset}, epoch {}, {} {zone}", last.epoch, time(last.timestamp))
+            }
+            None => "only a checkpoint, whose name gives no offset".into(),
+        }];
+    };
+    let rebuilt = if summary.earliest_state > first.offset {
+        format!("; states from {} on", summary.earliest_state)
+    } else {
+        String::new()
+    };
+    vec![
+        format!("{}, last epoch {}{rebuilt}", words::offsets(first.offset, last.offset), last.epoch),
+        format!(
+            "{} to {} {zone} ({})",
+            time(first.timestamp),
+            time(last.timestamp),
+            words::duration(last.timestamp.saturating_sub(first.timestamp))
+        ),
+    ]
+}
+
+fn committed(summary: &Summary) -> String {
+    match (summary.committed_through(), summary.replay.last.filter(|_| summary.first.is_some())) {
+        (Some(offset), Some(last)) if last.offset > offset => {
+            format!(
+                "through {offset} for certain (a snapshot); one copy cannot tell for the rest, but `kraftlog compare` on several can"
+            )
+        }
+        (Some(offset), _) => format!("through {offset} (a snapshot)"),
+        (None, Some(_)) => "one copy cannot tell, but `kraftlog compare` on several can".into(),
+        (None, None) => String::new(),
+    }
+}
+
+fn versions(summary: &Summary) -> Vec<String> {
+    let image = summary.image();
+    let metadata = match (image.metadata_version(), summary.bootstrap_version) {
+        (Some(version), _) => format!("{METADATA_VERSION} {version}"),
+        (None, Some(version)) => format!("formatted with {METADATA_VERSION} {version}"),
+        (None, None) => format!("no {METADATA_VERSION} is set"),
+    };
+    let others = image.entities(Kind::Features).filter_map(|feature| match feature {
+        Entity::Feature { name, level } if name != METADATA_VERSION => {
+            Some(format!("{}={level}", name.trim_end_matches(".version")))
+        }
+        _ => None,
+    });
+    let migration = image
+        .migration_state
+        .filter(|state| *state != 0)
+        .map(|state| format!("ZooKeeper migration {}", MIGRATION_STATE.name(state)));
+    vec![metadata, words::join(others, ", "), migration.unwrap_or_default()]
+}
+
+fn quorum(summary: &Summary, look: &Presentation) -> Vec<String> {
+    let (quorum, voters) = (&summary.image().quorum, summary.voters());
+    let mode = if quorum.kraft_version.is_some_and(|version| version > 0) { "dynamic" } else { "static" };
+    let membership = if voters.is_empty() {
+        "its voters are not in these files".into()
+    } else {
+        format!("{mode}, voters {}", ids(&voters))
+    };
+    let leader = quorum.leadership.as_ref().map(|leadership| {
+        let since = leadership.since;
+        format!(
+            "{} leads epoch {} since {} (offset {})",
+            leadership.leader,
+            since.epoch,
+            look.clock.to_the_second(since.timestamp),
+            since.offset
+        )
+    });
+    let known = quorum.leadership.as_ref().map(|leadership| (leadership.since.epoch, Some(leadership.leader)));
+    let stored =
+        summary.quorum_state.as_ref().filter(|state| Some((state.epoch, state.leader)) != known).map(|state| {
+            format!(
+                "quorum-state says epoch {}, {}",
+                state.epoch,
+                state.leader.map_or("no leader".into(), |leader| format!("leader {leader}"))
+            )
+        });
+    vec![membership, leader.unwrap_or_default(), stored.unwrap_or_default()]
+}
+
+fn brokers(summary: &Summary) -> String {
+    let by_state = [BrokerState::Active, BrokerState::ShuttingDown, BrokerState::Fenced]
+        .map(|state| (summary.brokers(state), state.name()));
+    let parts = by_state
+        .iter()
+        .filter(|(ids, _)| !ids.is_empty())
+        .map(|(ids, state)| format!("{} {state} ({})", ids.len(), words::some_of(ids, 8)));
+    Some(words::join(parts, ", ")).filter(|text| !text.is_empty()).unwrap_or("none registered".into())
+}
+
+fn trouble(summary: &Summary) -> Vec<Cell> {
+    let (mut lines, partitions, fenced) =
+        (Vec::new(), troubles(&summary.partitions), summary.brokers(BrokerState::Fenced));
+    if summary.problem_count() > 0 {
+        lines.push(Cell::toned(
+            format!("{} in the files; see `kraftlog check`", count(summary.problem_count(), "error")),
+            Tone::Bad,
+        ));
+    }
+    if !partitions.is_empty() {
+        let tone = if summary.partitions.under_min_isr > 0 { Tone::Bad } else { Tone::Warning };
+        lines.push(Cell::toned(format!("partitions: {}", partitions.join(", ")), tone));
+    }
+    if !fenced.is_empty() {
+        lines.push(Cell::toned(format!("fenced brokers: {}", words::some_of(&fenced, 8)), Tone::Warning));
+    }
+    if let Some(began) = summary.replay.open_transaction() {
+        lines.push(Cell::toned(format!("a metadata transaction is open since offset {}", began.offset), Tone::Warning));
+    }
+    lines.extend(lines.is_empty().then(|| Cell::toned("none seen", Tone::Good)));
+    lines
+}
+
+/// Flat, so that it is also one row of CSV.
+pub fn document(summary: &Summary) -> Row<'_> {
+    let (node, image, last, counts) = (&summary.node, summary.image(), summary.replay.last, summary.partitions);
+    let (leadership, version) = (image.quorum.leadership.as_ref(), image.metadata_version());
+    let size = |kind| image.entities(kind).count();
+    row! {
+        "path": &*node.path,
+        "nodeId": node.id(),
+        "clusterId": node.cluster_id(),
+        "directoryId": node.directory_id(),
+        "running": node.log.is_running,
+        "segments": node.log.segments.len(),
+        "logBytes": node.log.size(),
+        "snapshots": node.log.snapshots.len(),
+        "firstOffset": summary.first.map(|first| first.offset),
+        "firstTimestamp": summary.first.map(|first| first.timestamp),
+        "firstTime": summary.first.map(|first| Value::Time(first.timestamp)),
+        "lastOffset": last.map(|last| last.offset),
+        "lastEpoch": last.map(|last| last.epoch),
+        "lastTimestamp": last.map(|last| last.timestamp),
+        "lastTime": last.map(|last| Value::Time(last.timestamp)),
+        "earliestStateOffset": last.map(|_| summary.earliest_state),
+        "committedOffset": summary.committed_through(),
+        "metadataVersion": version.map(|version| version.0),
+        "metadataVersionName": version.and_then(|version| version.name()),
+        "bootstrapMetadataVersion": summary.bootstrap_version.map(|version| version.0),
+        "kraftVersion": image.quorum.kraft_version.unwrap_or(0),
+        "features": Value::list(image.entities(Kind::Features).map(|feature| feature.fields())),
+        "zkMigrationState": image.migration_state.map(|state| MIGRATION_STATE.name(state)),
+        "voters": summary.voters(),
+        "leaderId": leadership.map(|leadership| leadership.leader),
+        "leaderEpoch": leadership.map(|leadership| leadership.since.epoch),
+        "quorumState": summary.quorum_state.as_ref().map(|state| {
+            row! { "leaderEpoch": state.epoch, "leaderId": state.leader.unwrap_or(-1), "votedId": state.voted_for.unwrap_or(-1) }
+        }),
+        "activeBrokers": summary.brokers(BrokerState::Active),
+        "shuttingDownBrokers": summary.brokers(BrokerState::ShuttingDown),
+        "fencedBrokers": summary.brokers(BrokerState::Fenced),
+        "controllers": image.controllers.keys().copied().collect::<Vec<_>>(),
+        "topics": image.topics.len(),
+        "partitions": counts.all,
+        "offline": counts.offline,
+        "underMinIsr": counts.under_min_isr,
+        "underReplicated": counts.under_replicated,
+        "reassigning": counts.reassigning,
+        "recovering": counts.recovering,
+        "configs": size(Kind::Configs),
+        "acls": size(Kind::Acls),
+        "quotas": size(Kind::Quotas),
+        "users": size(Kind::Users),
+        "tokens": size(Kind::Tokens),
+        "openTransactionOffset": summary.replay.open_transaction().map(|began| began.offset),
+        "errors": summary.problem_count(),
+        "rebuiltAcrossHole": !summary.replay.holes.is_empty(),
+    }
+}
+
+pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    let (node, image, last, counts) = (&summary.node, summary.image(), summary.replay.last, summary.partitions);
+    let labels = vec![
+        ("cluster_id", node.cluster_id().unwrap_or_default().to_owned()),
+        ("node_id", node.id().map(|id| id.to_string()).unwrap_or_default()),
+    ];
+    let number = |value: usize| Some(value as f64);
+    let gauges = [
+        ("running", "Whether a process holds the directory's lock.", number(node.log.is_running.into())),
+        (
+            "errors",
+            "Damaged places, and records or side files that cannot be read or applied.",
+            Some(summary.problem_count() as f64),
+        ),
+        ("log_bytes", "Size of the segments.", Some(node.log.size() as f64)),
+        ("last_offset", "Offset of the last record.", last.map(|last| last.offset as f64)),
+        ("last_epoch", "Epoch of the last record.", last.map(|last| last.epoch.into())),
+        ("last_record_timestamp_seconds", "Time of the last record.", last.map(|last| last.timestamp as f64 / 1000.0)),
+        (
+            "snapshot_offset",
+            "Last offset in the newest snapshot.",
+            summary.committed_through().map(|offset| offset as f64),
+        ),
+        ("metadata_version", "Level of metadata.version.", image.metadata_version().map(|version| version.0.into())),
+        ("voters", "Voters in the quorum.", number(summary.voters().len()).filter(|count| *count > 0.0)),
+        (
+            "active_brokers",
+            "Brokers that are unfenced and not shutting down.",
+            number(summary.brokers(BrokerState::Active).len()),
+        ),
+        (
+            "shutting_down_brokers",
+            "Brokers in controlled shutdown.",
+            number(summary.brokers(BrokerState::ShuttingDown).len()),
+        ),
+        (
+            "fenced_brokers",
+            "Brokers that are registered and fenced.",
+            number(summary.brokers(BrokerState::Fenced).len()),
+        ),
+        ("topics", "Topics.", number(image.topics.len())),
+        ("partitions", "Partitions.", number(counts.all)),
+        ("offline_partitions", "Partitions without a leader.", number(counts.offline)),
+        (
+            "under_min_isr_partitions",
+            "Partitions that are offline or below min.insync.replicas.",
+            number(counts.under_min_isr),
+        ),
+        (
+            "under_replicated_partitions",
+            "Partitions that are offline or have a replica out of sync.",
+            number(counts.under_replicated),
+        ),
+        ("reassigning_partitions", "Partitions that are being moved.", number(counts.reassigning)),
+        (
+            "recovering_partitions",
+            "Partitions whose leader is recovering from an unclean election.",
+            number(counts.recovering),
+        ),
+    ];
+    gauges
+        .into_iter()
+        .try_for_each(|(name, help, value)| write_gauge(out, name, help, value.map(|value| (labels.clone(), value))))
+}
