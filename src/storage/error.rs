@@ -31,6 +31,8 @@ pub enum StorageError {
     NoSuchNode { wanted: String, known: String },
     #[error("the source holds nodes of different clusters: {clusters}")]
     MixedClusters { clusters: String },
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl StorageError {
@@ -78,6 +80,7 @@ impl Advice for StorageError {
             }
             Self::Malformed { .. } => "compare it with the same file on a healthy node".into(),
             Self::NoSuchNode { known, .. } => format!("--node takes an id or a path; here are {known}"),
+            Self::Interrupted => String::new(),
             Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
         }
     }

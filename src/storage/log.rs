@@ -3,11 +3,11 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::names::LogFile;
 use super::scan::scan;
-use super::{Batch, Entry, Folder, Place, Snapshot, SnapshotId, SourceFile, StorageError};
+use super::{Batch, Entry, Folder, Place, Snapshot, SnapshotId, SourceFile, StorageError, Waypoints};
 use crate::wire::{Epoch, Offset, Timestamp};
 
 #[derive(Debug, Clone)]
@@ -51,6 +51,10 @@ pub struct Log {
     pub is_whole: bool,
     /// Whether a process holds the node's lock, so that the last batch may be half written.
     pub is_running: bool,
+    /// Raising it fails every scan of this log and its clones, until it is lowered.
+    pub interrupt: Arc<AtomicBool>,
+    /// Empty unless the log was [indexed](Self::indexed).
+    pub waypoints: Waypoints,
     includes_deleted: bool,
     progress: Arc<AtomicU64>,
 }
@@ -86,7 +90,7 @@ impl Log {
             is_whole: true,
             is_running,
             includes_deleted,
-            progress: Arc::default(),
+            ..Self::default()
         })
     }
 
@@ -127,13 +131,19 @@ impl Log {
     pub fn scan(&self, from: Place, mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), StorageError> {
         let earlier = self.segments.iter().take_while(|segment| segment.base_offset < from.segment);
         let mut bytes_behind = earlier.map(|segment| segment.file.size).sum::<u64>() + from.position;
+        let mut is_interrupted = false;
         scan(&self.segments, from, self.is_running, |entry| {
+            if self.interrupt.load(Ordering::Relaxed) {
+                is_interrupted = true;
+                return Break(());
+            }
             if let Entry::Batch { batch, .. } = &entry {
                 bytes_behind += batch.bytes().len() as u64;
                 self.progress.store(bytes_behind, Ordering::Relaxed);
             }
             visit(entry)
-        })
+        })?;
+        if is_interrupted { Err(StorageError::Interrupted) } else { Ok(()) }
     }
 
     /// The size of all segments.
@@ -179,7 +189,8 @@ impl Log {
     pub fn last_record(&self) -> Result<Option<Mark>, StorageError> {
         let mut last = None;
         for segment in self.segments.iter().rev() {
-            self.find(Place::start_of(segment.base_offset), |batch| {
+            let shortcut = self.waypoints.last().filter(|place| place.segment == segment.base_offset);
+            self.find(shortcut.unwrap_or(Place::start_of(segment.base_offset)), |batch| {
                 last = Some(Mark::within(batch, batch.last_offset()));
                 false
             })?;

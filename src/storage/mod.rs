@@ -21,6 +21,7 @@ mod quorum_state;
 mod scan;
 mod snapshot;
 mod walk;
+mod waypoints;
 
 pub use batch::{Batch, RawRecord};
 pub use builder::BatchBuilder;
@@ -37,3 +38,4 @@ pub use properties::Properties;
 pub use quorum_state::QuorumState;
 pub use scan::{Entry, Place};
 pub use snapshot::{Snapshot, SnapshotId};
+pub use waypoints::Waypoints;

@@ -182,7 +182,7 @@ impl Point {
             Target::Time(time) => last_offset_by(log, time)?,
         };
         let Some(offset) = offset.filter(|_| self.is_before) else { return Ok(offset) };
-        let batch = log.find(log.place_before(offset), |batch| batch.last_offset() >= offset)?;
+        let batch = log.find(log.place_near(offset), |batch| batch.last_offset() >= offset)?;
         Ok(batch.filter(|(first, _)| first.offset <= offset).map(|(first, _)| first.offset - 1))
     }
 
@@ -270,13 +270,13 @@ pub fn last_state(log: &Log) -> Result<Option<Mark>, StorageError> {
 fn holds(log: &Log, offset: Offset) -> Result<bool, StorageError> {
     Ok(log.snapshots.last().is_some_and(|snapshot| snapshot.last_offset() >= offset)
         || log.segments.last().is_some_and(|segment| segment.base_offset > offset)
-        || log.find(log.place_before(offset), |batch| batch.last_offset() >= offset)?.is_some())
+        || log.find(log.place_near(offset), |batch| batch.last_offset() >= offset)?.is_some())
 }
 
 /// The last offset before the first batch stamped later than `time`. Clocks step back, so there is no bisecting.
 fn last_offset_by(log: &Log, time: Timestamp) -> Result<Option<Offset>, StorageError> {
     let mut last = None;
-    let later = log.find(log.place_before(0), |batch| {
+    let later = log.find(log.place_not_after(time), |batch| {
         let is_later = batch.max_timestamp() > time;
         last = if is_later { last } else { Some(batch.last_offset()) };
         is_later
