@@ -1,13 +1,30 @@
-//! Writes `meta.properties`.
+//! Writes `meta.properties`, and reads the one that a directory has.
 
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::storage::names::META_PROPERTIES;
+use crate::storage::{MetaProperties, SourceFile, StorageError};
 use crate::wire::{NodeId, Uuid};
 
 /// The whole text of a KRaft node's `meta.properties`. It is ASCII, whatever the cluster id holds.
-pub fn meta_properties(cluster_id: &str, node_id: NodeId, directory_id: Uuid) -> String {
+pub fn meta_properties(cluster_id: &str, node_id: NodeId, directory_id: impl Into<Option<Uuid>>) -> String {
     let cluster_id = escape(cluster_id);
-    format!(
-        "#\n#Written by kraftlog\ncluster.id={cluster_id}\ndirectory.id={directory_id}\nnode.id={node_id}\nversion=1\n"
-    )
+    let directory_id = directory_id.into().map(|id| format!("directory.id={id}\n")).unwrap_or_default();
+    format!("#\n#Written by kraftlog\ncluster.id={cluster_id}\n{directory_id}node.id={node_id}\nversion=1\n")
+}
+
+/// `None` if the directory is not formatted. The cluster id keeps trailing spaces, as it does in Kafka.
+pub(super) fn read(directory: &str) -> Result<Option<MetaProperties>, StorageError> {
+    let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
+    match SourceFile::open(&Path::new(directory).join(META_PROPERTIES)) {
+        Err(StorageError::Io { source, .. }) if is_absent(source.kind()) => Ok(None),
+        file => {
+            let meta = MetaProperties::read(&file?)?;
+            let cluster_id = meta.properties.property("cluster.id").map(|property| property.value.clone());
+            Ok(Some(MetaProperties { cluster_id, ..meta }))
+        }
+    }
 }
 
 /// A value as `java.util.Properties` reads it back.

@@ -1,0 +1,37 @@
+//! The addresses in a configuration.
+
+use crate::wire::NodeId;
+
+/// An item of `listeners` or `advertised.listeners`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listener {
+    /// In upper case.
+    pub name: String,
+    /// Empty for all interfaces.
+    pub host: String,
+    pub port: u16,
+}
+
+impl Listener {
+    /// Reads `NAME://HOST:PORT`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (name, address) = text.rsplit_once("://")?;
+        let (host, port) = host_and_port(address)?;
+        Some(Self { name: name.to_uppercase(), host: host.into(), port })
+    }
+}
+
+/// Reads `HOST:PORT`, where an IPv6 host may stand in brackets.
+pub fn host_and_port(text: &str) -> Option<(&str, u16)> {
+    let (host, port) = text.rsplit_once("://").map_or(text, |(_, address)| address).rsplit_once(':')?;
+    let host = host.strip_prefix('[').unwrap_or(host);
+    let host = host.strip_suffix(']').unwrap_or(host);
+    let is_plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-%._:".contains(&byte));
+    Some((host, port.parse().ok().filter(|_| is_plain)?))
+}
+
+/// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`.
+pub fn static_voter(text: &str) -> Option<NodeId> {
+    let (id, address) = text.split_once('@')?;
+    host_and_port(address).and(id.parse().ok())
+}
