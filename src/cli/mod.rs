@@ -101,10 +101,29 @@ pub fn main() -> ExitCode {
         "error: a file shrank while it was being read\nhint: a node has just started on it; run the command again\n";
     // Without the handler, that rare case ends in a bare signal, which is no reason to stop here.
     let _ = crate::storage::mapping::exit_on_lost_mapping(lost_mapping, failure::COULD_NOT_RUN.into());
-    let command = Cli::parse_from(with_link_name_as_command(std::env::args_os().collect())).command;
     let mut console = Console::standard();
-    let outcome = command.run(&mut console);
+    let outcome = run(with_link_name_as_command(std::env::args_os().collect()), &mut console);
     ExitCode::from(console.conclude(outcome))
+}
+
+fn run(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
+    // Kafka's tools have argument grammars of their own, and exit 1 on a mistake in them.
+    let Some(tool) = DROP_INS.iter().find(|tool| arguments.get(1).is_some_and(|word| word == **tool)) else {
+        return Cli::parse_from(arguments).command.run(console);
+    };
+    let given = arguments.split_off(2);
+    let translated = match *tool {
+        "storage" => storage::translate(given),
+        _ => Ok(given),
+    };
+    arguments.extend(translated.map_err(|failure| failure.with_status(failure::FOUND_ERRORS))?);
+    match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command.run(console),
+        Err(mistake) => {
+            console.raise_status(mistake.use_stderr().into());
+            Ok(mistake.print()?)
+        }
+    }
 }
 
 /// Turns `kafka-dump-log.sh ARGS` into `kraftlog dump-log ARGS`.

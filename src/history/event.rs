@@ -46,7 +46,7 @@ fn of_broker(before: &Broker, after: &Broker) -> &'static str {
         "controlled-shutdown"
     } else if old.log_dirs.iter().any(|directory| new.log_dirs.iter().all(|kept| kept != directory)) {
         "disk-lost"
-    } else if old.cordoned_log_dirs != new.cordoned_log_dirs {
+    } else if old.cordoned_log_dirs.clone().unwrap_or_default() != new.cordoned_log_dirs.clone().unwrap_or_default() {
         "cordon-changed"
     } else {
         "changed"

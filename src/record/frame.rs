@@ -1,8 +1,8 @@
 //! What surrounds a record's fields: a data record's frame, and a control record's key.
 
-use super::field::FieldError;
+use super::field::{Field, FieldError, Layout};
 use super::json::Json;
-use super::metadata::Config;
+use super::metadata::{Config, PartitionChange};
 use super::secret::{REDACTED, Secrets, is_secret_config};
 use super::{Record, RecordType};
 use crate::wire::{Fault, Reader, put_unsigned_varint};
@@ -49,8 +49,25 @@ impl<'a> Versioned<'a> {
     }
 
     /// Decodes the value of a record in a data batch.
-    #[inline]
+    #[inline(always)]
     pub fn decode_data(value: &'a [u8]) -> Result<Self, RecordError> {
+        // The commonest record is decoded in place, since the general path copies a large enum several times.
+        const CHANGE: RecordType = RecordType::PartitionChange;
+        if let [1, key, version, body @ ..] = value
+            && u16::from(*key) == CHANGE.key()
+            && i16::from(*version) <= CHANGE.newest_version()
+        {
+            let (mut reader, version) = (Reader::new(body), i16::from(*version));
+            if let Ok(change) = PartitionChange::read(&mut reader, Layout::flexible(version))
+                && reader.rest().is_empty()
+            {
+                return Ok(Self { record: Record::PartitionChange(change), version });
+            }
+        }
+        Self::decode_any_data(value)
+    }
+
+    fn decode_any_data(value: &'a [u8]) -> Result<Self, RecordError> {
         let mut reader = Reader::new(value);
         let mut number = || reader.unsigned_varint().map_err(|_| RecordError::Unframed);
         match number()? {

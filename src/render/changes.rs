@@ -4,7 +4,9 @@ use super::entities::{acl_in_words, address, endpoints, feature_level};
 use super::text::{self, cells};
 use super::{Cell, Column, Presentation, Tone};
 use crate::history::{Election, Step, event, rows};
-use crate::state::{Broker, Change, Entity, Kind, Partition, Quorum};
+use crate::record::Secrets;
+use crate::row::Value;
+use crate::state::{Broker, Change, ConfigEntry, Entity, Kind, Partition, Quorum};
 use crate::wire::NodeId;
 use crate::words;
 
@@ -21,18 +23,29 @@ pub fn columns(kind: Option<Kind>) -> Vec<Column> {
         Some(Kind::Users) => Column::text("USER"),
         Some(Kind::Tokens) => Column::text("TOKEN"),
         Some(Kind::Features) => Column::text("FEATURE"),
-        Some(Kind::Quorum | Kind::ProducerIds | Kind::Migration) => Column::text("").optional(1),
+        Some(Kind::Quorum | Kind::ProducerIds | Kind::Migration) => Column::text("").redundant(),
         None => Column::text("WHAT"),
     };
+    let event = Column::text("EVENT");
     // For these the change says it all, so the event can make room.
     let is_evident = matches!(kind, Some(Kind::Partitions | Kind::Configs | Kind::Quotas));
     vec![
         Column::number("OFFSET"),
         Column::time("TIME"),
         subject,
-        Column::text("EVENT").optional(is_evident.into()),
+        if is_evident { event.redundant() } else { event },
         Column::text("CHANGE"),
     ]
+}
+
+/// Whether the step is a newly started broker saying that it has no cordoned directories, which tells a person nothing.
+pub fn is_formality(step: &Step<'_>) -> bool {
+    let Change::Updated { before: before @ Entity::Broker(_), after: after @ Entity::Broker(broker) } = step.change
+    else {
+        return false;
+    };
+    let is_uncordoned = broker.registration.cordoned_log_dirs.as_ref().is_some_and(|list| list.is_empty());
+    is_uncordoned && before.fields().unlike(&after.fields()).0 == [("cordonedLogDirs", Value::Null)]
 }
 
 pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
@@ -63,7 +76,7 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
     cells![step.at.offset, look.clock.full(step.at.timestamp), subject, Cell::toned(step.event, tone), story]
 }
 
-fn story(step: &Step<'_>, look: &Presentation) -> String {
+pub fn story(step: &Step<'_>, look: &Presentation) -> String {
     use Entity::*;
     let value =
         |entity: Entity<'_>| entity.fields().get("value").map(|value| text::value(value, look)).unwrap_or_default();
@@ -104,13 +117,11 @@ fn story(step: &Step<'_>, look: &Presentation) -> String {
                 format!("{size}, id {}", topic.id)
             }
         },
-        (change, Config(crate::state::ConfigEntry { name: key, .. }) | Quota(crate::state::Quota { key, .. })) => {
-            match change {
-                Change::Added(new) => format!("{key}={}", value(new)),
-                Change::Updated { before, after } => format!("{key} {} → {}", value(before), value(after)),
-                Change::Removed(old) => format!("{key} deleted, was {}", value(old)),
-            }
-        }
+        (change, Config(ConfigEntry { name: key, .. }) | Quota(crate::state::Quota { key, .. })) => match change {
+            Change::Added(new) => format!("{key}={}", value(new)),
+            Change::Updated { before, after } => format!("{key} {} → {}", value(before), value(after)),
+            Change::Removed(old) => format!("{key} deleted, was {}", value(old)),
+        },
         (change, Feature { name, level }) => match change {
             Change::Updated { before: Feature { level: before, .. }, .. } => {
                 format!("{} → {}", feature_level(name, before), feature_level(name, level))
@@ -130,7 +141,7 @@ fn story(step: &Step<'_>, look: &Presentation) -> String {
             let fields = other.fields();
             let told = fields.0.iter().filter(|(key, value)| {
                 !["name", "mechanism"].contains(key)
-                    && (look.secrets == crate::record::Secrets::Show || !matches!(value, crate::row::Value::Secret(_)))
+                    && (look.secrets == Secrets::Show || !matches!(value, Value::Secret(_)))
             });
             words::join(told.map(|(key, value)| format!("{key} {}", text::value(value, look))), ", ")
         }

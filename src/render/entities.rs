@@ -82,14 +82,14 @@ pub fn lines(entity: &Entity<'_>, image: &Image, load: &Load, look: &Presentatio
     let field = |key| entity.fields().get(key).map(|value| text::value(value, look)).unwrap_or_default();
     let time = |timestamp| look.clock.to_the_second(timestamp);
     vec![match entity {
-        Entity::Broker(broker) => broker_line(broker, load, look),
+        Entity::Broker(broker) => broker_line(broker, image, load, look),
         Entity::Controller(controller) => {
             let registration = &controller.registration;
             let role = role(&image.quorum, registration.controller_id);
             cells![
                 registration.controller_id,
                 role,
-                since(controller.since, look),
+                since(controller.since, image, look),
                 registration.incarnation_id,
                 endpoints(&registration.end_points)
             ]
@@ -123,11 +123,17 @@ pub fn lines(entity: &Entity<'_>, image: &Image, load: &Load, look: &Presentatio
     }]
 }
 
-fn since(mark: Option<Mark>, look: &Presentation) -> Cell {
-    mark.map_or(Cell::toned("before the snapshot", Tone::Faint), |mark| look.clock.to_the_second(mark.timestamp).into())
+fn since(mark: Option<Mark>, image: &Image, look: &Presentation) -> Cell {
+    match (mark, image.restored_from) {
+        (Some(mark), _) => look.clock.to_the_second(mark.timestamp).into(),
+        (None, Some(snapshot)) => {
+            Cell::toned(format!("{} or earlier", look.clock.to_the_second(snapshot)), Tone::Faint)
+        }
+        (None, None) => Cell::toned("unknown", Tone::Faint),
+    }
 }
 
-fn broker_line(broker: &Broker, load: &Load, look: &Presentation) -> Vec<Cell> {
+fn broker_line(broker: &Broker, image: &Image, load: &Load, look: &Presentation) -> Vec<Cell> {
     let (id, registration) = (broker.id(), &broker.registration);
     let tone = match broker.state() {
         BrokerState::Active => Tone::Good,
@@ -138,7 +144,7 @@ fn broker_line(broker: &Broker, load: &Load, look: &Presentation) -> Vec<Cell> {
     cells![
         id,
         state,
-        since(broker.since, look),
+        since(broker.since, image, look),
         registration.broker_epoch,
         rack,
         load.leaders(id),

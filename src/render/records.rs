@@ -22,7 +22,7 @@ pub const COLUMNS: &[Column] = &[
     Column::number("OFFSET"),
     Column::time("TIME"),
     Column::number("EPOCH"),
-    Column::text("RECORD").optional(1),
+    Column::text("RECORD").redundant(),
     Column::text("WHAT"),
 ];
 

@@ -22,11 +22,12 @@ pub struct Column {
     is_time: bool,
     /// 0 always stays. Of the others, the highest goes first.
     expendability: u8,
+    is_missed: bool,
 }
 
 impl Column {
     pub const fn text(title: &'static str) -> Self {
-        Self { title, is_right_aligned: false, is_time: false, expendability: 0 }
+        Self { title, is_right_aligned: false, is_time: false, expendability: 0, is_missed: true }
     }
 
     pub const fn number(title: &'static str) -> Self {
@@ -41,6 +42,11 @@ impl Column {
     /// Lets the column go when the terminal is too narrow, the highest `rank` first, or when it is empty throughout.
     pub const fn optional(self, rank: u8) -> Self {
         Self { expendability: rank, ..self }
+    }
+
+    /// For a column that repeats what the others say. It is the first to go, and goes without a word.
+    pub const fn redundant(self) -> Self {
+        Self { expendability: u8::MAX, is_missed: false, ..self }
     }
 }
 
@@ -103,7 +109,8 @@ impl Table {
             let Some(at) = (0..layout.len()).filter(|at| expendability(at) > 0).max_by_key(expendability) else {
                 break;
             };
-            self.dropped.push(self.columns[layout.remove(at).0].title);
+            let column = self.columns[layout.remove(at).0];
+            self.dropped.extend(column.is_missed.then_some(column.title));
         }
         self.layout = Some(layout);
         let titles: Vec<Cell> = self.columns.iter().map(|column| Cell::toned(column.title, Tone::Strong)).collect();

@@ -10,7 +10,7 @@ use crate::record::metadata::{
 };
 use crate::record::version::{ELR_VERSION, METADATA_VERSION};
 use crate::storage::Mark;
-use crate::wire::{NodeId, Uuid};
+use crate::wire::{NodeId, Timestamp, Uuid};
 
 /// Pairs of entity type and name, sorted by type. No name means the default entity.
 pub type QuotaEntity = Vec<(String, Option<String>)>;
@@ -35,6 +35,8 @@ pub struct Image {
     /// By name and mechanism.
     pub users: BTreeMap<(String, i8), UserScramCredential<'static>>,
     pub tokens: BTreeMap<String, DelegationToken<'static>>,
+    /// The time of the snapshot that it started from. What has no `since` dates from before this.
+    pub restored_from: Option<Timestamp>,
     pub(super) focus: Focus,
 }
 

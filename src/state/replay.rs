@@ -193,7 +193,7 @@ impl Replay {
         }
         if is_sound || is_last_resort {
             let SnapshotId { end_offset, epoch } = snapshot.id;
-            let (offset, timestamp) = (snapshot.last_offset(), snapshot.timestamp()?.unwrap_or_default());
+            let (offset, timestamp) = (snapshot.last_offset(), image.restored_from.unwrap_or_default());
             let leadership = self.loader.image.quorum.leadership.take().filter(|known| known.since.epoch == epoch);
             self.loader = Loader { image, transaction: None };
             self.loader.image.quorum.leadership = leadership;
@@ -249,10 +249,16 @@ impl Replay {
         }
         let wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN }..=through;
         let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
+        let is_worth_warming = batch.count() >= 16 && self.loader.image.focus.is_everything();
+        let (mut ahead, mut warm) = (batch.stored_records(), if is_worth_warming { 0 } else { usize::MAX });
         observer.batch(batch, place);
         let read = batch.for_each_record(
             #[inline(always)]
             |raw| {
+                if warm == 0 {
+                    warm = self.loader.warm(&mut ahead);
+                }
+                warm -= 1;
                 if wanted.contains(&raw.offset) {
                     at.offset = raw.offset;
                     observer.record(at, raw, &self.loader.image);

@@ -25,6 +25,7 @@ pub fn restore(snapshot: &Snapshot, focus: &Focus) -> Result<(Image, Problems), 
     })?;
     // The snapshot's own offsets and times say nothing of when things happened.
     let mut image = loader.image;
+    image.restored_from = snapshot.timestamp()?;
     image.brokers.values_mut().for_each(|broker| broker.since = None);
     image.controllers.values_mut().for_each(|controller| controller.since = None);
     Ok((image, problems))

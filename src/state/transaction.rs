@@ -7,6 +7,7 @@ use super::{Image, Observer, Problem, RecordPlace, Rejection};
 use crate::record::field::{Field, Layout};
 use crate::record::metadata::PartitionChange;
 use crate::record::{Record, RecordType, Versioned};
+use crate::storage::batch::Records;
 use crate::storage::{Mark, Place, RawRecord, SourceFile};
 use crate::wire::{Reader, Uuid};
 
@@ -52,9 +53,10 @@ impl Loader {
                     return true;
                 }
                 let mut reader = Reader::new(body);
-                PartitionChange::read(&mut reader, Layout::flexible((*version).into())).is_ok_and(|change| {
-                    reader.rest().is_empty() && self.image.change_partition(&change, at, observer).is_ok()
-                })
+                match &PartitionChange::read(&mut reader, Layout::flexible((*version).into())) {
+                    Ok(change) => reader.rest().is_empty() && self.image.change_partition(change, at, observer).is_ok(),
+                    Err(_) => false,
+                }
             }
             _ => false,
         }
@@ -67,6 +69,27 @@ impl Loader {
         let id = || change.get(4..)?.first_chunk().copied().map(Uuid::from_bytes);
         !self.image.focus.is_everything()
             && id().and_then(|id| topics.slot(id)).is_some_and(|slot| !topics.all[slot].is_tracked)
+    }
+
+    /// Brings the partitions that the next records change into the cache, and returns how many records it looked at.
+    ///
+    /// Applied one by one, each record waits for memory on its own. Touched together, the waits overlap.
+    #[inline(never)]
+    pub fn warm(&mut self, ahead: &mut Records<'_>) -> usize {
+        const RECORDS: usize = 64;
+        let topics = &mut self.image.topics;
+        let mut wanted = [(usize::MAX, 0); RECORDS];
+        for (wanted, record) in wanted.iter_mut().zip(ahead) {
+            if let Ok(RawRecord { value: Some([1, PARTITION_CHANGE, _, body @ ..]), .. }) = record {
+                let mut reader = Reader::new(body);
+                if let (Ok(index), Ok(id)) = (reader.i32(), reader.array()) {
+                    *wanted = (topics.slot(Uuid::from_bytes(id)).unwrap_or(usize::MAX), index);
+                }
+            }
+        }
+        let states = wanted.iter().filter_map(|(slot, index)| topics.all.get(*slot)?.state(*index));
+        states.for_each(|state| _ = std::hint::black_box(*state));
+        RECORDS
     }
 
     #[inline(never)]

@@ -72,6 +72,9 @@ pub fn list_steps(
 ) -> Outcome<Listing> {
     let (mut listing, mut written) = (Listing::new(&changes::columns(scope.kind), look), Ok(()));
     let mut replay = trace(log, scope, bystander, &mut |step| {
+        if look.is_table() && changes::is_formality(step) {
+            return Continue(());
+        }
         written = listing.push(console, || rows::of_step(step), || changes::line(step, scope.kind.is_none(), look));
         if written.is_ok() { Continue(()) } else { Break(()) }
     })?;

@@ -115,7 +115,7 @@ fn print_tables(stats: &stats::Stats, groups: [Group; 5], look: &Presentation, c
             Column::number("RECORDS"),
             Column::number("BYTES"),
             Column::number("SHARE"),
-            Column::text("").optional(1),
+            Column::text("").redundant(),
         ];
         let (mut table, largest) =
             (Table::new(&columns, look), tallies.iter().map(|(_, tally)| tally.bytes).max().unwrap_or(1));
