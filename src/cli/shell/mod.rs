@@ -1,14 +1,123 @@
 //! The two shells.
 
-use clap::Subcommand;
+mod browse;
+mod grammar;
+mod kafka;
+mod pager;
+mod saved_history;
+mod session;
+mod terminal;
+mod travel;
 
-use super::{Console, Outcome};
+use std::io::{self, IsTerminal, Write};
+
+use clap::{Args, Subcommand};
+
+use self::session::{Flow, Session};
+use super::args::{POINT_HELP, SourceArgs, ViewArgs, point};
+use super::failure::COULD_NOT_RUN;
+use super::{Console, Failure, Outcome};
+use crate::render::Format;
+use crate::shell::{Cursor, Dialect, line};
+use crate::storage::Point;
+use crate::wire::Offset;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Shell(Shell),
+    MetadataShell(kafka::MetadataShell),
+}
 
 impl Command {
-    pub fn run(self, _console: &mut Console) -> Outcome {
-        match self {}
+    pub fn run(self, console: &mut Console) -> Outcome {
+        match self {
+            Self::Shell(command) => command.run(console),
+            Self::MetadataShell(command) => command.run(console),
+        }
     }
+}
+
+/// Browse the state as a tree of files, at any point in time
+///
+/// ls, cd, cat, find, tree and grep look around. seek, next and prev move through time; log, diff, why and timeline
+/// explain it. `help` lists them all. Commands come from -c, or else from standard input.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog shell /var/lib/kafka/data
+  kraftlog shell /var/lib/kafka/data --at end-15m -c 'cat /brokers/11'
+  kraftlog shell support-bundle.tar.gz -c 'prev /topics/orders/3/leader' -c 'why orders-3'")]
+pub struct Shell {
+    #[command(flatten)]
+    source: SourceArgs,
+
+    /// The point to start at
+    #[arg(long, value_name = "POINT", default_value = "end", value_parser = point,
+        long_help = format!("The point to start at\n\n{POINT_HELP}"))]
+    at: Point,
+
+    /// Run this command and exit; repeatable
+    #[arg(short, long, value_name = "COMMAND")]
+    command: Vec<String>,
+
+    /// In a script, go on after a command fails
+    #[arg(long)]
+    keep_going: bool,
+
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+impl Shell {
+    fn run(self, console: &mut Console) -> Outcome {
+        let look = self.view.presentation(Format::Table, console);
+        let node = self.source.open(console)?;
+        let is_interactive = self.command.is_empty() && io::stdin().is_terminal();
+        // An index and checkpoints cost time and memory that a script which stays put would never get back.
+        let typed = self.command.iter().flat_map(|text| line::commands(text).unwrap_or_default());
+        let travels = self.command.is_empty() || typed.into_iter().any(|words| grammar::travels(&words));
+        let log = if travels { node.log.clone().indexed()? } else { node.log.clone() };
+        let offset = self.at.state_offset(&log, &look.clock.zone)?;
+        // Someone who waits for the load anyway should not wait again at the first seek.
+        let mut cursor = Cursor::open(log, if is_interactive { Offset::MAX } else { offset })?;
+        if is_interactive && offset != Offset::MAX {
+            cursor.seek(offset)?;
+        }
+        console.stop_watching();
+        console.report_replay(cursor.here());
+        let mut session = Session::new(node, cursor, Dialect::Own, look);
+        if is_interactive {
+            terminal::converse(session, &self.source.source, console)
+        } else if self.command.is_empty() {
+            run_script(&mut session, standard_input(), self.keep_going, console)
+        } else {
+            run_script(&mut session, self.command.into_iter().map(Ok), self.keep_going, console)
+        }
+    }
+}
+
+fn standard_input() -> impl Iterator<Item = Outcome<String>> {
+    let unreadable = |error| Failure::new(format!("cannot read a command: {error}"), "give lines of UTF-8 text");
+    io::stdin().lines().map(move |line| line.map_err(unreadable))
+}
+
+/// Stops at the first failure by default, because what follows a failed `seek` or `cd` would answer another question.
+fn run_script(
+    session: &mut Session,
+    lines: impl Iterator<Item = Outcome<String>>,
+    keep_going: bool,
+    console: &mut Console,
+) -> Outcome {
+    for line in lines {
+        match session.run_line(&line?, console) {
+            Ok(Flow::Continue) => console.flush()?,
+            Ok(Flow::Exit) => break,
+            Err(failure @ Failure::Error { .. }) if keep_going => {
+                console.conclude(Err(failure));
+                console.raise_status(COULD_NOT_RUN);
+            }
+            Err(failure) => return Err(failure),
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,133 @@
+//! What a shell remembers between commands, and which code runs each.
+
+use std::io::{IsTerminal, Write};
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+
+use super::grammar::{self, Order};
+use super::kafka::Mistake;
+use crate::advice::nearest;
+use crate::cli::{Console, Failure, Outcome};
+use crate::render::text::escape;
+use crate::render::{Format, Presentation};
+use crate::shell::{Cursor, Dialect, Direction, Path, Tree, line};
+use crate::storage::Node;
+use crate::wire::Offset;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    Exit,
+}
+
+pub struct Session {
+    pub node: Node,
+    pub cursor: Cursor,
+    pub dialect: Dialect,
+    pub directory: Path,
+    pub previous_directory: Path,
+    pub previous_offset: Option<Offset>,
+    pub history: Vec<String>,
+    /// Whether output goes to a terminal, where names fill columns and no control character may arrive.
+    pub is_on_screen: bool,
+    pub look: Presentation,
+}
+
+impl Session {
+    pub fn new(node: Node, cursor: Cursor, dialect: Dialect, look: Presentation) -> Self {
+        Self {
+            node,
+            cursor,
+            dialect,
+            directory: Path::default(),
+            previous_directory: Path::default(),
+            previous_offset: None,
+            history: Vec::new(),
+            is_on_screen: std::io::stdout().is_terminal(),
+            look,
+        }
+    }
+
+    pub fn tree(&self) -> Tree<'_> {
+        Tree { replay: self.cursor.here(), dialect: self.dialect, secrets: self.look.secrets }
+    }
+
+    /// The terminal may have been resized since the last command.
+    pub fn presentation(&self, format: Format, console: &Console) -> Presentation {
+        Presentation { format, width: console.width, ..self.look.clone() }
+    }
+
+    /// Runs the line's commands until one fails.
+    pub fn run_line(&mut self, text: &str, console: &mut Console) -> Outcome<Flow> {
+        self.history.extend(Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
+        for words in line::commands(text)? {
+            if self.run_words(&words, console)? == Flow::Exit {
+                return Ok(Flow::Exit);
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    pub fn run_words(&mut self, words: &[String], console: &mut Console) -> Outcome<Flow> {
+        let outcome = match Order::try_parse_from(words) {
+            Ok(Order::Exit) => return Ok(Flow::Exit),
+            Ok(order) => self.run(order, console),
+            Err(error) if error.kind() == ErrorKind::DisplayHelp => Ok(write!(console, "{}", error.render())?),
+            Err(error) => self.report(Mistake::Usage(words, &error), misuse(words, &error), console),
+        };
+        console.stop_watching();
+        outcome.map(|()| Flow::Continue)
+    }
+
+    fn run(&mut self, order: Order, console: &mut Console) -> Outcome {
+        match order {
+            Order::Ls { long, paths } => self.ls(&paths, long, console),
+            Order::Cd { path } => self.cd(&path, console),
+            Order::Pwd => Ok(writeln!(console, "{}", escape(&self.directory.to_string()))?),
+            Order::Cat { output, paths } => self.cat(&paths, output, console),
+            Order::Find { paths } => self.find(&paths, console),
+            Order::Tree { paths } => self.print_tree(&paths, console),
+            Order::Grep(grep) => self.grep(&grep, console),
+            Order::Seek { point } => self.seek(&point.join(" "), console),
+            Order::Next { path } => self.step(Direction::Forward, &path, console),
+            Order::Prev { path } => self.step(Direction::Back, &path, console),
+            Order::Log { path, range, output } => self.log(&path, &range, output.format, console),
+            Order::Reload => self.reload(console),
+            Order::History { count } => {
+                let skipped = self.history.len().saturating_sub(count.unwrap_or(usize::MAX));
+                let mut shown = self.history.iter().enumerate().skip(skipped);
+                Ok(shown.try_for_each(|(number, text)| writeln!(console, "{number:5}  {}", escape(text)))?)
+            }
+            Order::Help { command: None } => Ok(write!(console, "{}", Order::command().render_help())?),
+            Order::Help { command: Some(name) } | Order::Man { command: name } => match grammar::command_named(&name) {
+                Some(mut command) => Ok(write!(console, "{}", command.render_long_help())?),
+                None => self.report(Mistake::NoManual(&name), unknown_command(&name), console),
+            },
+            Order::Exit => Ok(()),
+        }
+    }
+
+    /// Fails, except that Kafka's shell prints its own words as output and goes on.
+    pub fn report(&self, mistake: Mistake<'_>, failure: Failure, console: &mut Console) -> Outcome {
+        match mistake.in_kafkas_words().filter(|_| self.dialect == Dialect::Kafka) {
+            Some(message) => Ok(writeln!(console, "{}", escape(&message))?),
+            None => Err(failure),
+        }
+    }
+}
+
+fn unknown_command(name: &str) -> Failure {
+    let names = grammar::command_names();
+    let guess = nearest(name, names.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`? "));
+    Failure::new(format!("there is no command '{name}'"), guess.unwrap_or_default() + "`help` lists the commands")
+}
+
+fn misuse(words: &[String], error: &clap::Error) -> Failure {
+    let name = words.first().map_or("", String::as_str);
+    let Some(mut command) = grammar::command_named(name) else { return unknown_command(name) };
+    let text = error.render().to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let usage = command.render_usage().to_string().replace("Usage:", "usage:");
+    Failure::new(cause.split_whitespace().collect::<Vec<_>>().join(" "), format!("{usage}; `man {name}` says more"))
+}

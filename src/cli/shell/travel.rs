@@ -1,0 +1,146 @@
+//! The commands that move through time or look across it.
+
+use std::io::{self, Write};
+
+use super::session::Session;
+use crate::cli::args::RangeArgs;
+use crate::cli::read::history::list_steps;
+use crate::cli::{Console, Failure, Outcome};
+use crate::history::{self, Load, Step, event};
+use crate::render::{Cell, Format, Presentation, Table, changes};
+use crate::shell::{Direction, Scope};
+use crate::state::{Change, Image, Kind, Observer};
+use crate::storage::{Mark, Point};
+use crate::words;
+
+impl Session {
+    pub fn seek(&mut self, typed: &str, console: &mut Console) -> Outcome {
+        console.watch(self.cursor.log());
+        let offset = match typed {
+            "" => {
+                let here = self.cursor.here();
+                let time = here.last.map(|last| format!(" {}", self.look.clock.rfc3339(last.timestamp)));
+                return Ok(writeln!(console, "{}{}", here.offset(), time.unwrap_or_default())?);
+            }
+            "-" => {
+                self.previous_offset.ok_or_else(|| Failure::new("there is no previous point", "seek a point first"))?
+            }
+            _ => typed.parse::<Point>()?.state_offset(self.cursor.log(), &self.look.clock.zone)?,
+        };
+        let left = self.cursor.here().offset();
+        self.cursor.seek(offset)?;
+        self.previous_offset = Some(left);
+        console.report_replay(self.cursor.here());
+        self.note_if_directory_is_gone(console);
+        Ok(())
+    }
+
+    pub fn step(&mut self, direction: Direction, typed: &str, console: &mut Console) -> Outcome {
+        console.watch(self.cursor.log());
+        let (glob, left) = (self.directory.glob(typed), self.cursor.here().offset());
+        let scope = Scope::of(&glob)?;
+        let (found, passed) = self.cursor.find_change(direction, |change, image| scope.covers(change, image))?;
+        console.report_problems(&passed);
+        let Some(offset) = found else {
+            let (side, other_way) =
+                if direction == Direction::Forward { ("after", "prev") } else { ("before", "next") };
+            let message = format!("{glob} does not change {side} offset {left}");
+            let elsewhere = format!("`{other_way}` looks the other way, and `log` lists every change");
+            let correction = self.tree().correction(&glob).filter(|_| !self.tree().holds(&glob));
+            return Err(Failure::new(message, words::join(correction.into_iter().chain([elsewhere]), "; ")));
+        };
+        let look = self.presentation(Format::Table, console);
+        let mut teller = Teller { scope: &scope, look: &look, lines: Vec::new(), count: 0 };
+        self.cursor.step_to(offset, &mut teller)?;
+        self.previous_offset = Some(left);
+        console.stop_watching();
+        console.flush()?;
+        // This is a note and not data, so that `next; cat` gives a script nothing but the JSON.
+        let _ = teller.tell(&mut io::stderr().lock());
+        // Most records are inside a batch, and saying so at every step would drown the rest. The prompt marks it.
+        if !self.cursor.here().problems.is_empty() {
+            console.report_replay(self.cursor.here());
+        }
+        self.note_if_directory_is_gone(console);
+        Ok(())
+    }
+
+    pub fn log(&self, typed: &str, range: &RangeArgs, format: Format, console: &mut Console) -> Outcome {
+        let (log, glob, look) = (self.cursor.log(), self.directory.glob(typed), self.presentation(format, console));
+        let scope = Scope::of(&glob)?;
+        if format == Format::Csv && scope.only_kind().is_none() {
+            let message = format!("{glob} holds several kinds of thing, which do not share their columns");
+            return Err(Failure::new(message, "use -o jsonl, or a narrower path such as /topics/orders/0"));
+        }
+        console.watch(log);
+        let (from, through) = range.resolve(log, &look.clock)?;
+        let is_wanted = &|change: &Change<'_>, image: &Image| scope.covers(change, image);
+        let steps = history::Scope { kind: scope.only_kind(), is_wanted, focus: scope.focus(), from, through };
+        let listing = list_steps(log, &steps, &mut (), &look, console)?;
+        if listing.count() == 0 && range.from.is_none() && range.to.is_none() && !self.tree().holds(&glob) {
+            return Err(self.tree().never_there(&glob).into());
+        }
+        console.finish(listing, &look, &format!("no changes of {glob} in this range"))
+    }
+
+    pub fn reload(&mut self, console: &mut Console) -> Outcome {
+        let left = self.cursor.here().offset();
+        let was_kept = self.cursor.reload()?;
+        self.node.log = self.cursor.log().clone();
+        let end = crate::storage::point::last_state(self.cursor.log())?.map_or(-1, |last| last.offset);
+        if !was_kept {
+            console
+                .warn(format!("the node has truncated or deleted the record at offset {left}, where this shell was"));
+        }
+        console.note(match self.cursor.here().offset() {
+            offset if offset == left && was_kept => format!("the log ends at offset {end}; still at offset {left}"),
+            offset => format!("the log ends at offset {end}; now at offset {offset}"),
+        });
+        console.report_replay(self.cursor.here());
+        self.note_if_directory_is_gone(console);
+        Ok(())
+    }
+
+    /// It stays the current directory, so that `next` can find its return.
+    fn note_if_directory_is_gone(&self, console: &mut Console) {
+        if !self.tree().holds(&self.directory.glob(".")) {
+            console.note(format!("{} does not exist at this point", self.directory));
+        }
+    }
+}
+
+/// Collects what one record did, as the lines that `log` would give it.
+struct Teller<'a> {
+    scope: &'a Scope,
+    look: &'a Presentation,
+    lines: Vec<Vec<Cell>>,
+    count: usize,
+}
+
+impl Teller<'_> {
+    const MOST_LINES: usize = 10;
+
+    fn tell(self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = Table::new(&changes::columns(self.scope.only_kind()), self.look);
+        self.lines.into_iter().try_for_each(|line| table.push(out, line))?;
+        table.finish(out)?;
+        match self.count.saturating_sub(Self::MOST_LINES) {
+            0 => Ok(()),
+            more => writeln!(out, "and {} more", words::thousands(more)),
+        }
+    }
+}
+
+impl Observer for Teller<'_> {
+    fn change(&mut self, at: Mark, change: Change<'_>, image: &Image) {
+        if !self.scope.covers(&change, image) {
+            return;
+        }
+        self.count += 1;
+        if self.count <= Self::MOST_LINES {
+            let load = &if change.kind() == Kind::Brokers { Load::of(image) } else { Load::default() };
+            let step = Step { at, event: event::name(&change), change, grown_from: None, image, load };
+            self.lines.push(changes::line(&step, self.scope.only_kind().is_none(), self.look));
+        }
+    }
+}

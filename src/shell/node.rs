@@ -1,0 +1,92 @@
+//! One node of the tree. A directory holds the way to its children, and builds them only when asked.
+
+use super::own_tree;
+use super::path::encode;
+use crate::row::Value;
+use crate::state::{Entity, Image, Topic};
+
+pub type Children<'a> = Box<dyn Iterator<Item = (String, Node<'a>)> + 'a>;
+type Lookup<'a> = Box<dyn Fn(&str) -> Option<Node<'a>> + 'a>;
+
+pub struct Node<'a> {
+    pub body: Body<'a>,
+    /// Finds a child that is unlisted, or one of many without listing them.
+    lookup: Option<Lookup<'a>>,
+}
+
+pub enum Body<'a> {
+    Directory(Box<dyn Fn() -> Children<'a> + 'a>),
+    /// A directory of partitions that has values of its own.
+    Topic(&'a Topic, &'a Image),
+    Entity(Entity<'a>),
+    Value(Value<'a>),
+    /// A leaf of Kafka's tree.
+    Text(Box<dyn Fn() -> String + 'a>),
+}
+
+impl<'a> From<Body<'a>> for Node<'a> {
+    fn from(body: Body<'a>) -> Self {
+        Self { body, lookup: None }
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn directory<Name: Into<String>, List>(list: impl Fn() -> List + 'a) -> Self
+    where
+        List: IntoIterator<Item = (Name, Self), IntoIter: 'a>,
+    {
+        Body::Directory(Box::new(move || Box::new(list().into_iter().map(|(name, node)| (name.into(), node))))).into()
+    }
+
+    pub fn value(value: impl Into<Value<'a>>) -> Self {
+        Body::Value(value.into()).into()
+    }
+
+    pub fn text<Text: ToString>(write: impl Fn() -> Text + 'a) -> Self {
+        Body::Text(Box::new(move || write().to_string())).into()
+    }
+
+    pub fn with_lookup(self, lookup: impl Fn(&str) -> Option<Self> + 'a) -> Self {
+        Self { lookup: Some(Box::new(lookup)), ..self }
+    }
+
+    pub fn is_directory(&self) -> bool {
+        matches!(self.body, Body::Directory(_) | Body::Topic(..))
+    }
+
+    pub fn children(&self) -> Children<'a> {
+        match self.body {
+            Body::Directory(ref list) => list(),
+            Body::Topic(topic, image) => Box::new(
+                image.topics.partitions_of(topic).map(|one| (one.index().to_string(), Entity::Partition(one).into())),
+            ),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    pub fn child(&self, name: &str) -> Option<Self> {
+        let found = self.lookup.as_ref().and_then(|lookup| lookup(name));
+        found.or_else(|| own_tree::part_of(&self.body, name)).or_else(|| {
+            let find = |is_it: &dyn Fn(&str) -> bool| self.children().find(|(listed, _)| is_it(listed));
+            // Kafka lists names as they are, slashes and all, so those are reached by their encoding.
+            let (_, child) = find(&|listed| listed == name).or_else(|| find(&|listed| encode(listed) == name))?;
+            Some(child)
+        })
+    }
+
+    /// `None` for a directory.
+    pub fn leaf(&self) -> Option<Value<'a>> {
+        match &self.body {
+            Body::Directory(_) | Body::Topic(..) => None,
+            Body::Entity(entity) => Some(own_tree::value_of(entity)),
+            Body::Value(value) => Some(value.clone()),
+            Body::Text(write) => Some(write().into()),
+        }
+    }
+}
+
+impl<'a> From<Entity<'a>> for Node<'a> {
+    fn from(entity: Entity<'a>) -> Self {
+        Body::Entity(entity).into()
+    }
+}

@@ -1,0 +1,140 @@
+//! Which changes fall under a path. This goes by names alone, since the thing may not exist yet, or any more.
+
+use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
+use super::path::{Glob, Pattern, encode};
+use super::{PathError, kafka_tree, own_tree};
+use crate::record::codes::TOPIC_CONFIG;
+use crate::state::{Change, Entity, Focus, Image, Kind, Selector, Topic};
+
+#[derive(Debug, Clone, Copy)]
+enum Section {
+    Own(Kind),
+    Kafka(Kind),
+    Topics { by_id: bool, with_configs: bool },
+}
+
+const SECTIONS: &[(&[&str], Section)] = &[
+    (&["topics"], Section::Topics { by_id: false, with_configs: true }),
+    (&[TOPIC_IDS], Section::Topics { by_id: true, with_configs: true }),
+    (&["acls"], Section::Own(Kind::Acls)),
+    (&["brokers"], Section::Own(Kind::Brokers)),
+    (&["configs"], Section::Own(Kind::Configs)),
+    (&["controllers"], Section::Own(Kind::Controllers)),
+    (&["features"], Section::Own(Kind::Features)),
+    (&["migration"], Section::Own(Kind::Migration)),
+    (&["producerIds"], Section::Own(Kind::ProducerIds)),
+    (&["quorum"], Section::Own(Kind::Quorum)),
+    (&["quotas"], Section::Own(Kind::Quotas)),
+    (&["tokens"], Section::Own(Kind::Tokens)),
+    (&["users"], Section::Own(Kind::Users)),
+    (&["image", "topics", "byName"], Section::Topics { by_id: false, with_configs: false }),
+    (&["image", "topics", "byId"], Section::Topics { by_id: true, with_configs: false }),
+    (&["image", "acls", "byId"], Section::Kafka(Kind::Acls)),
+    (&["image", "clientQuotas"], Section::Kafka(Kind::Quotas)),
+    (&["image", "cluster", "brokers"], Section::Kafka(Kind::Brokers)),
+    (&["image", "cluster", "controllers"], Section::Kafka(Kind::Controllers)),
+    (&["image", "configs"], Section::Kafka(Kind::Configs)),
+    (&["image", "delegationToken"], Section::Kafka(Kind::Tokens)),
+    (&["image", "features"], Section::Kafka(Kind::Features)),
+    (&["image", "producerIds"], Section::Kafka(Kind::ProducerIds)),
+    (&["image", "scram"], Section::Kafka(Kind::Users)),
+];
+
+/// The sections that a glob reaches, each with the rest of the glob.
+#[derive(Debug, Clone)]
+pub struct Scope(Vec<(Section, Vec<Pattern>)>);
+
+impl Scope {
+    pub fn of(glob: &Glob) -> Result<Self, PathError> {
+        let patterns = glob.patterns();
+        let reached = SECTIONS
+            .iter()
+            .filter(|(names, _)| patterns.iter().zip(*names).all(|(pattern, name)| pattern.matches(name)))
+            .map(|(names, section)| (*section, patterns.get(names.len()..).unwrap_or_default().to_vec()));
+        Some(Self(reached.collect())).filter(|scope| !scope.0.is_empty()).ok_or(PathError::Timeless(glob.to_string()))
+    }
+
+    /// `None` if it takes in several kinds of entity.
+    pub fn only_kind(&self) -> Option<Kind> {
+        let kind_of = |(section, rest): &(Section, Vec<Pattern>)| match section {
+            Section::Own(kind) | Section::Kafka(kind) => Some(*kind),
+            Section::Topics { .. } => {
+                let is_partition = |name: &str| name.parse::<i32>().is_ok();
+                rest.get(1).filter(|pattern| pattern.literal().is_none_or(is_partition)).map(|_| Kind::Partitions)
+            }
+        };
+        self.0.iter().map(kind_of).reduce(|a, b| a.filter(|_| a == b)).flatten()
+    }
+
+    /// The least that a replay must keep to tell of every change in scope.
+    pub fn focus(&self) -> Focus {
+        // A broker's history says how many replicas it held.
+        if self
+            .0
+            .iter()
+            .any(|(section, _)| matches!(section, Section::Own(Kind::Brokers) | Section::Kafka(Kind::Brokers)))
+        {
+            return Focus::Everything;
+        }
+        let topics = self.0.iter().filter(|(section, _)| matches!(section, Section::Topics { .. }));
+        let names = topics.map(|(_, rest)| rest.first()?.literal().filter(|name| !name.contains(['%', '<'])));
+        match names.map(|name| name.map(str::to_owned)).collect::<Option<Vec<_>>>() {
+            None => Focus::Everything,
+            Some(topics) if topics.is_empty() => Focus::NoPartitions,
+            Some(topics) => Selector { topics, ..Selector::default() }.focus(),
+        }
+    }
+
+    pub fn covers(&self, change: &Change<'_>, image: &Image) -> bool {
+        let entity = change.latest();
+        self.0.iter().any(|(section, rest)| match (*section, &entity) {
+            (Section::Topics { by_id, .. }, Entity::Partition(partition)) => {
+                names_topic(rest, partition.topic, by_id)
+                    && rest.get(1).is_none_or(|pattern| pattern.matches(itoa::Buffer::new().format(partition.index())))
+                    && changes_field(rest.get(2), change)
+            }
+            (Section::Topics { by_id, .. }, Entity::Topic(topic)) => {
+                let is_own = |pattern: &Pattern| matches!(pattern.literal(), Some("topic" | "name" | "topicId" | "id"));
+                names_topic(rest, topic, by_id) && rest.get(1).is_none_or(is_own)
+            }
+            (Section::Topics { by_id, with_configs: true }, Entity::Config(config)) => {
+                let topic = image.topics.named(config.resource_name).filter(|_| config.resource_type == TOPIC_CONFIG);
+                topic.is_some_and(|topic| names_topic(rest, topic, by_id))
+                    && rest.get(1).is_none_or(|pattern| pattern.literal() == Some(TOPIC_CONFIGS))
+                    && rest.get(2).is_none_or(|pattern| pattern.matches(&encode(config.name)))
+            }
+            (Section::Own(kind), _) if kind == entity.kind() => {
+                let mut names = own_tree::location(&entity);
+                // The tree also takes the singular, as in /configs/topic.
+                if kind == Kind::Configs && rest.first().and_then(Pattern::literal) == names[0].strip_suffix('s') {
+                    names[0].pop();
+                }
+                rest.iter().zip(&names).all(|(pattern, name)| pattern.matches(name))
+                    && changes_field(rest.get(names.len()), change)
+            }
+            (Section::Kafka(kind), _) if kind == entity.kind() => {
+                let names = kafka_tree::location(&entity);
+                rest.iter().zip(&names).all(|(pattern, name)| pattern.matches(name) || pattern.matches(&encode(name)))
+            }
+            _ => false,
+        })
+    }
+}
+
+fn names_topic(patterns: &[Pattern], topic: &Topic, by_id: bool) -> bool {
+    patterns.first().is_none_or(|pattern| match by_id {
+        true => pattern.matches(str::from_utf8(&topic.id.to_ascii()).unwrap_or_default()),
+        false => pattern.matches(&encode(&topic.name)),
+    })
+}
+
+/// A path that goes on below an entity, as `/topics/orders/0/leader` does, follows that field alone.
+fn changes_field(field: Option<&Pattern>, change: &Change<'_>) -> bool {
+    field.is_none_or(|field| {
+        let value = |entity: Option<Entity<'_>>| {
+            let node = super::Node::from(entity?).child(field.literal()?)?;
+            Some(node.leaf()?.into_owned())
+        };
+        value(change.before()) != value(change.after())
+    })
+}

@@ -1,0 +1,143 @@
+//! The root of the tree, and the nodes that a glob names.
+
+use std::io;
+use std::sync::atomic::Ordering;
+
+use super::path::{Glob, Path, Pattern};
+use super::{Node, Scope, kafka_tree, own_tree};
+use crate::advice::{Advice, nearest};
+use crate::record::Secrets;
+use crate::row::Value;
+use crate::state::Replay;
+use crate::words;
+
+/// Which of the two trees is listed. The other one's paths resolve all the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Own,
+    /// As in kafka-metadata-shell.
+    Kafka,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PathError {
+    #[error("there is no {path} at offset {offset}")]
+    Missing { path: String, offset: i64, hint: String },
+    #[error("there is no {path} anywhere in this log")]
+    NeverThere { path: String, hint: String },
+    #[error("{0} is not a directory")]
+    NotDirectory(String),
+    #[error("{glob} matches {}", words::some_of(matches, 5))]
+    Ambiguous { glob: String, matches: Vec<String> },
+    #[error("the log holds no changes to {0}")]
+    Timeless(String),
+}
+
+impl Advice for PathError {
+    fn hint(&self) -> String {
+        match self {
+            Self::Missing { hint, .. } | Self::NeverThere { hint, .. } => hint.clone(),
+            Self::NotDirectory(_) => "`cat` prints it".into(),
+            Self::Ambiguous { .. } => "name one of them".into(),
+            Self::Timeless(_) => "give a path such as /brokers/1, /topics/orders or /configs".into(),
+        }
+    }
+}
+
+pub type Visit<'v, 'a> = &'v mut dyn FnMut(&Path, Node<'a>) -> io::Result<()>;
+
+/// A view of the state that a replay has reached.
+#[derive(Clone, Copy)]
+pub struct Tree<'a> {
+    pub replay: &'a Replay,
+    pub dialect: Dialect,
+    pub secrets: Secrets,
+}
+
+impl<'a> Tree<'a> {
+    pub fn root(self) -> Node<'a> {
+        let Self { replay, dialect, secrets } = self;
+        let provenance = move || match dialect {
+            Dialect::Own => replay.last,
+            Dialect::Kafka => kafka_tree::last_data_record(replay),
+        };
+        let sections = move |dialect| match dialect {
+            Dialect::Own => own_tree::sections(replay.image()),
+            Dialect::Kafka => {
+                vec![("image", kafka_tree::image(replay.image(), secrets, provenance)), ("local", kafka_tree::local())]
+            }
+        };
+        Node::directory(move || sections(dialect)).with_lookup(move |name| {
+            let mut all = [Dialect::Own, Dialect::Kafka].into_iter().flat_map(sections);
+            all.find(|(section, _)| *section == name).map(|(_, node)| node)
+        })
+    }
+
+    /// Visits the nodes that the glob names, in order, and returns how many there are.
+    pub fn visit(self, glob: &Glob, visit: Visit<'_, 'a>) -> io::Result<usize> {
+        self.descend(self.root(), glob.patterns(), &mut Path::default(), visit)
+    }
+
+    fn descend(self, node: Node<'a>, rest: &[Pattern], path: &mut Path, visit: Visit<'_, 'a>) -> io::Result<usize> {
+        self.heed_interrupt()?;
+        let Some((pattern, rest)) = rest.split_first() else { return visit(path, node).map(|()| 1) };
+        let matching: Box<dyn Iterator<Item = _>> = match pattern.literal() {
+            Some(name) => Box::new(node.child(name).map(|child| (name.to_owned(), child)).into_iter()),
+            None => Box::new(node.children().filter(|(name, _)| pattern.matches(name))),
+        };
+        let mut count = 0;
+        for (name, child) in matching {
+            path.0.push(name);
+            count += self.descend(child, rest, path, visit)?;
+            path.0.pop();
+        }
+        Ok(count)
+    }
+
+    /// A walk that prints nothing would otherwise not notice Ctrl-C.
+    pub(super) fn heed_interrupt(self) -> io::Result<()> {
+        if self.replay.log().interrupt.load(Ordering::Relaxed) { Err(io::Error::other("interrupted")) } else { Ok(()) }
+    }
+
+    pub fn holds(self, glob: &Glob) -> bool {
+        // An error ends the search at the first match.
+        self.visit(glob, &mut |_, _| Err(io::ErrorKind::AlreadyExists.into())).is_err()
+    }
+
+    /// The error for a glob that names nothing here.
+    pub fn missing(self, glob: &Glob) -> PathError {
+        let elsewhere = Scope::of(glob).ok().map(|_| format!("`log {glob}` shows if it is there at another time"));
+        let hint = words::join(self.correction(glob).into_iter().chain(elsewhere), "; ");
+        PathError::Missing { path: glob.to_string(), offset: self.replay.offset(), hint }
+    }
+
+    /// The error for a glob that names nothing at any time.
+    pub fn never_there(self, glob: &Glob) -> PathError {
+        let hint = self.correction(glob).unwrap_or_else(|| "`ls` shows what is there".into());
+        PathError::NeverThere { path: glob.to_string(), hint }
+    }
+
+    /// What is there in place of the first name that is not.
+    pub fn correction(self, glob: &Glob) -> Option<String> {
+        let (mut node, mut path) = (self.root(), Path::default());
+        for pattern in glob.patterns() {
+            if let Some((name, child)) = pattern.literal().and_then(|name| Some((name, node.child(name)?))) {
+                node = child;
+                path.0.push(name.to_owned());
+                continue;
+            }
+            let names: Vec<String> = match node.leaf() {
+                Some(Value::Object(fields)) => fields.0.iter().map(|(key, _)| (*key).to_owned()).collect(),
+                _ => node.children().map(|(name, _)| name).collect(),
+            };
+            // Ids that look alike have nothing to do with each other.
+            let typed = pattern.literal().filter(|name| name.parse::<i64>().is_err());
+            return match typed.and_then(|typed| nearest(typed, names.iter().map(String::as_str))) {
+                Some(near) => Some(format!("the nearest name is '{near}'")),
+                None if names.is_empty() => Some(format!("there is nothing below {path}")),
+                None => Some(format!("{path} holds {}", words::some_of(names, 13))),
+            };
+        }
+        None
+    }
+}
