@@ -1,0 +1,49 @@
+//! The part of kafka-dump-log's argument grammar that clap lacks.
+
+use std::ffi::OsString;
+
+use clap::{Arg, Args};
+
+use super::DumpLog;
+use crate::cli::Outcome;
+
+/// Turns the arguments after `dump-log` into ones that clap reads as Kafka would.
+///
+/// Kafka takes one dash for two, ignores a value given to a switch, and lets a switch repeat.
+pub fn translate(arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
+    let grammar = DumpLog::augment_args(clap::Command::new("dump-log"));
+    let (mut translated, mut arguments) = (Vec::<OsString>::new(), arguments.into_iter());
+    while let Some(argument) = arguments.next() {
+        if argument == "--" {
+            translated.extend([argument].into_iter().chain(arguments));
+            break;
+        }
+        let typed = argument.to_str().and_then(|word| word.strip_prefix("--").or(word.strip_prefix('-')));
+        let (name, value) = match typed.and_then(|typed| typed.split_once('=')) {
+            Some((name, value)) => (name, Some(value)),
+            None => (typed.unwrap_or_default(), None),
+        };
+        let Some((long, flag)) = only_flag_starting_with(name, &grammar) else {
+            translated.push(if name == "help" { "--help".into() } else { argument });
+            continue;
+        };
+        let spelt_out = OsString::from(format!("--{long}"));
+        match value {
+            _ if !flag.get_action().takes_values() => {
+                translated.extend(Some(spelt_out).filter(|switch| !translated.contains(switch)));
+            }
+            Some(value) => translated.push(format!("--{long}={value}").into()),
+            None if flag.is_allow_hyphen_values_set() => {
+                translated.extend([spelt_out].into_iter().chain(arguments.next()))
+            }
+            None => translated.push(spelt_out),
+        }
+    }
+    Ok(translated)
+}
+
+fn only_flag_starting_with<'a>(typed: &str, grammar: &'a clap::Command) -> Option<(&'a str, &'a Arg)> {
+    let flags = grammar.get_arguments().filter_map(|flag| Some((flag.get_long()?, flag)));
+    let mut matching = flags.filter(|(long, _)| long.starts_with(typed));
+    matching.next().filter(|_| matching.next().is_none())
+}

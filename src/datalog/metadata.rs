@@ -1,0 +1,50 @@
+//! `--cluster-metadata-decoder`. A record that cannot be decoded is part of the output, in Kafka's words.
+
+use crate::record::{Json, Record, RecordType, Versioned};
+use crate::wire::{Offset, Reader};
+
+const PREVIEW_FRAME: &str = "Could not deserialize metadata record with frame version 0. \
+    Note that upgrades from the preview release of KRaft in 2.8 to newer versions are not supported.";
+
+#[inline]
+pub fn print(offset: Offset, value: &[u8], out: &mut Json) {
+    if let Err(reason) = print_decoded(value, out) {
+        out.raw(&format!("Error at {offset}, skipping. {reason}"));
+    }
+}
+
+/// Unlike [`Versioned::decode_data`], Kafka knows no retired record, and reads a newer version as its newest.
+#[inline]
+fn print_decoded(value: &[u8], out: &mut Json) -> Result<(), String> {
+    let mut reader = Reader::new(value);
+    match number(&mut reader, "frame version")? {
+        1 => {}
+        0 => return Err(PREVIEW_FRAME.into()),
+        frame => {
+            let known = "only frame version 1 is supported";
+            return Err(format!("Could not deserialize metadata record due to unknown frame version {frame}({known})"));
+        }
+    }
+    let (key, version) = (number(&mut reader, "type")?, number(&mut reader, "version")?);
+    let record_type = RecordType::from_data_key(key as u32).filter(|known| !known.is_obsolete()).ok_or_else(|| {
+        format!("org.apache.kafka.common.errors.UnsupportedVersionException: Unknown metadata id {key}")
+    })?;
+    let record = Record::read_body(record_type, version, &mut reader)
+        .map_err(|_| format!("Failed to deserialize record with type {key}"))?;
+    if !reader.rest().is_empty() {
+        return Err(format!("Found {} byte(s) of garbage after {key}", reader.rest().len()));
+    }
+    out.raw("{");
+    Versioned::new(record, version).payload_json(out);
+    out.raw("}");
+    Ok(())
+}
+
+#[inline(always)]
+fn number(reader: &mut Reader<'_>, what: &str) -> Result<i16, String> {
+    match reader.unsigned_varint().map(|number| number as i32) {
+        Ok(number @ ..=0x7fff) => Ok(number as i16),
+        Ok(_) => Err(format!("Value for {what} was too large.")),
+        Err(_) => Err(format!("Error while reading {what}")),
+    }
+}

@@ -1,0 +1,99 @@
+//! A partition's producer state (`.snapshot`) and aborted transactions (`.txnindex`).
+
+use super::frame::rewind_sequence;
+use super::input::Input;
+use super::{DumpError, Findings, Sink, say};
+use crate::record::field::{Field, Layout};
+use crate::record::message::message;
+use crate::wire::{Offset, Reader, Timestamp};
+
+const FIXED: Layout = Layout { version: 0, flexible: false };
+
+message! {
+    struct Aborted {
+        version: i16;
+        producer_id: i64;
+        first_offset: Offset;
+        last_offset: Offset;
+        last_stable_offset: Offset;
+    }
+
+    struct Producer {
+        id: i64;
+        epoch: i16;
+        last_sequence: i32;
+        last_offset: Offset;
+        offset_delta: i32;
+        timestamp: Timestamp;
+        coordinator_epoch: i32;
+        current_txn_first_offset: Offset;
+    }
+
+    struct Snapshot {
+        version: i16;
+        crc: i32;
+        producers: Vec<Producer<'a>>;
+    }
+}
+
+/// Bytes after the last whole entry are ignored, as in Kafka.
+pub fn dump_aborted(input: &Input, sink: Sink<'_>) -> Result<(), DumpError> {
+    const ENTRY_BYTES: usize = 34;
+    let bytes = input.read_all()?;
+    let entries =
+        bytes.as_chunks::<ENTRY_BYTES>().0.iter().flat_map(|entry| Aborted::read(&mut Reader::new(entry), FIXED));
+    if let Some((index, entry)) = entries.clone().enumerate().find(|(_, entry)| entry.version != 0) {
+        return Err(input.damaged((index * ENTRY_BYTES) as u64, format!("an entry has version {}", entry.version)));
+    }
+    for Aborted { producer_id, first_offset, last_offset, last_stable_offset, .. } in entries {
+        let offsets = format!("firstOffset: {first_offset} lastOffset: {last_offset}");
+        say(sink, format!("version: 0 producerId: {producer_id} {offsets} lastStableOffset: {last_stable_offset}"))?;
+    }
+    Ok(())
+}
+
+pub fn dump_snapshot(input: &Input, sink: Sink<'_>, findings: &mut Findings) -> Result<(), DumpError> {
+    match decode_snapshot(&input.read_all()?) {
+        Ok(snapshot) => snapshot.producers.iter().try_for_each(|producer| say(sink, describe(producer))),
+        Err(complaint) => {
+            findings.skipped = Some(complaint);
+            Ok(())
+        }
+    }
+}
+
+/// The complaints begin as Kafka's do.
+fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot<'_>, String> {
+    const CRC_COVERS_FROM: usize = 6;
+    let invalid = |reason: String| format!("Snapshot failed schema validation: {reason}");
+    if let Some(version) = Reader::new(bytes).i16().ok().filter(|version| *version != 1) {
+        return Err(invalid(format!("Snapshot contained an unknown file version {version}")));
+    }
+    let snapshot = Snapshot::read(&mut Reader::new(bytes), FIXED).map_err(|error| invalid(error.to_string()))?;
+    let (stored, computed) = (snapshot.crc as u32, crc32c::crc32c(&bytes[CRC_COVERS_FROM..]));
+    if stored != computed {
+        let values = format!("Stored crc: {stored}. Computed crc: {computed}");
+        return Err(format!("Snapshot is corrupt (CRC is no longer valid). {values}"));
+    }
+    Ok(snapshot)
+}
+
+fn describe(producer: &Producer<'_>) -> String {
+    let Producer { id, epoch, last_sequence, last_offset, offset_delta, timestamp, coordinator_epoch, .. } = *producer;
+    let transaction = match producer.current_txn_first_offset {
+        ..0 => "OptionalLong.empty".into(),
+        offset => format!("OptionalLong[{offset}]"),
+    };
+    let state = format!(
+        "producerId: {id} producerEpoch: {epoch} coordinatorEpoch: {coordinator_epoch} \
+         currentTxnFirstOffset: {transaction} lastTimestamp: {timestamp}"
+    );
+    if last_offset < 0 {
+        return state;
+    }
+    let first_sequence = rewind_sequence(last_sequence, offset_delta);
+    format!(
+        "{state} firstSequence: {first_sequence} lastSequence: {last_sequence} lastOffset: {last_offset} \
+         offsetDelta: {offset_delta} timestamp: {timestamp}"
+    )
+}
