@@ -36,7 +36,8 @@ record NodeSteps(Draft draft, Dice dice) {
         }
         JsonNode broker = dice.pick(brokers);
         int level = draft.level();
-        if (level < Level.REGISTRATION_CHANGE) {
+        // Every release still replays the older pair.
+        if (level < Level.REGISTRATION_CHANGE || dice.oneIn(6)) {
             draft.add(dice.pick(List.of("FENCE_BROKER_RECORD", "UNFENCE_BROKER_RECORD")), 0,
                 fields("id", broker.get("brokerId"), "epoch", broker.get("brokerEpoch")));
             return;
