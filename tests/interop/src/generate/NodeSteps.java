@@ -67,7 +67,7 @@ record NodeSteps(Draft draft, Dice dice) {
 
     void controller() {
         List<JsonNode> controllers = draft.all("REGISTER_CONTROLLER_RECORD");
-        if (draft.level() >= Level.UNREGISTER_CONTROLLER && !controllers.isEmpty() && dice.oneIn(3)) {
+        if (draft.level() >= Level.UNREGISTER_CONTROLLER && !controllers.isEmpty() && dice.oneIn(2)) {
             draft.add("UNREGISTER_CONTROLLER_RECORD", 0, Json.pick(dice.pick(controllers), "controllerId"));
         } else if (draft.level() >= Level.CONTROLLERS) {
             draft.add("REGISTER_CONTROLLER_RECORD", 0, registration().put("controllerId", dice.below(3)).put("zkMigrationReady", dice.oneIn(2)));

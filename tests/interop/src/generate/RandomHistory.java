@@ -73,7 +73,7 @@ public final class RandomHistory {
 
     private void feature() {
         int level = draft.level();
-        if (level < Level.HIGHEST && dice.oneIn(2)) {
+        if (level < Level.HIGHEST && dice.oneIn(4)) {
             setFeature("metadata.version", Math.min(Level.HIGHEST, level + 1 + dice.below(5)));
         } else if (level >= Level.ELR) {
             setFeature(dice.pick(List.of(ELR_FEATURE, "group.version", "transaction.version")), dice.below(2));
