@@ -1,1 +1,162 @@
-//! Findings about a node, one small rule each, and the comparison of copies.
+//! Findings about nodes, and the comparison of their copies.
+//!
+//! Each node is read twice: a `survey` of its batches, which is all that comparing takes, and one replay, the `audit`.
+//! The other modules are rules over those two.
+
+mod audit;
+mod codes;
+mod compare;
+mod contents;
+mod difference;
+mod epochs;
+mod finding;
+mod folders;
+mod health;
+mod identity;
+mod indexes;
+mod quorum;
+mod records;
+mod restart;
+mod segments;
+mod settings;
+mod side_files;
+mod snapshots;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod upgrade;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use codes::Code;
+pub use compare::{Comparison, LogCopy, compare_copies};
+pub use contents::describe_records;
+pub use finding::{AtStart, Finding, Severity};
+
+use self::audit::Audit;
+use self::survey::Survey;
+use crate::format::releases::Release;
+use crate::storage::{Node, StorageError};
+use crate::wire::{NodeId, Offset};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CheckOptions {
+    /// Also look for what blocks a move to this release.
+    pub upgrade_to: Option<Release>,
+}
+
+/// What was checked of one node, and what its findings add up to.
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub id: Option<NodeId>,
+    pub path: PathBuf,
+    pub is_running: bool,
+    /// The last offset, counting snapshots. `None` for an empty log.
+    pub last_offset: Option<Offset>,
+    pub has_config: bool,
+    /// The gravest that any finding predicts. `None` if an error leaves it open, or if there is nothing to say.
+    pub at_start: Option<AtStart>,
+    /// The releases that support its feature levels, oldest first. `None` if the source does not show the levels.
+    pub releases: Option<Vec<Release>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Checkup {
+    pub nodes: Vec<Verdict>,
+    /// Gravest first.
+    pub findings: Vec<Finding>,
+}
+
+/// Everything that is wrong with the nodes, alone and together. Gravest first.
+pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding>, StorageError> {
+    Ok(Checkup::of(nodes, options)?.findings)
+}
+
+impl Checkup {
+    pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, StorageError> {
+        let (mut checkup, clusters) = (Self::default(), by_cluster(nodes));
+        checkup.findings.extend(identity::mixed_clusters(&clusters));
+        for cluster in &clusters {
+            checkup.add_cluster(cluster, options)?;
+        }
+        checkup.findings.sort_by_key(|finding| finding.severity);
+        Ok(checkup)
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    fn add_cluster(&mut self, nodes: &[&Node], options: &CheckOptions) -> Result<(), StorageError> {
+        let surveys = Survey::of_all(nodes)?;
+        let comparison = Comparison::of(&surveys)?;
+        let best = comparison.as_ref().map_or(0, |comparison| comparison.best().node);
+        // Only this one's state is kept, so that memory does not grow with the number of nodes.
+        let mut best_findings = Vec::new();
+        let latest = audit::replay(&surveys[best], &mut best_findings)?;
+        for (index, survey) in surveys.iter().enumerate() {
+            let mut findings = if index == best { std::mem::take(&mut best_findings) } else { Vec::new() };
+            let own = (index != best).then(|| audit::replay(survey, &mut findings)).transpose()?;
+            self.add_node(survey, own.as_ref().unwrap_or(&latest), &latest, options, findings)?;
+        }
+
+        let (mut findings, voters) = (Vec::new(), surveys[best].voters());
+        identity::shared(nodes, &mut findings);
+        findings.extend(comparison.into_iter().flat_map(|comparison| comparison.findings));
+        quorum::check(&surveys, &surveys[best], &mut findings);
+        if latest.is_whole {
+            health::check(&latest, &surveys, &voters, &mut findings);
+            options.upgrade_to.inspect(|target| upgrade::check_cluster(&latest.image, &voters, *target, &mut findings));
+        }
+        self.findings.extend(findings.into_iter().map(|finding| finding.read_from(nodes[best])));
+        Ok(())
+    }
+
+    fn add_node(
+        &mut self,
+        survey: &Survey<'_>,
+        own: &Audit,
+        latest: &Audit,
+        options: &CheckOptions,
+        of_replay: Vec<Finding>,
+    ) -> Result<(), StorageError> {
+        let (node, mut findings) = (survey.node, Vec::new());
+        segments::check(survey, &mut findings)?;
+        findings.extend(snapshots::check_ahead(survey)?);
+        findings.extend(of_replay);
+        side_files::check(survey, &mut findings)?;
+        identity::check(survey, &mut findings)?;
+        folders::check_foreign(survey, &mut findings);
+        if latest.is_whole {
+            folders::check_partitions(survey, &latest.image, &mut findings);
+        }
+        survey.settings.inspect(|settings| settings.check(&mut findings));
+        let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
+
+        let gravest = findings.iter().filter_map(|finding| Some(finding.at_start.as_ref()?.outcome)).min();
+        let is_open = findings.iter().any(|finding| finding.severity == Severity::Error && finding.at_start.is_none());
+        self.nodes.push(Verdict {
+            id: node.id(),
+            path: node.path.clone(),
+            is_running: node.log.is_running,
+            last_offset: Some(survey.reach().1 - 1).filter(|last| *last >= 0),
+            has_config: node.config.is_some(),
+            at_start: gravest.filter(|gravest| *gravest != AtStart::Starts || !is_open),
+            releases,
+        });
+        self.findings.extend(findings.into_iter().map(|finding| finding.on(node)));
+        Ok(())
+    }
+}
+
+/// Nodes without a cluster id, such as copied files, count as part of the only cluster if there is just one.
+fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
+    let mut ids = nodes.iter().filter_map(Node::cluster_id);
+    let only = ids.next().filter(|first| ids.all(|id| id == *first));
+    let mut clusters: BTreeMap<Option<&str>, Vec<&Node>> = BTreeMap::new();
+    for node in nodes {
+        clusters.entry(node.cluster_id().or(only)).or_default().push(node);
+    }
+    clusters.into_values().collect()
+}

@@ -1,14 +1,48 @@
 //! The commands that look for what is wrong.
 
-use clap::Subcommand;
+mod check;
+mod compare;
+mod explain;
+mod findings;
 
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueHint};
+
+use super::args::SOURCE_VARIABLE;
+use super::progress::Progress;
 use super::{Console, Outcome};
+use crate::storage::{Log, Node, OpenOptions, find_nodes};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Check(check::CheckArgs),
+    Compare(compare::CompareArgs),
+}
 
 impl Command {
-    pub fn run(self, _console: &mut Console) -> Outcome {
-        match self {}
+    pub fn run(self, console: &mut Console) -> Outcome {
+        match self {
+            Self::Check(args) => args.run(console),
+            Self::Compare(args) => args.run(console),
+        }
+    }
+}
+
+#[derive(Args)]
+struct Sources {
+    /// Nodes' directories, segments, checkpoints or server.properties files, or folders or archives of these
+    #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
+    sources: Vec<PathBuf>,
+}
+
+impl Sources {
+    /// Finds the nodes and does `work` on them, with a progress bar if that takes long.
+    fn read<T>(&self, activity: &'static str, work: impl FnOnce(&[Node]) -> Outcome<T>) -> Outcome<T> {
+        let nodes = find_nodes(&self.sources, OpenOptions::default())?;
+        let logs: Vec<Log> = nodes.iter().map(|node| node.log.clone()).collect();
+        let _progress =
+            Progress::new(activity, logs.iter().map(Log::size).sum(), move || logs.iter().map(Log::progress).sum());
+        work(&nodes)
     }
 }

@@ -1,0 +1,197 @@
+//! The one replay of a node's log. It stops at each snapshot to compare, and ends with the state for the other rules.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::records::{self, Fault};
+use super::survey::Survey;
+use super::{Code, Finding, snapshots};
+use crate::record::{RecordType, data_key};
+use crate::state::{Change, Entity, Focus, Image, Observer, Problem, RecordPlace, Replay};
+use crate::storage::{Batch, DamageKind, Mark, Place, PointError, RawRecord, StorageError};
+use crate::wire::{Offset, Timestamp, Uuid};
+
+const ABORT: u16 = RecordType::AbortTransaction.key();
+
+pub struct Audit {
+    pub image: Image,
+    /// False if the image lacks records, so that it says nothing sure about the cluster.
+    pub is_whole: bool,
+    pub last: Option<Mark>,
+    /// When each running reassignment began, or was first seen.
+    pub moving_since: HashMap<(Uuid, i32), Timestamp>,
+    /// Every feature level that Kafka meets at start: in the newest snapshot, and after it.
+    pub levels: BTreeSet<(String, i16)>,
+}
+
+pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit, StorageError> {
+    let log = &survey.node.log;
+    let mut replay = match Replay::from_start(log, Focus::default()) {
+        Ok(replay) => replay,
+        Err(PointError::Storage(error)) => return Err(error),
+        // A lone segment from mid-log has no state, but its records can still be decoded.
+        Err(_) => Replay::empty(log, Focus::default()),
+    };
+    let mut watch = Watch::new(survey, replay.holes.is_empty());
+    for (snapshot, damage) in &survey.snapshots {
+        replay.advance(snapshot.last_offset(), &mut watch)?;
+        let is_there = replay.offset() == snapshot.last_offset() && replay.holes.is_empty();
+        let is_witness = is_there && replay.snapshot != Some(snapshot.id) && watch.is_whole && !watch.has_fault;
+        snapshots::check_one(survey, snapshot, damage.as_ref(), is_witness.then_some(&replay), findings)?;
+        if watch.has_fault && damage.is_none() {
+            // Kafka never reads the faulty record again, so what follows is judged by the snapshot.
+            replay = Replay::near(log, snapshot.last_offset(), Focus::default()).unwrap_or(replay);
+            watch.has_fault = false;
+        }
+    }
+    watch.levels = levels_of(replay.image());
+    watch.last_abort = None;
+    replay.advance(Offset::MAX, &mut watch)?;
+    for fault in &watch.faults {
+        findings.push(records::explain(survey, fault)?);
+    }
+    findings.extend(transactions(survey, &replay, &watch));
+
+    let (is_whole, last) = (watch.is_whole && replay.holes.is_empty(), replay.last);
+    let (image, mut levels) = (replay.into_image(), watch.levels);
+    levels.extend(levels_of(&image));
+    let initial = snapshots::check_bootstrap(survey, findings)?;
+    if levels.iter().all(|(name, _)| name != crate::record::version::METADATA_VERSION) {
+        levels.extend(levels_of(&initial));
+    }
+    Ok(Audit { image, is_whole, last, moving_since: watch.moving_since, levels })
+}
+
+fn levels_of(image: &Image) -> BTreeSet<(String, i16)> {
+    image.entities(crate::state::Kind::Features).filter_map(level_of).collect()
+}
+
+fn level_of(entity: Entity<'_>) -> Option<(String, i16)> {
+    match entity {
+        Entity::Feature { name, level } if level != 0 => Some((name.to_owned(), level)),
+        _ => None,
+    }
+}
+
+fn transactions(survey: &Survey<'_>, replay: &Replay, watch: &Watch<'_>) -> Option<Finding> {
+    let at = |finding: Finding, offset| {
+        finding.file(survey.segment_path(survey.node.log.place_before(offset).segment)).offset(offset)
+    };
+    if let Some(began) = replay.open_transaction().filter(|_| !survey.node.log.is_running && !watch.has_fault) {
+        let finding = Finding::new(Code::OpenTransaction, "the log ends inside the transaction that begins here");
+        return Some(at(finding.starts("the next leader aborts the transaction"), began.offset));
+    }
+    let offset = watch.last_abort.filter(|offset| *offset < replay.offset() && !watch.has_fault)?;
+    let finding = Finding::new(Code::AbortedTransaction, "no snapshot covers the transaction that is aborted here");
+    Some(at(finding.starts("Kafka starts, and may apply the aborted records all the same"), offset))
+}
+
+struct Watch<'a> {
+    survey: &'a Survey<'a>,
+    place: Place,
+    /// The offset at which the records take over from the latest snapshot that was loaded.
+    base: Offset,
+    is_whole: bool,
+    /// After one fault, other records may fail merely because of it.
+    has_fault: bool,
+    faults: Vec<Fault>,
+    last_abort: Option<Offset>,
+    moving_since: HashMap<(Uuid, i32), Timestamp>,
+    levels: BTreeSet<(String, i16)>,
+}
+
+impl<'a> Watch<'a> {
+    fn new(survey: &'a Survey<'a>, is_whole: bool) -> Self {
+        Self {
+            survey,
+            place: Place::start_of(0),
+            base: 0,
+            is_whole,
+            has_fault: false,
+            faults: Vec::new(),
+            last_abort: None,
+            moving_since: HashMap::default(),
+            levels: BTreeSet::new(),
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, place: RecordPlace, cause: records::Cause) {
+        match self.faults.last_mut().filter(|_| self.has_fault) {
+            Some(first) => first.followers += u64::from(first.place != place),
+            None => self.faults.push(Fault { place, cause, followers: 0 }),
+        }
+        self.has_fault = true;
+    }
+
+    #[cold]
+    fn add_unlike_raft(&mut self, offset: Offset) {
+        let file = self.survey.segment_path(self.place.segment).to_owned();
+        let reason = "it has a key, a header or a timestamp of its own, which Raft's records never have";
+        self.add(RecordPlace { file, position: self.place.position, offset }, records::Cause::Malformed(reason.into()));
+    }
+}
+
+impl Observer for Watch<'_> {
+    fn baseline(&mut self, at: Mark, image: &Image) {
+        self.base = at.offset + 1;
+        self.is_whole =
+            self.survey.snapshots.iter().any(|(it, damage)| it.last_offset() == at.offset && damage.is_none());
+        for partition in image.topics.partitions().filter(|partition| partition.is_reassigning()) {
+            self.moving_since.entry((partition.topic_id(), partition.index())).or_insert(at.timestamp);
+        }
+    }
+
+    #[inline(always)]
+    fn batch(&mut self, _: &Batch<'_>, place: Place) {
+        self.place = place;
+    }
+
+    #[inline(always)]
+    fn record(&mut self, at: Mark, record: &RawRecord<'_>, _: &Image) {
+        if record.timestamp_delta != 0 || !matches!(record.headers, [0]) || record.key.is_some() != record.is_control {
+            self.add_unlike_raft(at.offset);
+        }
+        if data_key(record.value_bytes()) == Some(ABORT) && !record.is_control {
+            self.last_abort = Some(at.offset);
+        }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, at: Mark, change: Change<'_>, _: &Image) {
+        match (change.before(), change.after()) {
+            (before, Some(Entity::Partition(after))) => {
+                if after.is_reassigning() && !matches!(before, Some(Entity::Partition(it)) if it.is_reassigning()) {
+                    self.moving_since.insert((after.topic_id(), after.index()), at.timestamp);
+                }
+            }
+            (_, after) => self.levels.extend(after.and_then(level_of)),
+        }
+    }
+
+    fn problem(&mut self, problem: &Problem) {
+        let file = match problem {
+            Problem::Damage(damage) => &damage.file,
+            Problem::Undecodable { place, .. } | Problem::Rejected { place, .. } => &place.file,
+        };
+        if self.survey.snapshots.iter().any(|(snapshot, _)| snapshot.file.path == *file) {
+            return;
+        }
+        match problem {
+            Problem::Damage(damage) => {
+                if let DamageKind::BadRecords { reason } = &damage.kind {
+                    let place = RecordPlace { file: file.clone(), position: damage.position, offset: damage.offset };
+                    self.add(place, records::Cause::Malformed(reason.clone()));
+                }
+                let is_hole = damage.loses_records() && damage.resumes_at.is_some_and(|next| next > self.base);
+                self.is_whole &= !is_hole && damage.kind != DamageKind::OffsetsGoBack;
+            }
+            Problem::Undecodable { place, error } => self.add(place.clone(), records::Cause::Undecodable(*error)),
+            Problem::Rejected { place, record_type, rejection } if self.is_whole => {
+                self.add(place.clone(), records::Cause::Rejected(*record_type, rejection.clone()));
+            }
+            Problem::Rejected { .. } => {}
+        }
+    }
+}

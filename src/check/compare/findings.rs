@@ -1,0 +1,109 @@
+//! What the differences between copies mean.
+
+use std::collections::BTreeMap;
+
+use super::{Comparison, Pairs, epoch_at, proven_end};
+use crate::check::contents::describe_records;
+use crate::check::difference::Difference;
+use crate::check::survey::Survey;
+use crate::check::{AtStart, Code, Finding};
+use crate::state::{Focus, Image, restore};
+use crate::storage::{Snapshot, SnapshotId, StorageError};
+use crate::wire::Offset;
+use crate::words;
+
+pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, StorageError> {
+    let (mut findings, best) = (Vec::new(), comparison.best);
+    for (index, copy) in comparison.copies.iter().enumerate() {
+        // Two copies can also part before the best one's log begins.
+        let rivals = [best].into_iter().chain((0..index).filter(|_| index != best));
+        let mut partings = rivals.filter_map(|rival| Some((rival, pairs.overlap(index, rival).parts_at?)));
+        let parting = partings
+            .find(|(rival, at)| *rival == best || comparison.copies[*rival].parts_at.is_none_or(|own| own > *at));
+        let finding = match parting {
+            Some((rival, at)) => Some(parted(pairs, index, rival, at)?),
+            None if copy.end_offset < comparison.best().end_offset => Some(behind(pairs, index, best)?),
+            None => None,
+        };
+        findings.extend(finding.map(|finding| finding.on(pairs.surveys[index].node)));
+    }
+    findings.extend(observer_ahead(comparison, pairs)?);
+    snapshots(pairs, &mut findings)?;
+    Ok(findings)
+}
+
+/// Such as `offsets 31 to 33: 1 new topic (lost), 2 no-ops`.
+fn from_offset(survey: &Survey<'_>, first: Offset) -> Result<String, StorageError> {
+    let end = survey.reach().1;
+    let offsets = words::offsets(first, end - 1);
+    Ok(match describe_records(&survey.node.log, first..end)? {
+        records if records.is_empty() => offsets,
+        records if survey.node.log.start_offset() > Some(first) => format!("{offsets}, among them {records}"),
+        records => format!("{offsets}: {records}"),
+    })
+}
+
+fn behind(pairs: &Pairs<'_>, index: usize, best: usize) -> Result<Finding, StorageError> {
+    let end = pairs.surveys[index].reach().1;
+    let message = format!("it lacks {}", from_offset(pairs.surveys[best], end)?);
+    Ok(Finding::new(Code::CopyBehind, message).offset(end).starts("Kafka fetches them from the leader"))
+}
+
+fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<Finding, StorageError> {
+    let (ours, theirs) = (pairs.surveys[index], pairs.surveys[rival]);
+    let sides =
+        format!("Only this copy holds {}. The other holds {}", from_offset(ours, at)?, from_offset(theirs, at)?);
+    let (other, is_same_epoch) = (theirs.node.label(), epoch_at(ours, at) == epoch_at(theirs, at));
+    // The first leader of a cluster writes nothing but its election until that is committed.
+    let has_led = at == 0 && ours.epochs.stretches.iter().any(|stretch| stretch.has_data);
+    let is_committed = proven_end(ours) > at || has_led;
+    let finding = if !is_same_epoch && !is_committed && ours.reach().0 < theirs.reach().0 {
+        let message = format!("it parts from {other}, which has a later epoch. {sides}");
+        Finding::new(Code::UncommittedTail, message)
+            .predict(AtStart::Loses, "Kafka drops these records when it meets the leader")
+    } else if !pairs.overlap(index, rival).has_agreement {
+        Finding::new(Code::UnrelatedHistory, format!("it has no record in common with {other}. {sides}"))
+    } else if is_same_epoch {
+        let finding = Finding::new(Code::ForkedLog, format!("it differs from {other} within one epoch. {sides}"));
+        let is_hidden = epoch_at(theirs, ours.reach().1 - 1) == Some(ours.reach().0);
+        if is_hidden { finding.starts("Kafka does not notice, and each node keeps its own records") } else { finding }
+    } else {
+        Finding::new(Code::ForkedLog, format!("it differs from {other}, and Raft does not explain that. {sides}"))
+    };
+    let segment = ours.node.log.place_before(at).segment;
+    Ok(finding.file(ours.segment_path(segment)).offset(at))
+}
+
+fn observer_ahead(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Option<Finding>, StorageError> {
+    let voters = (0..comparison.copies.len()).filter(|index| comparison.copies[*index].is_voter);
+    let (best, held) =
+        (pairs.surveys[comparison.best], voters.map(|voter| pairs.agreed_end(voter, comparison.best)).max());
+    // Running nodes are read one after the other, so a later one is always ahead.
+    let Some(held) = held.filter(|held| *held < best.reach().1 && !best.node.log.is_running) else { return Ok(None) };
+    let message = format!("no voter that was given holds {}", from_offset(best, held)?);
+    Ok(Some(Finding::new(Code::ObserverAhead, message).offset(held).on(best.node)))
+}
+
+/// Equal states differ in bytes, through their order and timestamps.
+fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+    let mut by_id: BTreeMap<SnapshotId, Vec<(usize, &Snapshot)>> = BTreeMap::new();
+    for (index, survey) in pairs.surveys.iter().enumerate() {
+        survey.sound_snapshots().for_each(|snapshot| by_id.entry(snapshot.id).or_default().push((index, snapshot)));
+    }
+    let state = |snapshot| -> Result<Image, StorageError> { Ok(restore(snapshot, &Focus::default())?.0) };
+    for (id, group) in &by_id {
+        let [(first_index, first), others @ ..] = &group[..] else { continue };
+        let Some(wanted) = (!others.is_empty()).then(|| state(first)).transpose()? else { continue };
+        // Logs that have parted have a finding already.
+        for (index, snapshot) in
+            others.iter().filter(|(index, _)| pairs.agreed_end(*index, *first_index) >= id.end_offset)
+        {
+            findings.extend(Difference::between(&wanted, &state(snapshot)?).map(|difference| {
+                let message = format!("against {}, the snapshot {}", first.file.path.display(), difference.describe());
+                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(difference.severity());
+                finding.file(&snapshot.file.path).offset(snapshot.last_offset()).on(pairs.surveys[*index].node)
+            }));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! A range of records in words, for saying what would be lost.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
+
+use crate::record::{Record, RecordType, data_key};
+use crate::state::ConfigEntry;
+use crate::storage::{Entry, Log, RawRecord, StorageError};
+use crate::wire::Offset;
+use crate::words;
+
+const NAMES_SHOWN: usize = 4;
+
+/// Such as `1 new topic (orders), 12 partition changes, 5 no-ops`. Empty if the log has no sound record in `range`.
+pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, StorageError> {
+    let mut tallies: BTreeMap<(u8, &'static str), Tally> = BTreeMap::new();
+    let mut add = |raw: &RawRecord<'_>| {
+        let decode = || raw.decode().ok().map(|decoded| decoded.record);
+        let record_type = match data_key(raw.value_bytes()).filter(|_| !raw.is_control) {
+            Some(key) => RecordType::from_data_key(key.into()),
+            None => decode().map(|record| record.record_type()),
+        };
+        let (rank, noun) = record_type.map_or((OTHER, "unknown record"), noun);
+        let tally = tallies.entry((rank, noun)).or_default();
+        tally.count += 1;
+        if rank == NAMED && tally.names.len() <= NAMES_SHOWN {
+            tally.names.extend(decode().as_ref().and_then(subject).filter(|name| !tally.names.contains(name)));
+        }
+    };
+    if !range.is_empty() {
+        log.scan(log.place_before(range.start), |entry| {
+            match entry {
+                Entry::Batch { batch, .. } if batch.base_offset >= range.end => return Break(()),
+                Entry::Batch { batch, .. } if batch.last_offset() >= range.start => {
+                    let _ = batch.for_each_record(|raw| _ = range.contains(&raw.offset).then(|| add(raw)));
+                }
+                _ => {}
+            }
+            Continue(())
+        })?;
+    }
+    Ok(words::join(tallies.iter().map(|((_, noun), tally)| tally.describe(noun)), ", "))
+}
+
+#[derive(Default)]
+struct Tally {
+    count: u64,
+    names: Vec<String>,
+}
+
+impl Tally {
+    fn describe(&self, noun: &str) -> String {
+        let (count, names) = (words::count(self.count, noun), words::join(self.names.iter().take(NAMES_SHOWN), ", "));
+        match self.names.len() {
+            0 => count,
+            1..=NAMES_SHOWN => format!("{count} ({names})"),
+            _ => format!("{count} ({names} and others)"),
+        }
+    }
+}
+
+// What operators care about most comes first.
+const NAMED: u8 = 0;
+const OTHER: u8 = 1;
+const IDLE: u8 = 2;
+
+fn noun(record_type: RecordType) -> (u8, &'static str) {
+    use RecordType::*;
+    match record_type {
+        Topic => (NAMED, "new topic"),
+        RemoveTopic => (NAMED, "deleted topic"),
+        Config => (NAMED, "config change"),
+        FeatureLevel | FormerFeatureLevel | RemoveFeatureLevel | KRaftVersion => (NAMED, "feature change"),
+        RegisterBroker => (NAMED, "broker registration"),
+        UnregisterBroker => (NAMED, "broker removal"),
+        FenceBroker | UnfenceBroker | BrokerRegistrationChange => (NAMED, "broker change"),
+        RegisterController | UnregisterController => (NAMED, "controller change"),
+        AccessControl | AccessControlEntry | RemoveAccessControlEntry => (NAMED, "ACL change"),
+        UserScramCredential | FormerUserScramCredential | RemoveUserScramCredential => (NAMED, "user change"),
+        Voters => (NAMED, "voter change"),
+        Partition => (OTHER, "new partition"),
+        PartitionChange | ClearElr => (OTHER, "partition change"),
+        ClientQuota => (OTHER, "quota change"),
+        DelegationToken | FormerDelegationToken | RemoveDelegationToken => (OTHER, "token change"),
+        ProducerIds => (OTHER, "producer-id block"),
+        ZkMigrationState => (OTHER, "migration step"),
+        LeaderChange => (OTHER, "election"),
+        BeginTransaction | EndTransaction | AbortTransaction | SnapshotHeader | SnapshotFooter => (IDLE, "marker"),
+        NoOp => (IDLE, "no-op"),
+    }
+}
+
+/// Never a value, which could be a secret.
+fn subject(record: &Record<'_>) -> Option<String> {
+    Some(match record {
+        Record::Topic(topic) => topic.name.to_string(),
+        Record::RemoveTopic(topic) => format!("id {}", topic.topic_id),
+        Record::Config(config) => {
+            let (resource_name, name) = (&*config.resource_name, &*config.name);
+            let entry = ConfigEntry { resource_type: config.resource_type, resource_name, name, value: "" };
+            format!("{name} of {}", entry.resource())
+        }
+        Record::FeatureLevel(feature) => format!("{} {}", feature.name, feature.feature_level),
+        Record::RegisterBroker(broker) => broker.broker_id.to_string(),
+        Record::UnregisterBroker(broker) => broker.broker_id.to_string(),
+        Record::FenceBroker(broker) | Record::UnfenceBroker(broker) => broker.id.to_string(),
+        Record::BrokerRegistrationChange(change) => change.broker_id.to_string(),
+        Record::RegisterController(controller) => controller.controller_id.to_string(),
+        Record::UnregisterController(controller) => controller.controller_id.to_string(),
+        Record::AccessControlEntry(acl) => acl.principal.to_string(),
+        Record::UserScramCredential(user) => user.name.to_string(),
+        Record::RemoveUserScramCredential(user) => user.name.to_string(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,149 @@
+//! The epochs of a log, and which of them can be believed.
+//!
+//! No checksum covers a batch's epoch. Its witnesses are the batches around it, the LeaderChange record with which each
+//! leader begins, `leader-epoch-checkpoint` and `quorum-state`.
+
+use crate::storage::{Batch, Place};
+use crate::wire::{Epoch, Offset};
+
+/// `leader-epoch-checkpoint`: each epoch with its first offset.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct EpochCheckpoint(pub Vec<(Epoch, Offset)>);
+
+impl EpochCheckpoint {
+    /// The error says what is malformed.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let text = String::from_utf8_lossy(bytes);
+        let mut lines = text.lines();
+        match lines.next() {
+            None => return Ok(Self::default()),
+            Some("0") => {}
+            Some(_) => return Err("its first line is not the version, 0".into()),
+        }
+        let Some(count) = lines.next() else { return Ok(Self::default()) };
+        let count: usize = count.parse().map_err(|_| "its second line is not a count")?;
+        let entry = |line: &str| match *line.split_whitespace().collect::<Vec<_>>() {
+            [epoch, offset] => epoch.parse().ok().zip(offset.parse().ok()),
+            _ => None,
+        };
+        let entries = (3u64..)
+            .zip(lines)
+            .map(|(number, line)| entry(line).ok_or_else(|| format!("line {number} is not an epoch and an offset")))
+            .collect::<Result<Vec<_>, _>>()?;
+        match entries.len() {
+            found if found == count => Ok(Self(entries)),
+            found => Err(format!("it announces {count} entries and has {found}")),
+        }
+    }
+
+    pub fn epoch_at(&self, offset: Offset) -> Option<Epoch> {
+        self.0[..self.0.partition_point(|(_, start)| *start <= offset)].last().map(|(epoch, _)| *epoch)
+    }
+}
+
+/// Consecutive batches with one epoch. An election begins a new stretch, so a batch with a wrong epoch is one by itself.
+#[derive(Debug, Clone)]
+pub struct Stretch {
+    pub start: Place,
+    pub end_offset: Offset,
+    pub stored_epoch: Epoch,
+    /// The stored one, unless the witnesses say otherwise.
+    pub epoch: Epoch,
+    /// Whether the witnesses only cast doubt on the stored epoch.
+    pub is_doubt: bool,
+    pub begins_with_election: bool,
+    pub has_data: bool,
+    is_one_batch: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Epochs {
+    pub stretches: Vec<Stretch>,
+}
+
+impl Epochs {
+    #[inline(always)]
+    pub fn add(&mut self, batch: &Batch<'_>, place: Place, is_election: bool) {
+        match self.stretches.last_mut().filter(|last| last.stored_epoch == batch.epoch() && !is_election) {
+            Some(last) => {
+                (last.end_offset, last.is_one_batch) = (batch.end_offset(), false);
+                last.has_data |= !batch.is_control();
+            }
+            None => self.stretches.push(Stretch {
+                start: place,
+                end_offset: batch.end_offset(),
+                stored_epoch: batch.epoch(),
+                epoch: batch.epoch(),
+                is_doubt: false,
+                begins_with_election: is_election,
+                has_data: !batch.is_control(),
+                is_one_batch: true,
+            }),
+        }
+    }
+
+    /// Corrects each lone batch that the witnesses contradict.
+    pub fn verify(&mut self, checkpoint: &EpochCheckpoint, quorum_epoch: Option<Epoch>) {
+        for index in 0..self.stretches.len() {
+            let (earlier, rest) = self.stretches.split_at_mut(index);
+            let Some((lone, later)) = rest.split_first_mut().filter(|(stretch, _)| stretch.is_one_batch) else {
+                continue;
+            };
+            let listed = checkpoint.epoch_at(lone.start.offset);
+            match (earlier.last(), later.is_empty()) {
+                (before, false) => lone.epoch = between(before, lone, later, checkpoint),
+                // A tool may append at a new epoch without an election, but hardly at one that is a single bit away.
+                (Some(before), true) if is_one_bit_off(before.epoch, lone.epoch) && lone.has_data => {
+                    if listed != Some(lone.epoch) || lone.epoch < before.epoch {
+                        lone.is_doubt = lone.epoch > before.epoch && quorum_epoch.is_none_or(|seen| seen >= lone.epoch);
+                        lone.epoch = before.epoch;
+                    }
+                }
+                // A node stores an election before it takes any record of that epoch.
+                (_, true) if lone.begins_with_election && quorum_epoch.is_some_and(|seen| seen < lone.epoch) => {
+                    let starts_here = |epoch: &Epoch| checkpoint.0.contains(&(*epoch, lone.start.offset));
+                    lone.epoch = listed.filter(starts_here).unwrap_or(lone.epoch);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The verified epoch of the record at `offset`, if the log reaches from before it to after it.
+    pub fn at(&self, offset: Offset) -> Option<Epoch> {
+        let begun = &self.stretches[..self.stretches.partition_point(|stretch| stretch.start.offset <= offset)];
+        begun.last().filter(|stretch| offset < stretch.end_offset).map(|stretch| stretch.epoch)
+    }
+
+    /// The offset before which the log itself shows all to be committed: a controller writes only once it has seen
+    /// everything before its election committed.
+    pub fn committed_end(&self) -> Offset {
+        let has_led = |stretch: &&Stretch| stretch.begins_with_election && stretch.has_data;
+        self.stretches.iter().rfind(has_led).map_or(0, |stretch| stretch.start.offset)
+    }
+}
+
+/// The right epoch of a lone batch that others follow.
+fn between(before: Option<&Stretch>, lone: &Stretch, later: &[Stretch], checkpoint: &EpochCheckpoint) -> Epoch {
+    let (stored, after) = (lone.epoch, &later[0]);
+    let (least, most) = (before.map_or(0, |before| before.epoch), after.epoch);
+    let listed = checkpoint.epoch_at(lone.start.offset);
+    let is_vouched_for = listed == Some(stored) || later.get(1).is_some_and(|next| next.epoch == stored);
+    if least > most || stored > least && after.is_one_batch && is_vouched_for {
+        // If anything is wrong, it is the next stretch.
+        return stored;
+    }
+    let listed = listed.filter(|listed| (least..=most).contains(listed));
+    let opens_next = lone.begins_with_election && !after.begins_with_election;
+    let repeats_election = opens_next && before.is_some_and(|it| it.begins_with_election && it.epoch == stored);
+    if !(least..=most).contains(&stored) || repeats_election {
+        return if opens_next { most } else { listed.unwrap_or(if before.is_some() { least } else { most }) };
+    }
+    // A checkpoint that is merely behind is no witness.
+    let is_current = checkpoint.epoch_at(after.start.offset) == Some(most);
+    listed.filter(|listed| is_current && is_one_bit_off(*listed, stored)).unwrap_or(stored)
+}
+
+fn is_one_bit_off(a: Epoch, b: Epoch) -> bool {
+    (a ^ b).count_ones() == 1
+}

@@ -1,0 +1,115 @@
+//! Findings about the folders in a broker's log directories.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::side_files::topic_id;
+use super::survey::{Survey, is_used_by_broker};
+use super::{AtStart, Code, Finding, Severity};
+use crate::state::{Image, Partition};
+use crate::storage::names::{self, split_partition};
+use crate::storage::{Disk, SourceFile};
+use crate::wire::{NodeId, Uuid};
+use crate::words;
+
+const SHOWN: usize = 5;
+
+pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
+    for (index, disk) in survey.node.disks.iter().enumerate() {
+        let is_brokers = holds_data(survey, index);
+        findings.extend(disk.folder.folders.iter().filter(|name| !is_kafkas(name)).map(|name| {
+            let finding = Finding::new(Code::ForeignFolder, format!("{name} is not a partition's folder"));
+            let finding = finding.file(&disk.folder.path.join(name));
+            if is_brokers { finding.refuses() } else { finding.severity(Severity::Note) }
+        }));
+    }
+}
+
+/// Whether a broker loads partitions from the disk. It does not from a `metadata.log.dir` of its own.
+fn holds_data(survey: &Survey<'_>, index: usize) -> bool {
+    match survey.node.config.as_ref().zip(survey.settings) {
+        Some((config, settings)) => {
+            let first = config.directories().into_iter().next().map(Path::new);
+            let is_listed = config.data_directories().iter().any(|listed| first == Some(listed.as_ref()));
+            (settings.has_role("broker") || settings.is_for_zookeeper()) && (index > 0 || is_listed)
+        }
+        None => is_used_by_broker(&survey.node.disks[index]),
+    }
+}
+
+fn is_kafkas(name: &str) -> bool {
+    let is_set_aside = ["-delete", "-future", "-stray"].iter().any(|suffix| name.ends_with(suffix));
+    let partition = if is_set_aside { name.rsplit_once('.').map_or(name, |(partition, _)| partition) } else { name };
+    split_partition(partition).is_some() || name == "remote-log-index-cache"
+}
+
+/// Holds the partition folders against `image`, the cluster's latest state, to which a broker catches up at start.
+pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<Finding>) {
+    let node = survey.node;
+    let disks: Vec<&Disk> =
+        node.disks.iter().enumerate().filter(|(index, _)| holds_data(survey, *index)).map(|(_, disk)| disk).collect();
+    // A running broker creates and deletes folders a moment after the log says so.
+    let Some(id) = node.id().filter(|id| image.brokers.contains_key(id) && !disks.is_empty() && !node.log.is_running)
+    else {
+        return;
+    };
+    let (mut held, mut has_any) = (BTreeSet::new(), false);
+    for disk in &disks {
+        let mut strays = Vec::new();
+        for name in disk.folder.folders.iter().filter(|name| *name != names::METADATA_PARTITION) {
+            let Some((topic, index)) = split_partition(name) else { continue };
+            has_any = true;
+            match why_stray(image, id, topic, index, stored_topic_id(disk, name)) {
+                Some(reason) => strays.push(format!("{name} ({reason})")),
+                None => _ = held.insert((topic, index)),
+            }
+        }
+        if !strays.is_empty() {
+            let message =
+                format!("{}: {}", words::count(strays.len(), "stray partition"), words::some_of(strays, SHOWN));
+            let finding = Finding::new(Code::StrayPartition, message).file(&disk.folder.path);
+            findings.push(finding.predict(AtStart::Loses, "the broker sets these folders aside, with their data"));
+        }
+    }
+    let is_expected_here = |partition: &Partition<'_>| {
+        let Some(replica) = partition.replicas().iter().position(|replica| *replica == id) else { return false };
+        // One on a disk outside the source is not missing.
+        let directory = partition.directories().nth(replica).filter(|directory| !directory.is_reserved_directory());
+        directory.is_none_or(|wanted| {
+            disks.iter().any(|disk| disk.meta.as_ref().is_some_and(|it| it.directory_id == Some(wanted)))
+        })
+    };
+    let missing: Vec<Partition<'_>> = image
+        .topics
+        .partitions()
+        .filter(|it| is_expected_here(it) && !held.contains(&(it.topic_name(), it.index())))
+        .collect();
+    if !missing.is_empty() {
+        let list = format!("{}: {}", words::count(missing.len(), "partition"), words::some_of(&missing, SHOWN));
+        findings.push(match has_any {
+            true => Finding::new(Code::MissingPartition, format!("the broker lacks {list}"))
+                .starts("the broker creates them empty, unless they are on a disk that was not given"),
+            false => Finding::new(
+                Code::MissingPartition,
+                format!("no partition folders are here, though the broker has {list}"),
+            )
+            .severity(Severity::Note)
+            .hint("nothing, if only the metadata was copied; otherwise check that every disk is mounted"),
+        });
+    }
+}
+
+/// `None` if it cannot be read, as in an archive.
+fn stored_topic_id(disk: &Disk, folder: &str) -> Option<Uuid> {
+    let path = disk.folder.path.join(folder).join(names::PARTITION_METADATA);
+    topic_id(&SourceFile::open(&path).ok().filter(|_| path.is_file())?.read_small().ok()?)
+}
+
+fn why_stray(image: &Image, broker: NodeId, name: &str, index: i32, stored_id: Option<Uuid>) -> Option<&'static str> {
+    let Some(topic) = image.topics.named(name) else { return Some("no such topic") };
+    match image.topics.partition(topic, index) {
+        _ if stored_id.is_some_and(|id| id != topic.id) => Some("the topic has another id now"),
+        None => Some("no such partition"),
+        Some(partition) => (!partition.replicas().contains(&broker)).then_some("assigned to other brokers"),
+    }
+}

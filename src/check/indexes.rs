@@ -1,0 +1,69 @@
+//! Holds each segment's indexes against its batches, as a scan passes them.
+
+use std::path::PathBuf;
+
+use crate::storage::{Batch, Folder, Node, Place};
+use crate::wire::Offset;
+
+const OFFSET_ENTRY_BYTES: usize = 8;
+const TIME_ENTRY_BYTES: usize = 12;
+/// Kafka's indexes stop at 10 MiB unless configured otherwise.
+const READ_BYTES: usize = 96 << 20;
+
+pub struct IndexCheck<'a> {
+    /// `None` if there is nothing to check: a running node's indexes are in flux.
+    folder: Option<&'a Folder>,
+    segment: Option<Offset>,
+    /// The positions and offsets that the scan has yet to pass, last first.
+    pending: Vec<(u64, Offset)>,
+    stale: Vec<PathBuf>,
+}
+
+impl<'a> IndexCheck<'a> {
+    pub fn new(node: &'a Node) -> Self {
+        let folder = node.partition.as_ref().filter(|_| !node.log.is_running);
+        Self { folder, segment: None, pending: Vec::new(), stale: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn pass(&mut self, batch: &Batch<'_>, place: Place) {
+        if self.segment != Some(place.segment) {
+            self.enter(Some(place.segment));
+        }
+        // A follower indexes a whole fetch at once, under its first position and its last offset.
+        self.pending.pop_if(|(position, offset)| *position == place.position && *offset >= batch.base_offset);
+    }
+
+    /// The indexes that are wrong or missing.
+    pub fn finish(mut self) -> Vec<PathBuf> {
+        self.enter(None);
+        self.stale
+    }
+
+    #[cold]
+    fn enter(&mut self, segment: Option<Offset>) {
+        let left = std::mem::replace(&mut self.segment, segment);
+        let Some(folder) = self.folder else { return };
+        if let Some(base) = left.filter(|_| !std::mem::take(&mut self.pending).is_empty()) {
+            self.stale.push(folder.path.join(format!("{base:020}.index")));
+        }
+        let Some(base) = segment else { return };
+        let entries = self.read::<OFFSET_ENTRY_BYTES>(folder, &format!("{base:020}.index"));
+        let split = |entry: u64| (entry & u64::from(u32::MAX), base.saturating_add((entry >> 32) as i64));
+        self.pending = entries.into_iter().rev().map(u64::from_be_bytes).map(split).collect();
+        self.read::<TIME_ENTRY_BYTES>(folder, &format!("{base:020}.timeindex"));
+    }
+
+    /// The entries before the padding. Both kinds begin with a big-endian key, so sound ones ascend as bytes.
+    fn read<const BYTES: usize>(&mut self, folder: &Folder, name: &str) -> Vec<[u8; BYTES]> {
+        let entries = folder.file(name).filter(|file| file.size.is_multiple_of(BYTES as u64)).map(|file| {
+            // Indexes are not unpacked from archives.
+            let bytes = file.head(READ_BYTES).unwrap_or_default();
+            bytes.as_chunks().0.iter().copied().take_while(|entry| *entry != [0; BYTES]).collect::<Vec<_>>()
+        });
+        entries.filter(|entries| entries.is_sorted()).unwrap_or_else(|| {
+            self.stale.push(folder.path.join(name));
+            Vec::new()
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! Findings about the other files in `__cluster_metadata-0`.
+
+use super::epochs::EpochCheckpoint;
+use super::survey::Survey;
+use super::{Code, Finding};
+use crate::storage::names::{self, LogFile};
+use crate::storage::{Folder, SourceFile, StorageError};
+use crate::wire::{Offset, Uuid};
+use crate::words;
+
+pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+    let Some(folder) = &survey.node.partition else { return Ok(()) };
+    let malformed = |name: &str, reason: String| {
+        Finding::new(Code::BadSideFile, format!("{name} is malformed: {reason}"))
+            .file(&folder.path.join(name))
+            .refuses()
+    };
+    match survey.node.quorum_state() {
+        Err(StorageError::Malformed { reason, .. }) => findings.push(malformed(names::QUORUM_STATE, reason).hint(
+            "move the file out of the directory; the node forgets its vote, so start it while the others have a leader",
+        )),
+        other => drop(other?),
+    }
+    if let Some(file) = folder.file(names::LEADER_EPOCH_CHECKPOINT) {
+        findings.extend(EpochCheckpoint::parse(&file.read_small()?).err().map(|reason| malformed(file.name(), reason)));
+    }
+    if let Some(file) = folder.file(names::PARTITION_METADATA) {
+        let reason = match topic_id(&file.read_small()?) {
+            Some(Uuid::METADATA_TOPIC) => None,
+            Some(id) => Some(format!("it names the topic id {id}, not {}", Uuid::METADATA_TOPIC)),
+            None => Some("it names no topic id".to_owned()),
+        };
+        findings.extend(reason.map(|reason| malformed(file.name(), reason)));
+    }
+    // A folder of copied files under another name is not one that Kafka starts on.
+    if folder.name() == names::METADATA_PARTITION {
+        findings.extend(folder.files.iter().filter(|file| is_foreign(file.name())).map(|file| {
+            let message = format!("Kafka takes {} for one of its own files, but cannot read the name", file.name());
+            Finding::new(Code::ForeignFile, message).file(&file.path).refuses()
+        }));
+    }
+    // A running node is ahead of any listing, and damage explains what does not fit it.
+    if !survey.node.log.is_running {
+        findings.extend(leftovers(folder));
+        if !survey.is_damaged() {
+            findings.extend(
+                [ends_early(survey, folder), stale_indexes(survey), stale_checkpoint(survey, folder)]
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The id in a `partition.metadata`.
+pub fn topic_id(bytes: &[u8]) -> Option<Uuid> {
+    let mut lines = str::from_utf8(bytes).ok()?.lines();
+    lines.next()?.strip_prefix("version:")?;
+    Uuid::parse(lines.next()?.strip_prefix("topic_id:")?.trim_start())
+}
+
+fn is_foreign(name: &str) -> bool {
+    let is_number = |digits: Option<&str>| digits.is_some_and(|digits| digits.parse::<i64>().is_ok());
+    // Kafka reads the numbers by position, and ignores what follows them.
+    name.ends_with(".log") && !is_number(name.split('.').next())
+        || name.ends_with(".checkpoint") && !(is_number(name.get(..20)) && is_number(name.get(21..31)))
+}
+
+fn leftovers(folder: &Folder) -> Option<Finding> {
+    let is_leftover =
+        |file: &&SourceFile| LogFile::parse_loosely(file.name()).is_some_and(|(_, is_leftover)| is_leftover);
+    let files: Vec<&SourceFile> = folder.files.iter().filter(is_leftover).collect();
+    let message = format!("left over: {}", words::some_of(files.iter().map(|file| file.name()), 3));
+    Some(Finding::new(Code::Leftovers, message).file(&files.first()?.path).starts("Kafka deletes these files"))
+}
+
+fn ends_early(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
+    let end = survey.log_end().unwrap_or_default().max(survey.covered());
+    let named = folder.files.iter().filter_map(|file| {
+        let (digits, extension) = file.name().split_once('.')?;
+        let offset: Offset = digits.parse().ok().filter(|_| ["index", "timeindex", "snapshot"].contains(&extension))?;
+        Some((offset, file.name()))
+    });
+    let listed = survey.checkpoint.0.last().map(|(_, start)| (*start, names::LEADER_EPOCH_CHECKPOINT));
+    let (offset, witness) = named.chain(listed).max().filter(|(offset, _)| *offset > end)?;
+    let message = format!("{witness} shows that the log once held {}, which it lacks", words::offsets(end, offset - 1));
+    Some(Finding::new(Code::LogEndsEarly, message).file(&folder.path.join(witness)).offset(end))
+}
+
+fn stale_indexes(survey: &Survey<'_>) -> Option<Finding> {
+    let names = survey.stale_indexes.iter().filter_map(|path| Some(path.file_name()?.display()));
+    let finding = Finding::new(Code::StaleIndex, format!("missing or out of date: {}", words::some_of(names, 2)));
+    Some(finding.file(survey.stale_indexes.first()?).starts("Kafka rebuilds the indexes"))
+}
+
+fn stale_checkpoint(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
+    let (listed, stretch) = survey.epochs.stretches.iter().find_map(|stretch| {
+        let listed = survey.checkpoint.epoch_at(stretch.start.offset)?;
+        (listed != stretch.epoch).then_some((listed, stretch))
+    })?;
+    let message = format!("it gives epoch {listed} where the log has {}", stretch.epoch);
+    let finding = Finding::new(Code::StaleEpochCheckpoint, message).offset(stretch.start.offset);
+    Some(finding.file(&folder.path.join(names::LEADER_EPOCH_CHECKPOINT)).starts("Kafka starts"))
+}

@@ -1,0 +1,220 @@
+//! One pass over a node's batches, without replaying them. Both `check` and `compare` start from it.
+
+use std::ops::ControlFlow::Continue;
+use std::path::{Path, PathBuf};
+
+use super::compare::Digests;
+use super::epochs::{EpochCheckpoint, Epochs};
+use super::indexes::IndexCheck;
+use super::settings::Settings;
+use crate::record::Record;
+use crate::record::control::Voter;
+use crate::record::field::Field;
+use crate::storage::{Batch, Damage, DamageKind, Disk, Entry, Node, QuorumState, Snapshot, StorageError, names};
+use crate::wire::{Epoch, NodeId, Offset};
+
+/// A hopeless file must not fill memory or the screen.
+const DAMAGE_KEPT: usize = 20;
+
+pub struct Survey<'a> {
+    pub node: &'a Node,
+    pub settings: Option<Settings<'a>>,
+    /// The first damaged places in the segments, in order. Epochs are judged in [`Self::epochs`].
+    pub damage: Vec<Damage>,
+    pub further_damage: u64,
+    /// The first damage at which Kafka's recovery cuts the log.
+    pub cut: Option<Damage>,
+    /// The first offset after the newest sound snapshot that this copy lacks, though it goes on past it.
+    pub first_hole: Option<Offset>,
+    pub epochs: Epochs,
+    pub checkpoint: EpochCheckpoint,
+    /// `None` if the file is missing or malformed.
+    pub quorum_state: Option<QuorumState>,
+    /// Each snapshot, oldest first, with its first damage.
+    pub snapshots: Vec<(&'a Snapshot, Option<Damage>)>,
+    pub stale_indexes: Vec<PathBuf>,
+    /// The latest voter set of a dynamic quorum.
+    pub stored_voters: Option<Vec<Voter<'static>>>,
+    /// The voters of the last election.
+    pub electors: Vec<NodeId>,
+    pub digests: Digests,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of_all(nodes: &[&'a Node]) -> Result<Vec<Self>, StorageError> {
+        nodes.iter().map(|node| Self::of(node, nodes.len() > 1)).collect()
+    }
+
+    /// `is_compared` adds the digests that comparing it with another copy takes.
+    fn of(node: &'a Node, is_compared: bool) -> Result<Self, StorageError> {
+        let checkpoint = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
+        let checkpoint = checkpoint.and_then(|file| EpochCheckpoint::parse(&file.read_small().ok()?).ok());
+        let mut survey = Self {
+            node,
+            settings: node.config.as_ref().map(Settings::new),
+            damage: Vec::new(),
+            further_damage: 0,
+            cut: None,
+            first_hole: None,
+            epochs: Epochs::default(),
+            checkpoint: checkpoint.unwrap_or_default(),
+            quorum_state: node.quorum_state().ok().flatten(),
+            snapshots: Vec::new(),
+            stale_indexes: Vec::new(),
+            stored_voters: None,
+            electors: Vec::new(),
+            digests: Digests::default(),
+        };
+        if let Some(zero) = &node.log.zero_checkpoint {
+            survey.read_snapshot(zero)?;
+        }
+        for snapshot in node.log.snapshots.iter() {
+            let damage = survey.read_snapshot(snapshot)?;
+            survey.snapshots.push((snapshot, damage));
+        }
+        survey.read_segments(is_compared)?;
+        survey.epochs.verify(&survey.checkpoint, survey.quorum_state.as_ref().map(|state| state.epoch));
+        Ok(survey)
+    }
+
+    fn read_snapshot(&mut self, snapshot: &Snapshot) -> Result<Option<Damage>, StorageError> {
+        let mut first = None;
+        snapshot.scan(|entry| {
+            match entry {
+                Entry::Batch { batch, .. } if batch.is_control() => _ = self.read_control(&batch, true),
+                Entry::Batch { .. } => {}
+                Entry::Damage(damage) => _ = first.get_or_insert(*damage),
+            }
+            Continue(())
+        })?;
+        Ok(first)
+    }
+
+    fn read_segments(&mut self, is_compared: bool) -> Result<(), StorageError> {
+        let (log, covered) = (&self.node.log, self.sound_snapshot_end());
+        let mut indexes = IndexCheck::new(self.node);
+        log.scan(log.first_place(), |entry| {
+            match entry {
+                Entry::Batch { batch, place, .. } => {
+                    let is_election = batch.is_control() && self.read_control(&batch, batch.base_offset >= covered);
+                    self.epochs.add(&batch, place, is_election);
+                    indexes.pass(&batch, place);
+                    if is_compared {
+                        self.digests.add(&batch, place);
+                    }
+                }
+                Entry::Damage(damage) => self.add_damage(*damage, covered),
+            }
+            Continue(())
+        })?;
+        self.stale_indexes = indexes.finish();
+        Ok(())
+    }
+
+    /// Returns whether the batch holds an election.
+    #[cold]
+    fn read_control(&mut self, batch: &Batch<'_>, is_latest: bool) -> bool {
+        let mut is_election = false;
+        // Records that cannot be read are the replay's to report.
+        let _ = batch.for_each_record(|raw| match raw.decode().map(|decoded| decoded.record) {
+            Ok(Record::LeaderChange(election)) => {
+                is_election = true;
+                self.electors = election.voters.iter().map(|voter| voter.voter_id).collect();
+                self.electors.sort_unstable();
+            }
+            Ok(Record::Voters(record)) if is_latest => self.stored_voters = Some(record.voters.into_owned()),
+            _ => {}
+        });
+        is_election
+    }
+
+    #[cold]
+    fn add_damage(&mut self, damage: Damage, covered: Offset) {
+        use DamageKind::*;
+        if matches!(damage.kind, TornTail | ZeroedTail | BadCrc | Garbage | BadFraming) {
+            self.cut.get_or_insert_with(|| damage.clone());
+        }
+        if damage.loses_records() && damage.resumes_at.is_some_and(|resumes_at| resumes_at > covered) {
+            self.first_hole.get_or_insert(damage.offset.max(covered));
+        }
+        match damage.kind {
+            EpochGoesBack { .. } => {}
+            _ if self.damage.len() < DAMAGE_KEPT => self.damage.push(damage),
+            _ => self.further_damage += 1,
+        }
+    }
+
+    /// The offset after the last sound batch, or where an empty log starts. `None` without a segment.
+    pub fn log_end(&self) -> Option<Offset> {
+        let last_base = self.node.log.segments.last().map(|segment| segment.base_offset);
+        self.epochs.stretches.last().map(|last| last.end_offset).max(last_base)
+    }
+
+    /// Where Kafka resumes the log: at the end of the newest snapshot, sound or not.
+    pub fn covered(&self) -> Offset {
+        self.node.log.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset)
+    }
+
+    /// Oldest first.
+    pub fn sound_snapshots(&self) -> impl DoubleEndedIterator<Item = &'a Snapshot> {
+        self.snapshots.iter().filter(|(snapshot, damage)| damage.is_none() && snapshot.is_named).map(|(it, _)| *it)
+    }
+
+    pub fn sound_snapshot_end(&self) -> Offset {
+        self.sound_snapshots().next_back().map_or(0, |snapshot| snapshot.id.end_offset)
+    }
+
+    /// The verified last epoch and the end offset, counting snapshots. Raft ranks logs by this pair.
+    pub fn reach(&self) -> (Epoch, Offset) {
+        let log = self.epochs.stretches.last().map(|last| (last.epoch, last.end_offset));
+        let snapshots = self.sound_snapshots().map(|snapshot| (snapshot.id.epoch, snapshot.id.end_offset));
+        snapshots.chain(log).max().unwrap_or_default()
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        let stretches = &self.epochs.stretches;
+        !self.damage.is_empty()
+            || stretches.iter().any(|stretch| stretch.epoch != stretch.stored_epoch)
+            || !stretches.is_sorted_by_key(|stretch| stretch.epoch)
+            || self.snapshots.last().is_some_and(|(_, damage)| damage.is_some())
+    }
+
+    /// Whether Kafka's recovery leaves the record at `offset` in the log.
+    pub fn keeps(&self, offset: Offset) -> bool {
+        self.cut.as_ref().is_none_or(|cut| offset < cut.offset)
+    }
+
+    /// Sorted, from the best witness that there is. Empty if there is none.
+    pub fn voters(&self) -> Vec<NodeId> {
+        let witnesses = [
+            self.stored_voters.iter().flatten().map(|voter| voter.voter_id).collect(),
+            self.electors.clone(),
+            self.quorum_state.iter().flat_map(|state| state.voters.clone()).collect(),
+            self.settings.iter().flat_map(Settings::voters).map(|(id, _)| id).collect(),
+        ];
+        let mut voters: Vec<NodeId> = witnesses.into_iter().find(|ids| !ids.is_empty()).unwrap_or_default();
+        voters.sort_unstable();
+        voters.dedup();
+        voters
+    }
+
+    /// Whether the node is known to be no controller. Brokers survive records that stop a controller.
+    pub fn is_only_broker(&self) -> bool {
+        match &self.settings {
+            Some(settings) => settings.has_role("broker") && !settings.has_role("controller"),
+            None => {
+                self.node.disks.iter().any(is_used_by_broker) && !self.voters().contains(&self.node.id().unwrap_or(-1))
+            }
+        }
+    }
+
+    pub fn segment_path(&self, base_offset: Offset) -> &'a Path {
+        let log = &self.node.log;
+        log.segments.iter().find(|segment| segment.base_offset == base_offset).map_or(&log.path, |it| &it.file.path)
+    }
+}
+
+/// Only a broker's log manager writes these files.
+pub fn is_used_by_broker(disk: &Disk) -> bool {
+    disk.folder.files.iter().any(|file| file.name().ends_with("-offset-checkpoint"))
+}

@@ -1,0 +1,196 @@
+//! `kraftlog compare`.
+
+use std::io::{self, Write};
+
+use clap::Args;
+
+use super::Sources;
+use super::findings::write_finding;
+use crate::check::{Comparison, Finding, LogCopy, Severity, compare_copies};
+use crate::cli::args::OutputArgs;
+use crate::cli::failure::FOUND_ERRORS;
+use crate::cli::{Console, Failure, Outcome};
+use crate::render::text::{cells, write_labelled};
+use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, write_document};
+use crate::row::{Row, Value, row};
+use crate::storage::StorageError;
+use crate::words;
+
+/// Put several nodes' copies of the log side by side
+///
+/// Says where the copies part, which records only one side holds, what a majority of voters holds and how much of
+/// that is committed, and which copy is best to recover from. Brokers' copies count too.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog compare controller-1/ controller-2/ controller-3/
+  kraftlog compare support-bundle.tar.gz -o json | jq -r .bestPath
+
+Exit status: 0 the copies agree, lag, or part as Raft allows; 1 a fork or damage; 2 could not run.")]
+pub struct CompareArgs {
+    #[command(flatten)]
+    sources: Sources,
+
+    /// Exit 1 on warnings too, such as an uncommitted tail
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl CompareArgs {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let comparison = self.sources.read("comparing", |nodes| {
+            compare_copies(nodes).map_err(|error| match error {
+                StorageError::MixedClusters { .. } => Failure::new(error, "give the nodes of one cluster"),
+                other => other.into(),
+            })
+        })?;
+        let least = if self.strict { Severity::Warning } else { Severity::Error };
+        if comparison.findings.iter().any(|finding| finding.severity <= least) {
+            console.raise_status(FOUND_ERRORS);
+        }
+        let look = self.output.presentation(console);
+        match look.format {
+            Format::Table => write_text(console, &comparison, &look)?,
+            Format::Json | Format::Jsonl => write_document(console, document(&comparison), &look)?,
+            Format::Csv => {
+                let mut listing = Listing::new(&[], &look);
+                for copy in &comparison.copies {
+                    listing.push(console, || copy_row(&comparison, copy), Vec::new)?;
+                }
+                listing.finish(console)?;
+            }
+        }
+        if comparison.copies.len() == 1 {
+            console.note("there is only one copy; give other nodes' directories too");
+        }
+        Ok(())
+    }
+}
+
+fn document(comparison: &Comparison) -> Row<'_> {
+    row! {
+        "divergesAt": comparison.diverges_at,
+        "majorityOffset": comparison.majority_offset,
+        "committedOffset": comparison.committed_offset,
+        "best": comparison.best().id,
+        "bestPath": &*comparison.best().path,
+        "identical": comparison.is_identical(),
+        "voters": &comparison.voters[..],
+        "missingVoters": comparison.missing_voters(),
+        "copies": Value::list(comparison.copies.iter().map(|copy| copy_row(comparison, copy))),
+        "findings": Value::list(comparison.findings.iter().map(Finding::row)),
+    }
+}
+
+fn copy_row<'a>(comparison: &Comparison, copy: &'a LogCopy) -> Row<'a> {
+    let election = copy.quorum_state.as_ref();
+    row! {
+        "nodeId": copy.id,
+        "nodePath": &*copy.path,
+        "voter": copy.is_voter,
+        "best": copy.node == comparison.best().node,
+        "startOffset": copy.start_offset,
+        "lastOffset": (copy.end_offset > 0).then_some(copy.end_offset - 1),
+        "lastEpoch": copy.last_epoch,
+        "highestEpoch": copy.highest_epoch,
+        "quorumEpoch": election.map(|election| election.epoch),
+        "leaderId": election.map(|election| election.leader.unwrap_or(-1)),
+        "votedId": election.map(|election| election.voted_for.unwrap_or(-1)),
+        "snapshots": Value::list(copy.snapshots.iter().map(|id| row! { "endOffset": id.end_offset, "epoch": id.epoch })),
+        "damaged": copy.is_damaged,
+        "divergesAt": copy.parts_at,
+    }
+}
+
+fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation) -> io::Result<()> {
+    const INDENT: usize = 12;
+    let columns = [
+        Column::number("NODE"),
+        Column::text("ROLE"),
+        Column::text("OFFSETS"),
+        Column::number("EPOCH"),
+        Column::text("ELECTION").optional(2),
+        Column::text("SNAPSHOTS").optional(3),
+        Column::text("STATE"),
+        Column::text("PATH").optional(1),
+    ];
+    let mut table = Table::new(&columns, look);
+    for copy in &comparison.copies {
+        table.push(out, copy_cells(comparison, copy))?;
+    }
+    table.finish(out)?;
+    writeln!(out)?;
+    let best = comparison.best();
+    let through = |offset: Option<i64>| offset.map(|offset| format!("through offset {offset}"));
+    let lines = [
+        ("Diverges", comparison.diverges_at.map_or("nowhere".into(), |offset| format!("at offset {offset}"))),
+        (
+            "Majority",
+            format!("{} ({})", through(comparison.majority_offset).unwrap_or("unknown".into()), voters(comparison)),
+        ),
+        (
+            "Committed",
+            through(comparison.committed_offset).map_or("nothing provably".into(), |it| format!("provably {it}")),
+        ),
+        ("Best", best.id.map_or(best.path.display().to_string(), |id| format!("node {id} ({})", best.path.display()))),
+    ];
+    for (label, text) in lines {
+        write_labelled(out, &Cell::toned(label, Tone::Strong), INDENT, &Cell::from(text), look)?;
+    }
+    comparison.findings.iter().try_for_each(|finding| writeln!(out).and_then(|()| write_finding(out, finding, look)))
+}
+
+fn voters(comparison: &Comparison) -> String {
+    match (words::join(&comparison.voters, ", "), words::join(comparison.missing_voters(), ", ")) {
+        (voters, _) if voters.is_empty() => "the voters are unknown".into(),
+        (voters, missing) if missing.is_empty() => format!("voters {voters}"),
+        (voters, missing) => format!("voters {voters}; no copy of {missing}"),
+    }
+}
+
+fn copy_cells(comparison: &Comparison, copy: &LogCopy) -> Vec<Cell> {
+    let best = comparison.best();
+    let offsets = match (copy.start_offset.filter(|start| *start < copy.end_offset), copy.end_offset - 1) {
+        (_, ..0) => "empty".into(),
+        (Some(start), last) => format!("{start}-{last}"),
+        (None, last) => format!("snapshot to {last}"),
+    };
+    let election = copy.quorum_state.as_ref().map(|state| {
+        let leader = state.leader.map(|id| format!("leader {id}"));
+        let vote = state.voted_for.map(|id| format!("voted for {id}"));
+        words::join([Some(format!("epoch {}", state.epoch)), leader, vote].into_iter().flatten(), ", ")
+    });
+    let snapshots = match &copy.snapshots[..] {
+        [] => "none".into(),
+        [only] => only.end_offset.to_string(),
+        [older @ .., newest] => format!("{} and {} older", newest.end_offset, older.len()),
+    };
+    let (state, tone) = match (copy.parts_at, best.end_offset.saturating_sub(copy.end_offset)) {
+        (Some(offset), _) => (format!("parts at {offset}"), Tone::Warning),
+        _ if copy.node == best.node => ("best".into(), Tone::Good),
+        (None, 0) => ("same".into(), Tone::Good),
+        (None, lag @ 1..) => (format!("{} behind", words::thousands(lag)), Tone::Plain),
+        (None, _) => ("older epoch".into(), Tone::Warning),
+    };
+    let state =
+        if copy.is_damaged { Cell::toned(format!("{state}, damaged"), Tone::Bad) } else { Cell::toned(state, tone) };
+    let role = match (copy.is_voter, copy.id.is_some() && !comparison.voters.is_empty()) {
+        (true, _) => "voter",
+        (false, true) => "observer",
+        (false, false) => "unknown",
+    };
+    let id = copy.id.map_or("-".into(), |id| id.to_string());
+    cells![
+        id,
+        role,
+        offsets,
+        copy.last_epoch,
+        election.unwrap_or("unknown".into()),
+        snapshots,
+        state,
+        copy.path.display()
+    ]
+}
