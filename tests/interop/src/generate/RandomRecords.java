@@ -49,15 +49,30 @@ public final class RandomRecords {
         return records;
     }
 
+    /** Encodings of any generated message class: one with everything, one with nothing, then this many mixed ones. */
+    public List<byte[]> bodies(Class<?> messageClass, short version, int mixed) {
+        List<Fill> fills = new ArrayList<>(List.of(Fill.FULL, Fill.BARE));
+        fills.addAll(dice.repeat(mixed, () -> Fill.MIXED));
+        return fills.stream().map(how -> encode(message(messageClass, version, how))).toList();
+    }
+
     private KafkaRecord record(RecordKind kind, short version, Fill how) {
-        fill = how;
-        Struct struct = struct(((Schema[]) Reflect.field(kind.messageClass(), "SCHEMAS").orElseThrow())[version]);
+        Struct struct = message(kind.messageClass(), version, how);
         if (kind.control()) {
             struct.set("version", version);
         }
+        return KafkaRecord.fromBody(kind, version, ByteBuffer.wrap(encode(struct)));
+    }
+
+    private Struct message(Class<?> messageClass, short version, Fill how) {
+        fill = how;
+        return struct(((Schema[]) Reflect.field(messageClass, "SCHEMAS").orElseThrow())[version]);
+    }
+
+    private static byte[] encode(Struct struct) {
         ByteBuffer body = ByteBuffer.allocate(struct.sizeOf());
         struct.writeTo(body);
-        return KafkaRecord.fromBody(kind, version, body.flip());
+        return body.array();
     }
 
     private Struct struct(Schema schema) {
@@ -83,7 +98,7 @@ public final class RandomRecords {
             boolean numerous = fill == Fill.LARGE && (element == Type.INT32 || element == Type.UUID);
             return dice.repeat(numerous ? 126 + dice.below(3) : length(3), () -> value(element)).toArray();
         }
-        return switch (type.toString()) {
+        return switch (type.toString().replaceFirst("^(COMPACT_)?(NULLABLE_)?", "")) {
             case "BOOLEAN" -> dice.oneIn(2);
             case "INT8" -> (byte) integer(Byte.SIZE);
             case "INT16" -> (short) integer(Short.SIZE);
@@ -92,8 +107,8 @@ public final class RandomRecords {
             case "INT64" -> integer(Long.SIZE);
             case "FLOAT64" -> dice.real();
             case "UUID" -> fill != Fill.FULL && dice.oneIn(4) ? new Uuid(-dice.below(2), dice.below(4) - 1) : dice.uuid();
-            case "COMPACT_STRING", "COMPACT_NULLABLE_STRING" -> fill == Fill.LARGE ? "x".repeat(dice.pick(LONG_LENGTHS)) : dice.text(length(8));
-            case "COMPACT_BYTES", "COMPACT_NULLABLE_BYTES" -> ByteBuffer.wrap(dice.bytes(fill == Fill.LARGE ? dice.pick(LONG_LENGTHS) : length(8)));
+            case "STRING" -> fill == Fill.LARGE ? "x".repeat(dice.pick(LONG_LENGTHS)) : dice.text(length(8));
+            case "BYTES" -> ByteBuffer.wrap(dice.bytes(fill == Fill.LARGE ? dice.pick(LONG_LENGTHS) : length(8)));
             default -> throw new IllegalStateException("no random values for Kafka's type " + type);
         };
     }

@@ -27,6 +27,12 @@ public final class Jvm {
         return words;
     }
 
+    /** One of the newest release's tools, whichever release is under test. */
+    public static Command newestTool(Scope scope, Tool tool, Object... arguments) throws Exception {
+        String classpath = scope.command(Scope.ROOT.resolve("tests/interop/classpath"), "newest").ok().stdout().strip();
+        return scope.command(JAVA, "-classpath", classpath, tool.newestMainClass(), Arrays.asList(arguments));
+    }
+
     /** A server that logs at info level to its stderr, and halts if the harness dies. */
     public static Command server(Scope scope, List<String> options, String mainClass, Object... arguments) {
         return scope.command(command(List.of(LOG_INFO)), options, Tethered.class.getName(), mainClass, Arrays.asList(arguments)).keepStdinOpen();

@@ -10,6 +10,9 @@ public final class Kafka {
     /** For example "3.9". */
     public static final String LINE = VERSION.replaceFirst("^(\\d+\\.\\d+).*", "$1");
 
+    /** Whether no release in {@code versions} is later. The drop-ins follow that one's tools. */
+    public static final boolean IS_NEWEST = atLeast(System.getProperty("interop.newest").replaceFirst("\\.\\d+$", ""));
+
     private Kafka() { }
 
     public static boolean atLeast(String line) {

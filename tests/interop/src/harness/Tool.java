@@ -1,6 +1,6 @@
 package harness;
 
-/** Kafka's command-line tools, by the classes that hold their main method in one release or another. */
+/** Kafka's command-line tools, by the classes that hold their main method in one release or another, the newest first. */
 public enum Tool {
     CLUSTER("org.apache.kafka.tools.ClusterTool", "kafka.tools.ClusterTool"),
     CONFIGS("org.apache.kafka.tools.ConfigCommand", "kafka.admin.ConfigCommand"),
@@ -8,12 +8,16 @@ public enum Tool {
     FEATURES("org.apache.kafka.tools.FeatureCommand", "kafka.admin.FeatureCommand"),
     METADATA_QUORUM("org.apache.kafka.tools.MetadataQuorumCommand", "kafka.admin.MetadataQuorumCommand"),
     METADATA_SHELL("org.apache.kafka.shell.MetadataShell"),
-    STORAGE("org.apache.kafka.tools.StorageTool", "kafka.tools.StorageTool");
+    STORAGE("kafka.tools.StorageTool");
 
     private final String[] classes;
 
     Tool(String... classes) {
         this.classes = classes;
+    }
+
+    String newestMainClass() {
+        return classes[0];
     }
 
     public String mainClass() {

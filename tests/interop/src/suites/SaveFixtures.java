@@ -7,7 +7,6 @@ import harness.Runs;
 import harness.Scope;
 import harness.Suite;
 import harness.Tier;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +29,7 @@ public final class SaveFixtures implements Suite {
         if (Kafka.LINE.equals("3.9")) {
             suite.test("migration", test -> Fixture.named("migration-3.9").save(ZkMigration.run(test)));
         }
-        List<String> releases = Files.readAllLines(Scope.ROOT.resolve("tests/interop/versions"));
-        if (Kafka.VERSION.equals(releases.get(releases.size() - 1))) {
+        if (Kafka.IS_NEWEST) {
             suite.test("vectors", test -> saveVectors());
             suite.test("dumps", SaveFixtures::saveDumps);
         }
