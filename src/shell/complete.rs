@@ -16,7 +16,7 @@ impl Tree<'_> {
         let (parent, start) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
         let mut found = Vec::new();
         let _ = self.visit(&directory.glob(parent), &mut |_, node| {
-            for (name, child) in node.children().filter(|(_, child)| wants_leaves || child.is_directory()) {
+            for (name, child) in node.suggestions().filter(|(_, child)| wants_leaves || child.is_directory()) {
                 // Only Kafka's tree lists names that cannot be typed as they are.
                 let is_awkward = name.is_empty() || name.contains(|c: char| c.is_control() || "/*?{".contains(c));
                 let name = if is_awkward { encode(&name).into_owned() } else { name };

@@ -5,9 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use jiff::{Span, SpanRelativeTo};
+
 use crate::state::{Change, Focus, Image, Observer, Problems, Replay};
 use crate::storage::point::earliest_state;
-use crate::storage::{Log, Mark, PointError, RawRecord, SnapshotId, StorageError};
+use crate::storage::{Log, Mark, Point, PointError, RawRecord, SnapshotId, StorageError};
 use crate::wire::Offset;
 
 /// A seek replays at most the part of the log between two of them.
@@ -31,7 +33,7 @@ pub struct Cursor {
 impl Cursor {
     /// Checkpoints are kept if the log is [indexed](Log::indexed).
     pub fn open(log: Log, offset: Offset) -> Result<Self, PointError> {
-        let mut checkpoints = Checkpoints::of(log);
+        let mut checkpoints = Checkpoints::of(log)?;
         Ok(Self { here: checkpoints.state_at(offset, None)?, asked: offset, checkpoints })
     }
 
@@ -43,10 +45,22 @@ impl Cursor {
         &self.here
     }
 
+    /// Reads a POINT, or a distance from here: `+10` and `-10` in offsets, `+30s` and `-5m` in time.
+    pub fn point(&self, typed: &str) -> Result<Point, PointError> {
+        if !typed.starts_with(['+', '-']) {
+            return typed.parse();
+        }
+        if let Ok(distance) = typed.parse() {
+            return Ok(Point::at_offset(self.here.offset().saturating_add(distance)));
+        }
+        let span = typed.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+        let (Ok(span), Some(last)) = (span, self.here.last) else { return Err(PointError::Syntax(typed.into())) };
+        format!("@{}", i128::from(last.timestamp) + span.as_millis()).parse()
+    }
+
     /// Another state, without moving there.
     pub fn state_at(&mut self, offset: Offset) -> Result<Replay, PointError> {
-        let is_usable = self.asked <= offset && self.is_still_in_log()?;
-        self.checkpoints.state_at(offset, is_usable.then_some((self.asked, &self.here)))
+        self.checkpoints.state_at(offset, (self.asked <= offset).then_some((self.asked, &self.here)))
     }
 
     /// Stays where it is if that fails.
@@ -82,8 +96,7 @@ impl Cursor {
             Ok::<_, StorageError>(search.found)
         };
         let found = match direction {
-            Direction::Forward if self.is_still_in_log()? => look_through(self.here.clone(), Offset::MAX)?,
-            Direction::Forward => look_through(self.state_at(now)?, Offset::MAX)?,
+            Direction::Forward => look_through(self.here.clone(), Offset::MAX)?,
             Direction::Back => {
                 let (earliest, mut end, mut found) = (earliest_state(self.log())?, now - 1, None);
                 while found.is_none() && end > earliest {
@@ -102,7 +115,7 @@ impl Cursor {
     pub fn reload(&mut self) -> Result<bool, PointError> {
         let mut log = self.log().reopened()?;
         (log.interrupt, log.is_whole) = (self.log().interrupt.clone(), self.log().is_whole);
-        let mut fresh = Checkpoints::of(log.indexed()?);
+        let mut fresh = Checkpoints::of(log.indexed()?)?;
         let was_kept = holds_record(&fresh.log, self.here.last)?;
         for (offset, mut replay) in std::mem::take(&mut self.checkpoints.kept) {
             if replay.snapshot == fresh.snapshot_for(offset) && holds_record(&fresh.log, replay.last)? {
@@ -117,9 +130,13 @@ impl Cursor {
         Ok(was_kept)
     }
 
-    /// A running node cuts off a tail that was never committed.
-    fn is_still_in_log(&self) -> Result<bool, StorageError> {
-        Ok(!self.log().is_running || holds_record(self.log(), self.here.last)?)
+    /// Whether the node has cut off records that were read here, as it does with a tail that was never committed.
+    ///
+    /// The index and the checkpoints are then not to be trusted until a [reload](Self::reload).
+    pub fn was_truncated(&self) -> Result<bool, StorageError> {
+        let Some(end) = self.checkpoints.end else { return Ok(false) };
+        let furthest = self.here.last.filter(|last| self.log().is_running && last.offset > end.offset);
+        Ok(!holds_record(self.log(), furthest.or(Some(end)))?)
     }
 }
 
@@ -139,13 +156,18 @@ struct Checkpoints {
     /// Where to keep one when a replay passes, evenly spread over the log's bytes.
     stops: Vec<Offset>,
     kept: BTreeMap<Offset, Replay>,
+    /// The last record that the index covers.
+    end: Option<Mark>,
 }
 
 impl Checkpoints {
-    fn of(log: Log) -> Self {
+    fn of(log: Log) -> Result<Self, StorageError> {
         let stride = log.waypoints.places().len().div_ceil(CHECKPOINTS + 1).max(1);
         let stops = log.waypoints.places().step_by(stride).skip(1).map(|place| place.offset - 1).collect();
-        Self { log, stops, kept: BTreeMap::new() }
+        let end = if log.waypoints.last().is_some() { log.last_record()? } else { None };
+        // Where offsets go back, the last record is not the one that a search for its offset finds.
+        let end = if holds_record(&log, end)? { end } else { None };
+        Ok(Self { log, stops, kept: BTreeMap::new(), end })
     }
 
     fn snapshot_for(&self, offset: Offset) -> Option<SnapshotId> {

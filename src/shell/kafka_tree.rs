@@ -196,9 +196,10 @@ fn topics(image: &Image) -> Node<'_> {
 }
 
 fn topic<'a>(image: &'a Image, topic: &'a Topic) -> Node<'a> {
-    sorted(|| {
-        let partitions = image.topics.partitions_of(topic);
-        let partitions = partitions.map(|one| (one.index().to_string(), Node::text(move || java::partition(&one))));
+    let leaf = |partition| Node::text(move || java::partition(&partition));
+    sorted(move || {
+        let partitions = image.topics.partitions_of(topic).map(move |one| (one.index().to_string(), leaf(one)));
         partitions.chain([("id".into(), Node::text(|| topic.id)), ("name".into(), Node::text(|| &topic.name))])
     })
+    .with_lookup(move |index| image.topics.partition(topic, index.parse().ok()?).map(leaf))
 }

@@ -1,7 +1,7 @@
 //! One node of the tree. A directory holds the way to its children, and builds them only when asked.
 
 use super::own_tree;
-use super::path::encode;
+use super::path::{Pattern, encode};
 use crate::row::Value;
 use crate::state::{Entity, Image, Topic};
 
@@ -72,6 +72,31 @@ impl<'a> Node<'a> {
             let (_, child) = find(&|listed| listed == name).or_else(|| find(&|listed| encode(listed) == name))?;
             Some(child)
         })
+    }
+
+    /// The fields of a leaf, which are reached like children but not listed.
+    pub fn fields(&self) -> Children<'a> {
+        let Body::Entity(entity) = &self.body else { return Box::new(std::iter::empty()) };
+        let Value::Object(row) = own_tree::value_of(entity) else { return Box::new(std::iter::empty()) };
+        Box::new(row.0.into_iter().map(|(key, value)| (key.to_owned(), Self::value(value))))
+    }
+
+    /// The children or fields that one step of a glob names.
+    pub fn matching<'p>(&self, pattern: &'p Pattern) -> Box<dyn Iterator<Item = (String, Self)> + 'p>
+    where
+        'a: 'p,
+    {
+        match pattern.literal() {
+            Some(name) => Box::new(self.child(name).map(|child| (name.to_owned(), child)).into_iter()),
+            None => Box::new(self.children().chain(self.fields()).filter(|(name, _)| pattern.matches(name))),
+        }
+    }
+
+    /// All that is worth offering to someone who types a path through this node.
+    pub fn suggestions(&self) -> impl Iterator<Item = (String, Self)> {
+        let parts: &[&str] = if matches!(self.body, Body::Topic(..)) { &own_tree::TOPIC_PARTS } else { &[] };
+        let parts = parts.iter().filter_map(|name| Some(((*name).to_owned(), self.child(name)?)));
+        self.children().chain(self.fields()).chain(parts)
     }
 
     /// `None` for a directory.

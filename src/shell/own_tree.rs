@@ -10,6 +10,8 @@ use crate::words;
 
 pub const TOPIC_IDS: &str = "topicIds";
 pub const TOPIC_CONFIGS: &str = "configs";
+/// What a topic has besides its partitions.
+pub const TOPIC_PARTS: [&str; 3] = [TOPIC_CONFIGS, "topic", "topicId"];
 
 /// The children of the root.
 pub fn sections(image: &Image) -> Vec<(&'static str, Node<'_>)> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
-use super::{Body, Node, Path, Tree};
-use crate::record::Json;
+use super::{Body, Dialect, Node, Path, Tree};
+use crate::record::{Json, Secrets};
 use crate::render::machine::{pretty, write_value};
 use crate::render::text::escape;
 use crate::render::{Format, Presentation, Tone};
@@ -37,11 +37,15 @@ impl Printer<'_> {
 
     /// A leaf of Kafka's tree as its text, and anything else as JSON.
     pub fn cat(&mut self, node: &Node<'_>) -> io::Result<()> {
-        match &node.body {
-            Body::Text(text) if self.look.is_table() => write!(self.out, "{}", self.safe(&text()))?,
-            _ => self.json(node, 0)?,
+        // Kafka 3.3 had these paths too, and printed names and configs without quotes.
+        let is_bare =
+            self.look.is_table() && (matches!(node.body, Body::Text(_)) || self.tree.dialect == Dialect::Kafka);
+        match is_bare.then(|| node.leaf()).flatten() {
+            Some(Value::Text(text)) => self.line(&text),
+            Some(Value::Secret(text)) if self.look.secrets == Secrets::Show => self.line(&text),
+            Some(Value::Uuid(id)) => writeln!(self.out, "{id}"),
+            _ => self.json(node, 0).and_then(|()| writeln!(self.out)),
         }
-        writeln!(self.out)
     }
 
     fn json(&mut self, node: &Node<'_>, depth: usize) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
 use super::path::{Glob, Pattern, encode};
-use super::{PathError, kafka_tree, own_tree};
+use super::{Node, kafka_tree, own_tree};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::state::{Change, Entity, Focus, Image, Kind, Selector, Topic};
 
@@ -45,23 +45,25 @@ const SECTIONS: &[(&[&str], Section)] = &[
 pub struct Scope(Vec<(Section, Vec<Pattern>)>);
 
 impl Scope {
-    pub fn of(glob: &Glob) -> Result<Self, PathError> {
+    /// `None` if no record can change anything there.
+    pub fn of(glob: &Glob) -> Option<Self> {
         let patterns = glob.patterns();
         let reached = SECTIONS
             .iter()
             .filter(|(names, _)| patterns.iter().zip(*names).all(|(pattern, name)| pattern.matches(name)))
             .map(|(names, section)| (*section, patterns.get(names.len()..).unwrap_or_default().to_vec()));
-        Some(Self(reached.collect())).filter(|scope| !scope.0.is_empty()).ok_or(PathError::Timeless(glob.to_string()))
+        Some(Self(reached.collect())).filter(|scope| !scope.0.is_empty())
     }
 
     /// `None` if it takes in several kinds of entity.
     pub fn only_kind(&self) -> Option<Kind> {
         let kind_of = |(section, rest): &(Section, Vec<Pattern>)| match section {
             Section::Own(kind) | Section::Kafka(kind) => Some(*kind),
-            Section::Topics { .. } => {
-                let is_partition = |name: &str| name.parse::<i32>().is_ok();
-                rest.get(1).filter(|pattern| pattern.literal().is_none_or(is_partition)).map(|_| Kind::Partitions)
-            }
+            Section::Topics { .. } => match rest.get(1)?.literal() {
+                Some(TOPIC_CONFIGS) => Some(Kind::Configs),
+                Some(name) if name.parse::<i32>().is_err() => None,
+                _ => Some(Kind::Partitions),
+            },
         };
         self.0.iter().map(kind_of).reduce(|a, b| a.filter(|_| a == b)).flatten()
     }
@@ -131,10 +133,10 @@ fn names_topic(patterns: &[Pattern], topic: &Topic, by_id: bool) -> bool {
 /// A path that goes on below an entity, as `/topics/orders/0/leader` does, follows that field alone.
 fn changes_field(field: Option<&Pattern>, change: &Change<'_>) -> bool {
     field.is_none_or(|field| {
-        let value = |entity: Option<Entity<'_>>| {
-            let node = super::Node::from(entity?).child(field.literal()?)?;
-            Some(node.leaf()?.into_owned())
+        let values = |entity: Option<Entity<'_>>| -> Vec<_> {
+            let parts = entity.into_iter().flat_map(|entity| Node::from(entity).matching(field));
+            parts.filter_map(|(_, part)| Some(part.leaf()?.into_owned())).collect()
         };
-        value(change.before()) != value(change.after())
+        values(change.before()) != values(change.after())
     })
 }

@@ -124,3 +124,20 @@ fn arbitrary_lines_and_names_are_handled() {
         fuzz(text.as_bytes());
     }
 }
+
+#[test]
+fn a_distance_counts_from_the_current_state() {
+    let cursor = Cursor::open(fixture("incident/node-1"), 300).unwrap();
+    let now = cursor.here().last.unwrap().timestamp;
+    let cases = [
+        ("+10", "310".to_owned()),
+        ("-10", "290".to_owned()),
+        ("10", "10".to_owned()),
+        ("-1m30s", format!("@{}", now - 90_000)),
+        ("+250ms", format!("@{}", now + 250)),
+        ("-1d", format!("@{}", now - 86_400_000)),
+    ];
+    for (typed, wanted) in cases {
+        assert_eq!(cursor.point(typed).unwrap(), wanted.parse().unwrap(), "{typed}");
+    }
+}

@@ -7,7 +7,6 @@ use super::path::{Glob, Path, Pattern};
 use super::{Node, Scope, kafka_tree, own_tree};
 use crate::advice::{Advice, nearest};
 use crate::record::Secrets;
-use crate::row::Value;
 use crate::state::Replay;
 use crate::words;
 
@@ -73,25 +72,20 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Visits the nodes that the glob names, in order, and returns how many there are.
-    pub fn visit(self, glob: &Glob, visit: Visit<'_, 'a>) -> io::Result<usize> {
+    /// Visits the nodes that the glob names, in order.
+    pub fn visit(self, glob: &Glob, visit: Visit<'_, 'a>) -> io::Result<()> {
         self.descend(self.root(), glob.patterns(), &mut Path::default(), visit)
     }
 
-    fn descend(self, node: Node<'a>, rest: &[Pattern], path: &mut Path, visit: Visit<'_, 'a>) -> io::Result<usize> {
+    fn descend(self, node: Node<'a>, rest: &[Pattern], path: &mut Path, visit: Visit<'_, 'a>) -> io::Result<()> {
         self.heed_interrupt()?;
-        let Some((pattern, rest)) = rest.split_first() else { return visit(path, node).map(|()| 1) };
-        let matching: Box<dyn Iterator<Item = _>> = match pattern.literal() {
-            Some(name) => Box::new(node.child(name).map(|child| (name.to_owned(), child)).into_iter()),
-            None => Box::new(node.children().filter(|(name, _)| pattern.matches(name))),
-        };
-        let mut count = 0;
-        for (name, child) in matching {
+        let Some((pattern, rest)) = rest.split_first() else { return visit(path, node) };
+        for (name, child) in node.matching(pattern) {
             path.0.push(name);
-            count += self.descend(child, rest, path, visit)?;
+            self.descend(child, rest, path, visit)?;
             path.0.pop();
         }
-        Ok(count)
+        Ok(())
     }
 
     /// A walk that prints nothing would otherwise not notice Ctrl-C.
@@ -106,9 +100,17 @@ impl<'a> Tree<'a> {
 
     /// The error for a glob that names nothing here.
     pub fn missing(self, glob: &Glob) -> PathError {
-        let elsewhere = Scope::of(glob).ok().map(|_| format!("`log {glob}` shows if it is there at another time"));
+        let elsewhere = Scope::of(glob).map(|_| format!("`log {glob}` shows if it is there at another time"));
         let hint = words::join(self.correction(glob).into_iter().chain(elsewhere), "; ");
         PathError::Missing { path: glob.to_string(), offset: self.replay.offset(), hint }
+    }
+
+    /// The changes that fall under a glob.
+    pub fn scope(self, glob: &Glob) -> Result<Scope, PathError> {
+        Scope::of(glob).ok_or_else(|| match self.holds(glob) {
+            true => PathError::Timeless(glob.to_string()),
+            false => self.never_there(glob),
+        })
     }
 
     /// The error for a glob that names nothing at any time.
@@ -126,10 +128,7 @@ impl<'a> Tree<'a> {
                 path.0.push(name.to_owned());
                 continue;
             }
-            let names: Vec<String> = match node.leaf() {
-                Some(Value::Object(fields)) => fields.0.iter().map(|(key, _)| (*key).to_owned()).collect(),
-                _ => node.children().map(|(name, _)| name).collect(),
-            };
+            let names: Vec<String> = node.suggestions().map(|(name, _)| name).collect();
             // Ids that look alike have nothing to do with each other.
             let typed = pattern.literal().filter(|name| name.parse::<i64>().is_err());
             return match typed.and_then(|typed| nearest(typed, names.iter().map(String::as_str))) {

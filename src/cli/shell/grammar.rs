@@ -81,10 +81,10 @@ Examples:
     Grep(Grep),
 
     /// Go to a point in the log, or print where you are
-    #[command(after_help = format!("{POINT_HELP}\n\nExamples:\n  seek before:312\n  seek 2026-12-25 05:46:56,291"))]
+    #[command(after_help = format!("{POINT_HELP}\n\nExamples:\n  seek before:312\n  seek 2026-12-25 05:46:56,291\n  seek -5m"))]
     Seek {
-        /// Where to go; - is the previous point
-        #[arg(value_name = "POINT")]
+        /// Where to go; +10 and -5m count from here, and - is the previous point
+        #[arg(value_name = "POINT", allow_hyphen_values = true)]
         point: Vec<String>,
     },
 

@@ -18,7 +18,6 @@ use crate::storage::point::earliest_state;
 use crate::wire::Offset;
 use crate::words;
 
-pub const PROMPT: &str = ">> ";
 const COMMANDS: [&str; 10] = ["cat", "cd", "exit", "find", "help", "history", "ls", "man", "pwd", "tree"];
 
 /// Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh
@@ -78,7 +77,7 @@ impl MetadataShell {
         }
         let mut lines = standard_input();
         loop {
-            write!(console, "{PROMPT}")?;
+            write!(console, "{}", session.prompt(false))?;
             console.flush()?;
             let Some(line) = lines.next() else { return Ok(()) };
             match session.run_line(&line?, console) {

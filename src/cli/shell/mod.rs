@@ -18,6 +18,7 @@ use super::args::{POINT_HELP, SourceArgs, ViewArgs, point};
 use super::failure::COULD_NOT_RUN;
 use super::{Console, Failure, Outcome};
 use crate::render::Format;
+use crate::render::text::escape;
 use crate::shell::{Cursor, Dialect, line};
 use crate::storage::Point;
 use crate::wire::Offset;
@@ -60,12 +61,23 @@ pub struct Shell {
     #[arg(short, long, value_name = "COMMAND")]
     command: Vec<String>,
 
+    #[command(flatten)]
+    script: Script,
+
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+/// How commands run that are not typed at a terminal.
+#[derive(Args)]
+struct Script {
     /// In a script, go on after a command fails
     #[arg(long)]
     keep_going: bool,
 
-    #[command(flatten)]
-    view: ViewArgs,
+    /// In a script, print each line after the prompt, which makes a transcript
+    #[arg(long)]
+    echo: bool,
 }
 
 impl Shell {
@@ -89,9 +101,9 @@ impl Shell {
         if is_interactive {
             terminal::converse(session, &self.source.source, console)
         } else if self.command.is_empty() {
-            run_script(&mut session, standard_input(), self.keep_going, console)
+            self.script.run(&mut session, standard_input(), console)
         } else {
-            run_script(&mut session, self.command.into_iter().map(Ok), self.keep_going, console)
+            self.script.run(&mut session, self.command.into_iter().map(Ok), console)
         }
     }
 }
@@ -101,23 +113,29 @@ fn standard_input() -> impl Iterator<Item = Outcome<String>> {
     io::stdin().lines().map(move |line| line.map_err(unreadable))
 }
 
-/// Stops at the first failure by default, because what follows a failed `seek` or `cd` would answer another question.
-fn run_script(
-    session: &mut Session,
-    lines: impl Iterator<Item = Outcome<String>>,
-    keep_going: bool,
-    console: &mut Console,
-) -> Outcome {
-    for line in lines {
-        match session.run_line(&line?, console) {
-            Ok(Flow::Continue) => console.flush()?,
-            Ok(Flow::Exit) => break,
-            Err(failure @ Failure::Error { .. }) if keep_going => {
-                console.conclude(Err(failure));
-                console.raise_status(COULD_NOT_RUN);
+impl Script {
+    /// Stops at the first failure by default, as what follows a failed `seek` or `cd` would answer another question.
+    fn run(
+        &self,
+        session: &mut Session,
+        lines: impl Iterator<Item = Outcome<String>>,
+        console: &mut Console,
+    ) -> Outcome {
+        for line in lines {
+            let line = line?;
+            if self.echo && !line.trim().is_empty() {
+                writeln!(console, "{}{}", session.prompt(console.has_colour), escape(&line))?;
             }
-            Err(failure) => return Err(failure),
+            match session.run_line(&line, console) {
+                Ok(Flow::Continue) => console.flush()?,
+                Ok(Flow::Exit) => break,
+                Err(failure @ Failure::Error { .. }) if self.keep_going => {
+                    console.conclude(Err(failure));
+                    console.raise_status(COULD_NOT_RUN);
+                }
+                Err(failure) => return Err(failure),
+            }
         }
+        Ok(())
     }
-    Ok(())
 }

@@ -10,7 +10,7 @@ use super::kafka::Mistake;
 use crate::advice::nearest;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::escape;
-use crate::render::{Format, Presentation};
+use crate::render::{Format, Presentation, Tone};
 use crate::shell::{Cursor, Dialect, Direction, Path, Tree, line};
 use crate::storage::Node;
 use crate::wire::Offset;
@@ -56,6 +56,26 @@ impl Session {
     /// The terminal may have been resized since the last command.
     pub fn presentation(&self, format: Format, console: &Console) -> Presentation {
         Presentation { format, width: console.width, ..self.look.clone() }
+    }
+
+    pub fn prompt(&self, has_colour: bool) -> String {
+        if self.dialect == Dialect::Kafka {
+            return ">> ".into();
+        }
+        let here = self.cursor.here();
+        let (mark, tone) = match (here.problems.is_empty(), here.is_inside_batch) {
+            (true, false) => ("", Tone::Good),
+            (true, true) => ("*", Tone::Warning),
+            (false, false) => ("!", Tone::Bad),
+            (false, true) => ("*!", Tone::Bad),
+        };
+        let mut prompt = String::new();
+        tone.paint(&format!("{}{mark} ", here.offset()), has_colour, &mut prompt);
+        if let Some(last) = here.last {
+            Tone::Faint.paint(&format!("{} ", self.look.clock.full(last.timestamp)), has_colour, &mut prompt);
+        }
+        Tone::Strong.paint(&escape(&self.directory.to_string()), has_colour, &mut prompt);
+        prompt + "> "
     }
 
     /// Runs the line's commands until one fails.

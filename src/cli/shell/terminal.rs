@@ -13,11 +13,9 @@ use rustyline::{Behavior, CompletionType, Config, Context, Editor};
 
 use super::pager::Pager;
 use super::session::{Flow, Session};
-use super::{grammar, kafka, saved_history};
+use super::{grammar, saved_history};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
-use crate::render::Tone;
-use crate::render::text::escape;
 use crate::shell::{Completion, Dialect, line};
 use crate::storage::point::{earliest_state, last_state};
 use crate::words;
@@ -43,7 +41,7 @@ pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> O
     let session = Rc::new(RefCell::new(session));
     editor.set_helper(Some(Completions(session.clone())));
     loop {
-        let prompt = prompt(&session.borrow());
+        let prompt = (session.borrow().prompt(false), session.borrow().prompt(session.borrow().look.has_colour));
         let typed = match editor.readline(&prompt) {
             Ok(typed) => typed,
             Err(ReadlineError::Interrupted) => continue,
@@ -71,7 +69,7 @@ pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> O
         drop(paged);
         if interrupt.swap(false, Ordering::Relaxed) && flow.is_none() {
             // The terminal has echoed ^C.
-            eprintln!();
+            let _ = writeln!(std::io::stderr());
             console.note("interrupted");
         }
         if flow == Some(Flow::Exit) {
@@ -115,33 +113,6 @@ fn history_file(source: &Path, session: &Session, console: &mut Console) -> Opti
 fn save(editor: &mut LineEditor, file: &Path) -> rustyline::Result<()> {
     file.parent().map(std::fs::create_dir_all).transpose()?;
     editor.append_history(file)
-}
-
-/// Plain, and coloured.
-fn prompt(session: &Session) -> (String, String) {
-    if session.dialect == Dialect::Kafka {
-        return (kafka::PROMPT.into(), kafka::PROMPT.into());
-    }
-    let here = session.cursor.here();
-    let (mark, tone) = match (here.problems.is_empty(), here.is_inside_batch) {
-        (true, false) => ("", Tone::Good),
-        (true, true) => ("*", Tone::Warning),
-        (false, false) => ("!", Tone::Bad),
-        (false, true) => ("*!", Tone::Bad),
-    };
-    let time = here.last.map(|last| format!("{} ", session.look.clock.full(last.timestamp)));
-    let parts = [
-        (format!("{}{mark} ", here.offset()), tone),
-        (time.unwrap_or_default(), Tone::Faint),
-        (escape(&session.directory.to_string()).into(), Tone::Strong),
-        ("> ".into(), Tone::Plain),
-    ];
-    let painted = |has_colour| {
-        let mut prompt = String::new();
-        parts.iter().for_each(|(text, tone)| tone.paint(text, has_colour, &mut prompt));
-        prompt
-    };
-    (painted(false), painted(session.look.has_colour))
 }
 
 struct Completions(Rc<RefCell<Session>>);

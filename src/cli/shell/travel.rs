@@ -10,23 +10,19 @@ use crate::history::{self, Load, Step, event};
 use crate::render::{Cell, Format, Presentation, Table, changes};
 use crate::shell::{Direction, Scope};
 use crate::state::{Change, Image, Kind, Observer};
-use crate::storage::{Mark, Point};
+use crate::storage::Mark;
+use crate::wire::Offset;
 use crate::words;
 
 impl Session {
     pub fn seek(&mut self, typed: &str, console: &mut Console) -> Outcome {
-        console.watch(self.cursor.log());
-        let offset = match typed {
-            "" => {
-                let here = self.cursor.here();
-                let time = here.last.map(|last| format!(" {}", self.look.clock.rfc3339(last.timestamp)));
-                return Ok(writeln!(console, "{}{}", here.offset(), time.unwrap_or_default())?);
-            }
-            "-" => {
-                self.previous_offset.ok_or_else(|| Failure::new("there is no previous point", "seek a point first"))?
-            }
-            _ => typed.parse::<Point>()?.state_offset(self.cursor.log(), &self.look.clock.zone)?,
-        };
+        if typed.is_empty() {
+            let here = self.cursor.here();
+            let time = here.last.map(|last| format!(" {}", self.look.clock.rfc3339(last.timestamp)));
+            return Ok(writeln!(console, "{}{}", here.offset(), time.unwrap_or_default())?);
+        }
+        self.prepare_to_read(console)?;
+        let offset = self.offset_of(typed)?;
         let left = self.cursor.here().offset();
         self.cursor.seek(offset)?;
         self.previous_offset = Some(left);
@@ -36,9 +32,9 @@ impl Session {
     }
 
     pub fn step(&mut self, direction: Direction, typed: &str, console: &mut Console) -> Outcome {
-        console.watch(self.cursor.log());
+        self.prepare_to_read(console)?;
         let (glob, left) = (self.directory.glob(typed), self.cursor.here().offset());
-        let scope = Scope::of(&glob)?;
+        let scope = self.tree().scope(&glob)?;
         let (found, passed) = self.cursor.find_change(direction, |change, image| scope.covers(change, image))?;
         console.report_problems(&passed);
         let Some(offset) = found else {
@@ -65,14 +61,14 @@ impl Session {
         Ok(())
     }
 
-    pub fn log(&self, typed: &str, range: &RangeArgs, format: Format, console: &mut Console) -> Outcome {
+    pub fn log(&mut self, typed: &str, range: &RangeArgs, format: Format, console: &mut Console) -> Outcome {
+        self.prepare_to_read(console)?;
         let (log, glob, look) = (self.cursor.log(), self.directory.glob(typed), self.presentation(format, console));
-        let scope = Scope::of(&glob)?;
+        let scope = self.tree().scope(&glob)?;
         if format == Format::Csv && scope.only_kind().is_none() {
             let message = format!("{glob} holds several kinds of thing, which do not share their columns");
             return Err(Failure::new(message, "use -o jsonl, or a narrower path such as /topics/orders/0"));
         }
-        console.watch(log);
         let (from, through) = range.resolve(log, &look.clock)?;
         let is_wanted = &|change: &Change<'_>, image: &Image| scope.covers(change, image);
         let steps = history::Scope { kind: scope.only_kind(), is_wanted, focus: scope.focus(), from, through };
@@ -99,6 +95,27 @@ impl Session {
         console.report_replay(self.cursor.here());
         self.note_if_directory_is_gone(console);
         Ok(())
+    }
+
+    /// For every command that goes back to the files.
+    pub fn prepare_to_read(&mut self, console: &mut Console) -> Outcome {
+        if self.cursor.was_truncated()? {
+            console.warn("the node has truncated its log since this shell read it; reloading");
+            self.reload(console)?;
+        }
+        console.watch(self.cursor.log());
+        Ok(())
+    }
+
+    /// Takes a POINT, a distance from here, or `-` for the point before the last move.
+    pub fn offset_of(&self, typed: &str) -> Outcome<Offset> {
+        if typed == "-" {
+            return self
+                .previous_offset
+                .ok_or_else(|| Failure::new("there is no previous point", "seek a point first"));
+        }
+        let point = self.cursor.point(typed)?;
+        Ok(point.state_offset(self.cursor.log(), &self.look.clock.zone)?)
     }
 
     /// It stays the current directory, so that `next` can find its return.
