@@ -1,0 +1,155 @@
+//! `kraftlog fetch`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueHint};
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::{Bootstrap, ConnectionArgs, bootstrap};
+use crate::cli::{Console, Failure, Outcome};
+use crate::live::fetch::{Event, Fetcher, Summary};
+use crate::live::{Client, Role};
+use crate::render::text::escape;
+use crate::render::{Format, Presentation, write_document};
+use crate::row::{Row, Value, row};
+use crate::words;
+
+/// Copy the committed log from a running leader into a directory that every other command reads
+///
+/// It takes as much history as the leader has, verifies every batch, and resumes its own earlier copy. It needs the
+/// ClusterAction permission, never votes, and changes nothing in the cluster. The copy holds the cluster's secrets, so
+/// only its owner can read it.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog fetch --bootstrap-controller c1:9093 --into copy && kraftlog timeline copy
+  kraftlog fetch --bootstrap-controller c1:9093,c2:9093,c3:9093 --command-config client.properties \\
+      --into /backup/metadata --follow")]
+pub struct Fetch {
+    /// Controllers to ask, separated by commas
+    #[arg(long, value_name = "HOST:PORT", value_parser = bootstrap)]
+    bootstrap_controller: Bootstrap,
+
+    /// A new or empty directory, or an earlier copy
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    into: PathBuf,
+
+    /// Keep copying, through elections and outages, until interrupted
+    #[arg(short, long)]
+    follow: bool,
+
+    /// Refuse any other cluster. A first fetch needs it if the user lacks the Alter permission, or before Kafka 3.7
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    cluster_id: Option<String>,
+
+    #[command(flatten)]
+    connection: ConnectionArgs,
+
+    /// The format of the closing summary
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
+    output: Format,
+}
+
+impl Fetch {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let (_, settings) = self.connection.read()?;
+        for signal in [SIGINT, SIGTERM] {
+            // The first signal ends the run in good order, and a second ends it at once.
+            signal_hook::flag::register_conditional_default(signal, settings.stop.clone())
+                .and_then(|_| signal_hook::flag::register(signal, settings.stop.clone()))
+                .map_err(|error| Failure::new(format!("cannot handle signals: {error}"), ""))?;
+        }
+        let client = Client::new(self.bootstrap_controller.0, Role::Controller, settings);
+        let summary = {
+            let mut narrator = Narrator { console, follows: self.follow, started: Instant::now(), bar: None };
+            let mut report = |event: Event<'_>| narrator.tell(event);
+            let mut fetcher = Fetcher::start(client, &self.into, self.cluster_id, &mut report)?;
+            if self.follow { fetcher.follow() } else { fetcher.catch_up() }?;
+            fetcher.summary()?
+        };
+        let look = Presentation { format: self.output, ..Presentation::default() };
+        match self.output {
+            Format::Table => writeln!(console, "{}", escape(&sentence(&summary, &self.into)))?,
+            _ => write_document(console, document(&summary, &self.into), &look)?,
+        }
+        Ok(())
+    }
+}
+
+fn sentence(summary: &Summary, path: &Path) -> String {
+    let Summary { cluster_id, leader, log, .. } = summary;
+    let mut holds = Vec::from_iter(log.start_offset().map(|start| words::offsets(start, summary.end_offset - 1)));
+    if !log.snapshots.is_empty() || holds.is_empty() {
+        holds.push(words::count(log.snapshots.len(), "snapshot"));
+    }
+    let (fetched, holds) = (words::size(summary.fetched_bytes), holds.join(" and "));
+    format!("Fetched {fetched} from node {leader} of cluster {cluster_id}. {} holds {holds}.", path.display())
+}
+
+fn document<'a>(summary: &'a Summary, path: &'a Path) -> Row<'a> {
+    row! {
+        "path": path,
+        "clusterId": &summary.cluster_id,
+        "leaderId": summary.leader,
+        "leaderEpoch": summary.leader_epoch,
+        "highWatermark": summary.high_watermark,
+        "firstOffset": summary.log.start_offset(),
+        "lastOffset": summary.end_offset - 1,
+        "snapshots": Value::list(summary.log.snapshots.iter().map(|snapshot| snapshot.file.name())),
+        "fetchedBytes": summary.fetched_bytes,
+    }
+}
+
+/// Turns events into notes and, at a terminal, a progress bar.
+struct Narrator<'a> {
+    console: &'a mut Console,
+    follows: bool,
+    started: Instant,
+    /// With its template. Dropping it clears it.
+    bar: Option<(&'static str, ProgressBar)>,
+}
+
+impl Narrator<'_> {
+    fn tell(&mut self, event: Event<'_>) {
+        if !matches!(event, Event::Copied { .. } | Event::Snapshot { .. }) {
+            self.bar = None;
+        }
+        match event {
+            Event::Copied { end, of } => {
+                let template = "log {wide_bar} {human_pos} of {human_len} records";
+                self.show(template, end.abs_diff(of.start), of.end.saturating_sub(of.start).max(0) as u64);
+            }
+            Event::Snapshot { bytes, size } => {
+                self.show("snapshot {wide_bar} {decimal_bytes} of {decimal_total_bytes}", bytes, size);
+            }
+            Event::Resumed { offset } => self.console.note(format!("resuming the earlier copy at offset {offset}")),
+            Event::NewLeader { id, epoch, address: Some(address) } if self.follows => {
+                self.console.note(format!("node {id} at {address} leads epoch {epoch}"));
+            }
+            Event::NewLeader { .. } => {}
+            Event::Missed(offsets) => self.console.warn(format!(
+                "the leader no longer has {}, so the copy starts anew from a snapshot; its earlier files are now named \
+                 *.deleted, and --include-deleted reads them",
+                words::offsets(offsets.start, offsets.end - 1)
+            )),
+            Event::CaughtUp { end } => self.console.note(format!("caught up through offset {}; following", end - 1)),
+            Event::Waiting(error) => self.console.warn(format!("{error}; still trying")),
+        }
+    }
+
+    fn show(&mut self, template: &'static str, done: u64, total: u64) {
+        if done >= total || self.bar.as_ref().is_some_and(|(shown, _)| *shown != template) {
+            self.bar = None;
+        }
+        if done < total && self.started.elapsed() >= Duration::from_secs(1) {
+            let style = || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            self.bar
+                .get_or_insert_with(|| (template, ProgressBar::new(total).with_style(style())))
+                .1
+                .set_position(done);
+        }
+    }
+}

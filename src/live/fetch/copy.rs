@@ -1,0 +1,295 @@
+//! The log of a copy. It only ever holds committed batches, so it grows and is never rolled back.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::{Path, PathBuf};
+
+use super::destination::{claim, private_file, sync_folder};
+use crate::live::LiveError;
+use crate::storage::batch::MAGIC;
+use crate::storage::names::{LogFile, METADATA_PARTITION};
+use crate::storage::{Batch, Damage, Entry, Folder, Log, Place, Segment, SnapshotId, SourceFile};
+use crate::wire::{Epoch, Offset};
+
+/// Resuming verifies the last segment, so this bounds its work.
+const SEGMENT_BYTES: u64 = 128 << 20;
+
+/// Tells a batch from any other that could stand in its place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fingerprint {
+    base_offset: Offset,
+    epoch: Epoch,
+    crc: u32,
+}
+
+impl Fingerprint {
+    pub fn of(batch: &Batch<'_>) -> Self {
+        Self { base_offset: batch.base_offset, epoch: batch.epoch(), crc: batch.crc() }
+    }
+}
+
+/// The batches at the start of a reply that can be kept.
+#[derive(Debug, Default)]
+pub struct Committed<'a> {
+    pub bytes: &'a [u8],
+    last: Option<Batch<'a>>,
+    /// What is wrong with the next one, if anything.
+    pub fault: Option<String>,
+}
+
+impl<'a> Committed<'a> {
+    /// `after` is where the copy ends, and `epoch` is the leader's.
+    pub fn find(bytes: &'a [u8], after: SnapshotId, high_watermark: Offset, epoch: Epoch) -> Self {
+        let (mut found, SnapshotId { end_offset: mut due, epoch: mut earliest_epoch }) = (Self::default(), after);
+        while due < high_watermark && found.bytes.len() < bytes.len() {
+            let Some(batch) = Batch::at_start_of(&bytes[found.bytes.len()..]) else {
+                // A reply may stop inside any batch but its first.
+                found.fault = found.last.is_none().then(|| "a batch has a wrong length".into());
+                break;
+            };
+            found.fault = if batch.magic() != MAGIC || batch.last_offset_delta() < 0 || !batch.crc_matches() {
+                Some("a batch does not match its CRC".into())
+            } else if batch.base_offset != due {
+                Some(format!("a batch claims offset {}", batch.base_offset))
+            } else if !(earliest_epoch..=epoch).contains(&batch.epoch()) {
+                Some(format!("a batch claims epoch {}, outside {earliest_epoch} to {epoch}", batch.epoch()))
+            } else {
+                None
+            };
+            if found.fault.is_some() || batch.end_offset() > high_watermark {
+                break;
+            }
+            (due, earliest_epoch) = (batch.end_offset(), batch.epoch());
+            (found.bytes, found.last) = (&bytes[..found.bytes.len() + batch.bytes().len()], Some(batch));
+        }
+        found
+    }
+}
+
+pub struct Copy {
+    folder: PathBuf,
+    _lock: File,
+    /// The offset that is due next, and the epoch of the record before it.
+    pub end: SnapshotId,
+    /// `None` if the copy is empty or ends with a snapshot.
+    pub last_batch: Option<Fingerprint>,
+    /// Where the next batch goes.
+    place: Place,
+    segment_bytes: u64,
+    pub newest_snapshot: Option<SnapshotId>,
+}
+
+impl Copy {
+    /// Makes the directory, or takes up an earlier copy and tidies what an interruption left.
+    pub fn open(directory: &Path, cluster_id: &str) -> Result<Self, LiveError> {
+        let mut copy = Self {
+            _lock: claim(directory, cluster_id)?,
+            folder: directory.join(METADATA_PARTITION),
+            end: SnapshotId { end_offset: 0, epoch: 0 },
+            last_batch: None,
+            place: Place::start_of(0),
+            segment_bytes: SEGMENT_BYTES,
+            newest_snapshot: None,
+        };
+        for file in Folder::read(&copy.folder)?.files.iter().filter(|file| file.name().ends_with(".checkpoint.part")) {
+            fs::remove_file(&file.path).map_err(LiveError::writing(&file.path))?;
+        }
+        let log = copy.log()?;
+        for segment in log.segments.iter().rev() {
+            if copy.resume_in(segment)? {
+                break;
+            }
+        }
+        if let Some(newest) = log.snapshots.last() {
+            copy.adopt(newest.id)?;
+        }
+        Ok(copy)
+    }
+
+    /// As that of a running node, which is read in windows and not mapped.
+    pub fn log(&self) -> Result<Log, LiveError> {
+        Ok(Log::in_folder(&Folder::read(&self.folder)?, false, true)?)
+    }
+
+    /// Cuts a segment back to its last sound batch. If it has none, removes it and returns false.
+    fn resume_in(&mut self, segment: &Segment) -> Result<bool, LiveError> {
+        let Segment { base_offset, file } = segment;
+        let (mut end, mut last_batch, mut inner_damage) = (Place::start_of(*base_offset), None, None);
+        Log::of_segment(segment.clone(), true).scan(end, |entry| {
+            match entry {
+                Entry::Batch { batch, place, .. } => {
+                    (end, last_batch) = (place.after(&batch), Some(Fingerprint::of(&batch)))
+                }
+                Entry::Damage(damage) if damage.resumes_at.is_some() => inner_damage = Some(damage),
+                Entry::Damage(_) => {}
+            }
+            if inner_damage.is_some() { Break(()) } else { Continue(()) }
+        })?;
+        // No interruption does that, and the batches after it may be the last of their kind.
+        if let Some(damage) = inner_damage {
+            return Err(LiveError::CopyDamaged(damage));
+        }
+        let failed = LiveError::writing(&file.path);
+        if last_batch.is_none() {
+            return fs::remove_file(&file.path).map(|()| false).map_err(failed);
+        }
+        if end.position < file.size {
+            private_file()
+                .open(&file.path)
+                .and_then(|file| file.set_len(end.position).and(file.sync_all()))
+                .map_err(failed)?;
+        }
+        (self.place, self.last_batch, self.end) =
+            (end, last_batch, SnapshotId { end_offset: end.offset, epoch: end.epoch });
+        Ok(true)
+    }
+
+    /// The batches are on disk when this returns.
+    pub fn append(&mut self, batches: &Committed<'_>) -> Result<(), LiveError> {
+        let Some(last) = &batches.last else { return Ok(()) };
+        if self.place.position >= self.segment_bytes {
+            self.place = Place::start_of(self.end.end_offset);
+        }
+        let path = self.folder.join(LogFile::Segment(self.place.segment).name());
+        let write = || {
+            // If someone has removed the segment, a new one of that name would begin at the wrong offset.
+            let mut file = private_file().create(self.place.position == 0).append(true).open(&path)?;
+            file.write_all(batches.bytes)?;
+            file.sync_data()?;
+            if self.place.position == 0 { sync_folder(&self.folder) } else { Ok(()) }
+        };
+        write().map_err(LiveError::writing(&path))?;
+        self.place.position += batches.bytes.len() as u64;
+        self.end = SnapshotId { end_offset: last.end_offset(), epoch: last.epoch() };
+        self.last_batch = Some(Fingerprint::of(last));
+        Ok(())
+    }
+
+    /// One snapshot for each segment keeps replays short, without filling the disk with hourly ones.
+    pub fn wants_snapshot(&self) -> bool {
+        self.newest_snapshot.is_none_or(|newest| newest.end_offset <= self.place.segment)
+    }
+
+    pub fn begin_snapshot(&self, id: SnapshotId) -> Result<Unfinished, LiveError> {
+        let path = self.folder.join(LogFile::Snapshot(id).name() + ".part");
+        let file = private_file().truncate(true).open(&path).map_err(LiveError::writing(&path))?;
+        Ok(Unfinished { id, path, file })
+    }
+
+    /// Gives a snapshot its name, if it is sound.
+    pub fn finish_snapshot(&mut self, snapshot: Unfinished) -> Result<(), LiveError> {
+        let name = LogFile::Snapshot(snapshot.id).name();
+        if let Some(damage) = snapshot.first_damage()? {
+            return Err(LiveError::LeaderDamaged { part: format!("snapshot {name}"), reason: damage.describe() });
+        }
+        let path = self.folder.join(name);
+        let named = snapshot.file.sync_all().and_then(|()| fs::rename(&snapshot.path, &path));
+        named.and_then(|()| sync_folder(&self.folder)).map_err(LiveError::writing(&path))?;
+        self.adopt(snapshot.id)
+    }
+
+    /// If the snapshot lies past the copy's end, the log starts anew from it. The files before the gap are renamed as
+    /// Kafka renames what it drops, so that the rest reads as sound and `--include-deleted` still finds them.
+    fn adopt(&mut self, snapshot: SnapshotId) -> Result<(), LiveError> {
+        self.newest_snapshot = self.newest_snapshot.max(Some(snapshot));
+        if snapshot.end_offset <= self.end.end_offset {
+            return Ok(());
+        }
+        let log = self.log()?;
+        let older = log.snapshots.iter().filter(|older| older.id < snapshot).map(|older| &older.file);
+        for file in log.segments.iter().map(|segment| &segment.file).chain(older) {
+            fs::rename(&file.path, file.path.with_added_extension("deleted"))
+                .map_err(LiveError::writing(&file.path))?;
+        }
+        (self.end, self.last_batch, self.place) = (snapshot, None, Place::start_of(snapshot.end_offset));
+        sync_folder(&self.folder).map_err(LiveError::writing(&self.folder))
+    }
+}
+
+/// A snapshot that is still arriving. Dropping it removes the file.
+pub struct Unfinished {
+    id: SnapshotId,
+    path: PathBuf,
+    file: File,
+}
+
+impl Unfinished {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), LiveError> {
+        self.file.write_all(bytes).map_err(LiveError::writing(&self.path))
+    }
+
+    fn first_damage(&self) -> Result<Option<Box<Damage>>, LiveError> {
+        let folder = Folder { files: vec![SourceFile::open(&self.path)?], ..Folder::default() };
+        let mut found = None;
+        for snapshot in Log::in_folder(&folder, true, true)?.snapshots.iter() {
+            snapshot.scan(|entry| match entry {
+                Entry::Batch { .. } => Continue(()),
+                Entry::Damage(damage) => {
+                    found = Some(damage);
+                    Break(())
+                }
+            })?;
+        }
+        Ok(found)
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        // After a success the name is gone already, and after a failure here the next run removes the file.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::BatchBuilder;
+
+    const START: SnapshotId = SnapshotId { end_offset: 0, epoch: 0 };
+
+    /// Batches of two records each, from offset 0 on.
+    fn batches(epochs: &[Epoch]) -> Vec<u8> {
+        let (mut builder, mut bytes) = (BatchBuilder::default(), Vec::new());
+        for (index, epoch) in epochs.iter().enumerate() {
+            (0..2).for_each(|_| builder.push_encoded(None, &[1, 20, 0, 0]));
+            builder.finish(index as i64 * 2, *epoch, 1000, &mut bytes);
+        }
+        bytes
+    }
+
+    #[test]
+    fn only_whole_batches_below_the_high_watermark_are_kept() {
+        let bytes = batches(&[1, 1, 2]);
+        let kept = |bytes: &[u8], high_watermark| {
+            let found = Committed::find(bytes, START, high_watermark, 2);
+            (found.last.map(|last| last.end_offset()), found.fault)
+        };
+        let wanted = [None, None, None, Some(2), Some(4), Some(6)].map(|end| (end, None));
+        assert_eq!([-1, 0, 1, 3, 4, 99].map(|high_watermark| kept(&bytes, high_watermark)), wanted);
+        assert_eq!(kept(&bytes[..bytes.len() - 1], 99), (Some(4), None));
+        assert!(kept(&bytes[..20], 99).1.unwrap().contains("length"));
+        assert!(kept(&batches(&[2, 1]), 99).1.unwrap().contains("epoch 1"));
+        assert!(kept(&batches(&[1, 3]), 99).1.unwrap().contains("epoch 3"));
+        assert!(kept(&bytes[bytes.len() / 3..], 99).1.unwrap().contains("offset 2"));
+    }
+
+    #[test]
+    fn segments_roll_and_a_cut_at_any_byte_of_the_last_resumes() {
+        let (scratch, bytes) = (tempfile::tempdir().unwrap(), batches(&[1, 1, 2, 2]));
+        let (size, last) = (bytes.len() / 4, scratch.path().join(METADATA_PARTITION).join(LogFile::Segment(4).name()));
+        let fill = || {
+            let mut copy = Copy { segment_bytes: size as u64 * 2, ..Copy::open(scratch.path(), "c").unwrap() };
+            for batch in bytes.chunks(size).skip(copy.end.end_offset as usize / 2) {
+                copy.append(&Committed::find(batch, copy.end, 8, 2)).unwrap();
+            }
+            assert_eq!(fs::read(&last).unwrap(), bytes[size * 2..]);
+        };
+        fill();
+        for length in (0..size * 2).step_by(7) {
+            private_file().open(&last).unwrap().set_len(length as u64).unwrap();
+            fill();
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A Kafka client properties file, and what it says about connecting.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::sasl::Login;
+use super::{LiveError, tls};
+use crate::storage::properties::Quirk;
+use crate::storage::{Properties, StorageError, limits};
+
+/// The values of a `--command-config` file, with its `${provider:...}` variables filled in.
+#[derive(Default)]
+pub struct ClientFile {
+    pub path: PathBuf,
+    properties: Properties,
+    filled_in: BTreeMap<String, String>,
+}
+
+impl ClientFile {
+    pub fn read(path: &Path) -> Result<Self, LiveError> {
+        let mut file = Self { path: path.to_owned(), properties: read_properties(path)?, filled_in: BTreeMap::new() };
+        for (key, property) in file.properties.iter() {
+            // A controller's own file may name secrets for other purposes, which we need not be able to read.
+            if ["ssl.", "sasl.", "security."].iter().any(|prefix| key.starts_with(prefix)) {
+                let value = file.fill_in(key, &property.value)?;
+                file.filled_in.insert(key.to_owned(), value);
+            }
+        }
+        Ok(file)
+    }
+
+    /// The value without surrounding spaces, even if it is empty.
+    pub(super) fn written(&self, key: &str) -> Option<&str> {
+        self.filled_in.get(key).map(|value| value.trim()).or_else(|| self.properties.get(key))
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&str> {
+        self.written(key).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn list(&self, key: &str) -> Vec<&str> {
+        self.get(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+    }
+
+    /// Whether Kafka's own client, which reads Latin-1, sees other characters in this value.
+    pub(super) fn is_misread_by_kafka(&self, wanted: &str) -> bool {
+        self.properties.quirks.iter().any(|quirk| matches!(quirk, Quirk::NotLatin1 { key, .. } if key == wanted))
+    }
+
+    /// An error that names the file, line and key.
+    pub(super) fn invalid(&self, key: &str, problem: impl std::fmt::Display, hint: impl ToString) -> LiveError {
+        let line = self.properties.property(key).map(|property| format!(", line {}", property.line));
+        LiveError::setting(format!("{}{}: {key} {problem}", self.path.display(), line.unwrap_or_default()), hint)
+    }
+
+    fn duration(&self, key: &str, default_seconds: u64) -> Result<Duration, LiveError> {
+        let Some(text) = self.get(key) else { return Ok(Duration::from_secs(default_seconds)) };
+        let milliseconds = text.parse::<u32>().ok().filter(|milliseconds| *milliseconds > 0);
+        let invalid = || self.invalid(key, format!("is {}", quote(text)), "give a positive number of milliseconds");
+        milliseconds.map(|milliseconds| Duration::from_millis(milliseconds.into())).ok_or_else(invalid)
+    }
+
+    fn fill_in(&self, key: &str, mut rest: &str) -> Result<String, LiveError> {
+        let mut value = String::new();
+        while let Some((before, opened)) = rest.split_once("${")
+            && let Some((variable, after)) = opened.split_once('}')
+        {
+            value.push_str(before);
+            let providers = self.properties.list("config.providers");
+            match variable.split_once(':').filter(|(provider, _)| providers.contains(provider)) {
+                Some((provider, name)) => value.push_str(&self.provided(key, provider, name)?),
+                None => value.push_str(&format!("${{{variable}}}")),
+            }
+            rest = after;
+        }
+        Ok(value + rest)
+    }
+
+    /// The three providers that come with Kafka.
+    fn provided(&self, key: &str, provider: &str, name: &str) -> Result<String, LiveError> {
+        let class = self.properties.get(&format!("config.providers.{provider}.class")).unwrap_or_default();
+        let (place, entry) = name.split_once(':').unwrap_or(("", name));
+        let found = match class.strip_prefix("org.apache.kafka.common.config.provider.") {
+            Some("EnvVarConfigProvider") => std::env::var(entry).ok(),
+            Some("FileConfigProvider") => read_properties(place.as_ref())?.get(entry).map(str::to_owned),
+            Some("DirectoryConfigProvider") => String::from_utf8(read_small(&Path::new(place).join(entry))?).ok(),
+            _ => {
+                let hint = "kraftlog has Kafka's file, directory and environment providers";
+                return Err(self.invalid(key, format!("uses the provider '{provider}' of class '{class}'"), hint));
+            }
+        };
+        found.ok_or_else(|| self.invalid(key, format!("uses {provider}:{name}, which is not set"), "set it"))
+    }
+}
+
+/// A value for a message. Only its first word is shown, since a lost line end can put a password after it.
+pub(super) fn quote(value: &str) -> String {
+    let length = value.find(|character: char| !character.is_alphanumeric() && !"-_.".contains(character));
+    length.map_or_else(|| format!("'{value}'"), |length| format!("'{}…'", &value[..length]))
+}
+
+fn read_properties(path: &Path) -> Result<Properties, LiveError> {
+    let malformed = |error| LiveError::setting(format!("{}: {error}", path.display()), "correct that line");
+    Properties::parse(&read_small(path)?).map_err(malformed)
+}
+
+/// Reads to the end rather than by size, so that a secret can come through a pipe.
+pub(super) fn read_small(path: &Path) -> Result<Vec<u8>, LiveError> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    let read =
+        std::fs::File::open(path).and_then(|file| file.take(limits::TEXT_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let hint = "check the path and its permissions; a relative one starts at the working directory";
+    match read {
+        Err(error) => Err(LiveError::setting(StorageError::reading(path)(error), hint)),
+        Ok(size) if size as u64 > limits::TEXT_FILE_BYTES => {
+            Err(LiveError::setting(format!("{} is too large to be a configuration or a store", path.display()), hint))
+        }
+        Ok(_) => Ok(bytes),
+    }
+}
+
+pub struct Settings {
+    pub(super) tls: Option<Arc<rustls::ClientConfig>>,
+    pub(super) login: Option<Login>,
+    pub(super) client_id: String,
+    /// For resolving, connecting, TLS and the login, together.
+    pub(super) setup_timeout: Duration,
+    pub(super) request_timeout: Duration,
+    /// How long to look for a leader.
+    pub(super) patience: Duration,
+    /// Once set, every wait ends early.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Settings {
+    /// `timeout` replaces the file's `default.api.timeout.ms`.
+    pub fn new(file: &ClientFile, timeout: Option<Duration>) -> Result<Self, LiveError> {
+        const PROTOCOL: &str = "security.protocol";
+        let (has_tls, has_sasl) = match file.get(PROTOCOL).unwrap_or("PLAINTEXT").to_uppercase().as_str() {
+            "PLAINTEXT" => (false, false),
+            "SSL" => (true, false),
+            "SASL_PLAINTEXT" => (false, true),
+            "SASL_SSL" => (true, true),
+            other => {
+                return Err(file.invalid(
+                    PROTOCOL,
+                    format!("is {}", quote(other)),
+                    "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL",
+                ));
+            }
+        };
+        let patience = timeout.map_or_else(|| file.duration("default.api.timeout.ms", 30), Ok)?;
+        Ok(Self {
+            login: has_sasl.then(|| Login::new(file)).transpose()?,
+            tls: has_tls.then(|| tls::configure(file).map(Arc::new)).transpose()?,
+            client_id: file.get("client.id").unwrap_or("kraftlog").to_owned(),
+            setup_timeout: file.duration("socket.connection.setup.timeout.ms", 10)?.min(patience),
+            request_timeout: file.duration("request.timeout.ms", 30)?.min(patience),
+            patience,
+            stop: Arc::default(),
+        })
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
