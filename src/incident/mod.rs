@@ -1,1 +1,22 @@
-//! Changes grouped into incidents with causes and effects.
+//! What happened and why: records grouped into incidents, one partition's chain of causes, and two states compared.
+
+mod analyst;
+mod brokers;
+mod changes;
+mod effects;
+mod event;
+pub mod evidence;
+mod ledger;
+mod model;
+mod partitions;
+mod patterns;
+pub mod rows;
+pub mod screen;
+pub mod tell;
+mod view;
+
+pub use effects::{Effect, Effects};
+pub use event::{Event, What};
+pub use ledger::Detail;
+pub use model::{Cause, Incident, Moment, Severity, Timeline};
+pub use view::{Request, View};

@@ -1,0 +1,79 @@
+//! `kraftlog timeline`.
+
+use clap::Args;
+
+use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
+use crate::cli::{Console, Outcome};
+use crate::incident::{Request, Severity, View, rows, screen};
+use crate::render::{Listing, Presentation};
+use crate::storage::Log;
+
+/// List the incidents in a log, each with its cause and effects
+///
+/// Outages, offline partitions, elections, reassignments, failovers and changes are grouped into incidents, and those
+/// into patterns such as a rolling restart. --broker keeps the incidents that are about a node. --topic and --partition
+/// keep those that touched it, and list what they did to it. An incident that reaches into the range is shown whole.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog timeline /var/lib/kafka/data
+  kraftlog timeline /var/lib/kafka/data --incident 10
+  kraftlog timeline /var/lib/kafka/data --severity warning --from end-2h
+  kraftlog timeline /var/lib/kafka/data --partition orders-3
+  kraftlog timeline /var/lib/kafka/data -o jsonl | jq 'select(.kind == \"partition-offline\")'")]
+pub struct Timeline {
+    #[command(flatten)]
+    source: SourceArgs,
+
+    /// Show one incident in full, with its evidence and events
+    #[arg(long, value_name = "ID")]
+    incident: Option<usize>,
+
+    /// Only incidents that are at least this grave
+    #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
+    severity: Severity,
+
+    /// Leave nothing out of the table, however long it gets
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    range: RangeArgs,
+
+    #[command(flatten)]
+    selector: SelectorArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Timeline {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let look = self.output.presentation(console);
+        let log = self.source.open(console)?.log;
+        let (from, through) = self.range.resolve(&log, &look.clock)?;
+        let request = Request {
+            selector: self.selector.selector(),
+            from,
+            through: Some(through),
+            severity: self.severity,
+            incident: self.incident,
+            lists_all: self.all,
+        };
+        print(&log, request, &look, console)
+    }
+}
+
+/// Works out the timeline, prints it and reports any damage.
+pub fn print(log: &Log, request: Request, look: &Presentation, console: &mut Console) -> Outcome {
+    let view = View::of(log, request, look)?;
+    if !look.is_table() {
+        let mut listing = Listing::new(&[], look);
+        rows::list(&view, &mut listing, console)?;
+        listing.finish(console)?;
+    } else if let Some(note) = screen::write(console, &view, look)? {
+        console.note(note);
+    }
+    console.report_replay(&view.replay);
+    Ok(())
+}

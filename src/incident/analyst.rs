@@ -1,0 +1,290 @@
+//! Reads a replay's changes and writes the timeline.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::brokers::Brokers;
+use super::changes::{self, Controllers};
+use super::event::PartitionKey;
+use super::ledger::{Entry, Ledger};
+use super::model::Family;
+use super::partitions::{OpenSpans, Turn};
+use super::{Cause, Detail, Effect, Timeline, What, patterns};
+use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
+use crate::record::{Record, RecordType, Versioned};
+use crate::render::Presentation;
+use crate::state::{
+    Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
+};
+use crate::storage::{Batch, Mark, Place, RawRecord};
+use crate::wire::{Offset, Uuid};
+
+const FENCE: u8 = RecordType::FenceBroker.key() as u8;
+const BROKER_CHANGE: u8 = RecordType::BrokerRegistrationChange.key() as u8;
+const REMOVE_TOPIC: u8 = RecordType::RemoveTopic.key() as u8;
+
+#[derive(Clone, Copy, Default)]
+struct KnownTopic {
+    number: u32,
+    min_isr: usize,
+    is_selected: bool,
+}
+
+pub struct Analyst {
+    /// Without its brokers, which choose among whole incidents afterwards.
+    selector: Selector,
+    look: Presentation,
+    ledger: Ledger,
+    brokers: Brokers,
+    controllers: Controllers,
+    spans: OpenSpans,
+    topics: HashMap<Uuid, KnownTopic>,
+    /// Changes come in runs for one topic.
+    recent: Option<(Uuid, KnownTopic)>,
+    deleted_names: HashSet<Arc<str>>,
+    /// The topic that this batch is giving partitions.
+    growing: Option<(u32, Entry)>,
+    /// The last record that deleted a topic, and with it the topic's configs.
+    deletion: Option<Offset>,
+    last: Option<Mark>,
+}
+
+impl Analyst {
+    /// `look` says whether the words of a change show secrets.
+    pub fn new(selector: &Selector, detail: Detail, look: &Presentation) -> Self {
+        Self {
+            selector: Selector { brokers: Vec::new(), ..selector.clone() },
+            look: look.clone(),
+            ledger: Ledger::new(detail, !selector.names_topics()),
+            brokers: Brokers::default(),
+            controllers: Controllers::default(),
+            spans: OpenSpans::default(),
+            topics: HashMap::default(),
+            recent: None,
+            deleted_names: HashSet::default(),
+            growing: None,
+            deletion: None,
+            last: None,
+        }
+    }
+
+    /// `last` is where the replay stopped.
+    pub fn finish(mut self, last: Option<Mark>) -> Timeline {
+        last.into_iter().for_each(|last| self.reach(last));
+        self.spans.leave_open(&mut self.ledger);
+        let mut timeline = self.ledger.timeline;
+        patterns::find(&mut timeline.incidents, self.brokers.joint_outages);
+        let mut order: Vec<_> = timeline.incidents.iter_mut().collect();
+        order.sort_by_key(|incident| (incident.at.offset, incident.members().is_empty()));
+        order.into_iter().zip(1..).for_each(|(incident, id)| incident.id = id);
+        timeline
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, last: Mark) {
+        self.last = Some(last);
+        self.ledger.timeline.extent.get_or_insert((last.into(), last.into())).1 = last.into();
+    }
+
+    #[inline(always)]
+    fn known(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
+        if let Some((_, known)) = self.recent.filter(|(id, _)| *id == topic.id) {
+            return known;
+        }
+        let known = self.topics.get(&topic.id).copied().unwrap_or_else(|| self.learn(topic, image));
+        self.recent = Some((topic.id, known));
+        known
+    }
+
+    /// Reads the topic's settings, anew if it is known.
+    #[inline(never)]
+    fn learn(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
+        let names = &mut self.ledger.timeline.topics;
+        let known = self.topics.entry(topic.id).or_insert_with(|| {
+            names.push((topic.name.clone(), topic.id));
+            let is_selected = self.selector.covers_topic(&topic.name, Some(topic.id));
+            KnownTopic { number: names.len() as u32 - 1, min_isr: 1, is_selected }
+        });
+        (known.min_isr, self.recent) = (image.min_isr(&topic.name), None);
+        *known
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, at: Mark, partition: &Partition<'_>, image: &Image) -> Turn<'_> {
+        let known = self.known(partition.topic, image);
+        Turn {
+            at,
+            partition: PartitionKey { topic: known.number, index: partition.index() },
+            min_isr: known.min_isr,
+            is_selected: known.is_selected
+                && (self.selector.partitions.is_empty() || self.selector.covers_partition(partition)),
+            spans: &mut self.spans,
+            brokers: &mut self.brokers,
+            ledger: &mut self.ledger,
+        }
+    }
+
+    #[inline(never)]
+    fn change_partition(&mut self, at: Mark, before: &Partition<'_>, after: &Partition<'_>, image: &Image) {
+        self.turn(at, after, image).change(before, after);
+    }
+
+    #[inline(never)]
+    fn change_other(&mut self, at: Mark, change: Change<'_>, image: &Image) {
+        match (change.before(), change.after()) {
+            (None, Some(Entity::Partition(added))) => {
+                self.grow(at, added.topic, image);
+                self.turn(at, &added, image).adopt(&added, None);
+            }
+            (Some(Entity::Partition(deleted)), None) => self.turn(at, &deleted, image).delete(&deleted),
+            (None, Some(Entity::Topic(topic))) => {
+                let is_new = !self.deleted_names.contains(&topic.name);
+                self.learn(topic, image);
+                let effect = if is_new { Effect::TopicCreated } else { Effect::TopicRecreated };
+                self.growing = Some(self.enter_topic(at, effect, topic, 0, image));
+            }
+            (Some(Entity::Topic(topic)), None) => {
+                self.deleted_names.insert(topic.name.clone());
+                self.enter_topic(at, Effect::TopicDeleted, topic, topic.partition_count(), image);
+            }
+            (Some(Entity::Broker(broker)), None) => self.brokers.unregister(broker.id(), at, &mut self.ledger),
+            (before, Some(Entity::Broker(after))) => {
+                let before = if let Some(Entity::Broker(before)) = before { Some(before) } else { None };
+                self.brokers.change(before, after, at, image, &mut self.ledger);
+            }
+            (Some(Entity::Quorum(before)), _) => self.controllers.change_quorum(before, at, image, &mut self.ledger),
+            (None, Some(Entity::Quorum(_))) => {
+                self.controllers.change_quorum(&Quorum::default(), at, image, &mut self.ledger)
+            }
+            (Some(Entity::Controller(controller)), _) | (_, Some(Entity::Controller(controller))) => {
+                let id = controller.registration.controller_id;
+                self.controllers.change_controller(id, change, at, image, &mut self.ledger);
+            }
+            _ if self.deletion == Some(at.offset) => {}
+            _ => {
+                let is_selected = self.selector.covers_change(&change, image);
+                let incident = changes::administer(at, change, image, is_selected, &self.look, &mut self.ledger);
+                if let (Entity::Config(config @ ConfigEntry { name: MIN_ISR, .. }), Some(incident)) =
+                    (change.latest(), incident)
+                {
+                    self.change_min_isr(at, config, incident, image);
+                }
+            }
+        }
+    }
+
+    fn enter_topic(&mut self, at: Mark, effect: Effect, topic: &Topic, before: usize, image: &Image) -> (u32, Entry) {
+        let known = self.known(topic, image);
+        let incident = self.ledger.routine(Family::Administration, at.into());
+        let what = || What::Topic { topic: known.number, partitions_before: before, partitions: 0 };
+        (known.number, self.ledger.enter(incident, effect, at.into(), known.is_selected, what))
+    }
+
+    /// Each partition has a record of its own, but together they are one event.
+    fn grow(&mut self, at: Mark, topic: &Topic, image: &Image) {
+        let number = self.known(topic, image).number;
+        let (_, entry) = match self.growing.filter(|(growing, _)| *growing == number) {
+            Some(growing) => growing,
+            None => self.enter_topic(at, Effect::TopicGrown, topic, topic.partition_count() - 1, image),
+        };
+        self.growing = Some((number, entry));
+        if let Some(What::Topic { partitions, .. }) = self.ledger.event_mut(entry).map(|event| &mut event.what) {
+            *partitions = topic.partition_count();
+        }
+    }
+
+    fn change_min_isr(&mut self, at: Mark, config: ConfigEntry<'_>, incident: usize, image: &Image) {
+        let topics: Vec<&Topic> = match (config.resource_type, config.resource_name) {
+            (TOPIC_CONFIG, name) => image.topics.named(name).into_iter().collect(),
+            (BROKER_CONFIG, "") => image.topics.iter().collect(),
+            _ => return,
+        };
+        for topic in topics {
+            let former = self.known(topic, image).min_isr;
+            self.learn(topic, image);
+            for partition in image.topics.partitions_of(topic) {
+                self.turn(at, &partition, image).change_min_isr(&partition, former, incident);
+            }
+        }
+    }
+
+    #[cold]
+    fn look_for_repeated_fence(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
+        let id = match raw.decode() {
+            Ok(Versioned { record: Record::FenceBroker(broker), .. }) => broker.id,
+            Ok(Versioned { record: Record::BrokerRegistrationChange(it), .. }) if it.fenced == 1 => it.broker_id,
+            _ => return,
+        };
+        if image.brokers.get(&id).is_some_and(|broker| broker.registration.fenced) {
+            self.brokers.repeat_fence(id, at, &mut self.ledger);
+        }
+    }
+}
+
+impl Observer for Analyst {
+    fn baseline(&mut self, at: Mark, image: &Image) {
+        self.reach(at);
+        self.ledger.timeline.baselines.push(at.offset);
+        let snapshot = self.ledger.open(Cause::Snapshot, at.into());
+        self.brokers.adopt(at, image, &mut self.ledger);
+        self.controllers.follow_roles(at.into(), image, &mut self.ledger);
+        image.topics.iter().for_each(|topic| _ = self.learn(topic, image));
+        let names = self.ledger.timeline.topics.clone();
+        self.spans.reconcile(at.into(), &mut self.ledger, |key| {
+            let (name, id) = &names[key.topic as usize];
+            Some((image.topics.partition(image.topics.get(*id)?, key.index)?, image.min_isr(name)))
+        });
+        for partition in image.topics.partitions() {
+            self.turn(at, &partition, image).adopt(&partition, Some(snapshot));
+        }
+    }
+
+    #[inline(always)]
+    fn batch(&mut self, batch: &Batch<'_>, _: Place) {
+        let first = Mark::within(batch, batch.base_offset);
+        match self.last {
+            Some(last) if last.epoch == first.epoch => {}
+            Some(last) => self.controllers.handover = Some((last, first.timestamp)),
+            None => {
+                self.reach(first);
+                if first.offset == 0 {
+                    self.ledger.routine(Family::Creation, first.into());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
+        match raw.value_bytes() {
+            [1, FENCE | BROKER_CHANGE, ..] => self.look_for_repeated_fence(at, raw, image),
+            [1, REMOVE_TOPIC, ..] => self.deletion = Some(at.offset),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, at: Mark, change: Change<'_>, image: &Image) {
+        match change {
+            Change::Updated { before: Entity::Partition(before), after: Entity::Partition(after) } => {
+                self.change_partition(at, &before, &after, image)
+            }
+            _ => self.change_other(at, change, image),
+        }
+    }
+
+    #[inline(always)]
+    fn batch_end(&mut self, last: Mark, _: &Image) {
+        self.growing = None;
+        self.reach(last);
+    }
+
+    fn problem(&mut self, problem: &Problem) {
+        // Before anything is read, damage is that of a snapshot, which the replay does without.
+        let (Problem::Damage(damage), Some(last)) = (problem, self.last) else { return };
+        if damage.loses_records() && damage.resumes_at.is_none_or(|resumes_at| resumes_at > last.offset + 1) {
+            self.ledger.open(Cause::Gap { from: last.offset + 1, resumes_at: damage.resumes_at }, last.into());
+        }
+    }
+}

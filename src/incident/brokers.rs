@@ -1,0 +1,251 @@
+//! Follows each broker, and decides which incident answers for its leaving an ISR.
+//!
+//! Kafka writes the partition changes of a fence, a failed disk or an unclean restart before the record that explains
+//! them. So a broker that leaves an ISR opens an incident of mere lag, which that record then takes over.
+
+use foldhash::HashMap;
+
+use super::event::Note;
+use super::ledger::Ledger;
+use super::model::{Family, Outage, Role, Shape, Stop};
+use super::{Cause, Effect, Moment};
+use crate::record::MetadataVersion;
+use crate::state::{Broker, BrokerState, Image};
+use crate::storage::Mark;
+use crate::wire::{NodeId, Offset, Uuid};
+use crate::words;
+
+/// How long after a broker first leaves an ISR its further departures, and its fence, count as the same incident.
+const LAG_WINDOW_MS: i64 = 60_000;
+/// Brokers that are fenced within this of each other went down together.
+const TOGETHER_MS: i64 = 120_000;
+
+#[derive(Debug, Default)]
+struct Watch {
+    /// Its latest incident.
+    incident: Option<usize>,
+    /// Whether that is an outage, or an unregistration, that has not ended.
+    is_away: bool,
+    has_served: bool,
+    incarnation: Uuid,
+    elr_memberships: i64,
+    dropped_from_elr: Option<Offset>,
+}
+
+#[derive(Default)]
+pub struct Brokers {
+    watches: HashMap<NodeId, Watch>,
+    /// Outages that together took a rack or the cluster down.
+    pub joint_outages: Vec<(Shape, Vec<usize>)>,
+}
+
+impl Brokers {
+    /// The incident that answers for this broker leaving an ISR, or giving up a partition.
+    #[inline]
+    pub fn blame(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) -> usize {
+        let watch = self.watches.entry(broker).or_default();
+        if let Some(incident) = watch.incident.filter(|known| watch.is_away || is_unfolding(*known, at, ledger)) {
+            return incident;
+        }
+        let incident = ledger.open(Cause::Lag { broker }, at.into());
+        ledger[incident].involve(broker);
+        *watch.incident.insert(incident)
+    }
+
+    /// The incident in which the broker is away, if it is.
+    pub fn absence(&self, broker: NodeId) -> Option<usize> {
+        self.watches.get(&broker).filter(|watch| watch.is_away)?.incident
+    }
+
+    /// `dropped_at` is given if the record did nothing but shrink the ELR.
+    pub fn follow_elr(&mut self, before: &[NodeId], after: &[NodeId], dropped_at: Option<Offset>) {
+        for broker in before.iter().filter(|broker| !after.contains(broker)) {
+            let watch = self.watches.entry(*broker).or_default();
+            watch.elr_memberships -= 1;
+            watch.dropped_from_elr = dropped_at.or(watch.dropped_from_elr);
+        }
+        for broker in after.iter().filter(|broker| !before.contains(broker)) {
+            self.watches.entry(*broker).or_default().elr_memberships += 1;
+        }
+    }
+
+    /// Takes up the brokers of a snapshot, which may differ in any way from those followed so far.
+    pub fn adopt(&mut self, at: Mark, image: &Image, ledger: &mut Ledger) {
+        let mut gone: Vec<NodeId> = self.watches.keys().copied().filter(|id| !image.brokers.contains_key(id)).collect();
+        gone.sort_unstable();
+        for id in gone {
+            self.update_outage(id, at.into(), ledger, |outage| _ = outage.unregistered.get_or_insert(at.into()));
+            ledger.timeline.roles.push((at.into(), id, Role::Broker(None)));
+        }
+        self.watches.values_mut().for_each(|watch| watch.elr_memberships = 0);
+        for broker in image.brokers.values() {
+            self.watches.entry(broker.id()).or_default().has_served = true;
+            self.follow(broker, at, image, ledger);
+            ledger.timeline.roles.push((at.into(), broker.id(), Role::Broker(Some(broker.state()))));
+        }
+    }
+
+    pub fn change(&mut self, before: Option<&Broker>, after: &Broker, at: Mark, image: &Image, ledger: &mut Ledger) {
+        let (id, new) = (after.id(), &after.registration);
+        if before.map(Broker::state) != Some(after.state()) {
+            ledger.timeline.roles.push((at.into(), id, Role::Broker(Some(after.state()))));
+        }
+        self.follow(after, at, image, ledger);
+        let Some(old) = before.map(|before| &before.registration) else {
+            if self.absence(id).is_none() {
+                let rack = after.rack().filter(|rack| !rack.is_empty()).map(|rack| format!(" in rack {rack}"));
+                let mode = if new.is_migrating_zk_broker { " in ZooKeeper mode" } else { "" };
+                let text = format!("broker {id} joined{}{mode}", rack.unwrap_or_default());
+                note(ledger, Effect::BrokerJoined, id, "registered", text, at);
+            }
+            return;
+        };
+        if old.is_migrating_zk_broker && !new.is_migrating_zk_broker {
+            note(ledger, Effect::BrokerChanged, id, "migrated", format!("broker {id} now runs in KRaft mode"), at);
+        }
+        if (old.incarnation_id, old.broker_epoch) != (new.incarnation_id, new.broker_epoch) {
+            return;
+        }
+        let kept = new.log_dirs.to_vec();
+        let directories: Vec<Uuid> = old.log_dirs.iter().filter(|directory| !kept.contains(directory)).collect();
+        if !directories.is_empty() {
+            let cause = Cause::DiskFailure { broker: id, directories };
+            match self.absence(id) {
+                Some(_) => {
+                    let incident = ledger.open(cause, at.into());
+                    ledger[incident].involve(id);
+                }
+                None => self.explain(id, cause, at, ledger),
+            }
+        }
+        let [was, is] = [old, new].map(|known| known.cordoned_log_dirs.clone().unwrap_or_default().to_vec());
+        if was != is {
+            let text = format!("broker {id} has {} cordoned", words::count(is.len(), "directory"));
+            note(ledger, Effect::BrokerChanged, id, "cordon-changed", text, at);
+        }
+    }
+
+    pub fn unregister(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) {
+        ledger.timeline.roles.push((at.into(), broker, Role::Broker(None)));
+        if !self.update_outage(broker, at.into(), ledger, |outage| outage.unregistered = Some(at.into())) {
+            self.explain(broker, Cause::Unregistration { broker }, at, ledger);
+            let watch = self.watches.entry(broker).or_default();
+            watch.is_away = watch.has_served;
+        }
+    }
+
+    /// A fence of a broker that is fenced already changes no state, so only its record shows it.
+    pub fn repeat_fence(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) {
+        self.update_outage(broker, at.into(), ledger, |outage| {
+            if outage.restarted.is_none() {
+                outage.fenced_again.get_or_insert(at.offset);
+            }
+        });
+    }
+
+    /// Opens, advances or ends the broker's outage to match its registration.
+    fn follow(&mut self, broker: &Broker, at: Mark, image: &Image, ledger: &mut Ledger) {
+        let (id, state, now) = (broker.id(), broker.state(), Moment::from(at));
+        let watch = self.watches.entry(id).or_default();
+        let former = std::mem::replace(&mut watch.incarnation, broker.registration.incarnation_id);
+        let is_restart = former != Uuid::ZERO && former != watch.incarnation;
+        // The new epoch is the offset of the first record that the registration brought about.
+        let first_record = broker.registration.broker_epoch.min(at.base_offset);
+        let stop = match watch.dropped_from_elr.filter(|offset| *offset >= first_record) {
+            Some(offset) => Some(Stop::DroppedFromElr(offset)),
+            None => (watch.elr_memberships > 0).then_some(Stop::KeptInElr),
+        };
+        let is_in_outage = watch.is_away && watch.incident.is_some_and(|known| ledger[known].outage().is_some());
+        if state != BrokerState::Active && watch.has_served && !is_in_outage {
+            let could_be_marked =
+                image.metadata_version().is_some_and(|now| now >= MetadataVersion::CONTROLLED_SHUTDOWN);
+            let outage = Outage { broker: id, could_be_marked, ..Outage::default() };
+            self.explain(id, Cause::Outage(Box::new(outage)), at, ledger);
+            self.watches.entry(id).or_default().is_away = true;
+        }
+        let mut is_newly_fenced = false;
+        self.update_outage(id, now, ledger, |outage| {
+            outage.unregistered = None;
+            if is_restart {
+                outage.restarts += 1;
+                outage.restarted.get_or_insert(now);
+                outage.stop = outage.stop.or(stop);
+            }
+            if broker.registration.in_controlled_shutdown && outage.fenced.is_none() {
+                outage.shutdown.get_or_insert(now);
+            }
+            match state {
+                BrokerState::Fenced if outage.fenced.is_none() => (outage.fenced, is_newly_fenced) = (Some(now), true),
+                BrokerState::Fenced => {}
+                BrokerState::ShuttingDown if outage.fenced.is_none() => {}
+                _ => outage.unfenced = Some(now),
+            }
+        });
+        let watch = self.watches.entry(id).or_default();
+        watch.has_served |= state != BrokerState::Fenced;
+        watch.is_away &=
+            watch.incident.and_then(|known| ledger[known].outage()).is_some_and(|it| it.unfenced.is_none());
+        if is_newly_fenced && !ledger.timeline.is_baseline(now) {
+            self.look_for_joint_outage(broker, now, image, ledger);
+        }
+    }
+
+    /// Returns whether the broker is in an outage.
+    fn update_outage(&self, broker: NodeId, at: Moment, ledger: &mut Ledger, update: impl FnOnce(&mut Outage)) -> bool {
+        let Some(incident) = self.absence(broker) else { return false };
+        let Cause::Outage(outage) = &mut ledger[incident].cause else { return false };
+        update(outage);
+        ledger.touch(incident, at);
+        true
+    }
+
+    /// Gives the broker's unfolding lag its real cause, or else opens an incident.
+    fn explain(&mut self, broker: NodeId, cause: Cause, at: Mark, ledger: &mut Ledger) {
+        let watch = self.watches.entry(broker).or_default();
+        let is_lag = |known: &usize| matches!(ledger[*known].cause, Cause::Lag { .. });
+        let incident = match watch.incident.filter(is_lag).filter(|lag| is_unfolding(*lag, at, ledger)) {
+            Some(lag) => {
+                let incident = ledger.touch(lag, at.into());
+                (incident.cause, incident.at) = (cause, at.into());
+                lag
+            }
+            None => ledger.open(cause, at.into()),
+        };
+        ledger[incident].involve(broker);
+        watch.incident = Some(incident);
+    }
+
+    fn look_for_joint_outage(&mut self, last: &Broker, now: Moment, image: &Image, ledger: &Ledger) {
+        let recent_outage = |broker: &Broker| {
+            let incident = self.absence(broker.id())?;
+            (now.since(ledger[incident].outage()?.fenced?) <= TOGETHER_MS).then_some(incident)
+        };
+        let serving = || image.brokers.values().filter(|broker| broker.state() != BrokerState::Fenced);
+        let (shape, rack) = match last.rack().filter(|rack| !rack.is_empty()) {
+            _ if serving().next().is_none() => (Shape::ClusterDown, None),
+            Some(rack) if serving().all(|broker| broker.rack() != Some(rack)) => {
+                (Shape::LostRack(rack.into()), Some(rack))
+            }
+            _ => return,
+        };
+        let affected = image.brokers.values().filter(|broker| rack.is_none() || broker.rack() == rack);
+        let members: Vec<usize> = affected.filter_map(recent_outage).collect();
+        if members.len() > 1 {
+            self.joint_outages.push((shape, members));
+        }
+    }
+}
+
+/// Whether more departures from ISRs belong to this incident of a broker that is not away.
+#[inline]
+fn is_unfolding(incident: usize, at: Mark, ledger: &Ledger) -> bool {
+    let incident = &ledger[incident];
+    let is_recent = incident.unresolved > 0 && Moment::from(at).since(incident.first) <= LAG_WINDOW_MS;
+    matches!(incident.cause, Cause::Lag { .. } | Cause::DiskFailure { .. })
+        && (is_recent || incident.last.offset >= at.base_offset)
+}
+
+fn note(ledger: &mut Ledger, effect: Effect, broker: NodeId, action: &'static str, text: String, at: Mark) {
+    let incident = ledger.routine(Family::Brokers, at.into());
+    ledger.note(incident, effect, at.into(), Note { action, node: Some(broker), text });
+}

@@ -1,0 +1,140 @@
+//! What an incident did, in counts.
+
+use super::Severity;
+
+macro_rules! effects {
+    ($($name:ident: $key:literal, $kind:literal, $severity:ident, $noun:literal, $rest:literal;)*) => {
+        /// In the order in which a summary names them.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Effect { $($name),* }
+
+        impl Effect {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// Its key among an incident's counts in JSON.
+            pub fn key(self) -> &'static str {
+                match self { $(Self::$name => $key),* }
+            }
+
+            /// The `kind` of its events.
+            pub fn kind(self) -> &'static str {
+                match self { $(Self::$name => $kind),* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$name => Severity::$severity),* }
+            }
+
+            /// The noun that is counted, and what follows it.
+            pub fn words(self) -> (&'static str, &'static str) {
+                match self { $(Self::$name => ($noun, $rest)),* }
+            }
+        }
+    };
+}
+
+effects! {
+    LeaderMoved: "leadersMoved", "election", Info, "leader", " moved";
+    Offline: "offline", "partition-offline", Critical, "partition", " offline";
+    Unclean: "uncleanElections", "election", Critical, "unclean election", "";
+    LastKnown: "lastKnownElections", "election", Critical, "unclean election", " of a crashed last leader";
+    Eligible: "eligibleElections", "election", Warning, "election", " from the ELR";
+    UnderMinIsr: "underMinIsr", "under-min-isr", Warning, "partition", " under min ISR";
+    Recovering: "recovering", "leader-recovering", Warning, "leader", " recovering";
+    OutOfSync: "outOfSync", "replica-out-of-sync", Info, "replica", " out of sync";
+    LeaderRestored: "leadersRestored", "election", Info, "leader", " restored";
+    Preferred: "preferredElections", "election", Info, "preferred election", "";
+    Reassignment: "reassignments", "reassignment", Info, "reassignment", "";
+    LeaderReassigned: "leadersReassigned", "election", Info, "leader", " reassigned";
+    TopicCreated: "topicsCreated", "topic", Info, "topic", " created";
+    TopicGrown: "topicsGrown", "topic", Info, "topic", " grown";
+    TopicDeleted: "topicsDeleted", "topic", Info, "topic", " deleted";
+    TopicRecreated: "topicsRecreated", "topic", Info, "topic", " recreated";
+    BrokerJoined: "brokersJoined", "broker", Info, "broker", " joined";
+    BrokerChanged: "brokerChanges", "broker", Info, "broker change", "";
+    Controller: "controllerChanges", "controller", Info, "controller registration", "";
+    Voters: "voterChanges", "voters", Info, "voter change", "";
+    Feature: "featureChanges", "feature", Info, "feature change", "";
+    Migration: "migrationPhases", "migration", Info, "migration phase", "";
+    Config: "configChanges", "config", Info, "config change", "";
+    Acl: "aclChanges", "acl", Info, "ACL change", "";
+    Quota: "quotaChanges", "quota", Info, "quota change", "";
+    User: "userChanges", "user", Info, "user change", "";
+    Token: "tokenChanges", "token", Info, "token change", "";
+}
+
+impl Effect {
+    /// The effects that last, and so have an end.
+    pub const SPANS: [Self; 5] =
+        [Self::Offline, Self::UnderMinIsr, Self::Recovering, Self::OutOfSync, Self::Reassignment];
+
+    #[inline(always)]
+    fn span_slot(self) -> Option<usize> {
+        Self::SPANS.iter().position(|span| *span == self)
+    }
+
+    pub fn is_span(self) -> bool {
+        self.span_slot().is_some()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spans {
+    pub open: u64,
+    /// An open span counts to the end of the log.
+    pub longest_ms: i64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Effects {
+    counts: [u64; Effect::ALL.len()],
+    spans: [Spans; Effect::SPANS.len()],
+    /// Of the reassignments.
+    pub completed: u64,
+    pub cancelled: u64,
+}
+
+impl Effects {
+    #[inline(always)]
+    pub fn count(&self, effect: Effect) -> u64 {
+        self.counts[effect as usize]
+    }
+
+    pub fn total(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    pub fn spans(&self, effect: Effect) -> Spans {
+        effect.span_slot().map(|slot| self.spans[slot]).unwrap_or_default()
+    }
+
+    pub fn has_open_spans(&self) -> bool {
+        self.spans.iter().any(|spans| spans.open > 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, effect: Effect) {
+        self.counts[effect as usize] += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn measure(&mut self, effect: Effect, duration_ms: i64, is_open: bool) {
+        if let Some(slot) = effect.span_slot() {
+            self.spans[slot].join(Spans { open: is_open.into(), longest_ms: duration_ms });
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.counts.iter_mut().zip(other.counts).for_each(|(own, more)| *own += more);
+        self.spans.iter_mut().zip(other.spans).for_each(|(own, more)| own.join(more));
+        self.completed += other.completed;
+        self.cancelled += other.cancelled;
+    }
+}
+
+impl Spans {
+    #[inline(always)]
+    fn join(&mut self, other: Self) {
+        *self = Self { open: self.open + other.open, longest_ms: self.longest_ms.max(other.longest_ms) };
+    }
+}

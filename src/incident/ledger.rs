@@ -1,0 +1,196 @@
+//! The timeline while it is written: opens incidents, counts every effect, and keeps as many events as were asked for.
+
+use foldhash::{HashMap, HashSet};
+
+use super::event::{Ending, Note};
+use super::model::Family;
+use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
+
+/// Changes of one family that are further apart than this are separate incidents.
+const BURST_GAP_MS: i64 = 60_000;
+
+/// Which events to keep. All are counted.
+#[derive(Debug, Clone)]
+pub enum Detail {
+    /// The first so many of each effect in each incident.
+    Samples(u64),
+    /// All, but only samples of replicas that leave an ISR, which are most of a busy log.
+    Notable,
+    Everything,
+    /// All of the incidents at these indexes.
+    Of(HashSet<usize>),
+}
+
+impl Detail {
+    /// Enough for the summary of a small incident to name its events.
+    pub const SUMMARY: Self = Self::Samples(Self::LEAST);
+    const LEAST: u64 = 4;
+
+    #[inline(always)]
+    fn keeps(&self, incident: usize, effect: Effect, count: u64) -> bool {
+        count <= Self::LEAST
+            || match self {
+                Self::Samples(limit) => count <= *limit,
+                Self::Notable => effect != Effect::OutOfSync,
+                Self::Everything => true,
+                Self::Of(incidents) => incidents.contains(&incident),
+            }
+    }
+}
+
+/// Where an effect was entered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Entry(u32);
+
+impl Entry {
+    const UNSELECTED: Self = Self(u32::MAX);
+    const ONLY_COUNTED: Self = Self(u32::MAX - 1);
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct OpenSpan {
+    pub since: Moment,
+    incident: u32,
+    entry: Entry,
+}
+
+impl OpenSpan {
+    pub fn incident(&self) -> usize {
+        self.incident as usize
+    }
+}
+
+pub struct Ledger {
+    pub timeline: Timeline,
+    detail: Detail,
+    /// False if only some topics are selected.
+    covers_nodes: bool,
+    /// The routine incidents that can still grow, each with the time of its latest change.
+    bursts: HashMap<Family, (usize, Moment)>,
+}
+
+impl std::ops::Index<usize> for Ledger {
+    type Output = Incident;
+
+    #[inline(always)]
+    fn index(&self, incident: usize) -> &Incident {
+        &self.timeline.incidents[incident]
+    }
+}
+
+impl std::ops::IndexMut<usize> for Ledger {
+    #[inline(always)]
+    fn index_mut(&mut self, incident: usize) -> &mut Incident {
+        &mut self.timeline.incidents[incident]
+    }
+}
+
+impl Ledger {
+    pub fn new(detail: Detail, covers_nodes: bool) -> Self {
+        Self { timeline: Timeline::default(), detail, covers_nodes, bursts: HashMap::default() }
+    }
+
+    pub fn open(&mut self, cause: Cause, at: Moment) -> usize {
+        // What follows trouble may be the answer to it, and must not be listed before it.
+        if !matches!(cause, Cause::Routine(_)) {
+            self.bursts.clear();
+        }
+        self.timeline.incidents.push(Incident::new(cause, at));
+        self.timeline.incidents.len() - 1
+    }
+
+    /// The incident for a routine change.
+    pub fn routine(&mut self, family: Family, at: Moment) -> usize {
+        let incident = self.burst(family, at).unwrap_or_else(|| self.open(Cause::Routine(family), at));
+        self.bursts.insert(family, (incident, at));
+        incident
+    }
+
+    /// The cluster's creation, while nothing else has happened since.
+    pub fn creation(&self, at: Moment) -> Option<usize> {
+        self.burst(Family::Creation, at).filter(|incident| incident + 1 == self.timeline.incidents.len())
+    }
+
+    fn burst(&self, family: Family, at: Moment) -> Option<usize> {
+        self.bursts.get(&family).filter(|(_, latest)| at.since(*latest) <= BURST_GAP_MS).map(|(incident, _)| *incident)
+    }
+
+    #[inline(always)]
+    pub fn touch(&mut self, incident: usize, at: Moment) -> &mut Incident {
+        let incident = &mut self[incident];
+        if at.offset > incident.last.offset {
+            incident.last = at;
+        }
+        incident
+    }
+
+    #[inline(always)]
+    pub fn enter(
+        &mut self,
+        incident: usize,
+        effect: Effect,
+        at: Moment,
+        is_selected: bool,
+        what: impl FnOnce() -> What,
+    ) -> Entry {
+        let effects = &mut self.touch(incident, at).effects;
+        if !is_selected {
+            return Entry::UNSELECTED;
+        }
+        effects.add(effect);
+        let count = effects.count(effect);
+        if !self.detail.keeps(incident, effect, count) {
+            return Entry::ONLY_COUNTED;
+        }
+        let index = self.timeline.events.len() as u32;
+        self.timeline.events.push(Event { incident: incident as u32, effect, at, end: None, what: what() });
+        self[incident].events.push(index);
+        Entry(index)
+    }
+
+    /// Enters what happened to a broker or controller.
+    pub fn note(&mut self, incident: usize, effect: Effect, at: Moment, note: Note) {
+        note.node.into_iter().for_each(|node| self[incident].involve(node));
+        self.enter(incident, effect, at, self.covers_nodes, || What::Note(Box::new(note)));
+    }
+
+    #[inline(always)]
+    pub fn event_mut(&mut self, entry: Entry) -> Option<&mut Event> {
+        self.timeline.events.get_mut(entry.0 as usize)
+    }
+
+    #[inline(always)]
+    pub fn begin(
+        &mut self,
+        incident: usize,
+        effect: Effect,
+        at: Moment,
+        is_selected: bool,
+        what: impl FnOnce() -> What,
+    ) -> OpenSpan {
+        self[incident].unresolved += 1;
+        OpenSpan { since: at, incident: incident as u32, entry: self.enter(incident, effect, at, is_selected, what) }
+    }
+
+    #[inline(always)]
+    pub fn end(&mut self, span: OpenSpan, effect: Effect, at: Moment, ending: Ending) {
+        let incident = self.touch(span.incident(), at);
+        incident.unresolved -= 1;
+        if span.entry != Entry::UNSELECTED {
+            incident.effects.measure(effect, at.since(span.since), false);
+            incident.effects.completed += u64::from(ending == Ending::Completed);
+            incident.effects.cancelled += u64::from(ending == Ending::Cancelled);
+        }
+        if let Some(event) = self.event_mut(span.entry) {
+            event.end = Some((at, ending));
+        }
+    }
+
+    /// Accounts for a span that outlasts the log.
+    pub fn leave_open(&mut self, span: OpenSpan, effect: Effect) {
+        let duration_ms = self.timeline.end().since(span.since);
+        if span.entry != Entry::UNSELECTED {
+            self[span.incident()].effects.measure(effect, duration_ms, true);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A timeline as flat rows. All have the same keys, so that they also make a CSV.
+
+use std::io::{self, Write};
+
+use super::event::Ending;
+use super::model::Outage;
+use super::{Cause, Effect, Event, Incident, Moment, Timeline, View, What, evidence, tell};
+use crate::render::Listing;
+use crate::row::{Row, Value, row};
+use crate::wire::{NodeId, Uuid};
+
+/// Adds a row for each incident, for its cause and for each of its events, in the order of their offsets.
+pub fn list(view: &View, listing: &mut Listing, out: &mut dyn Write) -> io::Result<()> {
+    let (timeline, incidents) = (&view.timeline, view.incidents());
+    let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline)).collect();
+    heads.extend(incidents.iter().filter_map(|incident| of_cause(incident, timeline)));
+    heads.sort_by_key(|head| head.at.offset);
+    let mut heads = heads.into_iter().peekable();
+    for event in view.events() {
+        while let Some(head) = heads.next_if(|head| head.at.offset <= event.at.offset) {
+            listing.push(out, || head.into_row(), Vec::new)?;
+        }
+        listing.push(out, || of_event(event, timeline).into_row(), Vec::new)?;
+    }
+    heads.try_for_each(|head| listing.push(out, || head.into_row(), Vec::new))
+}
+
+#[derive(Default)]
+struct Flat<'a> {
+    kind: &'static str,
+    variant: Option<&'static str>,
+    incident: usize,
+    severity: &'static str,
+    at: Moment,
+    /// `None` while it is open.
+    end: Option<Moment>,
+    broker: Option<NodeId>,
+    topic: Option<(&'a str, Uuid)>,
+    partition: Option<i32>,
+    summary: String,
+    details: Row<'a>,
+}
+
+impl<'a> Flat<'a> {
+    fn into_row(self) -> Row<'a> {
+        row! {
+            "kind": self.kind,
+            "type": self.variant,
+            "incident": self.incident,
+            "severity": self.severity,
+            "offset": self.at.offset,
+            "timestamp": self.at.timestamp,
+            "time": Value::Time(self.at.timestamp),
+            "endOffset": self.end.map(|end| end.offset),
+            "endTimestamp": self.end.map(|end| end.timestamp),
+            "endTime": self.end.map(|end| Value::Time(end.timestamp)),
+            "durationMs": self.end.map(|end| end.since(self.at)),
+            "brokerId": self.broker,
+            "topic": self.topic.map(|(name, _)| name),
+            "topicId": self.topic.map(|(_, id)| id),
+            "partition": self.partition,
+            "summary": self.summary,
+            "details": self.details,
+        }
+    }
+}
+
+fn of_incident<'a>(incident: &Incident, timeline: &Timeline) -> Flat<'a> {
+    let present = Effect::ALL.iter().filter(|effect| incident.effects.count(**effect) > 0);
+    let statements = evidence::of(incident, timeline).into_iter();
+    Flat {
+        kind: "incident",
+        variant: Some(incident.cause.name()),
+        incident: incident.id,
+        severity: incident.severity().name(),
+        at: incident.at,
+        end: (!incident.is_open()).then_some(incident.last),
+        summary: tell::summary(incident, timeline),
+        details: row! {
+            "firstOffset": incident.first.offset,
+            "nodes": incident.nodes.clone(),
+            "pattern": incident.pattern.map(|pattern| timeline.incidents[pattern].id),
+            "members": Value::list(timeline.members_of(incident).map(|member| member.id)),
+            "effects": Row(present.map(|effect| (effect.key(), incident.effects.count(*effect).into())).collect()),
+            "evidence": Value::list(statements.map(|it| row! { "basis": it.basis.name(), "offset": it.offset, "text": it.text })),
+        },
+        ..Flat::default()
+    }
+}
+
+fn of_cause<'a>(incident: &Incident, timeline: &Timeline) -> Option<Flat<'a>> {
+    let instant = Flat {
+        kind: incident.cause.name(),
+        incident: incident.id,
+        severity: incident.severity().name(),
+        at: incident.at,
+        end: Some(incident.at),
+        summary: tell::cause(incident, timeline),
+        ..Flat::default()
+    };
+    Some(match &incident.cause {
+        Cause::Outage(outage) => Flat {
+            variant: Some(outage.kind()),
+            at: outage.fenced?,
+            end: outage.end(),
+            broker: Some(outage.broker),
+            details: of_outage(outage, timeline),
+            ..instant
+        },
+        Cause::DiskFailure { broker, directories } => {
+            let details = row! { "directories": Value::list(directories.iter().copied()) };
+            Flat { broker: Some(*broker), details, ..instant }
+        }
+        Cause::Unregistration { broker } => {
+            Flat { kind: "broker", variant: Some("unregistered"), broker: Some(*broker), ..instant }
+        }
+        Cause::Failover(failover) => Flat {
+            details: row! {
+                "previousLeader": failover.from,
+                "leader": failover.to,
+                "epoch": failover.epoch,
+                "grantingVoters": failover.votes.clone(),
+                "previousOffset": failover.previous.map(|previous| previous.offset),
+                "previousEpoch": failover.previous.map(|previous| previous.epoch),
+                "silenceMs": failover.silence_ms,
+            },
+            ..instant
+        },
+        _ => return None,
+    })
+}
+
+fn of_outage(outage: &Outage, timeline: &Timeline) -> Row<'static> {
+    let offset = |moment: Option<Moment>| moment.map(|moment| moment.offset);
+    row! {
+        "baseline": outage.fenced.is_some_and(|fenced| timeline.is_baseline(fenced)),
+        "controlledShutdownOffset": offset(outage.shutdown),
+        "repeatedFenceOffset": outage.fenced_again,
+        "restartOffset": offset(outage.restarted),
+        "unregisterOffset": offset(outage.unregistered),
+        "crashed": outage.stop.map(|_| outage.is_crash()),
+    }
+}
+
+fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
+    let ending = event.end.map(|(_, ending)| ending.name());
+    let span = || row! { "baseline": timeline.is_baseline(event.at), "endedBy": ending };
+    let mut topic = event.partition().map(|partition| partition.topic);
+    let (variant, broker, details) = match &event.what {
+        What::Offline { last_leader, .. } => {
+            let elected = event.end.and_then(|(_, ending)| match ending {
+                Ending::Elected(kind, leader) => Some((kind.name(), leader)),
+                _ => None,
+            });
+            let (election, leader) = elected.unzip();
+            (None, None, span().and(row! { "previousLeader": *last_leader, "leader": leader, "election": election }))
+        }
+        What::UnderMinIsr { min_isr, .. } => (None, None, span().and(row! { "minIsr": *min_isr })),
+        What::Recovering { leader: broker, .. } | What::OutOfSync { broker, .. } => (None, Some(*broker), span()),
+        What::Election { kind, from, to, risk, .. } => {
+            let mut details = row! { "previousLeader": *from, "leader": *to };
+            if let Some(risk) = risk {
+                let known = risk.left_isr.filter(|left| !timeline.is_baseline(*left));
+                details = details.and(row! {
+                    "leftIsrOffset": known.map(|left| left.offset),
+                    "outOfIsrMs": known.map(|left| event.at.since(left)),
+                    "ledUntilOffset": risk.led_until.offset,
+                    "atRiskMs": known.map(|left| risk.led_until.since(left)),
+                });
+            }
+            (Some(kind.name()), Some(*to), details)
+        }
+        What::Reassignment { replicas, .. } => {
+            (ending.or(Some("running")), None, span().and(row! { "from": &replicas.from[..], "to": &replicas.to[..] }))
+        }
+        What::Topic { topic: number, partitions_before, partitions } => {
+            topic = Some(*number);
+            let details = row! { "partitionsBefore": *partitions_before, "partitions": *partitions };
+            (Some(event.effect.words().1.trim()), None, details)
+        }
+        What::Note(note) if matches!(event.effect, Effect::Controller | Effect::Voters) => {
+            (Some(note.action), None, row! { "controllerId": note.node })
+        }
+        What::Note(note) => (Some(note.action), note.node, Row::default()),
+    };
+    Flat {
+        kind: event.effect.kind(),
+        variant,
+        incident: timeline.incidents[event.incident as usize].id,
+        severity: event.effect.severity().name(),
+        at: event.at,
+        end: (!event.is_open()).then(|| event.end.map_or(event.at, |(end, _)| end)),
+        broker,
+        topic: topic.map(|number| &timeline.topics[number as usize]).map(|(name, id)| (&**name, *id)),
+        partition: event.partition().map(|partition| partition.index),
+        summary: tell::event(event, timeline),
+        details,
+    }
+}

@@ -1,0 +1,232 @@
+//! A timeline for a terminal: counts first, then one line an incident, or one incident in full.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use super::evidence::{self, Basis, Statement};
+use super::{Cause, Effect, Effects, Event, Incident, Severity, Timeline, View, tell};
+use crate::render::text::{cells, write_labelled};
+use crate::render::{Cell, Column, Presentation, Table, Tone};
+use crate::words::{self, count};
+
+/// With more incidents than this, patterns are folded, and then the mildest and oldest are left out.
+const SCREENFUL: usize = 40;
+
+/// Returns what to tell the reader about seeing more, if anything.
+pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Result<Option<String>> {
+    if let Some(incident) = view.focal() {
+        return write_incident(out, incident, view, look);
+    }
+    let incidents = view.incidents();
+    if incidents.is_empty() {
+        return Ok(Some(if view.timeline.incidents.is_empty() { "no incidents" } else { "no such incidents" }.into()));
+    }
+    for line in overview(view, look) {
+        write_line(out, line, Tone::Plain, look)?;
+    }
+    writeln!(out)?;
+    let is_folded = incidents.len() > SCREENFUL && !view.request.lists_all;
+    let tops: Vec<&Incident> = incidents.iter().copied().filter(|incident| incident.pattern.is_none()).collect();
+    let listed = gravest(&tops, if is_folded { SCREENFUL } else { usize::MAX });
+    let mut list = IncidentList::new(view, look);
+    for incident in &listed {
+        list.push(out, incident, "")?;
+        if !is_folded {
+            view.members(incident).try_for_each(|member| list.push(out, member, "- "))?;
+        }
+    }
+    list.table.finish(out)?;
+    Ok(Some(match tops.len() - listed.len() {
+        0 if is_folded || list.has_left_out => "--incident ID shows one in full; --all leaves nothing out".into(),
+        0 => "--incident ID shows one in full, with its evidence".into(),
+        hidden => {
+            format!("{} left out; --all lists them, --incident ID shows one", count(hidden, "milder or older incident"))
+        }
+    }))
+}
+
+/// At most `limit`, in their order. The gravest stay, then those that are open, then the latest.
+pub fn gravest<'a>(incidents: &[&'a Incident], limit: usize) -> Vec<&'a Incident> {
+    let mut kept = incidents.to_vec();
+    kept.sort_by_cached_key(|incident| Reverse((incident.severity(), incident.is_open(), incident.id)));
+    kept.truncate(limit);
+    kept.sort_by_key(|incident| incident.id);
+    kept
+}
+
+/// Sentences on what was read, how many incidents there are, and what is still open.
+pub fn overview(view: &View, look: &Presentation) -> Vec<String> {
+    let Some((start, end)) = view.timeline.extent else { return Vec::new() };
+    let incidents: Vec<&Incident> = view.incidents().into_iter().filter(|it| it.members().is_empty()).collect();
+    let by_severity = [Severity::Critical, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
+        let number = incidents.iter().filter(|incident| incident.severity() == severity).count();
+        (number > 0).then(|| format!("{} {}", words::thousands(number), severity.name()))
+    });
+    let extent = format!(
+        "{} to {} {} ({}), {}",
+        look.clock.to_the_second(start.timestamp),
+        look.clock.to_the_second(end.timestamp),
+        look.clock.zone_name(),
+        words::duration(end.since(start)),
+        words::offsets(start.offset, end.offset)
+    );
+    let mut lines = vec![extent, format!("{}: {}", count(incidents.len(), "incident"), words::join(by_severity, ", "))];
+    let open = still_open(&incidents);
+    lines.extend((!open.is_empty()).then(|| format!("Open at the end: {}", open.join(", "))));
+    lines
+}
+
+fn still_open(incidents: &[&Incident]) -> Vec<String> {
+    let outages = incidents.iter().filter_map(|incident| incident.outage());
+    let away: Vec<_> = outages.filter(|outage| outage.end().is_none()).map(|outage| outage.broker).collect();
+    let brokers = if away.len() > 1 { "brokers" } else { "broker" };
+    let mut sum = Effects::default();
+    incidents.iter().for_each(|incident| sum.absorb(&incident.effects));
+    let spans = Effect::SPANS.into_iter().filter(|effect| sum.spans(*effect).open > 0);
+    let spans = spans.map(|effect| format!("{}{}", count(sum.spans(effect).open, effect.words().0), effect.words().1));
+    (!away.is_empty())
+        .then(|| format!("{brokers} {} away", words::some_of(&away, 8)))
+        .into_iter()
+        .chain(spans)
+        .collect()
+}
+
+struct IncidentList<'a> {
+    table: Table,
+    view: &'a View,
+    look: &'a Presentation,
+    has_left_out: bool,
+}
+
+impl<'a> IncidentList<'a> {
+    fn new(view: &'a View, look: &'a Presentation) -> Self {
+        let columns = [
+            Column::number("ID"),
+            Column::number("OFFSET"),
+            Column::time("TIME"),
+            Column::text("SEVERITY").redundant(),
+            Column::text("WHAT"),
+        ];
+        Self { table: Table::new(&columns, look), view, look, has_left_out: false }
+    }
+
+    fn push(&mut self, out: &mut dyn Write, incident: &Incident, indent: &str) -> io::Result<()> {
+        let (timeline, clock, severity) = (&self.view.timeline, &self.look.clock, incident.severity());
+        let summary = format!("{indent}{}", tell::summary(incident, timeline));
+        let (time, rank) = (clock.full(incident.at.timestamp), Cell::toned(severity.name(), tone(severity)));
+        self.table.push(out, cells![incident.id, incident.at.offset, time, rank, &summary])?;
+        if !self.view.request.selector.names_topics() || !incident.members().is_empty() {
+            return Ok(());
+        }
+        self.has_left_out |= unlisted(incident, timeline) > 0;
+        for event in timeline.events_of(incident) {
+            let words = tell::event(event, timeline);
+            if !summary.contains(&words) {
+                let words = Cell::toned(format!("{indent}- {words}"), tone(event.effect.severity()));
+                self.table.push(out, cells!["", event.at.offset, clock.full(event.at.timestamp), "", words])?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_incident(
+    out: &mut dyn Write,
+    incident: &Incident,
+    view: &View,
+    look: &Presentation,
+) -> io::Result<Option<String>> {
+    let (timeline, severity) = (&view.timeline, incident.severity());
+    let cause = Some(tell::cause(incident, timeline)).filter(|cause| !cause.is_empty());
+    let cause = cause.unwrap_or_else(|| incident.cause.name().replace('-', " "));
+    write_line(out, format!("Incident {} ({}): {cause}", incident.id, severity.name()), Tone::Strong, look)?;
+    write_line(out, extent(incident, look), Tone::Plain, look)?;
+    if let Some(pattern) = incident.pattern.map(|pattern| &timeline.incidents[pattern]) {
+        write_line(
+            out,
+            format!("Part of incident {}: {}", pattern.id, tell::cause(pattern, timeline)),
+            Tone::Plain,
+            look,
+        )?;
+    }
+    write_statements(out, &evidence::of(incident, timeline), look)?;
+    let is_pattern = matches!(incident.cause, Cause::Pattern(_));
+    let effects = tell::counts(&incident.effects, is_pattern, |_| true);
+    write_section(out, "Effects", effects.into_iter().map(|phrase| (String::new(), phrase)).collect(), look)?;
+    if is_pattern {
+        writeln!(out)?;
+        let mut list = IncidentList::new(view, look);
+        view.members(incident).try_for_each(|member| list.push(out, member, ""))?;
+        return list.table.finish(out).map(|_| None);
+    }
+    if timeline.events_of(incident).next().is_some() {
+        writeln!(out)?;
+    }
+    let columns =
+        [Column::number("OFFSET"), Column::number("UNTIL").optional(1), Column::time("TIME"), Column::text("WHAT")];
+    let mut table = Table::new(&columns, look);
+    for event in timeline.events_of(incident) {
+        let words = Cell::toned(tell::event(event, timeline), tone(event.effect.severity()));
+        table.push(out, cells![event.at.offset, until(event), look.clock.full(event.at.timestamp), words])?;
+    }
+    table.finish(out)?;
+    let unlisted = unlisted(incident, timeline);
+    Ok((unlisted > 0).then(|| format!("{} left out; --all lists them, --topic narrows them", count(unlisted, "event"))))
+}
+
+/// Such as `offsets 322 to 435, from 2026-12-25 05:47:13.181 for 39.7 s`.
+pub fn extent(incident: &Incident, look: &Presentation) -> String {
+    let Incident { first, last, .. } = *incident;
+    let (offsets, began) = (words::offsets(first.offset, last.offset), look.clock.full(first.timestamp));
+    match last.since(first) {
+        _ if incident.is_open() => format!("From {began}, {offsets}, and open at the end of the log"),
+        0 => format!("At {began}, {offsets}"),
+        lasted => format!("From {began} for {}, {offsets}", words::duration(lasted)),
+    }
+}
+
+/// The offset at which a span ended, `open`, or nothing for what takes no time.
+pub fn until(event: &Event) -> String {
+    event.end.map_or(if event.is_open() { "open" } else { "" }.into(), |(end, _)| end.offset.to_string())
+}
+
+/// How many of its events were counted but not kept.
+pub fn unlisted(incident: &Incident, timeline: &Timeline) -> u64 {
+    incident.effects.total() - timeline.events_of(incident).count() as u64
+}
+
+pub(super) fn write_statements(out: &mut dyn Write, statements: &[Statement], look: &Presentation) -> io::Result<()> {
+    Basis::ALL.into_iter().try_for_each(|basis| {
+        let lines = statements.iter().filter(|statement| statement.basis == basis);
+        let lines = lines.map(|it| (it.offset.map(|offset| offset.to_string()).unwrap_or_default(), it.text.clone()));
+        write_section(out, basis.heading(), lines.collect(), look)
+    })
+}
+
+/// Each line is a label, such as an offset, and a text. A section without lines is left out.
+pub(super) fn write_section(
+    out: &mut dyn Write,
+    heading: &str,
+    lines: Vec<(String, String)>,
+    look: &Presentation,
+) -> io::Result<()> {
+    let Some(room) = lines.iter().map(|(label, _)| label.len().max(1)).max() else { return Ok(()) };
+    writeln!(out)?;
+    write_line(out, heading.into(), Tone::Strong, look)?;
+    lines.into_iter().try_for_each(|(label, text)| {
+        let label = format!("  {:>room$}", if label.is_empty() { "-" } else { &label });
+        write_labelled(out, &Cell::toned(label, Tone::Faint), room + 4, &text.into(), look)
+    })
+}
+
+pub(super) fn write_line(out: &mut dyn Write, text: String, tone: Tone, look: &Presentation) -> io::Result<()> {
+    write_labelled(out, &Cell::default(), 0, &Cell::toned(text, tone), look)
+}
+
+fn tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Info => Tone::Plain,
+        Severity::Warning => Tone::Warning,
+        Severity::Critical => Tone::Bad,
+    }
+}

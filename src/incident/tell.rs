@@ -1,0 +1,256 @@
+//! Incidents and events in words. None of it is escaped yet.
+
+use super::event::{Ending, Risk};
+use super::model::{Failover, Family, Outage, Pattern, Shape};
+use super::{Cause, Effect, Effects, Event, Incident, Moment, Timeline, What};
+use crate::history::Election;
+use crate::render::text;
+use crate::words::{self, count, duration};
+
+/// A routine incident with no more events than this names each.
+const NAMED_EVENTS: u64 = 4;
+
+/// The cause, then its effects: `broker 14 lost for 39.3 s, came back as a new process: 4 leaders moved`.
+pub fn summary(incident: &Incident, timeline: &Timeline) -> String {
+    let effects = effects_in_brief(incident, timeline);
+    match (cause(incident, timeline), effects.is_empty()) {
+        (cause, true) => cause,
+        (cause, false) if cause.is_empty() => effects,
+        (cause, false) => format!("{cause}: {effects}"),
+    }
+}
+
+/// Empty for routine changes, whose cause is someone's wish.
+pub fn cause(incident: &Incident, timeline: &Timeline) -> String {
+    match &incident.cause {
+        Cause::Outage(outage) => of_outage(outage, incident.at, timeline),
+        Cause::Lag { broker } => format!("broker {broker} fell out of sync"),
+        Cause::DiskFailure { broker, directories } => {
+            format!("broker {broker} lost {}", count(directories.len(), "disk"))
+        }
+        Cause::Unregistration { broker } => format!("broker {broker} unregistered"),
+        Cause::Failover(failover) => of_failover(failover),
+        Cause::Routine(Family::Creation) => "cluster created".into(),
+        Cause::Routine(_) => String::new(),
+        Cause::Snapshot if timeline.extent.is_some_and(|(start, _)| start == incident.at) => {
+            "the history starts from a snapshot".into()
+        }
+        Cause::Snapshot => "the history resumes from a snapshot".into(),
+        Cause::Gap { from, resumes_at: Some(next) } => {
+            format!("the log is damaged, so what happened at {} is unknown", words::offsets(*from, next - 1))
+        }
+        Cause::Gap { from, resumes_at: None } => format!("the log is damaged from offset {from} on"),
+        Cause::Pattern(pattern) => of_pattern(pattern, incident, timeline),
+    }
+}
+
+fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
+    let (id, began) = (outage.broker, outage.fenced.unwrap_or(at));
+    let lasted = duration(outage.end().unwrap_or(timeline.end()).since(began));
+    let lasted = if timeline.is_baseline(began) { format!("at least {lasted}") } else { lasted };
+    let stopped = if outage.shutdown.is_some() { "shut down (controlled)" } else { "fenced" };
+    let process = match outage.restarts {
+        0 => "the same process".into(),
+        1 => "a new process".into(),
+        starts => format!("a new process after {starts} starts"),
+    };
+    match (outage.fenced, outage.unfenced, outage.unregistered) {
+        (None, None, None) => format!("broker {id} is in a controlled shutdown, for {lasted} so far"),
+        (_, None, Some(_)) => format!("broker {id} {stopped}, never returned, unregistered {lasted} later"),
+        (_, None, None) if outage.restarted.is_some() => {
+            format!("broker {id} {stopped} and restarted, but is still fenced after {lasted}")
+        }
+        (_, None, None) => format!("broker {id} {stopped}, not back after {lasted}"),
+        _ if outage.shutdown.is_some() => format!("broker {id} {stopped}, back after {lasted}"),
+        _ => format!("broker {id} lost for {lasted}, came back as {process}"),
+    }
+}
+
+fn of_failover(failover: &Failover) -> String {
+    let Failover { from, to, epoch, .. } = *failover;
+    let election = match from {
+        Some(from) if from == to => format!("controller {to} re-elected"),
+        Some(from) => format!("controller {to} took over from {from}"),
+        None => format!("controller {to} elected"),
+    };
+    let silence = failover.silence_ms.filter(|silence| *silence >= 0);
+    let silence = silence.map(|silence| format!(" after {} of silence", duration(silence))).unwrap_or_default();
+    format!("{election} in epoch {epoch}{silence}")
+}
+
+fn of_pattern(pattern: &Pattern, whole: &Incident, timeline: &Timeline) -> String {
+    let (members, nodes) = (timeline.members_of(whole), &whole.nodes);
+    let outages = members.clone().filter_map(Incident::outage).count();
+    let (lasted, brokers) = (duration(whole.last.since(whole.first)), words::some_of(nodes, 6));
+    match &pattern.shape {
+        Shape::ClusterDown => format!("all brokers down at once ({brokers})"),
+        Shape::LostRack(rack) => format!("rack {rack} lost (brokers {brokers})"),
+        Shape::RollingRestart => {
+            format!("rolling restart, {} of {} in {lasted}", count(outages, "restart"), count(nodes.len(), "broker"))
+        }
+        Shape::FlappingBroker => format!("broker {brokers} flapping, {} in {lasted}", count(outages, "outage")),
+        Shape::FlappingIsr => {
+            format!("ISRs flapping, broker {brokers} fell behind {} in {lasted}", count(members.count(), "time"))
+        }
+        Shape::ElectionStorm => format!("election storm, {} in {lasted}", count(members.count(), "failover")),
+    }
+}
+
+fn effects_in_brief(incident: &Incident, timeline: &Timeline) -> String {
+    let (effects, events) = (&incident.effects, timeline.events_of(incident));
+    let is_one_kind = Effect::ALL.iter().any(|effect| effects.count(*effect) == effects.total());
+    match incident.cause {
+        Cause::Routine(Family::Creation) => {
+            let telling = events.filter(|event| match &event.what {
+                What::Note(note) => note.action == "elected" || note.text.starts_with("metadata.version"),
+                _ => false,
+            });
+            return words::join(telling.map(|event| self::event(event, timeline)), ", ");
+        }
+        Cause::Routine(Family::Reassignments) if effects.count(Effect::Reassignment) == 1 => {
+            let moved = events.filter(|event| event.effect == Effect::Reassignment);
+            let others = counts(effects, false, |effect| effect != Effect::Reassignment);
+            return words::join(moved.map(|event| self::event(event, timeline)).chain(others), ", ");
+        }
+        Cause::Routine(Family::Brokers) if is_one_kind && effects.count(Effect::BrokerJoined) > 1 => {
+            return format!("brokers {} joined", words::some_of(&incident.nodes, 8));
+        }
+        Cause::Routine(Family::Elections | Family::Reassignments) => {}
+        Cause::Routine(_) | Cause::Failover(_) if effects.total() <= NAMED_EVENTS => {
+            return words::join(events.map(|event| self::event(event, timeline)), "; ");
+        }
+        _ => {}
+    }
+    let is_pattern = matches!(incident.cause, Cause::Pattern(_));
+    let is_telling = |effect| match effect {
+        Effect::OutOfSync if matches!(incident.cause, Cause::Lag { .. }) => true,
+        Effect::OutOfSync | Effect::Recovering => effects.spans(effect).open > 0,
+        Effect::LeaderRestored => false,
+        _ => true,
+    };
+    let brief = counts(effects, is_pattern, is_telling);
+    words::join(if brief.is_empty() { counts(effects, is_pattern, |_| true) } else { brief }, ", ")
+}
+
+/// One phrase for each effect that there was. In a sum over incidents one partition may count several times.
+pub fn counts(effects: &Effects, is_sum: bool, is_wanted: impl Fn(Effect) -> bool) -> Vec<String> {
+    let (stale, crashed) = (effects.count(Effect::Unclean), effects.count(Effect::LastKnown));
+    let phrase = |effect: Effect| {
+        let (number, (noun, rest), spans) = (effects.count(effect), effect.words(), effects.spans(effect));
+        let mut remarks = Vec::new();
+        match effect {
+            Effect::LastKnown if stale > 0 => return None,
+            Effect::Unclean if crashed > 0 => {
+                let [all, stale, crashed] = [stale + crashed, stale, crashed].map(words::thousands);
+                return Some(format!(
+                    "{all} unclean elections ({stale} of a stale replica, {crashed} of a crashed last leader)"
+                ));
+            }
+            Effect::Reassignment => {
+                let outcomes = [(effects.completed, "completed"), (effects.cancelled, "cancelled")];
+                let outcomes = outcomes.into_iter().filter(|(number, _)| *number > 0);
+                remarks.extend(outcomes.map(|(number, how)| format!("{} {how}", words::thousands(number))));
+            }
+            _ if effect.is_span() && number == 1 => remarks.push(duration(spans.longest_ms)),
+            _ if effect.is_span() => remarks.push(format!("longest {}", duration(spans.longest_ms))),
+            _ => {}
+        }
+        remarks.extend((spans.open > 0).then(|| format!("{} still open", words::thousands(spans.open))));
+        let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
+        Some(match effect {
+            _ if is_sum && effect.is_span() && !rest.is_empty() => format!("{}{rest}{remarks}", count(number, "spell")),
+            _ => format!("{}{rest}{remarks}", count(number, noun)),
+        })
+    };
+    let present = Effect::ALL.iter().copied().filter(|effect| effects.count(*effect) > 0 && is_wanted(*effect));
+    present.filter_map(phrase).collect()
+}
+
+pub fn event(event: &Event, timeline: &Timeline) -> String {
+    let name = event.partition().map(|partition| timeline.name(partition)).unwrap_or_default();
+    let lasted = || lasting(event, timeline);
+    match &event.what {
+        What::Offline { .. } => format!("{name} offline {}", lasted()),
+        What::UnderMinIsr { min_isr, .. } => format!("{name} under its min ISR of {min_isr} {}", lasted()),
+        What::Recovering { leader, .. } => format!("{name}: leader {leader} recovering {}", lasted()),
+        What::OutOfSync { broker, .. } => format!("{name}: {broker} out of the ISR {}", lasted()),
+        What::Election { kind, from, to, risk, .. } => {
+            let how = match (kind, risk) {
+                (Election::Clean, _) => "clean".into(),
+                (Election::Preferred, _) => "preferred".into(),
+                (Election::Reassignment, _) => "by the reassignment".into(),
+                (Election::Eligible, _) => "from the ELR, which holds all committed writes".into(),
+                (_, Some(risk)) => format!("unclean: {to} {}", exposure(risk, event.at, timeline)),
+                (_, None) => format!(
+                    "unclean, a lesser risk: {to} led last and crashed, so only writes that it had not flushed may be lost"
+                ),
+            };
+            format!("{name}: leader {} → {to}, {how}", text::leader(*from))
+        }
+        What::Reassignment { replicas, .. } => {
+            let outcome = match event.end {
+                Some((end, _)) if end == event.at => "completed at once".into(),
+                Some((end, Ending::Deleted)) => {
+                    format!("deleted with its topic after {}", duration(end.since(event.at)))
+                }
+                Some((_, Ending::Unseen)) => "ended where records are lost".into(),
+                Some((end, ending)) => format!("{} after {}", ending.name(), duration(end.since(event.at))),
+                None => format!("still running after {}", duration(timeline.end().since(event.at))),
+            };
+            format!(
+                "reassignment of {name} from {} to {} {outcome}",
+                text::ids(&replicas.from),
+                text::ids(&replicas.to)
+            )
+        }
+        What::Topic { topic, partitions_before: before, partitions } => {
+            let (name, id) = &timeline.topics[*topic as usize];
+            let size = count((*before).max(*partitions), "partition");
+            match event.effect {
+                Effect::TopicGrown => format!("topic {name} grown from {before} to {size}"),
+                Effect::TopicRecreated => format!("topic {name} recreated with {size}, now id {id}"),
+                Effect::TopicDeleted => format!("topic {name} deleted with {size}, was id {id}"),
+                _ => format!("topic {name} created with {size}"),
+            }
+        }
+        What::Note(note) => note.text.clone(),
+    }
+}
+
+/// `for 14.4 s, until 13 was elected (unclean)`.
+fn lasting(event: &Event, timeline: &Timeline) -> String {
+    let bound = if timeline.is_baseline(event.at) { "at least " } else { "" };
+    let Some((end, ending)) = event.end else {
+        return format!("for {bound}{}, and still at the end", duration(timeline.end().since(event.at)));
+    };
+    let until = match ending {
+        Ending::Elected(kind, leader) => format!(", until {leader} was elected ({})", kind.name()),
+        Ending::MinIsrChanged => ", until min.insync.replicas was changed".into(),
+        Ending::Removed => ", until it was reassigned away".into(),
+        Ending::Deleted => ", until its topic was deleted".into(),
+        Ending::Unseen => return format!("for up to {}; its end is among lost records", duration(end.since(event.at))),
+        _ => String::new(),
+    };
+    format!("for {bound}{}{until}", duration(end.since(event.at)))
+}
+
+/// What a replica that is elected at `now` may lack, as the rest of a sentence about it.
+pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
+    match risk.left_isr {
+        None => "was never seen in the ISR, so any write may be lost".into(),
+        Some(left) if timeline.is_baseline(left) => format!(
+            "had been out of the ISR for at least {}, since before the snapshot at offset {}, so writes from an unknown \
+             time up to offset {} may be lost",
+            duration(now.since(left)),
+            left.offset,
+            risk.led_until.offset
+        ),
+        Some(left) => format!(
+            "had been out of the ISR for {}, so writes from the {} between offsets {} and {} may be lost",
+            duration(now.since(left)),
+            duration(risk.led_until.since(left)),
+            left.offset,
+            risk.led_until.offset
+        ),
+    }
+}
