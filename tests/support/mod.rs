@@ -2,6 +2,8 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
+pub mod log;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -72,6 +74,11 @@ impl Output {
     pub fn rows(&self) -> Vec<Value> {
         json_lines(&self.stdout)
     }
+
+    /// One key of every row.
+    pub fn column(&self, key: &str) -> Vec<Value> {
+        self.rows().iter().map(|row| row[key].clone()).collect()
+    }
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {
@@ -121,4 +128,15 @@ pub fn edit(path: &Path, change: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = std::fs::read(path).unwrap();
     change(&mut bytes);
     std::fs::write(path, bytes).unwrap();
+}
+
+/// Holds a JSON output against its published schema, `docs/schemas/NAME.schema.json`.
+#[track_caller]
+pub fn assert_matches_schema(name: &str, output: &Value) {
+    let path = format!("{ROOT}/docs/schemas/{name}.schema.json");
+    let mut schemas = boon::Schemas::new();
+    let schema = boon::Compiler::new().compile(&path, &mut schemas).unwrap_or_else(|error| panic!("{error:#}"));
+    if let Err(error) = schemas.validate(output, schema) {
+        panic!("{error:#}");
+    }
 }
