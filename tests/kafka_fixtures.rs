@@ -50,6 +50,20 @@ clusters! {
     migration: "migration-3.9", [1];
 }
 
+/// These come without Kafka's dumps.
+macro_rules! recordings {
+    ($($folder:ident)*) => {$(
+        #[test]
+        fn $folder() {
+            states_equal_kafkas_images(stringify!($folder), 1);
+            partitions_change_as_in_kafka(stringify!($folder));
+            brokers_change_as_in_kafka(stringify!($folder));
+        }
+    )*};
+}
+
+recordings!(incident elr upgrade single);
+
 #[test]
 fn every_record_version_decodes_to_kafkas_json() {
     let wanted = json_lines(&read("vectors/records.jsonl"));
@@ -102,15 +116,16 @@ fn states_equal_kafkas_images(folder: &str, node: i32) {
 fn partitions_change_as_in_kafka(folder: &str) {
     let wanted = json_lines(&answer(folder, "partitions.jsonl"));
     let mut got = rows(&format!("history partitions fixtures/{folder}/node-1"));
-    got.retain(|row| row["event"] != "deleted");
+    got.retain(|row| row["event"] != "deleted" && row["event"] != "baseline");
     got.sort_by_key(|row| (offset(row), row["topicId"].to_string(), row["partition"].as_i64()));
     assert_same(wanted.clone(), got.iter().map(|row| like(&wanted[0], row)), "history partitions");
 }
 
 fn brokers_change_as_in_kafka(folder: &str) {
     let wanted = broker_steps(&json_lines(&answer(folder, "brokers.jsonl")));
-    let got = broker_steps(&rows(&format!("history brokers fixtures/{folder}/node-1")));
-    assert_same(wanted, got, "history brokers");
+    let mut got = rows(&format!("history brokers fixtures/{folder}/node-1"));
+    got.retain(|row| row["event"] != "baseline");
+    assert_same(wanted, broker_steps(&got), "history brokers");
 }
 
 /// Leaves out rows in which nothing but a broker's directories changed.
@@ -163,7 +178,11 @@ fn rows(line: &str) -> Vec<Value> {
 }
 
 fn answer(folder: &str, file: &str) -> String {
-    read(&format!("{folder}/expected/node-1/{file}"))
+    let path = format!("{folder}/expected/node-1/{file}");
+    match std::fs::File::open(fixture(&format!("{path}.gz"))) {
+        Ok(packed) => std::io::read_to_string(flate2::read::GzDecoder::new(packed)).unwrap(),
+        Err(_) => read(&path),
+    }
 }
 
 fn read(path: &str) -> String {

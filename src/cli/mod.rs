@@ -113,6 +113,7 @@ fn run(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
     };
     let given = arguments.split_off(2);
     let translated = match *tool {
+        "dump-log" => dump_log::translate(given),
         "storage" => storage::translate(given),
         _ => Ok(given),
     };

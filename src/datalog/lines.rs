@@ -3,12 +3,11 @@
 use super::frame::{Frame, Reason, advance_sequence, last_offset};
 use super::legacy::Message;
 use super::records::{self, DELETE_HORIZON, DataRecord, LOG_APPEND_TIME, TRANSACTIONAL};
-use super::text::push_lossy;
 use super::{Decoder, Options, control, coordinator, metadata};
 use crate::record::Json;
 use crate::storage::batch::{Batch, HEADER_BYTES};
 use crate::storage::codec::Codec;
-use crate::wire::{Offset, Timestamp};
+use crate::wire::{Offset, Timestamp, lossy_text};
 
 /// The offsets of the records printed so far.
 #[derive(Debug, Default)]
@@ -154,7 +153,7 @@ impl<'a> Printer<'a> {
         self.out.raw(" headerKeys: [");
         // The headers were checked when the record was read.
         let _ = records::for_each_header_key(headers, |key| {
-            push_lossy(&mut self.out.bytes, key);
+            self.out.raw(&lossy_text(key));
             self.out.raw(",");
         });
         self.out.close(b']');
@@ -222,7 +221,7 @@ impl<'a> Printer<'a> {
                 for (label, bytes) in [(" key: ", key), (" payload: ", value)] {
                     if let Some(bytes) = bytes {
                         out.raw(label);
-                        push_lossy(&mut out.bytes, bytes);
+                        out.raw(&lossy_text(bytes));
                     }
                 }
             }

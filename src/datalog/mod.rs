@@ -13,7 +13,6 @@ mod metadata;
 mod producer;
 mod records;
 mod segment;
-mod text;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -180,7 +179,7 @@ mod tests {
     use std::path::Path;
 
     #[test]
-    #[ignore = "its fixtures are not there yet"]
+
     fn mangled_files_never_panic() {
         let mut rng = fastrand::Rng::with_seed(3);
         let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/dump-log/files").read_dir().unwrap();

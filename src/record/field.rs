@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::json::Json;
 use super::schema::Kind;
-use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
+use crate::wire::{Fault, Reader, Uuid, lossy_text, put_unsigned_varint};
 
 pub const MAX_STRING_BYTES: usize = 0x7fff;
 
@@ -180,7 +180,7 @@ impl<'a> Counted<'a> for Text<'a> {
         if count > MAX_STRING_BYTES {
             return Err(Fault::LongString.into());
         }
-        Ok(String::from_utf8_lossy(reader.take(count)?))
+        Ok(lossy_text(reader.take(count)?))
     }
 }
 

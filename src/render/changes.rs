@@ -58,7 +58,9 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
                 String::new()
             }
         }
+        Entity::Config(config) if is_mixed => format!("config of {}", config.resource()),
         Entity::Config(config) => config.resource(),
+        Entity::Quota(quota) if is_mixed => format!("quota of {}", quota.subject()),
         Entity::Quota(quota) => quota.subject(),
         Entity::Partition(_) => entity.label(),
         _ if is_mixed => format!("{} {}", entity.kind().singular(), entity.label()),
@@ -108,11 +110,13 @@ pub fn story(step: &Step<'_>, look: &Presentation) -> String {
         ),
         (_, Topic(topic)) => match (step.grown_from, rows::replication_factor(topic, step.image)) {
             (Some(before), _) => format!("partitions {before} → {}", topic.partition_count()),
-            (None, factor) => {
+            // Among other kinds a new topic is a step of its own, and its partitions follow.
+            (None, None) => format!("id {}", topic.id),
+            (None, Some(factor)) => {
                 let size = format!(
                     "{} of {}",
                     words::count(topic.partition_count(), "partition"),
-                    words::count(factor.unwrap_or(0), "replica")
+                    words::count(factor, "replica")
                 );
                 format!("{size}, id {}", topic.id)
             }

@@ -245,7 +245,10 @@ impl Sightings {
             Entity::Broker(broker) => return self.nodes.extend([broker.id()]),
             Entity::Controller(controller) => return self.nodes.extend([controller.registration.controller_id]),
             Entity::Topic(topic) => (topic, -1),
-            Entity::Partition(partition) => (partition.topic, partition.index()),
+            Entity::Partition(partition) => {
+                self.nodes.extend(partition.replicas());
+                (partition.topic, partition.index())
+            }
             _ => return,
         };
         let highest = self.topics.entry((topic.name.clone(), topic.id)).or_insert(index);

@@ -1,10 +1,12 @@
 //! Kafka's primitive encodings, read from a borrowed byte slice.
 
 mod reader;
+mod text;
 mod uuid;
 mod varint;
 
 pub use reader::{Fault, Reader};
+pub use text::lossy_text;
 pub use uuid::Uuid;
 pub use varint::{put_unsigned_varint, put_varint, varint_size};
 

@@ -8,6 +8,7 @@ use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Outcome};
 use crate::history::{Scope, rows, trace};
 use crate::render::{Listing, Presentation, changes};
+use crate::row::row;
 use crate::state::{Focus, Kind, Observer, Sightings};
 use crate::storage::Log;
 
@@ -75,7 +76,11 @@ pub fn list_steps(
         if look.is_table() && changes::is_formality(step) {
             return Continue(());
         }
-        written = listing.push(console, || rows::of_step(step), || changes::line(step, scope.kind.is_none(), look));
+        let row = || match scope.kind {
+            Some(_) => rows::of_step(step),
+            None => row! { "kind": step.change.kind().name() }.and(rows::of_step(step)),
+        };
+        written = listing.push(console, row, || changes::line(step, scope.kind.is_none(), look));
         if written.is_ok() { Continue(()) } else { Break(()) }
     })?;
     written?;

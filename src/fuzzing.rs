@@ -1,0 +1,179 @@
+//! What the targets in `fuzz/` run. Each takes any bytes and must not panic.
+
+use std::io::sink;
+use std::ops::ControlFlow::Continue;
+
+use jiff::tz::TimeZone;
+
+use crate::history::stats::Stats;
+use crate::history::{Journal, Line, Load, Query, Scope, Summary, rows, trace};
+use crate::record::{Json, Secrets, Versioned, annotate};
+use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
+use crate::state::{Focus, Image, Kind, Replay, Selector};
+use crate::storage::batch::CRC_COVERS_FROM;
+use crate::storage::codec::Codec;
+use crate::storage::{Batch, Form, Log, MetaProperties, Node, Point, QuorumState, Segment, Snapshot, SourceFile};
+use crate::wire::Offset;
+
+fn file(data: &[u8]) -> SourceFile {
+    SourceFile::in_memory("input".into(), data.to_vec())
+}
+
+fn log(data: &[u8]) -> Log {
+    Log::of_segment(Segment { base_offset: 0, file: file(data) }, false)
+}
+
+/// The same bytes with every checksum made right, so that changes reach the records.
+fn with_checksums(data: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut start) = (data.to_vec(), 0);
+    while let Some(batch) = Batch::at_start_of(&data[start..]) {
+        let crc = crc32c::crc32c(&batch.bytes()[CRC_COVERS_FROM..]);
+        bytes[start + CRC_COVERS_FROM - 4..][..4].copy_from_slice(&crc.to_be_bytes());
+        start += batch.bytes().len();
+    }
+    bytes
+}
+
+fn narrow() -> Presentation {
+    Presentation { width: Some(50), ..Presentation::default() }
+}
+
+/// Reads the bytes as a segment and as a snapshot, as they are and with right checksums, as `dump` and `stats` do.
+pub fn batches(data: &[u8]) {
+    for bytes in [data, &with_checksums(data)] {
+        let (log, look) = (log(bytes), narrow());
+        let journal = || {
+            Journal::new(
+                &log,
+                Query { from: None, through: Offset::MAX, selector: Selector::default(), types: Vec::new() },
+            )
+        };
+        let (mut table, mut journal, mut again) =
+            (Listing::new(records::COLUMNS, &look), journal().unwrap(), journal().unwrap());
+        let _ = journal.read(&log, &mut |line: &Line<'_>| {
+            table.push(&mut sink(), Default::default, || records::table_line(line, &look)).unwrap();
+            drop((records::row(line, Secrets::Show), hex::rows(line)));
+            Continue(())
+        });
+        table.finish(&mut sink()).unwrap();
+        journal.problems.first.iter().for_each(|problem| drop(problem.to_string()));
+        let mut stats = Stats::new(TimeZone::UTC);
+        let _ = again.read(&log, &mut stats);
+        drop((stats.by_time().count(), stats.by_topic(3), stats.by_partition(3)));
+        drop(Replay::at(&Log::of_snapshot(Snapshot::unnamed(file(bytes)).unwrap()), Offset::MAX, Focus::Everything));
+    }
+}
+
+/// Replays the bytes as `history`, `show` and `status` do. The final state must survive being written as records.
+pub fn replay(data: &[u8]) {
+    let (log, look) = (log(&with_checksums(data)), narrow());
+    let scope =
+        Scope { kind: None, is_wanted: &|_, _| true, focus: Focus::Everything, from: None, through: Offset::MAX };
+    let replay = trace(&log, &scope, &mut (), &mut |step| {
+        drop((rows::of_step(step), changes::line(step, true, &look)));
+        Continue(())
+    });
+    list_everything(replay.unwrap().image());
+    let node = Node { path: "input".into(), form: Form::File, disks: Vec::new(), partition: None, config: None, log };
+    let summary = Summary::of(node).unwrap();
+    status::write_screen(&mut sink(), &summary, &look).and(status::write_gauges(&mut sink(), &summary)).unwrap();
+}
+
+fn list_everything(image: &Image) {
+    let load = Load::of(image);
+    for look in [narrow(), Presentation { format: Format::Csv, ..narrow() }] {
+        for kind in Kind::ALL {
+            let mut listing = Listing::new(&entities::columns(kind), &look);
+            for entity in image.entities(kind) {
+                for line in entities::lines(&entity, image, &load, &look) {
+                    listing.push(&mut sink(), || rows::of_entity(&entity, image, &load), || line).unwrap();
+                }
+            }
+            listing.finish(&mut sink()).unwrap();
+        }
+    }
+    for record in image.records() {
+        Versioned::decode_data(&record.to_bytes()).unwrap();
+    }
+}
+
+/// The first byte chooses the codec.
+pub fn codecs(data: &[u8]) {
+    if let Some((attributes, packed)) = data.split_first() {
+        drop(Codec::from_attributes((*attributes).into()).and_then(|codec| codec.decompress(packed)));
+    }
+}
+
+/// What decodes must print as JSON, and encode to bytes that decode again.
+pub fn records(data: &[u8]) {
+    let (key, value) = data.split_at(data.len().min(4));
+    for (bytes, decoded) in [(data, Versioned::decode_data(data)), (value, Versioned::decode_control(key, value))] {
+        let Ok(record) = decoded else { continue };
+        let mut json = Json::new(Secrets::Show);
+        record.data_json(&mut json);
+        serde_json::from_slice::<serde::de::IgnoredAny>(&json.bytes).unwrap();
+        assert!(annotate(bytes, &record).iter().all(|span| span.bytes.end <= bytes.len()));
+        drop(record.to_bytes());
+    }
+}
+
+/// Reads the bytes as `meta.properties` and as `quorum-state`.
+pub fn properties(data: &[u8]) {
+    drop((MetaProperties::read(&file(data)), QuorumState::read(&file(data))));
+}
+
+/// Parses a POINT, and looks it up in every way.
+pub fn points(data: &[u8]) {
+    let Ok(point) = String::from_utf8_lossy(data).parse::<Point>() else { return };
+    let (mut builder, mut bytes) = (crate::storage::BatchBuilder::default(), Vec::new());
+    for offset in 0..3 {
+        builder.push_encoded(None, &[1, 20, 0, 0]);
+        builder.finish(offset, 1, 1_798_200_000_000 + 1000 * offset, &mut bytes);
+    }
+    let (log, zone) = (log(&bytes), TimeZone::fixed(jiff::tz::offset(-11)));
+    drop((point.state_offset(&log, &zone), point.first_record(&log, &zone), point.last_record(&log, &zone)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first batches of a real log: an election, the bootstrap transaction, registrations and a topic.
+    fn sample() -> Vec<u8> {
+        let path = "/fixtures/diverged/node-1/__cluster_metadata-0/00000000000000000000.log";
+        std::fs::read(format!("{}{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    }
+
+    #[test]
+    fn no_prefix_of_a_log_panics() {
+        let sound = sample();
+        (0..sound.len()).for_each(|length| replay(&sound[..length]));
+        (0..sound.len()).step_by(7).for_each(|length| batches(&sound[..length]));
+    }
+
+    #[test]
+    fn no_changed_byte_of_a_log_panics() {
+        let (sound, mut rng) = (sample(), fastrand::Rng::with_seed(1));
+        for position in 0..sound.len() {
+            let mut bytes = sound.clone();
+            bytes[position] ^= [0x80, 0xff, 1, rng.u8(1..)][rng.usize(..4)];
+            [batches, replay][position % 2](&bytes);
+        }
+    }
+
+    #[test]
+    fn no_noise_panics() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..2000 {
+            let noise: Vec<u8> =
+                [1, rng.u8(..30), rng.u8(..3)].into_iter().chain((0..rng.u8(..40)).map(|_| rng.u8(..4))).collect();
+            records(&noise);
+            codecs(&noise[2..]);
+            let words =
+                ["end-", "before:", "@", "9223372036854775807", "-", "d", "9999-12-31", "T23:59:59", "=", "\\u", "\n"];
+            let text: String = (0..rng.usize(..5)).map(|_| words[rng.usize(..words.len())]).collect();
+            points(text.as_bytes());
+            properties(text.as_bytes());
+        }
+    }
+}
