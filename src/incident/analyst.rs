@@ -24,10 +24,17 @@ const FENCE: u8 = RecordType::FenceBroker.key() as u8;
 const BROKER_CHANGE: u8 = RecordType::BrokerRegistrationChange.key() as u8;
 const REMOVE_TOPIC: u8 = RecordType::RemoveTopic.key() as u8;
 
+const UNCLEAN_ELECTIONS: &str = "unclean.leader.election.enable";
+
+pub fn allows_unclean(topic: &str, image: &Image) -> bool {
+    image.topic_config(topic, UNCLEAN_ELECTIONS).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+}
+
 #[derive(Clone, Copy, Default)]
 struct KnownTopic {
     number: u32,
     min_isr: usize,
+    allows_unclean: bool,
     is_selected: bool,
 }
 
@@ -104,9 +111,11 @@ impl Analyst {
         let known = self.topics.entry(topic.id).or_insert_with(|| {
             names.push((topic.name.clone(), topic.id));
             let is_selected = self.selector.covers_topic(&topic.name, Some(topic.id));
-            KnownTopic { number: names.len() as u32 - 1, min_isr: 1, is_selected }
+            KnownTopic { number: names.len() as u32 - 1, is_selected, ..KnownTopic::default() }
         });
-        (known.min_isr, self.recent) = (image.min_isr(&topic.name), None);
+        known.min_isr = image.min_isr(&topic.name);
+        known.allows_unclean = allows_unclean(&topic.name, image);
+        self.recent = None;
         *known
     }
 
@@ -117,6 +126,7 @@ impl Analyst {
             at,
             partition: PartitionKey { topic: known.number, index: partition.index() },
             min_isr: known.min_isr,
+            allows_unclean: known.allows_unclean,
             is_selected: known.is_selected
                 && (self.selector.partitions.is_empty() || self.selector.covers_partition(partition)),
             spans: &mut self.spans,
@@ -165,10 +175,12 @@ impl Analyst {
             _ => {
                 let is_selected = self.selector.covers_change(&change, image);
                 let incident = changes::administer(at, change, image, is_selected, &self.look, &mut self.ledger);
-                if let (Entity::Config(config @ ConfigEntry { name: MIN_ISR, .. }), Some(incident)) =
-                    (change.latest(), incident)
+                if let (
+                    Entity::Config(config @ ConfigEntry { name: MIN_ISR | UNCLEAN_ELECTIONS, .. }),
+                    Some(incident),
+                ) = (change.latest(), incident)
                 {
-                    self.change_min_isr(at, config, incident, image);
+                    self.reconfigure(at, config, incident, image);
                 }
             }
         }
@@ -194,7 +206,7 @@ impl Analyst {
         }
     }
 
-    fn change_min_isr(&mut self, at: Mark, config: ConfigEntry<'_>, incident: usize, image: &Image) {
+    fn reconfigure(&mut self, at: Mark, config: ConfigEntry<'_>, incident: usize, image: &Image) {
         let topics: Vec<&Topic> = match (config.resource_type, config.resource_name) {
             (TOPIC_CONFIG, name) => image.topics.named(name).into_iter().collect(),
             (BROKER_CONFIG, "") => image.topics.iter().collect(),

@@ -58,11 +58,14 @@ impl Brokers {
     }
 
     /// `dropped_at` is given if the record did nothing but shrink the ELR.
-    pub fn follow_elr(&mut self, before: &[NodeId], after: &[NodeId], dropped_at: Option<Offset>) {
+    pub fn follow_elr(&mut self, before: &[NodeId], after: &[NodeId], dropped_at: Option<Mark>) {
         for broker in before.iter().filter(|broker| !after.contains(broker)) {
             let watch = self.watches.entry(*broker).or_default();
             watch.elr_memberships -= 1;
-            watch.dropped_from_elr = dropped_at.or(watch.dropped_from_elr);
+            if let Some(at) = dropped_at.filter(|at| watch.dropped_from_elr.is_none_or(|known| known < at.base_offset))
+            {
+                watch.dropped_from_elr = Some(at.offset);
+            }
         }
         for broker in after.iter().filter(|broker| !before.contains(broker)) {
             self.watches.entry(*broker).or_default().elr_memberships += 1;

@@ -59,6 +59,18 @@ pub struct Risk {
     pub left_isr: Option<Moment>,
     /// When the partition last had a leader to take writes.
     pub led_until: Moment,
+    /// Whether a config in the log allows unclean elections for the topic.
+    pub is_configured: bool,
+}
+
+impl Risk {
+    /// Why Kafka would run it.
+    pub fn reason(&self) -> &'static str {
+        match self.is_configured {
+            true => "unclean.leader.election.enable is set",
+            false => "someone asked for it, or server.properties allows it; no config in the log does",
+        }
+    }
 }
 
 #[derive(Debug)]

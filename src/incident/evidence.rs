@@ -1,8 +1,9 @@
 //! The case for an incident's cause: what the log shows, what follows from that, and what it cannot say.
 
 use super::model::{Failover, Family, Outage, Shape, Stop};
-use super::{Cause, Effect, Incident, Moment, Timeline};
+use super::{Cause, Effect, Incident, Moment, Timeline, What};
 use crate::render::text;
+use crate::row::{Row, row};
 use crate::wire::Offset;
 use crate::words::{self, count, duration};
 
@@ -39,6 +40,12 @@ pub struct Statement {
     /// The record that it rests on.
     pub offset: Option<Offset>,
     pub text: String,
+}
+
+impl Statement {
+    pub fn row(&self) -> Row<'static> {
+        row! { "basis": self.basis.name(), "offset": self.offset, "text": self.text.clone() }
+    }
 }
 
 #[derive(Default)]
@@ -78,8 +85,12 @@ pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
     if incident.effects.count(Effect::Unclean) + incident.effects.count(Effect::LastKnown) > 0 {
         case.unknown("whether any write was really lost; only the partitions' own logs can show that");
     }
-    if incident.effects.count(Effect::Unclean) > 0 {
-        case.unknown("whether a person asked for an unclean election, or a setting in server.properties allowed it");
+    let first_unclean = timeline.events_of(incident).find_map(|event| match &event.what {
+        What::Election { partition, risk: Some(risk), .. } => Some((event.at.offset, timeline.name(*partition), risk)),
+        _ => None,
+    });
+    if let Some((offset, name, risk)) = first_unclean {
+        case.inferred(offset, format!("{name} elected a stale replica because {}", risk.reason()));
     }
     case.0.sort_by_key(|statement| (statement.basis, statement.offset));
     case.0

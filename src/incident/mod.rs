@@ -3,6 +3,7 @@
 mod analyst;
 mod brokers;
 mod changes;
+pub mod diff;
 mod effects;
 mod event;
 pub mod evidence;
@@ -14,9 +15,10 @@ pub mod rows;
 pub mod screen;
 pub mod tell;
 mod view;
+pub mod why;
 
 pub use effects::{Effect, Effects};
 pub use event::{Event, What};
 pub use ledger::Detail;
 pub use model::{Cause, Incident, Moment, Severity, Timeline};
-pub use view::{Request, View};
+pub use view::{ExplainError, Request, View};

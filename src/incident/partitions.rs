@@ -72,6 +72,7 @@ pub struct Turn<'a> {
     pub at: Mark,
     pub partition: PartitionKey,
     pub min_isr: usize,
+    pub allows_unclean: bool,
     pub is_selected: bool,
     pub spans: &'a mut OpenSpans,
     pub brokers: &'a mut Brokers,
@@ -104,7 +105,7 @@ impl Turn<'_> {
         let (was_eligible, is_eligible) = (before.eligible_leader_replicas(), after.eligible_leader_replicas());
         if !(was_eligible.is_empty() && is_eligible.is_empty()) {
             let is_only_elr = before.isr() == after.isr() && before.leader() == after.leader();
-            self.brokers.follow_elr(was_eligible, is_eligible, is_only_elr.then_some(self.at.offset));
+            self.brokers.follow_elr(was_eligible, is_eligible, is_only_elr.then_some(self.at));
         }
     }
 
@@ -176,7 +177,11 @@ impl Turn<'_> {
             Election::Unclean => Effect::Unclean,
         };
         self.ledger.enter(incident, effect, now, self.is_selected, || {
-            let risk = Risk { left_isr: absence.map(|it| it.since), led_until: offline.map_or(now, |it| it.since) };
+            let risk = Risk {
+                left_isr: absence.map(|it| it.since),
+                led_until: offline.map_or(now, |it| it.since),
+                is_configured: self.allows_unclean,
+            };
             What::Election { partition, kind, from, to, risk: (kind == Election::Unclean).then(|| Box::new(risk)) }
         });
         if before.is_offline() {

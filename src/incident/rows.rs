@@ -82,7 +82,7 @@ fn of_incident<'a>(incident: &Incident, timeline: &Timeline) -> Flat<'a> {
             "pattern": incident.pattern.map(|pattern| timeline.incidents[pattern].id),
             "members": Value::list(timeline.members_of(incident).map(|member| member.id)),
             "effects": Row(present.map(|effect| (effect.key(), incident.effects.count(*effect).into())).collect()),
-            "evidence": Value::list(statements.map(|it| row! { "basis": it.basis.name(), "offset": it.offset, "text": it.text })),
+            "evidence": Value::list(statements.map(|statement| statement.row())),
         },
         ..Flat::default()
     }

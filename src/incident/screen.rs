@@ -1,10 +1,11 @@
 //! A timeline for a terminal: counts first, then one line an incident, or one incident in full.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::evidence::{self, Basis, Statement};
-use super::{Cause, Effect, Effects, Event, Incident, Severity, Timeline, View, tell};
+use super::{Effect, Effects, Event, Incident, Severity, Timeline, View, tell};
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::words::{self, count};
@@ -26,14 +27,12 @@ pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Resul
     }
     writeln!(out)?;
     let is_folded = incidents.len() > SCREENFUL && !view.request.lists_all;
-    let tops: Vec<&Incident> = incidents.iter().copied().filter(|incident| incident.pattern.is_none()).collect();
+    let tops: Vec<&Incident> = incidents.iter().copied().filter(|it| !is_folded || it.pattern.is_none()).collect();
     let listed = gravest(&tops, if is_folded { SCREENFUL } else { usize::MAX });
     let mut list = IncidentList::new(view, look);
     for incident in &listed {
-        list.push(out, incident, "")?;
-        if !is_folded {
-            view.members(incident).try_for_each(|member| list.push(out, member, "- "))?;
-        }
+        let pattern = incident.pattern.map(|pattern| format!("[in {}] ", view.timeline.incidents[pattern].id));
+        list.push(out, incident, &pattern.unwrap_or_default())?;
     }
     list.table.finish(out)?;
     Ok(Some(match tops.len() - listed.len() {
@@ -78,7 +77,7 @@ pub fn overview(view: &View, look: &Presentation) -> Vec<String> {
 
 fn still_open(incidents: &[&Incident]) -> Vec<String> {
     let outages = incidents.iter().filter_map(|incident| incident.outage());
-    let away: Vec<_> = outages.filter(|outage| outage.end().is_none()).map(|outage| outage.broker).collect();
+    let away: BTreeSet<_> = outages.filter(|outage| outage.end().is_none()).map(|outage| outage.broker).collect();
     let brokers = if away.len() > 1 { "brokers" } else { "broker" };
     let mut sum = Effects::default();
     incidents.iter().for_each(|incident| sum.absorb(&incident.effects));
@@ -110,9 +109,9 @@ impl<'a> IncidentList<'a> {
         Self { table: Table::new(&columns, look), view, look, has_left_out: false }
     }
 
-    fn push(&mut self, out: &mut dyn Write, incident: &Incident, indent: &str) -> io::Result<()> {
+    fn push(&mut self, out: &mut dyn Write, incident: &Incident, prefix: &str) -> io::Result<()> {
         let (timeline, clock, severity) = (&self.view.timeline, &self.look.clock, incident.severity());
-        let summary = format!("{indent}{}", tell::summary(incident, timeline));
+        let summary = format!("{prefix}{}", tell::summary(incident, timeline));
         let (time, rank) = (clock.full(incident.at.timestamp), Cell::toned(severity.name(), tone(severity)));
         self.table.push(out, cells![incident.id, incident.at.offset, time, rank, &summary])?;
         if !self.view.request.selector.names_topics() || !incident.members().is_empty() {
@@ -122,7 +121,7 @@ impl<'a> IncidentList<'a> {
         for event in timeline.events_of(incident) {
             let words = tell::event(event, timeline);
             if !summary.contains(&words) {
-                let words = Cell::toned(format!("{indent}- {words}"), tone(event.effect.severity()));
+                let words = Cell::toned(format!("- {words}"), tone(event.effect.severity()));
                 self.table.push(out, cells!["", event.at.offset, clock.full(event.at.timestamp), "", words])?;
             }
         }
@@ -150,10 +149,10 @@ fn write_incident(
         )?;
     }
     write_statements(out, &evidence::of(incident, timeline), look)?;
-    let is_pattern = matches!(incident.cause, Cause::Pattern(_));
-    let effects = tell::counts(&incident.effects, is_pattern, |_| true);
+
+    let effects = tell::counts(incident, |_| true);
     write_section(out, "Effects", effects.into_iter().map(|phrase| (String::new(), phrase)).collect(), look)?;
-    if is_pattern {
+    if !incident.members().is_empty() {
         writeln!(out)?;
         let mut list = IncidentList::new(view, look);
         view.members(incident).try_for_each(|member| list.push(out, member, ""))?;

@@ -1,10 +1,11 @@
 //! Incidents and events in words. None of it is escaped yet.
 
 use super::event::{Ending, Risk};
-use super::model::{Failover, Family, Outage, Pattern, Shape};
-use super::{Cause, Effect, Effects, Event, Incident, Moment, Timeline, What};
+use super::model::{Failover, Family, Outage, Pattern, Shape, Stop};
+use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
 use crate::history::Election;
 use crate::render::text;
+use crate::wire::NodeId;
 use crate::words::{self, count, duration};
 
 /// A routine incident with no more events than this names each.
@@ -54,15 +55,21 @@ fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
         1 => "a new process".into(),
         starts => format!("a new process after {starts} starts"),
     };
+    let manner = match outage.stop {
+        Some(Stop::DroppedFromElr(_)) => " (crash inferred)",
+        Some(Stop::KeptInElr) => " (clean stop inferred)",
+        None => "",
+    };
     match (outage.fenced, outage.unfenced, outage.unregistered) {
         (None, None, None) => format!("broker {id} is in a controlled shutdown, for {lasted} so far"),
         (_, None, Some(_)) => format!("broker {id} {stopped}, never returned, unregistered {lasted} later"),
         (_, None, None) if outage.restarted.is_some() => {
             format!("broker {id} {stopped} and restarted, but is still fenced after {lasted}")
         }
+        (_, None, None) if timeline.end().since(began) == 0 => format!("broker {id} {stopped} as the log ends"),
         (_, None, None) => format!("broker {id} {stopped}, not back after {lasted}"),
         _ if outage.shutdown.is_some() => format!("broker {id} {stopped}, back after {lasted}"),
-        _ => format!("broker {id} lost for {lasted}, came back as {process}"),
+        _ => format!("broker {id} lost for {lasted}, came back as {process}{manner}"),
     }
 }
 
@@ -109,7 +116,7 @@ fn effects_in_brief(incident: &Incident, timeline: &Timeline) -> String {
         }
         Cause::Routine(Family::Reassignments) if effects.count(Effect::Reassignment) == 1 => {
             let moved = events.filter(|event| event.effect == Effect::Reassignment);
-            let others = counts(effects, false, |effect| effect != Effect::Reassignment);
+            let others = counts(incident, |effect| effect != Effect::Reassignment);
             return words::join(moved.map(|event| self::event(event, timeline)).chain(others), ", ");
         }
         Cause::Routine(Family::Brokers) if is_one_kind && effects.count(Effect::BrokerJoined) > 1 => {
@@ -121,19 +128,24 @@ fn effects_in_brief(incident: &Incident, timeline: &Timeline) -> String {
         }
         _ => {}
     }
-    let is_pattern = matches!(incident.cause, Cause::Pattern(_));
+
     let is_telling = |effect| match effect {
         Effect::OutOfSync if matches!(incident.cause, Cause::Lag { .. }) => true,
-        Effect::OutOfSync | Effect::Recovering => effects.spans(effect).open > 0,
+        Effect::OutOfSync => effects.spans(effect).open > 0 && effects.count(Effect::Offline) == 0,
+        Effect::Recovering => effects.count(Effect::Unclean) + effects.count(Effect::LastKnown) == 0,
         Effect::LeaderRestored => false,
         _ => true,
     };
-    let brief = counts(effects, is_pattern, is_telling);
-    words::join(if brief.is_empty() { counts(effects, is_pattern, |_| true) } else { brief }, ", ")
+    let brief = counts(incident, is_telling);
+    words::join(if brief.is_empty() { counts(incident, |_| true) } else { brief }, ", ")
 }
 
-/// One phrase for each effect that there was. In a sum over incidents one partition may count several times.
-pub fn counts(effects: &Effects, is_sum: bool, is_wanted: impl Fn(Effect) -> bool) -> Vec<String> {
+/// One phrase for each effect that there was.
+pub fn counts(incident: &Incident, is_wanted: impl Fn(Effect) -> bool) -> Vec<String> {
+    let effects = &incident.effects;
+    // Where one incident follows another, the same partition is counted in each.
+    let has_repeats =
+        matches!(&incident.cause, Cause::Pattern(it) if !matches!(it.shape, Shape::ClusterDown | Shape::LostRack(_)));
     let (stale, crashed) = (effects.count(Effect::Unclean), effects.count(Effect::LastKnown));
     let phrase = |effect: Effect| {
         let (number, (noun, rest), spans) = (effects.count(effect), effect.words(), effects.spans(effect));
@@ -151,15 +163,20 @@ pub fn counts(effects: &Effects, is_sum: bool, is_wanted: impl Fn(Effect) -> boo
                 let outcomes = outcomes.into_iter().filter(|(number, _)| *number > 0);
                 remarks.extend(outcomes.map(|(number, how)| format!("{} {how}", words::thousands(number))));
             }
+            _ if effect.is_span() && spans.open == number => {}
             _ if effect.is_span() && number == 1 => remarks.push(duration(spans.longest_ms)),
             _ if effect.is_span() => remarks.push(format!("longest {}", duration(spans.longest_ms))),
             _ => {}
         }
-        remarks.extend((spans.open > 0).then(|| format!("{} still open", words::thousands(spans.open))));
+        match spans.open {
+            0 => {}
+            open if open == number => remarks.push("to the end".into()),
+            open => remarks.push(format!("{} to the end", words::thousands(open))),
+        }
         let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-        Some(match effect {
-            _ if is_sum && effect.is_span() && !rest.is_empty() => format!("{}{rest}{remarks}", count(number, "spell")),
-            _ => format!("{}{rest}{remarks}", count(number, noun)),
+        Some(match has_repeats && number > 1 && effect.is_span() && !rest.is_empty() {
+            true => format!("{noun}s{rest} {}{remarks}", count(number, "time")),
+            false => format!("{}{rest}{remarks}", count(number, noun)),
         })
     };
     let present = Effect::ALL.iter().copied().filter(|effect| effects.count(*effect) > 0 && is_wanted(*effect));
@@ -181,9 +198,7 @@ pub fn event(event: &Event, timeline: &Timeline) -> String {
                 (Election::Reassignment, _) => "by the reassignment".into(),
                 (Election::Eligible, _) => "from the ELR, which holds all committed writes".into(),
                 (_, Some(risk)) => format!("unclean: {to} {}", exposure(risk, event.at, timeline)),
-                (_, None) => format!(
-                    "unclean, a lesser risk: {to} led last and crashed, so only writes that it had not flushed may be lost"
-                ),
+                (_, None) => format!("unclean, but a lesser risk: {}", unflushed_tail(*to)),
             };
             format!("{name}: leader {} → {to}, {how}", text::leader(*from))
         }
@@ -234,19 +249,23 @@ fn lasting(event: &Event, timeline: &Timeline) -> String {
     format!("for {bound}{}{until}", duration(end.since(event.at)))
 }
 
+pub fn unflushed_tail(leader: NodeId) -> String {
+    format!("{leader} led last and crashed, so only writes that it had not flushed may be lost")
+}
+
 /// What a replica that is elected at `now` may lack, as the rest of a sentence about it.
 pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
     match risk.left_isr {
         None => "was never seen in the ISR, so any write may be lost".into(),
         Some(left) if timeline.is_baseline(left) => format!(
-            "had been out of the ISR for at least {}, since before the snapshot at offset {}, so writes from an unknown \
+            "was out of the ISR for at least {}, since before the snapshot at offset {}, so writes from an unknown \
              time up to offset {} may be lost",
             duration(now.since(left)),
             left.offset,
             risk.led_until.offset
         ),
         Some(left) => format!(
-            "had been out of the ISR for {}, so writes from the {} between offsets {} and {} may be lost",
+            "was out of the ISR for {}, so writes from the {} between offsets {} and {} may be lost",
             duration(now.since(left)),
             duration(risk.led_until.since(left)),
             left.offset,

@@ -32,6 +32,8 @@ pub enum ExplainError {
     Selector(#[from] SelectorError),
     #[error("there is no incident {wanted}; this log has {count}")]
     NoIncident { wanted: usize, count: usize },
+    #[error("'{wanted}' matches several partitions: {matches}")]
+    SeveralPartitions { wanted: String, matches: String },
 }
 
 impl Advice for ExplainError {
@@ -40,6 +42,7 @@ impl Advice for ExplainError {
             Self::Point(error) => error.hint(),
             Self::Selector(error) => error.hint(),
             Self::NoIncident { .. } => "`kraftlog timeline --all` lists them with their ids".into(),
+            Self::SeveralPartitions { .. } => "name one, or use `kraftlog timeline --partition` for them all".into(),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The commands that explain what happened.
 
+pub mod diff;
 pub mod timeline;
+pub mod why;
 
 use clap::Subcommand;
 
@@ -8,13 +10,17 @@ use super::{Console, Outcome};
 
 #[derive(Subcommand)]
 pub enum Command {
+    Diff(diff::Diff),
     Timeline(timeline::Timeline),
+    Why(why::Why),
 }
 
 impl Command {
     pub fn run(self, console: &mut Console) -> Outcome {
         match self {
+            Self::Diff(command) => command.run(console),
             Self::Timeline(command) => command.run(console),
+            Self::Why(command) => command.run(console),
         }
     }
 }

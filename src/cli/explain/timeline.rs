@@ -25,6 +25,15 @@ pub struct Timeline {
     #[command(flatten)]
     source: SourceArgs,
 
+    #[command(flatten)]
+    flags: TimelineFlags,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct TimelineFlags {
     /// Show one incident in full, with its evidence and events
     #[arg(long, value_name = "ID")]
     incident: Option<usize>,
@@ -42,16 +51,19 @@ pub struct Timeline {
 
     #[command(flatten)]
     selector: SelectorArgs,
-
-    #[command(flatten)]
-    output: OutputArgs,
 }
 
 impl Timeline {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        let log = self.source.open(console)?.log;
-        let (from, through) = self.range.resolve(&log, &look.clock)?;
+        self.flags.print(&self.source.open(console)?.log, &look, console)
+    }
+}
+
+impl TimelineFlags {
+    /// Works out the timeline, prints it and reports any damage.
+    pub fn print(&self, log: &Log, look: &Presentation, console: &mut Console) -> Outcome {
+        let (from, through) = self.range.resolve(log, &look.clock)?;
         let request = Request {
             selector: self.selector.selector(),
             from,
@@ -60,20 +72,15 @@ impl Timeline {
             incident: self.incident,
             lists_all: self.all,
         };
-        print(&log, request, &look, console)
+        let view = View::of(log, request, look)?;
+        if !look.is_table() {
+            let mut listing = Listing::new(&[], look);
+            rows::list(&view, &mut listing, console)?;
+            listing.finish(console)?;
+        } else if let Some(note) = screen::write(console, &view, look)? {
+            console.note(note);
+        }
+        console.report_replay(&view.replay);
+        Ok(())
     }
-}
-
-/// Works out the timeline, prints it and reports any damage.
-pub fn print(log: &Log, request: Request, look: &Presentation, console: &mut Console) -> Outcome {
-    let view = View::of(log, request, look)?;
-    if !look.is_table() {
-        let mut listing = Listing::new(&[], look);
-        rows::list(&view, &mut listing, console)?;
-        listing.finish(console)?;
-    } else if let Some(note) = screen::write(console, &view, look)? {
-        console.note(note);
-    }
-    console.report_replay(&view.replay);
-    Ok(())
 }

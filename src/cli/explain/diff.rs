@@ -1,0 +1,153 @@
+//! `kraftlog diff`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
+use crate::cli::{Console, Outcome};
+use crate::incident::diff::{COLUMNS, Sides, Tally};
+use crate::render::{Listing, Presentation};
+use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
+use crate::storage::{Log, Point};
+use crate::words;
+
+/// Show what was added, removed and changed between two points, or two sources
+///
+/// It compares two states, so what was changed and changed back does not show; `history` lists every step. Between two
+/// clusters, topics are matched by name and ACLs by what they say, and ids and epochs are ignored.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog diff /var/lib/kafka/data --from end-1h
+  kraftlog diff /var/lib/kafka/data --from before:285 --to 331 --topic orders
+  kraftlog diff /var/lib/kafka/data --from 2026-12-24 --kind configs,acls
+  kraftlog diff backup.tar.gz --against /var/lib/kafka/data --summary")]
+pub struct Diff {
+    #[command(flatten)]
+    source: SourceArgs,
+
+    /// The point of the first state [default: start, or with --against, end]
+    #[arg(long, value_name = "POINT", value_parser = point, long_help = format!("The point of the first state [default: start, or with --against, end]\n\n{POINT_HELP}"))]
+    from: Option<Point>,
+
+    /// The point of the second state
+    #[arg(long, value_name = "POINT", value_parser = point, default_value = "end")]
+    to: Point,
+
+    /// Take the second state from this source
+    #[arg(long, value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
+    against: Option<PathBuf>,
+
+    /// Which of several nodes in --against to read [default: the most advanced copy]
+    #[arg(long, value_name = "ID|PATH", requires = "against")]
+    against_node: Option<String>,
+
+    /// Only these kinds of thing; repeatable
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    kind: Vec<Kind>,
+
+    /// Only count the differences
+    #[arg(long, conflicts_with = "output")]
+    summary: bool,
+
+    #[command(flatten)]
+    selector: SelectorArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Diff {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let (look, selector) = (self.output.presentation(console), self.selector.selector());
+        if let [kind] = self.kind[..] {
+            selector.check_applies_to(kind)?;
+        }
+        let needs_partitions = !selector.is_empty()
+            || self.kind.is_empty()
+            || self.kind.iter().any(|kind| matches!(kind, Kind::Topics | Kind::Partitions));
+        let focus = if needs_partitions { selector.focus() } else { Focus::NoPartitions };
+        let first = self.source.open(console)?;
+        let default_from = if self.against.is_some() { Point::END } else { Point::START };
+        let from = state(&first.log, self.from.unwrap_or(default_from), &focus, &look, console)?;
+        let second = match self.against.clone() {
+            Some(source) => Some(SourceArgs { source, node: self.against_node.clone(), ..self.source }.open(console)?),
+            None => None,
+        };
+        let second = second.as_ref().unwrap_or(&first);
+        let to = state(&second.log, self.to, &focus, &look, console)?;
+        if !selector.is_empty() {
+            let mut sightings = Sightings::of(from.image());
+            sightings.add_image(to.image());
+            sightings.verify(&selector)?;
+        }
+        let is_one_cluster = first.cluster_id().zip(second.cluster_id()).is_none_or(|(first, second)| first == second);
+        if look.is_table() {
+            console.note(format!("from {} to {}", place(&from, &look), place(&to, &look)));
+        }
+        if !is_one_cluster {
+            console.note("these are two clusters, so topics are matched by name, and ids and epochs are ignored");
+        }
+        let sides = Sides { from: from.image(), to: to.image(), is_one_cluster };
+        let is_wanted = |change: &Change<'_>, image: &Image| {
+            (self.kind.is_empty() || self.kind.contains(&change.kind())) && selector.covers_change(change, image)
+        };
+        if self.summary { count(sides, &is_wanted, &look, console) } else { print(sides, &is_wanted, &look, console) }
+    }
+}
+
+fn state(log: &Log, point: Point, focus: &Focus, look: &Presentation, console: &mut Console) -> Outcome<Replay> {
+    let replay = Replay::at(log, point.state_offset(log, &look.clock.zone)?, focus.clone())?;
+    console.report_replay(&replay);
+    Ok(replay)
+}
+
+fn place(replay: &Replay, look: &Presentation) -> String {
+    let place = replay.last.map(|last| format!("offset {} ({})", last.offset, look.clock.full(last.timestamp)));
+    place.unwrap_or_else(|| "the empty state".into())
+}
+
+/// Lists the differences that `is_wanted` accepts.
+pub fn print(
+    sides: Sides<'_>,
+    is_wanted: &dyn Fn(&Change<'_>, &Image) -> bool,
+    look: &Presentation,
+    console: &mut Console,
+) -> Outcome {
+    let (mut listing, mut round_trips) = (Listing::new(COLUMNS, look), 0);
+    sides.compare(&mut |difference| match is_wanted(&difference.change, difference.image) {
+        true if look.is_table() && difference.is_round_trip() => {
+            round_trips += 1;
+            Ok(())
+        }
+        true => listing.push(console, || difference.row(), || difference.line(look)),
+        false => Ok(()),
+    })?;
+    console.finish(listing, look, if round_trips > 0 { "no differences but epochs" } else { "no differences" })?;
+    if round_trips > 0 {
+        let partitions = words::count(round_trips, "partition");
+        console
+            .note(format!("{partitions} changed and changed back, and so differ only in epochs; -o json lists them"));
+    }
+    Ok(())
+}
+
+fn count(
+    sides: Sides<'_>,
+    is_wanted: &dyn Fn(&Change<'_>, &Image) -> bool,
+    look: &Presentation,
+    console: &mut Console,
+) -> Outcome {
+    let mut tally = Tally::default();
+    sides.compare::<std::io::Error>(&mut |difference| {
+        if is_wanted(&difference.change, difference.image) {
+            tally.add(&difference);
+        }
+        Ok(())
+    })?;
+    if tally.is_empty() {
+        console.note("no differences");
+    }
+    Ok(tally.write(console, look)?)
+}

@@ -1,0 +1,149 @@
+//! How one partition came to be as it is, and what it would take to mend it.
+
+mod chain;
+mod outlook;
+
+use std::io::{self, Write};
+
+use self::chain::{Link, Trail};
+use self::outlook::Outlook;
+use super::analyst::Analyst;
+use super::screen::{write_line, write_section};
+use super::{Detail, ExplainError, Moment};
+use crate::render::text::{self, cells};
+use crate::render::{Column, Presentation, Table, Tone};
+use crate::row::{Row, Value, row};
+use crate::state::{Entity, Health, Partition, PartitionPattern, Replay, Selector, Sightings};
+use crate::storage::{Log, PointError};
+use crate::wire::Offset;
+use crate::words;
+
+pub struct Explanation {
+    /// At the point that is explained, with the damage that it met.
+    pub replay: Replay,
+    at: Moment,
+    /// The partition's keys in `show`, or only those that name it if it is deleted.
+    fields: Row<'static>,
+    condition: &'static str,
+    verdict: String,
+    state: Option<String>,
+    chain: Vec<Link>,
+    outlook: Outlook,
+}
+
+/// Explains the partition's state after `offset`.
+pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<Explanation, ExplainError> {
+    let selector = Selector { partitions: vec![wanted.clone()], ..Selector::default() };
+    let mut replay = Replay::from_start(log, selector.focus())?;
+    let mut analyst = Analyst::new(&selector, Detail::Everything, &Presentation::default());
+    let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
+    replay.advance(offset, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
+    sightings.verify(&selector)?;
+    let (timeline, image) = (analyst.finish(replay.last), replay.image());
+    let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
+    let (pattern, at) = (format!("{}-{}", wanted.topic, wanted.index), timeline.end());
+    let (fields, condition, verdict, state, chain, outlook) = match &matches[..] {
+        [] => {
+            let (name, id, chain) = trail.last_deleted(&timeline).ok_or(crate::state::SelectorError::NoMatch {
+                what: "partition",
+                wanted: pattern,
+                suggestion: None,
+            })?;
+            let verdict = format!("{name}-{} was deleted with its topic", wanted.index);
+            let fields = row! { "topic": name, "topicId": id, "partition": wanted.index };
+            (fields, "deleted", verdict, None, chain, Outlook::default())
+        }
+        [partition] => {
+            let min_isr = image.min_isr(partition.topic_name());
+            let (condition, verdict) = judge(partition, min_isr);
+            let fields = Entity::Partition(*partition).fields().and(row! { "minIsr": min_isr }).into_owned();
+            let (chain, outlook) = (trail.chain(partition, &timeline), Outlook::of(partition, image, &timeline));
+            (fields, condition, verdict, Some(describe(partition, min_isr)), chain, outlook)
+        }
+        several => {
+            return Err(ExplainError::SeveralPartitions { wanted: pattern, matches: words::some_of(several, 5) });
+        }
+    };
+    Ok(Explanation { replay, at, fields, condition, verdict, state, chain, outlook })
+}
+
+/// The gravest thing that is true of it, as a word and as a sentence.
+fn judge(partition: &Partition<'_>, min_isr: usize) -> (&'static str, String) {
+    let (health, leader) = (Health::of(partition, min_isr), partition.leader());
+    let (condition, words) = if health.offline {
+        ("offline", "is offline: it has no leader, so it serves no reads or writes".into())
+    } else if health.under_min_isr {
+        ("under-min-isr", "is under its min ISR, so it refuses writes with acks=all".into())
+    } else if health.recovering {
+        ("recovering", format!("is recovering: {leader} was elected uncleanly and has not reported that it recovered"))
+    } else if health.under_replicated {
+        ("under-replicated", "is under-replicated, but takes writes".into())
+    } else if health.reassigning {
+        ("reassigning", "is being reassigned".into())
+    } else if let Some(preferred) = partition.replicas().first().filter(|preferred| **preferred != leader) {
+        ("healthy", format!("is healthy, though led by {leader} and not by its preferred replica {preferred}"))
+    } else {
+        ("healthy", format!("is healthy, and led by its preferred replica {leader}"))
+    };
+    (condition, format!("{partition} {words}"))
+}
+
+fn describe(partition: &Partition<'_>, min_isr: usize) -> String {
+    let (leader, replicas) = (text::leader(partition.leader()), text::ids(partition.replicas()));
+    let mut parts = vec![format!("Leader {leader}; replicas {replicas}; ISR {}", text::ids(partition.isr()))];
+    let lists = [
+        ("ELR", partition.eligible_leader_replicas()),
+        ("last known ELR", partition.last_known_elr()),
+        ("adding", partition.adding_replicas()),
+        ("removing", partition.removing_replicas()),
+    ];
+    parts.extend(
+        lists.iter().filter(|(_, ids)| !ids.is_empty()).map(|(name, ids)| format!("{name} {}", text::ids(ids))),
+    );
+    format!("{}; min ISR {min_isr}", parts.join("; "))
+}
+
+impl Explanation {
+    pub fn write_screen(&self, out: &mut dyn Write, look: &Presentation) -> io::Result<()> {
+        write_line(
+            out,
+            self.verdict.clone(),
+            if self.condition == "offline" { Tone::Bad } else { Tone::Strong },
+            look,
+        )?;
+        self.state.iter().try_for_each(|state| write_line(out, state.clone(), Tone::Plain, look))?;
+        let point = format!("As of offset {}, {}", self.at.offset, look.clock.full(self.at.timestamp));
+        write_line(out, point, Tone::Faint, look)?;
+        writeln!(out)?;
+        let mut table = Table::new(&[Column::number("OFFSET"), Column::time("TIME"), Column::text("WHAT")], look);
+        for link in &self.chain {
+            table.push(out, cells![link.at.offset, look.clock.full(link.at.timestamp), &link.change])?;
+            for reason in &link.reasons {
+                let offset = reason.offset.filter(|offset| *offset != link.at.offset);
+                let offset = offset.map(|offset| format!(" (offset {offset})")).unwrap_or_default();
+                let mark = if reason.basis == super::evidence::Basis::Inferred { "inferred: " } else { "" };
+                table.push(out, cells!["", "", format!("- {mark}{}{offset}", reason.text)])?;
+            }
+        }
+        table.finish(out)?;
+        let advice = self.outlook.advice.iter().map(|line| (String::new(), line.clone()));
+        write_section(out, "What it would take", advice.collect(), look)
+    }
+
+    pub fn document(&self) -> Row<'_> {
+        let place =
+            |at: Moment| row! { "offset": at.offset, "timestamp": at.timestamp, "time": Value::Time(at.timestamp) };
+        let chain = self.chain.iter().map(|link| {
+            let reasons = Value::list(link.reasons.iter().map(|reason| reason.row()));
+            place(link.at).and(row! { "event": link.event, "change": &link.change, "reasons": reasons })
+        });
+        self.fields.clone().and(place(self.at)).and(row! {
+            "condition": self.condition,
+            "summary": &self.verdict,
+            "chain": Value::list(chain),
+            "cleanCandidates": &self.outlook.clean_candidates[..],
+            "uncleanCandidate": self.outlook.unclean_candidate,
+            "advice": Value::list(&self.outlook.advice),
+        })
+    }
+}
