@@ -1,14 +1,27 @@
 //! The commands that write.
 
+mod plan;
+mod produce;
+mod recover;
+mod snapshot;
+
 use clap::Subcommand;
 
 use super::{Console, Outcome};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Produce(produce::Produce),
+    Snapshot(snapshot::Snapshot),
+    Recover(recover::Recover),
+}
 
 impl Command {
-    pub fn run(self, _console: &mut Console) -> Outcome {
-        match self {}
+    pub fn run(self, console: &mut Console) -> Outcome {
+        match self {
+            Self::Produce(command) => command.run(console),
+            Self::Snapshot(command) => command.run(console),
+            Self::Recover(command) => command.run(console),
+        }
     }
 }

@@ -1,0 +1,225 @@
+//! A backup: the files that an edit replaced or removed, and a manifest of each node before and after.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use super::error::{EditError, Result, finish_or_undo, refuse};
+use super::files::{self, Digest, Fingerprint, Ownership};
+use super::plan::Patch;
+use crate::storage::{SourceFile, StorageError};
+use crate::wire::NodeId;
+
+const DEFAULT_ROOT: &str = "kraftlog-backups";
+const MANIFEST: &str = "kraftlog-backup.json";
+const VERSION: u32 = 1;
+
+#[derive(Debug)]
+pub struct Backup {
+    pub path: PathBuf,
+    pub manifest: Manifest,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    version: u32,
+    pub command: String,
+    /// RFC 3339.
+    pub time: String,
+    pub nodes: Vec<SavedNode>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedNode {
+    pub node_id: Option<NodeId>,
+    pub directory: PathBuf,
+    /// Its `__cluster_metadata-0`.
+    pub folder: PathBuf,
+    pub had_folder: bool,
+    pub before: Fingerprint,
+    pub after: Fingerprint,
+    pub added: Vec<String>,
+    /// The files that were replaced or removed.
+    pub saved: BTreeMap<String, SavedFile>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SavedFile {
+    #[serde(flatten)]
+    pub digest: Digest,
+    pub mode: u32,
+}
+
+/// Which side of an edit a node is on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Old,
+    New,
+    /// Something else has written since.
+    Neither,
+}
+
+impl SavedNode {
+    pub fn before_patching(target: &Target, patch: &Patch) -> Result<Self> {
+        let folder = &target.folder;
+        let before = files::fingerprint(&folder.path)?;
+        let mut after = before.clone();
+        after.retain(|name, _| !patch.touches(name));
+        for (name, file) in patch.written.iter().filter(|(name, _)| files::is_fingerprinted(name)) {
+            after.insert(name.clone(), Digest::of(&file.contents()?));
+        }
+        let mut saved = BTreeMap::new();
+        for file in folder.files.iter().filter(|file| patch.touches(file.name())) {
+            let mode = file.path.metadata().map_err(StorageError::reading(&file.path))?.mode() & 0o777;
+            saved.insert(file.name().to_owned(), SavedFile { digest: Digest::of_file(&file.path)?, mode });
+        }
+        Ok(Self {
+            node_id: target.node.id(),
+            directory: target.directory.clone(),
+            folder: folder.path.clone(),
+            had_folder: folder.path.exists(),
+            added: patch.files(target).added,
+            before,
+            after,
+            saved,
+        })
+    }
+
+    pub fn side(&self) -> Result<Side> {
+        Ok(match files::fingerprint(&self.folder)? {
+            found if found == self.before => Side::Old,
+            found if found == self.after => Side::New,
+            _ => Side::Neither,
+        })
+    }
+
+    /// Whether the files have the names and sizes of a fingerprint, which is quick to tell.
+    fn resembles(&self, fingerprint: &Fingerprint) -> bool {
+        files::listing(&self.folder).is_ok_and(|folder| {
+            let found = folder.files.iter().filter(|file| files::is_fingerprinted(file.name()));
+            found.map(|file| (file.name(), file.size)).eq(fingerprint.iter().map(|(name, file)| (&**name, file.size)))
+        })
+    }
+}
+
+impl Backup {
+    /// The folder for backups: the one given, or one beside the first node's directory.
+    pub fn root_for<'a>(targets: impl Iterator<Item = &'a Target> + Clone, given: Option<&Path>) -> Result<PathBuf> {
+        let beside = targets.clone().next().map(|first| first.directory.with_file_name(DEFAULT_ROOT));
+        let root = given.map(Path::to_owned).or(beside).unwrap_or_default();
+        files::require_outside_log_directories(&root, "--backup-dir", targets.map(|target| &target.node))?;
+        Ok(root)
+    }
+
+    pub fn create(root: &Path, command: &str, nodes: Vec<SavedNode>) -> Result<Self> {
+        let now = jiff::Timestamp::now();
+        let path = root.join(format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), command.replace(' ', "-")));
+        let manifest = Manifest { version: VERSION, command: command.to_owned(), time: format!("{now:.3}"), nodes };
+        fs::create_dir_all(root).map_err(EditError::writing(root))?;
+        Ownership::PRIVATE.create_folder(&path)?;
+        let backup = Self { path, manifest };
+        backup.fill(root).inspect_err(|_| backup.discard())?;
+        Ok(backup)
+    }
+
+    fn fill(&self, root: &Path) -> Result {
+        for (index, node) in self.manifest.nodes.iter().enumerate() {
+            for name in node.saved.keys() {
+                let contents = SourceFile::open(&node.folder.join(name))?.contents()?;
+                Ownership::PRIVATE.write(&self.place_of(index, name), &contents)?;
+                self.saved_file(index, name)?;
+            }
+        }
+        // The manifest gets its name last, so a backup that has one is complete.
+        let (unfinished, path) = (self.path.join("unfinished"), self.path.join(MANIFEST));
+        let text =
+            serde_json::to_vec_pretty(&self.manifest).map_err(|error| EditError::writing(&path)(error.into()))?;
+        Ownership::PRIVATE.write(&unfinished, &text)?;
+        files::rename_new(&unfinished, &path)?;
+        [&self.path, root, files::parent(root)].into_iter().try_for_each(files::sync_folder)
+    }
+
+    pub fn discard(&self) {
+        let _ = files::remove_folder(&self.path);
+    }
+
+    /// The suffix keeps a search for nodes from taking a backup for a copy of the log.
+    fn place_of(&self, node: usize, name: &str) -> PathBuf {
+        self.path.join(format!("{}-{name}.saved", node + 1))
+    }
+
+    /// A file as it was before the edit, checked against the manifest.
+    pub fn saved_file(&self, node: usize, name: &str) -> Result<SourceFile> {
+        let path = self.place_of(node, name);
+        let recorded = self.manifest.nodes.get(node).and_then(|node| node.saved.get(name));
+        if Some(Digest::of_file(&path)?) != recorded.map(|file| file.digest) {
+            return refuse(
+                format!("{} does not match the backup's manifest", path.display()),
+                "no node was changed; check the disk that holds the backup",
+            );
+        }
+        Ok(SourceFile::open(&path)?)
+    }
+
+    pub fn is_at(path: &Path) -> bool {
+        path.join(MANIFEST).exists()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let file = SourceFile::open(&path.join(MANIFEST))?;
+        let text = file.read_small()?;
+        let malformed = |reason: &dyn std::fmt::Display| {
+            EditError::refused(
+                format!("{} cannot be used: {reason}", file.path.display()),
+                "use the kraftlog that wrote the backup, or put its *.saved files back by hand",
+            )
+        };
+        match serde_json::from_slice(&text).map_err(|error| malformed(&error))? {
+            Versioned { version: VERSION } => {}
+            Versioned { version } => return Err(malformed(&format!("it has version {version}, not {VERSION}"))),
+        }
+        let manifest: Manifest = serde_json::from_slice(&text).map_err(|error| malformed(&error))?;
+        let is_plain = |name: &&String| Path::new(name).file_name().is_some_and(|last| last == name.as_str());
+        if !manifest.nodes.iter().flat_map(|node| node.saved.keys().chain(&node.added)).all(|name| is_plain(&name)) {
+            return Err(malformed(&"it names a file outside the log's folder"));
+        }
+        Ok(Self { path: path.to_owned(), manifest })
+    }
+
+    /// The newest backup of any of these nodes.
+    pub fn latest_of(targets: &[Target], given: Option<&Path>) -> Option<Self> {
+        let beside = targets.iter().map(|target| target.directory.with_file_name(DEFAULT_ROOT));
+        let roots: Vec<PathBuf> = given.map_or_else(|| beside.collect(), |root| vec![root.to_owned()]);
+        let entries = roots.iter().flat_map(|root| root.read_dir().into_iter().flatten().flatten());
+        let newest_first: BTreeMap<_, _> =
+            entries.map(|entry| (std::cmp::Reverse(entry.file_name()), entry.path())).collect();
+        let is_given = |node: &SavedNode| targets.iter().any(|target| target.directory == node.directory);
+        let mut backups = newest_first.values().filter_map(|path| Self::open(path).ok());
+        backups.find(|backup| backup.manifest.nodes.iter().any(is_given))
+    }
+
+    pub fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {
+        let Some(backup) = Self::latest_of(targets, given) else { return Ok(()) };
+        let nodes = &backup.manifest.nodes;
+        if nodes.iter().any(|node| node.resembles(&node.before)) && nodes.iter().any(|node| node.resembles(&node.after))
+        {
+            let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
+            if sides.contains(&Side::Old) && sides.contains(&Side::New) && !sides.contains(&Side::Neither) {
+                let Manifest { command, time, .. } = &backup.manifest;
+                let reason =
+                    format!("the `{command}` of {time} was interrupted, and has changed only some of its nodes");
+                return refuse(reason, finish_or_undo(&backup.path));
+            }
+        }
+        Ok(())
+    }
+}

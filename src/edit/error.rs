@@ -1,0 +1,79 @@
+//! Why an edit is refused, or could not be made.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use crate::advice::Advice;
+use crate::storage::{PointError, StorageError};
+
+pub type Result<T = ()> = std::result::Result<T, EditError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditError {
+    /// The edit would be unsafe, or what it needs is not there.
+    #[error("{reason}")]
+    Refused { reason: String, hint: String },
+
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    /// A failure after the first node had changed.
+    #[error("{cause}; the edit was interrupted, and each node is either old or new")]
+    Interrupted { cause: Box<EditError>, backup: PathBuf },
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+    #[error(transparent)]
+    Point(#[from] PointError),
+}
+
+impl EditError {
+    pub fn refused(reason: impl ToString, hint: impl ToString) -> Self {
+        Self::Refused { reason: reason.to_string(), hint: hint.to_string() }
+    }
+
+    /// For `map_err`.
+    pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Write { path: path.to_owned(), source }
+    }
+}
+
+pub fn refuse<T>(reason: impl ToString, hint: impl ToString) -> Result<T> {
+    Err(EditError::refused(reason, hint))
+}
+
+impl Advice for EditError {
+    fn hint(&self) -> String {
+        match self {
+            Self::Refused { hint, .. } => hint.clone(),
+            Self::Write { source, .. } => match source.kind() {
+                ErrorKind::PermissionDenied => {
+                    "no node was changed; run as the user that Kafka runs as, or as root, and give a destination or \
+                     --backup-dir that this user can write"
+                }
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                    "no node was changed; make room on that disk and run the command again"
+                }
+                _ => "no node was changed; check the path and the disk, and run the command again",
+            }
+            .into(),
+            Self::Interrupted { backup, .. } => finish_or_undo(backup),
+            Self::Storage(error) => error.hint(),
+            Self::Point(error) => error.hint(),
+        }
+    }
+}
+
+pub fn finish_or_undo(backup: &Path) -> String {
+    let backup = quoted(backup);
+    format!(
+        "before Kafka starts, run `kraftlog recover finish {backup} --apply` or `kraftlog recover undo {backup} --apply`"
+    )
+}
+
+/// A path as it can be pasted into a shell.
+pub fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    match text.chars().all(|c| c.is_alphanumeric() || "/._-+=:@,".contains(c)) {
+        true => text.into_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,137 @@
+//! Packs records into batches and batches into segments, within Kafka's limits.
+
+use super::error::{Result, refuse};
+use super::plan::Patch;
+use super::survey::Survey;
+use crate::record::Versioned;
+use crate::storage::names::{self, LogFile};
+use crate::storage::{BatchBuilder, Folder, SourceFile};
+use crate::wire::{Epoch, Offset, Timestamp};
+
+/// The largest batch that Raft writes or fetches.
+pub const BATCH_BYTES: usize = 8 << 20;
+/// The most records that a controller puts in one atomic write.
+pub const BATCH_RECORDS: i32 = 10_000;
+/// The default of `metadata.log.segment.bytes`.
+pub const SEGMENT_BYTES: usize = 1 << 30;
+/// The most that a record takes in a batch besides its value.
+pub const RECORD_FRAME_BYTES: usize = 24;
+
+#[derive(Debug)]
+pub struct Packer {
+    builder: BatchBuilder,
+    /// Base offsets and bytes.
+    segments: Vec<(Offset, Vec<u8>)>,
+    epoch_starts: Vec<(Epoch, Offset)>,
+    segment_bytes: usize,
+    /// The offset of the open batch.
+    base_offset: Offset,
+    pub batch_count: u64,
+    /// Of the open batch.
+    pub epoch: Epoch,
+    /// Of the open batch.
+    pub timestamp: Timestamp,
+}
+
+impl Packer {
+    pub fn new(base_offset: Offset, epoch: Epoch, timestamp: Timestamp, segment_bytes: usize) -> Result<Self> {
+        // This leaves more offsets than any input can use up.
+        if !(0..Offset::MAX / 2).contains(&base_offset) {
+            return refuse(
+                format!("no log of Kafka's ends at offset {base_offset}"),
+                "`kraftlog check` finds the damage",
+            );
+        }
+        let (builder, segments, epoch_starts) = Default::default();
+        Ok(Self { builder, segments, epoch_starts, segment_bytes, base_offset, batch_count: 0, epoch, timestamp })
+    }
+
+    pub fn next_offset(&self) -> Offset {
+        self.base_offset + Offset::from(self.builder.count())
+    }
+
+    pub fn has_room(&self, value_bytes: usize, most_records: i32) -> bool {
+        self.builder.count() < most_records && self.builder.size() + value_bytes + RECORD_FRAME_BYTES <= BATCH_BYTES
+    }
+
+    /// Adds a record to the open batch, whatever its size.
+    pub fn push_encoded(&mut self, control_key: Option<[u8; 4]>, value: &[u8]) {
+        self.builder.push_encoded(control_key, value);
+    }
+
+    /// Adds records, all data or all control, in as few batches as they fit.
+    pub fn push_all<'a>(&mut self, records: impl IntoIterator<Item = Versioned<'a>>) {
+        let mut value = Vec::new();
+        for record in records {
+            value.clear();
+            record.encode(&mut value);
+            if !self.has_room(value.len(), BATCH_RECORDS) {
+                self.end_batch();
+            }
+            self.push_encoded(record.key(), &value);
+        }
+        self.end_batch();
+    }
+
+    /// Writes a batch of one record ahead of the open batch.
+    pub fn push_ahead(&mut self, record: &Versioned<'_>) {
+        let open = std::mem::take(&mut self.builder);
+        self.builder.push(record);
+        self.end_batch();
+        self.builder = open;
+    }
+
+    pub fn end_batch(&mut self) {
+        if self.builder.count() == 0 {
+            return;
+        }
+        if self.segments.last().is_none_or(|(_, bytes)| bytes.len() + self.builder.size() > self.segment_bytes) {
+            self.segments.push((self.base_offset, Vec::new()));
+        }
+        if self.epoch_starts.last().is_none_or(|(epoch, _)| *epoch != self.epoch) {
+            self.epoch_starts.push((self.epoch, self.base_offset));
+        }
+        if let Some((_, bytes)) = self.segments.last_mut() {
+            self.base_offset = self.builder.finish(self.base_offset, self.epoch, self.timestamp, bytes);
+            self.batch_count += 1;
+        }
+    }
+
+    /// All batches as one file.
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        self.end_batch();
+        self.segments.into_iter().map(|(_, bytes)| bytes).reduce(|a, b| [a, b].concat()).unwrap_or_default()
+    }
+
+    pub fn into_tail(mut self) -> Tail {
+        self.end_batch();
+        let named = |(base, bytes)| (base, SourceFile::in_memory(LogFile::Segment(base).name().into(), bytes));
+        Tail { segments: self.segments.into_iter().map(named).collect(), epoch_starts: self.epoch_starts }
+    }
+}
+
+/// New segments for the end of a log. Appending whole segments leaves every existing byte where it is.
+#[derive(Debug)]
+pub struct Tail {
+    segments: Vec<(Offset, SourceFile)>,
+    epoch_starts: Vec<(Epoch, Offset)>,
+}
+
+impl Tail {
+    pub fn patch_for(&self, survey: &Survey, folder: &Folder) -> Patch {
+        let mut patch = Patch::default();
+        for empty in survey.log.segments.iter().filter(|segment| segment.file.size == 0) {
+            patch.remove_segment(empty.base_offset, folder);
+        }
+        self.segments.iter().for_each(|(base, file)| patch.write_segment(*base, file.clone()));
+        patch.write_epochs(survey.epoch_starts().chain(self.epoch_starts.iter().copied()));
+        if folder.file(names::PARTITION_METADATA).is_none() {
+            patch.write_partition_metadata();
+        }
+        patch
+    }
+}
+
+pub fn now() -> Timestamp {
+    jiff::Timestamp::now().as_millisecond()
+}

@@ -1,0 +1,190 @@
+//! Takes rows one by one: completes each, encodes it, replays it and packs it.
+
+use super::batcher::{Batcher, Transactions};
+use super::encode::Encoder;
+use super::fill::{Filler, required};
+use super::input::{Origin, Row};
+use super::rules::{Rules, rejected};
+use super::value::Value;
+use super::{Fault, Options};
+use crate::edit::packer::{BATCH_BYTES, RECORD_FRAME_BYTES};
+use crate::edit::summary::Summary;
+use crate::record::{MetadataVersion, RecordType, Versioned};
+use crate::state::{Image, Rejection};
+use crate::storage::Mark;
+use crate::storage::batch::HEADER_BYTES;
+use crate::wire::{NodeId, Offset};
+use crate::words;
+
+/// What to go back to if the open transaction is aborted.
+#[derive(Debug)]
+pub struct Transaction {
+    pub began_at: Offset,
+    image: Image,
+    summary: Summary,
+}
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub records: u64,
+    pub skipped_control: u64,
+    pub aborted_transactions: u64,
+    /// What `--unchecked` let through.
+    pub bad_records: u64,
+    pub first_bad: Option<(usize, Fault)>,
+}
+
+#[derive(Debug)]
+pub struct Composer {
+    pub image: Image,
+    pub summary: Summary,
+    pub batcher: Batcher,
+    pub transaction: Option<Transaction>,
+    pub tally: Tally,
+    options: Options,
+    seed: Vec<u8>,
+    voters: Vec<NodeId>,
+    value: Vec<u8>,
+}
+
+impl Composer {
+    pub fn new(image: Image, batcher: Batcher, options: Options, seed: Vec<u8>, voters: Vec<NodeId>) -> Self {
+        let (summary, transaction, tally, value) = Default::default();
+        Self { image, summary, batcher, transaction, tally, options, seed, voters, value }
+    }
+
+    pub fn add_line(&mut self, line: &[u8], number: usize) -> Result<(), Fault> {
+        let Some(mut row) = Row::parse(line)? else { return Ok(()) };
+        match row.record_type {
+            // A dump of a checkpoint has these, and a log must not.
+            Some(RecordType::SnapshotHeader | RecordType::SnapshotFooter) => return Ok(()),
+            Some(known) if known.is_control() && !self.options.with_control => {
+                if row.origin() != Origin::History {
+                    let hint = "add --with-control; `kraftlog recover` is the safer way to change the voters";
+                    return Err(Fault::new(format!("{} is a control record", known.short_name()), hint));
+                }
+                self.tally.skipped_control += 1;
+                return Ok(());
+            }
+            _ => {}
+        }
+        // The input's transactions get batches of their own, since ours could not enclose them.
+        let is_loose = row.origin() != Origin::History;
+        if is_loose && row.record_type == Some(RecordType::BeginTransaction) {
+            self.batcher.end_group();
+        }
+        let transactions = self.transactions();
+        self.batcher.enter(&row);
+        let mut value = std::mem::take(&mut self.value);
+        value.clear();
+        self.encode(&mut row, &mut value)?;
+        if HEADER_BYTES + RECORD_FRAME_BYTES + value.len() > BATCH_BYTES {
+            return Err(Fault::new(
+                format!("at {}, it fits in no batch", words::size(value.len() as u64)),
+                "shorten it",
+            ));
+        }
+        let key = row.record_type.filter(|known| known.is_control()).map(|known| u32::from(known.key()).to_be_bytes());
+        let decoded = key.map_or_else(|| Versioned::decode_data(&value), |key| Versioned::decode_control(&key, &value));
+        let verdict = match decoded {
+            Ok(record) => self.replay(&record, row.origin()),
+            Err(error) => Err(Fault::bad_record(format!("Kafka could not read it: {error}"), "leave the row out")),
+        };
+        match verdict {
+            Err(fault) if self.options.unchecked => {
+                self.tally.bad_records += 1;
+                self.tally.first_bad.get_or_insert((number, fault));
+            }
+            verdict => verdict?,
+        }
+        self.batcher.push(key, &value, transactions);
+        if is_loose && transactions == Transactions::Open && self.transaction.is_none() {
+            self.batcher.end_group();
+        }
+        self.tally.records += 1;
+        self.value = value;
+        Ok(())
+    }
+
+    /// Adds records that Kafka wrote, in a batch of their own.
+    pub fn add_trusted(&mut self, records: &[Versioned<'_>]) {
+        let at = self.mark();
+        records.iter().for_each(|it| _ = self.image.apply(&it.record, at, &mut self.summary));
+        self.batcher.packer.push_all(records.iter().cloned());
+    }
+
+    fn encode(&self, row: &mut Row<'_>, out: &mut Vec<u8>) -> Result<(), Fault> {
+        let allows_placeholders = self.options.unchecked;
+        let Some(record_type) = row.record_type else {
+            // A placeholder is no record, whatever the flags.
+            let encoder = Encoder { record_type: RecordType::NoOp, version: 0, allows_placeholders: false };
+            out.extend(encoder.bytes(row.raw.as_ref().unwrap_or(&Value::Null)).map_err(|fault| fault.within("raw"))?);
+            return Ok(());
+        };
+        let filler = Filler { image: &self.image, offset: self.batcher.packer.next_offset(), seed: &self.seed };
+        let version = filler.version(record_type, row);
+        let encoder = Encoder { record_type, version, allows_placeholders };
+        filler.complete(record_type, version, row)?;
+        // A misspelt field is named before the one that it leaves missing.
+        encoder.record(&row.data, out)?;
+        match required(record_type).iter().find(|field| row.origin() != Origin::History && !row.data.has(field)) {
+            Some(field) => {
+                let name = record_type.short_name();
+                let hint = format!("`kraftlog produce --template {name}` prints an example");
+                Err(Fault::new(format!("{name} needs it"), hint).within(field))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// A record that breaks a rule is still applied if it can be, since `--unchecked` goes on after it.
+    fn replay(&mut self, versioned: &Versioned<'_>, origin: Origin) -> Result<(), Fault> {
+        let allowed = Rules { image: &self.image, origin, voters: &self.voters }.before(versioned);
+        let applied = self.apply(versioned).map_err(|rejection| rejected(versioned.record_type(), &rejection));
+        allowed.and(applied)?;
+        Rules { image: &self.image, origin, voters: &self.voters }.after(&versioned.record)
+    }
+
+    /// As in a controller, a transaction's records apply at once, and an abort takes them back.
+    fn apply(&mut self, versioned: &Versioned<'_>) -> Result<(), Rejection> {
+        match (versioned.record_type(), &self.transaction) {
+            (RecordType::BeginTransaction, Some(open)) => {
+                return Err(Rejection::NestedTransaction { began_at: open.began_at });
+            }
+            (RecordType::BeginTransaction, None) => {
+                let (began_at, image, summary) = (self.mark().offset, self.image.clone(), self.summary.clone());
+                self.transaction = Some(Transaction { began_at, image, summary });
+            }
+            (RecordType::EndTransaction | RecordType::AbortTransaction, None) => return Err(Rejection::NoTransaction),
+            (RecordType::EndTransaction, _) => self.transaction = None,
+            (RecordType::AbortTransaction, _) => {
+                self.tally.aborted_transactions += 1;
+                self.roll_back();
+            }
+            _ => self.image.apply(&versioned.record, self.mark(), &mut self.summary)?,
+        }
+        Ok(())
+    }
+
+    /// Takes back the open transaction. Raft's records are no part of it.
+    pub fn roll_back(&mut self) {
+        if let Some(Transaction { mut image, summary, .. }) = self.transaction.take() {
+            image.quorum = std::mem::take(&mut self.image.quorum);
+            (self.image, self.summary) = (image, summary);
+        }
+    }
+
+    fn transactions(&self) -> Transactions {
+        match self.image.metadata_version() {
+            _ if self.transaction.is_some() => Transactions::Open,
+            Some(level) if level >= MetadataVersion::TRANSACTIONS => Transactions::Possible,
+            _ => Transactions::Unsupported,
+        }
+    }
+
+    fn mark(&self) -> Mark {
+        let packer = &self.batcher.packer;
+        let offset = packer.next_offset();
+        Mark { offset, base_offset: offset, epoch: packer.epoch, timestamp: packer.timestamp }
+    }
+}

@@ -1,0 +1,213 @@
+//! Appends records from JSON lines to stopped nodes.
+//!
+//! A line is read (`input`), completed (`fill`), encoded (`encode`), judged (`rules`) and packed (`batcher`).
+
+mod batcher;
+mod bootstrap;
+mod composer;
+mod encode;
+mod fill;
+mod input;
+mod rules;
+mod template;
+mod value;
+
+use std::io::BufRead;
+
+use self::batcher::Batcher;
+use self::composer::Composer;
+use self::input::Lines;
+pub use self::template::template;
+use self::value::Value;
+use super::append::Appendable;
+use super::error::{EditError, Result, quoted, refuse};
+use super::packer::{self, Packer};
+pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
+use super::survey::Strictness;
+use super::voters::{self, Electorate};
+use super::{Plan, Report, Target};
+use crate::format::{random, releases};
+use crate::state::Image;
+use crate::wire::Timestamp;
+use crate::words;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub with_control: bool,
+    pub unchecked: bool,
+    pub risks_fork: bool,
+    /// For every batch, whatever its rows say.
+    pub timestamp: Option<Timestamp>,
+    pub seed: Option<u64>,
+    /// Gives up atomicity for batches of this size.
+    pub batch_records: Option<i32>,
+    pub segment_bytes: Option<usize>,
+}
+
+/// What is wrong with a row.
+#[derive(Debug, Clone)]
+struct Fault {
+    /// Such as `endPoints[0].port`, or empty.
+    field: String,
+    reason: String,
+    hint: String,
+}
+
+impl Fault {
+    fn new(reason: impl ToString, hint: impl ToString) -> Self {
+        Self { field: String::new(), reason: reason.to_string(), hint: hint.to_string() }
+    }
+
+    /// One that can be written on purpose.
+    fn bad_record(reason: impl ToString, hint: impl ToString) -> Self {
+        Self::new(reason, format!("{}; --unchecked writes it as it is", hint.to_string()))
+    }
+
+    fn wrong_kind(wanted: &str, found: &Value<'_>) -> Self {
+        let hint = "`kraftlog produce --template TYPE` prints an example";
+        Self::new(format!("it must be {wanted}, not {}", found.describe()), hint)
+    }
+
+    fn repeated(key: &str) -> Self {
+        Self::new("it is given twice", "keep one").within(key)
+    }
+
+    fn within(self, outer: &str) -> Self {
+        let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
+        Self { field: format!("{outer}{dot}{}", self.field), ..self }
+    }
+
+    fn on_line(self, line: usize) -> EditError {
+        let place = if self.field.is_empty() { String::new() } else { format!(", field {}", self.field) };
+        EditError::refused(format!("line {line}{place}: {}", self.reason), self.hint)
+    }
+}
+
+pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Result<Plan> {
+    let strictness = if options.unchecked { Strictness::Framed } else { Strictness::Replayable };
+    let log = Appendable::among(targets, strictness, options.risks_fork)?;
+    if let Some(began) = log.replay.open_transaction().filter(|_| !options.unchecked) {
+        let nodes = words::join(log.nodes.iter().map(|(target, ..)| quoted(&target.node.path)), " ");
+        return refuse(
+            format!(
+                "the log ends inside the transaction of offset {}, so Kafka would abort the new records",
+                began.offset
+            ),
+            format!("drop it, as the next leader would: `kraftlog recover log {nodes} --cut-at {}`", began.offset),
+        );
+    }
+    let (mut report, mut lines) = (log.report.clone(), Lines::new(input));
+    let mut composer = composer_for(&log, options)?;
+    if log.end() == 0 && !options.with_control {
+        composer.add_trusted(&voters::quorum_records(&log.quorum));
+    }
+    if log.replay.image().records().next().is_none() && !lines.sets_metadata_version()? {
+        composer.add_trusted(&bootstrap::records(log.node())?);
+        report.actions.push("begin with the bootstrap records that formatting chose, as a first leader would".into());
+    }
+    let mut line = Vec::new();
+    while lines.next(&mut line)? {
+        composer.add_line(&line, lines.number).map_err(|fault| fault.on_line(lines.number))?;
+    }
+    if composer.tally.records == 0 {
+        return match composer.tally.skipped_control {
+            0 => refuse("the input holds no record", "give JSON lines with --input FILE, or on standard input"),
+            _ => refuse("the input holds only control records", "add --with-control to write those"),
+        };
+    }
+    composer.batcher.end_group();
+    voters::safe_epoch(composer.batcher.packer.epoch - voters::EPOCH_MARGIN)?;
+    describe(&log, &mut composer, &mut report);
+    let patches = log.patches(&composer.batcher.packer.into_tail());
+    Ok(Plan::patching("produce", report, patches, strictness))
+}
+
+fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {
+    let no_seed = |error| EditError::refused(error, "give --seed");
+    let seed = match options.seed {
+        Some(seed) => seed.to_be_bytes().to_vec(),
+        None => random::uuid().map_err(no_seed)?.to_bytes().to_vec(),
+    };
+    let (epoch, timestamp) = (voters::safe_epoch(log.highest_epoch)?, options.timestamp.unwrap_or_else(packer::now));
+    let packer = Packer::new(log.end(), epoch, timestamp, options.segment_bytes.unwrap_or(SEGMENT_BYTES))?;
+    let batcher = Batcher::new(packer, options, log.highest_epoch == 0 && !options.risks_fork);
+    let voters = Electorate::of(log.node(), &log.quorum).ids();
+    Ok(Composer::new(log.replay.image().clone(), batcher, options, seed, voters))
+}
+
+fn describe(log: &Appendable, composer: &mut Composer, report: &mut Report) {
+    if let Some(began_at) = composer.transaction.as_ref().map(|open| open.began_at) {
+        report.warnings.push(format!("the transaction of offset {began_at} stays open, so Kafka will abort it"));
+        composer.roll_back();
+    }
+    let Composer { batcher, tally, image, summary, .. } = composer;
+    let (first, last, epoch) = (log.end(), batcher.packer.next_offset() - 1, batcher.packer.epoch);
+    let (records, batches) =
+        (words::count(last - first + 1, "record"), words::count(batcher.packer.batch_count, "batch"));
+    let place = format!("{} in epoch {epoch}", words::offsets(first, last));
+    report.actions.insert(0, format!("append {records} in {batches} to {}: {place}", log.labels()));
+    (report.appended, report.epoch, report.changes) = (Some((first, last)), Some(epoch), summary.lines().collect());
+    if batcher.has_wrapped {
+        report.actions.push("put a metadata transaction around the rows that one batch cannot hold".into());
+    }
+    if tally.skipped_control > 0 {
+        let skipped = words::count(tally.skipped_control, "control record");
+        report.actions.push(format!("leave out {skipped}, which --with-control would keep"));
+    }
+    let warnings = &mut report.warnings;
+    if batcher.has_split_unwrapped {
+        warnings
+            .push("the rows take several batches and no transaction is possible, so nodes see them in parts".into());
+    }
+    if tally.aborted_transactions > 0 {
+        warnings.push(
+            "Kafka can apply an aborted transaction when it replays the records after it; \
+             `jq -c 'select(.transaction != \"aborted\")'` takes those out of a dump"
+                .into(),
+        );
+    }
+    if let Some((line, fault)) = tally.first_bad.take() {
+        let count = words::count(tally.bad_records, "bad record");
+        warnings.push(format!("{count} may stop Kafka; the first is on {}", fault.on_line(line)));
+    }
+    let electorate = Electorate::of(log.node(), &image.quorum);
+    if image.quorum.voters.is_some() && !log.nodes.iter().any(|(target, ..)| electorate.includes(&target.node)) {
+        let ids = words::join(electorate.ids(), ", ");
+        warnings.push(format!("none of these directories is among the log's voters ({ids}), so none will lead"));
+    }
+    let (before, after) = (oldest_release(log.replay.image()), oldest_release(image));
+    warnings.extend(after.filter(|_| after != before).map(|name| format!("the log will need Kafka {name} or later")));
+}
+
+/// `None` if every release will do, or none.
+fn oldest_release(image: &Image) -> Option<&'static str> {
+    let supporting = releases::supporting(image.features.iter().map(|(name, level)| (name.as_str(), *level)));
+    supporting.first().filter(|oldest| **oldest != releases::RELEASES[0]).map(|oldest| oldest.name)
+}
+
+/// Drives the reading, completing, encoding and judging of rows.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(data: &[u8]) {
+    let options = Options { with_control: true, unchecked: data.len().is_multiple_of(2), ..Options::default() };
+    let Ok(packer) = Packer::new(0, 1, 0, SEGMENT_BYTES) else { return };
+    let mut composer = Composer::new(Image::default(), Batcher::new(packer, options, true), options, vec![], vec![9]);
+    data.split(|byte| *byte == b'\n').for_each(|line| _ = composer.add_line(line, 1));
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mangled_rows_never_panic() {
+        // Deriving keys from a password is slow by design.
+        let rows = super::template("all").unwrap().join("\n").replace("password", "salt");
+        let mut rng = fastrand::Rng::with_seed(7);
+        for _ in 0..300 {
+            let mut bytes = rows.clone().into_bytes();
+            for _ in 0..rng.usize(1..30) {
+                let (from, to) = (rng.usize(..bytes.len()), rng.usize(..bytes.len()));
+                bytes[to] = if bytes[to].is_ascii_digit() { b"-0123456789"[from % 11] } else { bytes[from] };
+            }
+            super::fuzz(&bytes[..bytes.len() - rng.usize(..2)]);
+        }
+    }
+}

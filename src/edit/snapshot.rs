@@ -1,0 +1,102 @@
+//! Writes the state at a point as a checkpoint that Kafka loads.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::error::{EditError, Result, refuse};
+use super::files::{self, Digest, Ownership};
+use super::packer::Packer;
+use super::voters;
+use crate::record::control::{SnapshotFooter, SnapshotHeader};
+use crate::record::{Record, Versioned};
+use crate::state::{Focus, Problem, Replay, restore};
+use crate::storage::names::LogFile;
+use crate::storage::{Log, Node, Snapshot, SnapshotId, SourceFile};
+use crate::wire::{Offset, Timestamp};
+use crate::words;
+
+/// A snapshot in memory. The same state always gives the same bytes.
+#[derive(Debug, Clone)]
+pub struct Checkpoint {
+    pub snapshot: Snapshot,
+    /// Of the last record that it covers.
+    pub timestamp: Timestamp,
+    pub record_count: usize,
+}
+
+/// The last state at or before `offset` that a snapshot may hold: on a batch boundary, outside any transaction.
+/// The flag is set if that took a step back.
+pub fn settled_state(log: &Log, offset: Offset) -> Result<(Replay, bool)> {
+    let mut replay = Replay::at(log, offset, Focus::default())?;
+    let reached = replay.offset();
+    while let Some(unsettled) = replay.open_transaction().or(replay.last.filter(|_| replay.is_inside_batch)) {
+        let earlier = unsettled.base_offset.min(replay.offset()) - 1;
+        replay = Replay::at(log, earlier, Focus::default())?;
+        if replay.offset() > earlier {
+            break;
+        }
+    }
+    let has_moved = replay.offset() < reached;
+    Ok((replay, has_moved))
+}
+
+impl Checkpoint {
+    /// Refuses a state that may be wrong, since a snapshot would make it look sound.
+    pub fn of(replay: &Replay) -> Result<Self> {
+        let is_record = |problem: &&Problem| !matches!(problem, Problem::Damage(_));
+        let hole =
+            replay.holes.first().map(|hole| format!("{} cannot be read", words::offsets(hole.start, hole.end - 1)));
+        if let Some(doubt) = hole.or_else(|| replay.problems.first.iter().find(is_record).map(Problem::to_string)) {
+            return refuse(
+                format!("the state at offset {} may be wrong: {doubt}", replay.offset()),
+                "choose an earlier point with --at, or use another node's copy",
+            );
+        }
+        let image = replay.image();
+        let Some(last) = replay.last.filter(|_| image.records().next().is_some()) else {
+            return refuse("there is no state yet at that point", "choose a point after the bootstrap records");
+        };
+        let header = SnapshotHeader { last_contained_log_timestamp: last.timestamp, ..Default::default() };
+        let quorum = voters::quorum_records(&voters::quorum_of(image, replay.log())?);
+        let (mut packer, mut record_count) = (Packer::new(0, last.epoch, last.timestamp, usize::MAX)?, 0);
+        packer.push_all([Versioned::new(Record::SnapshotHeader(header), 0)].into_iter().chain(quorum));
+        packer.push_all(image.records().inspect(|_| record_count += 1));
+        packer.push_all([Versioned::new(Record::SnapshotFooter(SnapshotFooter::default()), 0)]);
+
+        let id = SnapshotId { end_offset: last.offset.saturating_add(1), epoch: last.epoch };
+        let file = SourceFile::in_memory(LogFile::Snapshot(id).name().into(), packer.into_bytes());
+        let checkpoint = Self { snapshot: Snapshot::named(id, file), timestamp: last.timestamp, record_count };
+        match restore(&checkpoint.snapshot, &Focus::default())?.1.first.first() {
+            Some(problem) => {
+                refuse(format!("the snapshot would not load: {problem}"), "choose another point with --at")
+            }
+            None => Ok(checkpoint),
+        }
+    }
+
+    /// Writes it into a folder, which may exist. Returns the file, and false if it was there already.
+    pub fn save(&self, folder: &Path, source: &Node) -> Result<(PathBuf, bool)> {
+        let (name, bytes) = (self.snapshot.file.name(), self.snapshot.file.contents()?);
+        let (path, unfinished) = (folder.join(name), folder.join(format!(".{name}.{}", std::process::id())));
+        files::require_outside_log_directories(folder, "--into", [source])?;
+        if path.symlink_metadata().is_ok() {
+            return match SourceFile::open(&path)?.contents()?[..] == bytes[..] {
+                true => Ok((path, false)),
+                false => {
+                    refuse(format!("{} exists, and is not overwritten", path.display()), "give --into another folder")
+                }
+            };
+        }
+        fs::create_dir_all(folder).map_err(EditError::writing(folder))?;
+        let write = || {
+            Ownership::of(source).where_allowed().write(&unfinished, &bytes)?;
+            if Digest::of_file(&unfinished)? != Digest::of(&bytes) {
+                return refuse(format!("{} does not read back as it was written", path.display()), "check that disk");
+            }
+            files::rename_new(&unfinished, &path)
+        };
+        write().inspect_err(|_| _ = fs::remove_file(&unfinished))?;
+        files::sync_folder(folder)?;
+        Ok((path, true))
+    }
+}

@@ -1,0 +1,142 @@
+//! Applies patches so that a crash leaves each node old or new.
+//!
+//! All nodes are locked, staged, read back and backed up before the first one changes.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::Target;
+use super::backup::{Backup, SavedNode};
+use super::error::{EditError, Result, refuse};
+use super::files::{self, Fingerprint, Ownership};
+use super::plan::Patch;
+use super::survey::{Strictness, Survey};
+use crate::storage::{Folder, Log};
+
+/// Kafka stops at a folder in a log directory whose name is not a partition's, but passes over any folder of the
+/// metadata topic. So one that a crash leaves behind does no harm.
+const STAGE: &str = "__cluster_metadata-0.kraftlog-delete";
+
+/// A node's next `__cluster_metadata-0`, beside the live one so that it can share its unchanged files.
+#[derive(Debug)]
+pub struct Stage {
+    pub path: PathBuf,
+    live: PathBuf,
+}
+
+impl Stage {
+    pub fn beside(live: &Path) -> Self {
+        Self { path: live.with_file_name(STAGE), live: live.to_owned() }
+    }
+
+    pub fn build(&self, folder: &Folder, patch: &Patch, ownership: Ownership) -> Result {
+        let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
+        if self.live.exists() && device(&self.live) != device(files::parent(&self.live)) {
+            return Err(files::cannot_exchange(&self.live));
+        }
+        files::remove_folder(&self.path)?;
+        ownership.create_folder(&self.path)?;
+        for (name, file) in patch.outcome(folder) {
+            let path = self.path.join(name);
+            if patch.touches(name) || fs::hard_link(&file.path, &path).is_err() {
+                ownership.write(&path, &file.contents()?)?;
+            } else {
+                // Kafka may have died before syncing it, and what we append must not outlast what it follows.
+                fs::File::open(&path).and_then(|kept| kept.sync_all()).map_err(EditError::writing(&path))?;
+            }
+        }
+        files::sync_folder(&self.path)?;
+        files::sync_folder(files::parent(&self.path))
+    }
+
+    pub fn require(&self, planned: &Fingerprint) -> Result {
+        if files::fingerprint(&self.path)? != *planned {
+            return refuse(
+                format!("{} does not read back as it was written", self.path.display()),
+                "the node was not changed; check its disk, or edit a copy of it on another",
+            );
+        }
+        Ok(())
+    }
+
+    /// The one step that changes the node. Afterwards the stage holds the old files, if there were any.
+    pub fn swap(&self) -> Result {
+        match self.live.exists() {
+            true => files::exchange(&self.path, &self.live),
+            false => files::rename_new(&self.path, &self.live),
+        }
+    }
+
+    /// Takes the live folder away, for a node that had none before the edit.
+    pub fn withdraw(&self) -> Result {
+        files::remove_folder(&self.path)?;
+        files::rename_new(&self.live, &self.path)
+    }
+
+    /// Makes a swap last, and checks what is now live before the old files go.
+    pub fn settle(&self, planned: &Fingerprint) -> Result {
+        files::sync_folder(files::parent(&self.live))?;
+        if files::fingerprint(&self.live)? != *planned {
+            return refuse(format!("{} does not read back as it was written", self.live.display()), "check its disk");
+        }
+        self.discard();
+        Ok(())
+    }
+
+    /// A stage that stays is harmless, and the next edit removes it.
+    pub fn discard(&self) {
+        let _ = files::remove_folder(&self.path);
+    }
+}
+
+pub fn apply(
+    command: &str,
+    patches: &[(Target, Patch)],
+    strictness: Strictness,
+    backup_dir: Option<&Path>,
+) -> Result<PathBuf> {
+    let targets = || patches.iter().map(|(target, _)| target);
+    let root = Backup::root_for(targets(), backup_dir)?;
+    let _locks = targets().map(Target::lock).collect::<Result<Vec<_>>>()?;
+    let stages: Vec<Stage> = targets().map(|target| Stage::beside(&target.folder.path)).collect();
+    let discard = |_: &EditError| stages.iter().for_each(Stage::discard);
+
+    let prepare = |((target, patch), stage): (&(Target, Patch), &Stage)| {
+        let saved = SavedNode::before_patching(target, patch)?;
+        stage.build(&target.folder, patch, target.ownership())?;
+        stage.require(&saved.after)?;
+        read_back(&stage.path, strictness)?;
+        Ok(saved)
+    };
+    let nodes = patches.iter().zip(&stages).map(prepare).collect::<Result<_>>().inspect_err(discard)?;
+    let backup = Backup::create(&root, command, nodes).inspect_err(discard)?;
+
+    let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: backup.path.clone() };
+    for (index, stage) in stages.iter().enumerate() {
+        match stage.swap() {
+            Err(error) if index == 0 => {
+                discard(&error);
+                backup.discard();
+                return Err(error);
+            }
+            outcome => outcome.map_err(interrupted)?,
+        }
+    }
+    for (stage, node) in stages.iter().zip(&backup.manifest.nodes) {
+        stage.settle(&node.after).map_err(interrupted)?;
+    }
+    Ok(backup.path)
+}
+
+/// Scans and replays a folder as Kafka will at its start.
+pub fn read_back(folder: &Path, strictness: Strictness) -> Result<Survey> {
+    let survey = Survey::of(&Log::in_folder(&Folder::read(folder)?, false, false)?)?;
+    match survey.load(strictness)? {
+        Ok(_) => Ok(survey),
+        Err(flaw) => refuse(
+            format!("the edited log would not be sound: {flaw}"),
+            "no node was changed; `kraftlog check` says what else is wrong with the log",
+        ),
+    }
+}

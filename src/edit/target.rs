@@ -1,0 +1,124 @@
+//! A node that may be edited: a whole directory, on disk, and stopped.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::backup::Backup;
+use super::error::{Result, refuse};
+use super::files::{self, Ownership};
+use super::lock::{self, Lock};
+use crate::storage::names::{self, LogFile};
+use crate::storage::{Folder, Form, Node, OpenOptions, StorageError, find_nodes};
+
+/// Name, inode, size and time of writing: enough to see that someone else has been at a file.
+type Stamp = (String, u64, u64, i64, i64);
+
+#[derive(Debug, Clone)]
+pub struct Target {
+    pub node: Node,
+    /// The log directory, resolved.
+    pub(super) directory: PathBuf,
+    /// Its `__cluster_metadata-0`, resolved. It is empty if it does not exist yet.
+    pub(super) folder: Folder,
+    stamps: Vec<Stamp>,
+}
+
+impl Target {
+    /// Every node in the sources, unless an interrupted edit has left them unlike each other.
+    pub fn all_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<Self>> {
+        let targets = Self::found_in(sources)?;
+        Backup::require_none_interrupted(&targets, backup_dir)?;
+        Ok(targets)
+    }
+
+    pub(super) fn found_in(sources: &[PathBuf]) -> Result<Vec<Self>> {
+        stopped_copies(sources)?.into_iter().map(Self::new).collect()
+    }
+
+    fn new(node: Node) -> Result<Self> {
+        let path = node.path.display();
+        if node.form != Form::Directory || !node.path.is_dir() {
+            return refuse(
+                format!("{path} is not a node's directory on disk, so it cannot be edited"),
+                "give the directory that holds meta.properties and __cluster_metadata-0; unpack an archive first",
+            );
+        }
+        if node.disks.first().map(|disk| disk.read_meta()).transpose()?.flatten().is_none() {
+            return refuse(
+                format!("{path} has no meta.properties, so it is unknown whose log this is"),
+                "restore that file, or let `kraftlog recover quorum` build a new directory from all the copies",
+            );
+        }
+        let folder = files::listing(&files::resolved(&node.path.join(names::METADATA_PARTITION)))?;
+        let is_packed = |name: &&str| name.ends_with(".gz") && LogFile::parse_loosely(name).is_some();
+        let packed = folder.files.iter().map(|file| file.name()).find(is_packed);
+        if let Some(name) = packed.or(folder.folders.first().map(String::as_str)) {
+            return refuse(
+                format!("{} is not something that Kafka writes or reads", folder.path.join(name).display()),
+                "unpack it, or move it out of the log directory",
+            );
+        }
+        let stamps = node.partition.as_ref().map(stamps).unwrap_or_default();
+        Ok(Self { directory: files::resolved(&node.path), stamps, folder, node })
+    }
+
+    pub(super) fn ownership(&self) -> Ownership {
+        Ownership::of(&self.node)
+    }
+
+    /// Takes Kafka's lock, and makes sure that the files are still those that were read.
+    pub(super) fn lock(&self) -> Result<Lock> {
+        let lock = Lock::take(&self.directory, self.ownership())?;
+        if stamps(&files::listing(&self.folder.path)?) != self.stamps {
+            return refuse(
+                format!("the files of {} changed while the plan was being made", self.node.label()),
+                "make sure that Kafka is stopped and stays so, and run the command again",
+            );
+        }
+        Ok(lock)
+    }
+}
+
+/// The copies of one cluster's log that the sources hold. None of them may be in use.
+pub(super) fn stopped_copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
+    let nodes = copies(sources)?;
+    let is_written =
+        |node: &Node| node.log.segments.last().is_some_and(|last| lock::is_open_for_writing(&last.file.path));
+    match nodes.iter().find(|node| node.log.is_running || is_written(node)) {
+        Some(node) => Err(lock::running(&node.path)),
+        None => Ok(nodes),
+    }
+}
+
+pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
+    let mut nodes = find_nodes(sources, OpenOptions::default())?;
+    nodes.retain(|node| !node.path.to_string_lossy().ends_with(super::create::UNFINISHED_SUFFIX));
+    match nodes.iter().find(|node| node.require_log().is_ok()).or(nodes.first()) {
+        Some(node) => node.require_log()?,
+        None => return Err(StorageError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into()),
+    }
+    nodes.retain(|node| node.require_log().is_ok());
+    require_one_cluster(&nodes)?;
+    Ok(nodes)
+}
+
+pub(super) fn require_one_cluster<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Result {
+    let mut named = nodes.into_iter().filter_map(|node| Some((node.cluster_id()?, node.label())));
+    let Some((cluster, first)) = named.next() else { return Ok(()) };
+    match named.find(|(other, _)| *other != cluster) {
+        Some((other, second)) => refuse(
+            format!("{first} belongs to cluster {cluster}, but {second} to cluster {other}"),
+            "give the directories of one cluster only",
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The sizes are those of the listing, which is what the plan goes by.
+fn stamps(folder: &Folder) -> Vec<Stamp> {
+    let stamped = folder.files.iter().filter_map(|file| {
+        let found = file.path.metadata().ok()?;
+        Some((file.name().to_owned(), found.ino(), file.size, found.mtime(), found.mtime_nsec()))
+    });
+    stamped.collect()
+}

@@ -1,0 +1,146 @@
+//! Takes every node of an earlier edit to one side of it: back to the old files, or on to the new.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::backup::{Backup, SavedNode, Side};
+use super::error::{EditError, Result, quoted, refuse};
+use super::plan::{Patch, Work};
+use super::swap::Stage;
+use super::{FileChanges, Plan, Report, Target, files};
+
+#[derive(Debug)]
+pub struct Reversal {
+    backup: Backup,
+    goal: Side,
+    /// The nodes that are not there yet, with their places in the manifest.
+    moving: Vec<(usize, Target)>,
+    /// The others are locked too, so that none starts while its peers change.
+    staying: Vec<Target>,
+}
+
+/// `sources` is a backup's folder, or nodes whose latest edit is meant.
+pub fn undo(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan> {
+    plan("recover undo", find(sources, backup_dir)?, Side::Old)
+}
+
+pub fn finish(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan> {
+    plan("recover finish", find(sources, backup_dir)?, Side::New)
+}
+
+fn find(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Backup> {
+    match sources {
+        [path] if Backup::is_at(path) => Backup::open(path),
+        _ => Backup::latest_of(&Target::found_in(sources)?, backup_dir).ok_or_else(|| {
+            EditError::refused(
+                "no backup of these nodes was found",
+                "give the backup's folder, which the edit printed, or the --backup-dir that it had",
+            )
+        }),
+    }
+}
+
+fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
+    let edit = format!("the `{}` of {}", backup.manifest.command, backup.manifest.time);
+    let (mut moving, mut staying, mut report) = (Vec::new(), Vec::new(), Report::default());
+    for (index, node) in backup.manifest.nodes.iter().enumerate() {
+        let target = target_of(node)?;
+        match node.side()? {
+            Side::Neither => return written_since(&target, &edit, &backup),
+            side if side == goal => staying.push(target),
+            _ if goal == Side::New && files::fingerprint(&Stage::beside(&node.folder).path)? != node.after => {
+                return refuse(
+                    format!("the new files that {edit} made for {} are gone", target.node.label()),
+                    format!("run `kraftlog recover undo {} --apply`, then the edit again", quoted(&backup.path)),
+                );
+            }
+            _ => moving.push((index, target)),
+        }
+    }
+    report.actions.push(match (goal, moving.is_empty()) {
+        (Side::Old, false) => format!("restore the files from before {edit}, kept in {}", backup.path.display()),
+        (Side::Old, true) => format!("{edit} is undone already; to undo an earlier edit, give its backup's folder"),
+        (_, false) => format!("put in place the files that {edit} has left ready"),
+        (_, true) => format!("{edit} is complete"),
+    });
+    Ok(Plan { command, report, work: Work::Resume(Box::new(Reversal { backup, goal, moving, staying })) })
+}
+
+fn target_of(node: &SavedNode) -> Result<Target> {
+    let found = Target::found_in(std::slice::from_ref(&node.directory))?;
+    let is_it = |target: &Target| target.folder.path == node.folder && target.node.id() == node.node_id;
+    found.into_iter().find(is_it).ok_or_else(|| {
+        EditError::refused(
+            format!("{} no longer holds the node that was edited", node.directory.display()),
+            "put the node's directory back where it was",
+        )
+    })
+}
+
+fn written_since<T>(target: &Target, edit: &str, backup: &Backup) -> Result<T> {
+    refuse(
+        format!("{} has been written since {edit}, by Kafka or by a later edit", target.node.label()),
+        format!(
+            "undo later edits first. Once Kafka has started, other nodes may hold the edit, so correct it with a new \
+             one; the old files stay in {}",
+            backup.path.display()
+        ),
+    )
+}
+
+impl Reversal {
+    fn nodes(&self) -> impl Iterator<Item = (usize, &SavedNode, &Target, Stage)> {
+        self.moving.iter().map(|(index, target)| {
+            (*index, &self.backup.manifest.nodes[*index], target, Stage::beside(&target.folder.path))
+        })
+    }
+
+    pub fn files(&self) -> Vec<FileChanges> {
+        let changes = self.nodes().map(|(_, node, target, stage)| {
+            let other_side = if self.goal == Side::Old { &target.folder.path } else { &stage.path };
+            let (replaced, mut added) = node.saved.keys().cloned().partition(|name| other_side.join(name).exists());
+            let mut removed = node.added.clone();
+            if self.goal == Side::New {
+                std::mem::swap(&mut added, &mut removed);
+            }
+            FileChanges { node_id: node.node_id, directory: node.directory.clone(), added, replaced, removed }
+        });
+        changes.collect()
+    }
+
+    pub fn apply(&self) -> Result {
+        let targets = self.moving.iter().map(|(_, target)| target).chain(&self.staying);
+        let _locks = targets.map(Target::lock).collect::<Result<Vec<_>>>()?;
+        if self.goal == Side::Old {
+            let staged =
+                self.nodes().try_for_each(|(index, node, target, stage)| self.stage(index, node, target, &stage));
+            staged.inspect_err(|_| self.nodes().for_each(|(.., stage)| stage.discard()))?;
+        }
+        let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: self.backup.path.clone() };
+        for (_, node, _, stage) in self.nodes() {
+            let (swapped, planned) = match self.goal {
+                Side::Old if node.had_folder => (stage.swap(), &node.before),
+                Side::Old => (stage.withdraw(), &node.before),
+                _ => (stage.swap(), &node.after),
+            };
+            swapped.and_then(|()| stage.settle(planned)).map_err(interrupted)?;
+        }
+        self.staying.iter().for_each(|target| Stage::beside(&target.folder.path).discard());
+        Ok(())
+    }
+
+    fn stage(&self, index: usize, node: &SavedNode, target: &Target, stage: &Stage) -> Result {
+        let mut patch = Patch::default();
+        node.added.iter().for_each(|name| patch.remove(name, &target.folder));
+        for name in node.saved.keys() {
+            patch.copy(name, self.backup.saved_file(index, name)?);
+        }
+        stage.build(&target.folder, &patch, target.ownership())?;
+        for (name, file) in &node.saved {
+            let path = stage.path.join(name);
+            fs::set_permissions(&path, Permissions::from_mode(file.mode & 0o777)).map_err(EditError::writing(&path))?;
+        }
+        stage.require(&node.before)
+    }
+}

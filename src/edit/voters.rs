@@ -1,0 +1,82 @@
+//! Who votes in a node's quorum, and which epoch none of them can have used.
+
+use super::error::{EditError, Result};
+use super::survey::Survey;
+use crate::record::control::{KRaftVersion, Voter, Voters};
+use crate::record::{Record, Versioned};
+use crate::state::{Focus, Image, Quorum, restore};
+use crate::storage::{Log, Node};
+use crate::wire::{Epoch, NodeId, Uuid};
+
+/// Nodes that we were not shown may have held elections since, and reusing an epoch forks a log in silence.
+pub const EPOCH_MARGIN: Epoch = 1000;
+
+/// The highest epoch in any log, snapshot name or `quorum-state`.
+pub fn highest_epoch<'a>(copies: impl IntoIterator<Item = (&'a Node, &'a Survey)>) -> Epoch {
+    let promised = |node: &Node| node.quorum_state().ok().flatten().map_or(0, |state| state.epoch);
+    copies.into_iter().map(|(node, survey)| survey.highest_epoch().max(promised(node))).max().unwrap_or(0)
+}
+
+pub fn safe_epoch(highest: Epoch) -> Result<Epoch> {
+    highest.checked_add(2 * EPOCH_MARGIN).map(|_| highest + EPOCH_MARGIN).ok_or_else(|| {
+        EditError::refused(
+            format!("epoch {highest} leaves no room for a higher one"),
+            "a batch's epoch or a quorum-state is probably damaged; `kraftlog check` finds it",
+        )
+    })
+}
+
+/// The quorum as Kafka sees it: formatting's voters hold until the log or a snapshot names others.
+pub fn quorum_of(image: &Image, log: &Log) -> Result<Quorum> {
+    let mut quorum = image.quorum.clone();
+    if let Some(zero) = log.zero_checkpoint.as_ref().filter(|_| quorum.voters.is_none() && log.snapshots.is_empty()) {
+        let formatted = restore(zero, &Focus::NoPartitions)?.0.quorum;
+        (quorum.voters, quorum.kraft_version) = (formatted.voters, quorum.kraft_version.or(formatted.kraft_version));
+    }
+    Ok(quorum)
+}
+
+/// The control records that say who votes. A static quorum has none.
+pub fn quorum_records(quorum: &Quorum) -> Vec<Versioned<'static>> {
+    let Some(level) = quorum.kraft_version.filter(|level| *level > 0) else { return Vec::new() };
+    let version = Record::KRaftVersion(KRaftVersion { k_raft_version: level, ..Default::default() });
+    [Versioned::new(version, 0)].into_iter().chain(quorum.voters.clone().map(voters_record)).collect()
+}
+
+pub fn voters_record(voters: Vec<Voter<'static>>) -> Versioned<'static> {
+    Versioned::new(Record::Voters(Voters { voters, ..Default::default() }), 0)
+}
+
+/// Node ids, each with its directory id if the quorum is dynamic. Empty if nothing on the node tells.
+#[derive(Debug, Clone, Default)]
+pub struct Electorate(pub Vec<(NodeId, Uuid)>);
+
+impl Electorate {
+    pub fn of(node: &Node, quorum: &Quorum) -> Self {
+        if let Some(voters) = &quorum.voters {
+            return Self(voters.iter().map(|voter| (voter.voter_id, voter.voter_directory_id)).collect());
+        }
+        let configured = node.config.iter().flat_map(|config| config.properties.list("controller.quorum.voters"));
+        let configured = configured.filter_map(|voter| voter.split_once('@')?.0.trim().parse().ok()).collect();
+        let remembered = node.quorum_state().ok().flatten().map(|state| state.voters).unwrap_or_default();
+        let ids = [configured, remembered, quorum.voter_ids()].into_iter().find(|ids| !ids.is_empty());
+        Self(ids.into_iter().flatten().map(|id| (id, Uuid::ZERO)).collect())
+    }
+
+    pub fn ids(&self) -> Vec<NodeId> {
+        let mut ids: Vec<_> = self.0.iter().map(|(id, _)| *id).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn includes(&self, node: &Node) -> bool {
+        let fits = |directory: Uuid| directory == Uuid::ZERO || Some(directory) == node.directory_id();
+        self.0.iter().any(|(id, directory)| Some(*id) == node.id() && fits(*directory))
+    }
+
+    /// The voters that are none of `nodes`.
+    pub fn without<'a>(&self, nodes: impl IntoIterator<Item = &'a Node>) -> Vec<NodeId> {
+        let present: Vec<_> = nodes.into_iter().filter(|node| self.includes(node)).filter_map(Node::id).collect();
+        self.ids().into_iter().filter(|id| !present.contains(id)).collect()
+    }
+}
