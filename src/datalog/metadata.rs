@@ -1,5 +1,8 @@
 //! `--cluster-metadata-decoder`. A record that cannot be decoded is part of the output, in Kafka's words.
 
+use super::complaint;
+use crate::record::field::Layout;
+use crate::record::schema::Kind;
 use crate::record::{Json, Record, RecordType, Versioned};
 use crate::wire::{Offset, Reader};
 
@@ -13,7 +16,7 @@ pub fn print(offset: Offset, value: &[u8], out: &mut Json) {
     }
 }
 
-/// Unlike [`Versioned::decode_data`], Kafka knows no retired record, and reads a newer version as its newest.
+/// Unlike [`Versioned::decode_data`], Kafka knows no retired record, and reads a flat record of a newer version.
 #[inline]
 fn print_decoded(value: &[u8], out: &mut Json) -> Result<(), String> {
     let mut reader = Reader::new(value);
@@ -29,8 +32,12 @@ fn print_decoded(value: &[u8], out: &mut Json) -> Result<(), String> {
     let record_type = RecordType::from_data_key(key as u32).filter(|known| !known.is_obsolete()).ok_or_else(|| {
         format!("org.apache.kafka.common.errors.UnsupportedVersionException: Unknown metadata id {key}")
     })?;
-    let record = Record::read_body(record_type, version, &mut reader)
-        .map_err(|_| format!("Failed to deserialize record with type {key}"))?;
+    let malformed = || format!("Failed to deserialize record with type {key}");
+    let (kind, newest) = (Kind::Struct(record_type.fields()), record_type.newest_version());
+    if complaint::of_rarities(kind, reader.rest(), Layout::flexible(version), newest).is_some() {
+        return Err(malformed());
+    }
+    let record = Record::read_body(record_type, version, &mut reader).map_err(|_| malformed())?;
     if !reader.rest().is_empty() {
         return Err(format!("Found {} byte(s) of garbage after {key}", reader.rest().len()));
     }

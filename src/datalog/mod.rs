@@ -2,6 +2,7 @@
 //!
 //! Unlike [`crate::storage`], this trusts what Kafka trusts and stops where Kafka stops, even in the middle of a line.
 
+mod complaint;
 mod control;
 mod coordinator;
 mod frame;

@@ -13,6 +13,9 @@ const VOTERS: &str = "controller.quorum.voters";
 const BOOTSTRAP_SERVERS: &str = "controller.quorum.bootstrap.servers";
 const CONTROLLER_NAMES: &str = "controller.listener.names";
 const PROTOCOL_MAP: &str = "listener.security.protocol.map";
+const AUTO_JOIN: &str = "controller.quorum.auto.join.enable";
+const INTER_BROKER_NAME: &str = "inter.broker.listener.name";
+const INTER_BROKER_PROTOCOL: &str = "security.inter.broker.protocol";
 const ALL_INTERFACES: &str = "0.0.0.0";
 
 #[derive(Debug, Clone)]
@@ -86,17 +89,21 @@ impl NodeConfig {
 
         let listeners = Listeners::read(&settings)?;
         listeners.check_roles(is_controller, is_broker)?;
+        listeners.check_ports()?;
         listeners.check_protocols(&settings)?;
+        let inter_broker_name = listeners.inter_broker_name(&settings)?;
         if is_broker {
-            listeners.check_advertised(&settings)?;
+            listeners.check_advertised(&inter_broker_name)?;
         }
-        let unstable = settings.text("unstable.feature.versions.enable")?;
+        if settings.flag(AUTO_JOIN)? && !is_controller {
+            return Err(invalid(format!("{AUTO_JOIN} is only for a controller")));
+        }
         Ok(Self {
             node_id,
             is_controller,
             is_broker,
             is_dynamic: voters.is_empty(),
-            allows_unstable: unstable.is_some_and(|flag| flag.eq_ignore_ascii_case("true")),
+            allows_unstable: settings.flag("unstable.feature.versions.enable")?,
             data_directories,
             metadata_directory,
             controller_address: listeners.controller_address().filter(|_| is_controller),
@@ -119,6 +126,11 @@ struct Settings<'a>(&'a Properties);
 impl Settings<'_> {
     fn text(&self, key: &str) -> Result<Option<String>, Refusal> {
         Ok(providers::resolve(self.0, key)?.map(|value| java::trim(&value).to_owned()))
+    }
+
+    fn flag(&self, key: &str) -> Result<bool, Refusal> {
+        let text = self.text(key)?.unwrap_or_else(|| "false".into());
+        text.to_lowercase().parse().map_err(|_| invalid(format!("{key} must be true or false, not '{text}'")))
     }
 
     /// Repeated items count once.
@@ -209,6 +221,18 @@ impl Listeners {
         }
     }
 
+    fn check_ports(&self) -> Result<(), Refusal> {
+        for (index, listener) in self.bound.iter().enumerate() {
+            if let Some(other) = self.bound[..index].iter().find(|other| other.clashes_with(listener)) {
+                return Err(invalid(format!(
+                    "{} and {} both listen on port {}",
+                    other.name, listener.name, other.port
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn check_protocols(&self, settings: &Settings<'_>) -> Result<(), Refusal> {
         let is_protocol = |name: &str| SECURITY_PROTOCOL.code(name).is_some();
         let listed = self.bound.iter().chain(self.advertised.iter().flatten()).map(|listener| &listener.name);
@@ -228,14 +252,22 @@ impl Listeners {
         }
     }
 
-    fn check_advertised(&self, settings: &Settings<'_>) -> Result<(), Refusal> {
+    fn inter_broker_name(&self, settings: &Settings<'_>) -> Result<String, Refusal> {
+        match (settings.text(INTER_BROKER_NAME)?, settings.text(INTER_BROKER_PROTOCOL)?) {
+            (Some(_), Some(_)) => Err(invalid(format!("both {INTER_BROKER_NAME} and {INTER_BROKER_PROTOCOL} are set"))),
+            (Some(name), None) if self.controller_names.contains(&name.to_uppercase()) => {
+                Err(invalid(format!("{INTER_BROKER_NAME} names the controller listener {name}")))
+            }
+            (name, protocol) => Ok(name.or(protocol).map_or("PLAINTEXT".into(), |name| name.to_uppercase())),
+        }
+    }
+
+    fn check_advertised(&self, name: &str) -> Result<(), Refusal> {
         let advertised = self.advertised.as_ref().unwrap_or(&self.bound);
         let mut for_brokers = advertised.iter().filter(|listener| !self.is_for_controllers(listener));
         if let Some(unbound) = for_brokers.clone().find(|listener| !self.binds(&listener.name)) {
             return Err(invalid(format!("{} is in advertised.listeners, but not in listeners", unbound.name)));
         }
-        let name = settings.text("inter.broker.listener.name")?.or(settings.text("security.inter.broker.protocol")?);
-        let name = name.map_or("PLAINTEXT".into(), |name| name.to_uppercase());
         if !for_brokers.any(|listener| listener.name == name) {
             return Err(invalid(format!("the inter-broker listener {name} is not an advertised broker listener")));
         }

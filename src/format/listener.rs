@@ -1,5 +1,7 @@
 //! The addresses in a configuration.
 
+use std::net::IpAddr;
+
 use crate::wire::NodeId;
 
 /// An item of `listeners` or `advertised.listeners`.
@@ -18,6 +20,13 @@ impl Listener {
         let (name, address) = text.rsplit_once("://")?;
         let (host, port) = host_and_port(address)?;
         Some(Self { name: name.to_uppercase(), host: host.into(), port })
+    }
+
+    /// Two listeners can share a port only if one has an IPv4 address and the other an IPv6 one. Port 0 is any.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let is_ipv4 = |listener: &Self| listener.host.parse().ok().map(|address: IpAddr| address.is_ipv4());
+        let differ_in_family = is_ipv4(self).zip(is_ipv4(other)).is_some_and(|(one, other)| one != other);
+        self.port == other.port && self.port != 0 && !differ_in_family
     }
 }
 

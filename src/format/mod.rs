@@ -9,7 +9,7 @@ pub mod java;
 mod listener;
 pub mod meta;
 mod plan;
-mod providers;
+pub mod providers;
 pub mod random;
 pub mod releases;
 pub mod scram;

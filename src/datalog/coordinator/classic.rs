@@ -1,5 +1,6 @@
 //! Committed offsets, and groups of the classic protocol.
 
+use crate::datalog::complaint;
 use crate::record::field::{Field, FieldError, Layout};
 use crate::record::message::message;
 use crate::record::schema::Kind;
@@ -124,7 +125,11 @@ impl<'a> Field<'a> for Embedded<'a> {
 }
 
 fn print_versioned<'a, T: Field<'a>>(bytes: &'a [u8], json: &mut Json) -> Option<()> {
+    const NEWEST_VERSION: i16 = 3;
     let mut reader = Reader::new(bytes);
     let layout = Layout { version: reader.i16().ok()?, flexible: false };
+    if complaint::of_rarities(T::KIND, reader.rest(), layout, NEWEST_VERSION).is_some() {
+        return None;
+    }
     T::read(&mut reader, layout).ok().map(|value| value.json(json, layout))
 }

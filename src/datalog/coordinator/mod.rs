@@ -3,13 +3,13 @@
 //! A key begins with the record's type, and a value with its version. A null value deletes the key.
 
 mod classic;
-mod complaint;
 mod fields;
 mod groups;
 mod streams;
 mod transactions;
 
 use self::groups::{GroupKey, MemberKey};
+use super::complaint;
 use crate::record::Json;
 use crate::record::field::{Field, Layout};
 use crate::wire::{Offset, Reader};
@@ -147,6 +147,7 @@ fn leading_number<'a>(bytes: &'a [u8], part: &str) -> Result<(i16, &'a [u8]), St
 
 /// Bytes after the last field are ignored, as in Kafka.
 fn decode<'a, T: Field<'a>>(bytes: &'a [u8], layout: Layout) -> Result<T, String> {
+    complaint::of_rarities(T::KIND, bytes, layout, layout.version).map_or(Ok(()), Err)?;
     T::read(&mut Reader::new(bytes), layout)
-        .map_err(|error| complaint::of(T::KIND, bytes, layout).unwrap_or_else(|| error.to_string()))
+        .map_err(|error| complaint::of(T::KIND, bytes, layout, layout.version).unwrap_or_else(|| error.to_string()))
 }

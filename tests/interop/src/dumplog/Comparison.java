@@ -35,7 +35,7 @@ public final class Comparison {
         }
         Check.equal(wanted.exit(), got.exit(), what + "exit status");
         if (wanted.exit() == 0) {
-            Check.sameItems(findings(withoutFalseGaps(wanted.stderr())), findings(got.stderr().lines().toList()), what + "findings");
+            Check.sameItems(findings(wanted.stderr()), findings(got.stderr()), what + "findings");
         } else {
             Check.contains(got.stderr(), "error: ");
         }
@@ -47,8 +47,8 @@ public final class Comparison {
     }
 
     /** Kafka reports files in hash order, and its words for a malformed producer snapshot are its decoder's. */
-    private static List<String> findings(List<String> lines) {
-        return lines.stream().filter(line -> !line.startsWith("warning: "))
+    private static List<String> findings(String stderr) {
+        return withoutFalseGaps(stderr).stream().filter(line -> !line.startsWith("warning: "))
             .map(line -> line.replaceFirst("^(Snapshot failed schema validation).*", "$1")).sorted().toList();
     }
 

@@ -8,16 +8,22 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import oracle.KafkaRecord;
 import oracle.Reflect;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.message.ConsumerProtocolAssignment;
 import org.apache.kafka.common.message.ConsumerProtocolSubscription;
+import org.apache.kafka.common.metadata.PartitionRecord;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageUtil;
+import org.apache.kafka.common.protocol.types.RawTaggedField;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
@@ -28,6 +34,7 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.coordinator.group.generated.GroupMetadataKey;
 import org.apache.kafka.coordinator.group.generated.GroupMetadataValue;
+import org.apache.kafka.server.common.ApiMessageAndVersion;
 
 /** One segment from the newest release's batch builder, with what no current broker would write. */
 public final class Samples {
@@ -128,6 +135,17 @@ public final class Samples {
             group.members().add(new GroupMetadataValue.MemberMetadata().setSubscription(noise(5)));
             add(List.of(new SimpleRecord(TIME, MessageUtil.toCoordinatorTypePrefixedBytes(new GroupMetadataKey().setGroup("g")),
                 MessageUtil.toVersionPrefixedBytes(version, group))));
+        }
+        return this;
+    }
+
+    /** Metadata records with the longest list and the most tags that Kafka reads, and with one more of each. */
+    public Samples atLimits() {
+        for (int excess : List.of(0, 1)) {
+            PartitionRecord listed = new PartitionRecord().setReplicas(Collections.nCopies(1_000_000 + excess, 1));
+            PartitionRecord tagged = new PartitionRecord();
+            IntStream.range(0, 10_000 + excess).forEach(tag -> tagged.unknownTaggedFields().add(new RawTaggedField(100 + tag, new byte[0])));
+            add(Stream.of(listed, tagged).map(record -> new SimpleRecord(TIME, KafkaRecord.of(new ApiMessageAndVersion(record, (short) 0)).value())).toList());
         }
         return this;
     }

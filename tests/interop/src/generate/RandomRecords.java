@@ -117,7 +117,12 @@ public final class RandomRecords {
         Map<Integer, Object> values = new TreeMap<>();
         new TreeMap<Object, Object>((Map<?, ?>) Reflect.field(tagged, "fields").orElseThrow()).forEach((tag, field) -> {
             if (!leavesOut()) {
-                values.put((Integer) tag, value(((Field) field).type));
+                Type type = ((Field) field).type;
+                Object value = value(type);
+                // Kafka's schemas write a null struct in a tag in a way that its generated classes cannot read.
+                if (value != null || !(type instanceof Schema)) {
+                    values.put((Integer) tag, value);
+                }
             }
         });
         if (fill == Fill.FULL || fill != Fill.BARE && dice.oneIn(4)) {

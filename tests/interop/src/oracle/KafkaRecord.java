@@ -46,7 +46,7 @@ public record KafkaRecord(RecordKind kind, short version, ApiMessage message) {
         return kind.control() ? ByteBuffer.allocate(2 * Short.BYTES).putShort((short) 0).putShort(kind.key()).array() : null;
     }
 
-    byte[] value() {
+    public byte[] value() {
         ObjectSerializationCache cache = new ObjectSerializationCache();
         ApiMessageAndVersion framed = new ApiMessageAndVersion(message, version);
         ByteBuffer value = ByteBuffer.allocate(kind.control() ? message.size(cache, version) : SERDE.recordSize(framed, cache));

@@ -27,15 +27,22 @@ public final class Segments {
     public static List<Batch> read(Path folder) throws IOException {
         List<Batch> batches = new ArrayList<>();
         for (Path segment : Dirs.list(folder, ".log")) {
-            Object file = Reflect.call(recordClass("MemoryRecords"), "readableRecords", ByteBuffer.wrap(Files.readAllBytes(segment)));
-            for (Object batch : (Iterable<?>) Reflect.call(file, "batches")) {
-                List<KafkaRecord> records = new ArrayList<>();
-                for (Object record : (Iterable<?>) batch) {
-                    records.add(KafkaRecord.decode((ByteBuffer) Reflect.call(record, "key"), (ByteBuffer) Reflect.call(record, "value")));
-                }
-                batches.add(new Batch((Long) Reflect.call(batch, "baseOffset"), (Integer) Reflect.call(batch, "partitionLeaderEpoch"),
-                    (Long) Reflect.call(batch, "maxTimestamp"), records));
+            batches.addAll(readFile(segment));
+        }
+        return batches;
+    }
+
+    /** The batches of one segment or checkpoint. */
+    public static List<Batch> readFile(Path path) throws IOException {
+        List<Batch> batches = new ArrayList<>();
+        Object file = Reflect.call(recordClass("MemoryRecords"), "readableRecords", ByteBuffer.wrap(Files.readAllBytes(path)));
+        for (Object batch : (Iterable<?>) Reflect.call(file, "batches")) {
+            List<KafkaRecord> records = new ArrayList<>();
+            for (Object record : (Iterable<?>) batch) {
+                records.add(KafkaRecord.decode((ByteBuffer) Reflect.call(record, "key"), (ByteBuffer) Reflect.call(record, "value")));
             }
+            batches.add(new Batch((Long) Reflect.call(batch, "baseOffset"), (Integer) Reflect.call(batch, "partitionLeaderEpoch"),
+                (Long) Reflect.call(batch, "maxTimestamp"), records));
         }
         return batches;
     }

@@ -30,7 +30,7 @@ public final class DumpLog implements Suite {
         "--max-bytes 0", "--max-bytes 400 --deep-iteration", "--max-bytes 2147483647", "--max-message-size 100", "--max-message-size 0",
         "--key-decoder-class", "--value-decoder-class org.apache.kafka.tools.api.StringDecoder");
     private static final List<String> SPELLINGS = List.of(
-        "--files=FILE --max-bytes=300", "--f FILE --pr --sk", "-files FILE -deep-iteration", "-f=FILE -d", "--fi FILE --max-b 300",
+        "--files=FILE --max-bytes=300", "-files FILE -deep-iteration", "-files=FILE",
         "--files FILE --deep-iteration --deep-iteration", "--files FILE --deep-iteration=false", "--files FILE stray", "--files FILE -- --deep-iteration",
         "--files FILE,", "--files FILE,,FILE", "--files /FILE/", "--files FILE --max-bytes +300", "--key-decoder-class --files FILE",
         "--files FILE --max 300", "--files FILE --v", "--files FILE --nonsense", "--files", "--deep-iteration", "--files FILE --files FILE",
@@ -49,6 +49,15 @@ public final class DumpLog implements Suite {
             suite.test("the arguments '" + spelling + "'",
                 test -> same(test, words(spelling).stream().map(word -> word.replace("FILE", SEGMENT.toString())).toList()));
         }
+        suite.test("abbreviations, which Kafka refuses, mean the whole flags", test -> {
+            Result wanted = same(test, "--files", SEGMENT, "--print-data-log", "--skip-record-metadata", "--max-bytes", 300);
+            Check.sameText(wanted.stdout(), test.kraftlog("dump-log", "--f", SEGMENT, "--pr", "-sk", "--max-b=300").ok().stdout(), "standard output");
+        });
+        suite.test("records at and over Kafka's limits", test -> {
+            Path segment = new Samples(Scope.SEED).atLimits().write(test.dir());
+            String output = same(test, "--cluster-metadata-decoder", "--files", segment).expectExit(0).stdout();
+            Check.equal(2L, output.lines().filter(line -> line.contains(", skipping.")).count(), "records that Kafka refuses");
+        });
         codecs(suite);
         coordinators(suite);
         suite.test("transactions and compaction", test -> printsAlike(test, new Samples(Scope.SEED).transactions().write(test.dir())));

@@ -77,7 +77,10 @@ public final class DumpLogDamage implements Suite {
         for (int copy = 0; copy < COPIES; copy++) {
             Files.write(file, Damage.anywhere(sound, random));
             try {
-                Comparison.same(test, arguments);
+                // Kafka allocates what a damaged length asks for, so its output can depend on its heap.
+                if (!Comparison.kafka(test, arguments).stderr().contains("OutOfMemoryError")) {
+                    Comparison.same(test, arguments);
+                }
             } catch (AssertionError difference) {
                 differences.add(Files.copy(file, test.dir().resolve("damaged-" + copy)).getFileName() + ": " + difference.getMessage());
             }

@@ -9,14 +9,27 @@ use crate::wire::{Fault, Reader};
 /// A `BufferUnderflowException` has no message.
 const UNDERFLOW: &str = "null";
 
+const MAX_ITEMS: usize = 1_000_000;
+const MAX_TAGS: usize = 10_000;
+
+/// Like [`of`], but it only looks where Kafka is stricter than our decoders: at unknown versions and long records.
+#[inline]
+pub fn of_rarities(kind: Kind, bytes: &[u8], layout: Layout, newest_version: i16) -> Option<String> {
+    let is_rare = bytes.len() > MAX_TAGS || !(0..=newest_version).contains(&layout.version);
+    if is_rare { of(kind, bytes, layout, newest_version) } else { None }
+}
+
 /// `None` if the bytes are sound.
-pub fn of(kind: Kind, bytes: &[u8], layout: Layout) -> Option<String> {
-    Walk { reader: Reader::new(bytes), layout }.value(kind, "", false).err()
+#[cold]
+pub fn of(kind: Kind, bytes: &[u8], layout: Layout, newest_version: i16) -> Option<String> {
+    let Kind::Struct(fields) = kind else { return None };
+    Walk { reader: Reader::new(bytes), layout, newest_version }.fields(fields).err()
 }
 
 struct Walk<'a> {
     reader: Reader<'a>,
     layout: Layout,
+    newest_version: i16,
 }
 
 impl Walk<'_> {
@@ -27,6 +40,10 @@ impl Walk<'_> {
             Kind::Int32 => 4,
             Kind::Int64 | Kind::Float64 => 8,
             Kind::Uuid => 16,
+            // Only inner structs check the version.
+            Kind::Struct(_) if !(0..=self.newest_version).contains(&self.layout.version) => {
+                return Err(format!("Can't read version {} of {name}", self.layout.version));
+            }
             Kind::Struct(fields) => return self.fields(fields),
             Kind::Text | Kind::Bytes | Kind::List(_) => return self.counted(kind, name, is_nullable),
         };
@@ -49,6 +66,9 @@ impl Walk<'_> {
             (Ok(count), Kind::List(_)) if count > left => Err(format!(
                 "Tried to allocate a collection of size {count}, but there are only {left} bytes remaining."
             )),
+            (Ok(count), Kind::List(_)) if count > MAX_ITEMS => Err(format!(
+                "Tried to read a collection of size {count}, which exceeds the maximum allowed size of {MAX_ITEMS}."
+            )),
             (Ok(count), Kind::List(item)) => {
                 (0..count).try_for_each(|_| self.value(*item, &format!("{name} element"), false))
             }
@@ -60,9 +80,9 @@ impl Walk<'_> {
         let version = self.layout.version;
         fields
             .iter()
-            .filter(|field| field.tag.is_none() && field.since <= version)
+            .filter(|field| field.tag.is_none() && field.since <= version.max(0))
             .try_for_each(|field| self.field(field))?;
-        for _ in 0..if self.layout.flexible { self.varint()? } else { 0 } {
+        for _ in 0..if self.layout.flexible { self.tag_count()? } else { 0 } {
             let (tag, size) = (self.varint()?, self.varint()?);
             match fields.iter().find(|field| field.tag == Some(tag as u32)) {
                 Some(field) => self.field(field)?,
@@ -70,6 +90,17 @@ impl Walk<'_> {
             }
         }
         Ok(())
+    }
+
+    fn tag_count(&mut self) -> Result<usize, String> {
+        let (count, left) = (self.varint()?, self.reader.rest().len());
+        let refuse = |why: String| Err(format!("Tried to read {count} tagged fields, {why}."));
+        match usize::try_from(count) {
+            Err(_) => Err(format!("Invalid negative number of tagged fields {count}")),
+            Ok(count) if count > left => refuse(format!("but there are only {left} bytes remaining")),
+            Ok(count) if count > MAX_TAGS => refuse(format!("which exceeds the maximum allowed count of {MAX_TAGS}")),
+            Ok(count) => Ok(count),
+        }
     }
 
     fn field(&mut self, field: &FieldSpec) -> Result<(), String> {
