@@ -128,8 +128,7 @@ impl<'a> Watch<'a> {
     #[cold]
     fn add_unlike_raft(&mut self, offset: Offset) {
         let file = self.survey.segment_path(self.place.segment).to_owned();
-        let reason = "it has a key, a header or a timestamp of its own, which Raft's records never have";
-        self.add(RecordPlace { file, position: self.place.position, offset }, records::Cause::Malformed(reason.into()));
+        self.add(RecordPlace { file, position: self.place.position, offset }, records::Cause::UnlikeRaft);
     }
 }
 
@@ -182,7 +181,7 @@ impl Observer for Watch<'_> {
             Problem::Damage(damage) => {
                 if let DamageKind::BadRecords { reason } = &damage.kind {
                     let place = RecordPlace { file: file.clone(), position: damage.position, offset: damage.offset };
-                    self.add(place, records::Cause::Malformed(reason.clone()));
+                    self.add(place, records::Cause::Unsplittable(reason.clone()));
                 }
                 let is_hole = damage.loses_records() && damage.resumes_at.is_some_and(|next| next > self.base);
                 self.is_whole &= !is_hole && damage.kind != DamageKind::OffsetsGoBack;

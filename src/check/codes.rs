@@ -95,7 +95,7 @@ codes! {
         BadOffset "bad-offset" Error {
             means: "A batch's base offset, which the checksum does not cover, does not fit its neighbours.",
             kafka: "It refuses to start if the offset lies outside the segment's range and another batch follows. \
-                For other offsets nothing is predicted.",
+                Otherwise it may start, exit, or discard the whole segment.",
             next: REPAIR_LOG,
         }
         BadEpoch "bad-epoch" Error {
@@ -107,11 +107,13 @@ codes! {
         }
         EpochGoesBack "epoch-goes-back" Error {
             means: "Epochs fall from one run of batches to the next, as when segments of different logs are mixed.",
+            kafka: "It starts.",
             next: "`kraftlog compare` on all copies shows which is whole; `kraftlog recover log DIR --from-copy OTHER` \
                 restores from it",
         }
         OffsetsGoBack "offsets-go-back" Error {
             means: "A sound batch starts at an offset that the log has already used.",
+            kafka: "It replays the batch again, and a controller exits if its records then do not fit.",
             next: REPAIR_LOG,
         }
         Gap "gap" Error {
@@ -128,6 +130,7 @@ codes! {
         LogEndsEarly "log-ends-early" Warning {
             means: "An index, a producer-state file or `leader-epoch-checkpoint` speaks of offsets past the log's \
                 end. The last segment was deleted, cut or left out of a copy.",
+            kafka: "It starts without a warning, on the log that is left.",
             next: "if this is a copy, copy the directory again; if not, `kraftlog compare` shows what other nodes hold",
         }
         EpochWithoutElection "epoch-without-election" Note {
@@ -152,8 +155,9 @@ codes! {
             next: "move the file out of the directory; Kafka writes a new one",
         }
         ForeignFile "foreign-file" Error {
-            means: "A file in `__cluster_metadata-0` ends in `.log` or `.checkpoint`, but has no offset for a name.",
-            kafka: "It refuses to start.",
+            means: "A file in `__cluster_metadata-0` has one of Kafka's suffixes, such as `.log`, `.index` or \
+                `.checkpoint`, but not a name that Kafka would give it.",
+            kafka: "It refuses to start if the name is no offset. If it is one, Kafka takes the log to end there.",
             next: "move the file out of the directory",
         }
         Leftovers "leftovers" Note {
@@ -165,13 +169,14 @@ codes! {
     "Snapshots" {
         SnapshotDamaged "snapshot-damaged" Error {
             means: "A snapshot has a bad checksum, ends inside a batch, or holds a record that cannot be loaded.",
-            kafka: "It refuses to start on a bad checksum in the newest snapshot, and falls back neither to an older \
-                one nor to the log. It starts if the damage is in an older snapshot.",
+            kafka: "It refuses to start on a bad checksum or zeros in the newest snapshot, and falls back neither to \
+                an older one nor to the log. If the file ends inside a batch, it loads the batches before that \
+                without a warning. Damage in an older snapshot does not stop it.",
             next: REBUILD_SNAPSHOT,
         }
         SnapshotNoHeader "snapshot-no-header" Error {
             means: "A snapshot is empty, or does not begin with its header.",
-            kafka: "A controller refuses to start if it is the newest.",
+            kafka: "It refuses to start if it is the newest.",
             next: REBUILD_SNAPSHOT,
         }
         SnapshotNoFooter "snapshot-no-footer" Error {
@@ -183,6 +188,7 @@ codes! {
         SnapshotMisnamed "snapshot-misnamed" Error {
             means: "The epoch in a snapshot's name is not that of its batches, or not the log's at its offset. It is \
                 a warning when only the time in its header differs from the log's.",
+            kafka: "It loads the snapshot. If the name's epoch is above the log's, snapshot-ahead applies too.",
             next: REBUILD_SNAPSHOT,
         }
         SnapshotDiffers "snapshot-differs" Error {
@@ -201,21 +207,24 @@ codes! {
         }
         BootstrapDamaged "bootstrap-damaged" Error {
             means: "`bootstrap.checkpoint`, or the checkpoint at offset 0, is damaged. Formatting writes both.",
-            kafka: "A controller refuses to start on a bad checksum in `bootstrap.checkpoint`.",
+            kafka: "It refuses to start on a bad checksum. It does not read the checkpoint at offset 0 once it has a \
+                newer snapshot.",
             next: "copy the file from a node that was formatted alike",
         }
     }
     "Replay" {
         UnknownRecord "unknown-record" Error {
             means: "A record has a type or version that Kafka 3.0 to 4.4 do not have.",
-            kafka: "A controller exits on an unknown type, unless the newest snapshot covers the record.",
+            kafka: "A controller exits on an unknown type, unless the newest snapshot covers the record. It reads an \
+                unknown version as the newest that it knows.",
             next: "if a newer Kafka wrote it, use that release and a newer kraftlog; if not, `kraftlog recover log DIR \
                 --cut-at POINT` removes it and what follows",
         }
         MalformedRecord "malformed-record" Error {
             means: "A batch matches its checksum, but a record in it cannot be decoded, or has a key, a header or a \
                 timestamp of its own.",
-            kafka: "A controller exits, unless the newest snapshot covers the record.",
+            kafka: "A controller exits, unless the newest snapshot covers the record. It overlooks a record whose \
+                only fault is its offset within the batch.",
             next: CUT_RECORD,
         }
         WrongBrokerEpoch "wrong-broker-epoch" Error {
@@ -230,7 +239,8 @@ codes! {
         }
         DuplicateTopic "duplicate-topic" Error {
             means: "A record creates a topic whose name or id is taken.",
-            kafka: "A controller exits on a name that is taken, unless the newest snapshot covers the record.",
+            kafka: "A controller exits on a name that is taken, unless the newest snapshot covers the record. With \
+                an id that is taken, the new topic replaces the old.",
             next: CUT_RECORD,
         }
         BadTransaction "bad-transaction" Error {
@@ -241,8 +251,8 @@ codes! {
         RejectedRecord "rejected-record" Error {
             means: "Another record does not fit the state: it removes an ACL, user or controller that does not exist, \
                 repeats an ACL, takes producer ids back, or has an impossible value.",
-            kafka: "A controller exits on the faults of ACLs and producer ids, unless the newest snapshot covers the \
-                record. For the others nothing is predicted.",
+            kafka: "A controller exits on most of these, unless the newest snapshot covers the record. It overlooks \
+                a repeated ACL.",
             next: CUT_RECORD,
         }
         OpenTransaction "open-transaction" Note {
@@ -295,6 +305,11 @@ codes! {
             kafka: "A broker refuses to start. A node that is only a controller starts.",
             next: "move the folder away, or keep Kafka's data in a folder below the mount point",
         }
+        DuplicatePartition "duplicate-partition" Error {
+            means: "Two disks of a broker hold the same partition.",
+            kafka: "It refuses to start.",
+            next: "move the older copy out of the log directories",
+        }
         NoMetadataLog "no-metadata-log" Note {
             means: "The directory has no metadata log: it is a data disk, belongs to a broker in ZooKeeper mode, or \
                 was formatted and never started.",
@@ -315,8 +330,8 @@ codes! {
                 one, see `kraftlog recover quorum`",
         }
         StrayPartition "stray-partition" Warning {
-            means: "A broker has a partition folder that the metadata does not assign to it, or that belongs to a \
-                topic with another id.",
+            means: "A broker has a partition folder that the metadata does not assign to it, that belongs to a topic \
+                with another id, or that has no `partition.metadata`.",
             kafka: "The broker sets the folder aside, and no longer serves its data.",
             next: "if the metadata is right, nothing; if it has lost records, copy the folders away before the broker \
                 starts",
@@ -341,8 +356,9 @@ codes! {
             next: "check a copy of the file with the values filled in",
         }
         BadSetting "bad-setting" Error {
-            means: "The roles, node id, voters, bootstrap servers, listeners or quorum timeouts are missing or invalid, \
-                or do not fit each other.",
+            means: "The roles, node id, voters, bootstrap servers, listeners or quorum timeouts are missing or \
+                invalid, or do not fit each other. It is a warning where only some releases refuse: an empty \
+                item in a list, or a repeated role.",
             kafka: "It refuses to start.",
             next: "correct the setting in the node's properties file",
         }
@@ -440,7 +456,8 @@ codes! {
         }
         BlockingSetting "blocking-setting" Error {
             means: "The release given with `--upgrade-to` has no ZooKeeper support, and a setting or an unfinished \
-                migration needs it.",
+                migration needs it; or that release refuses an empty item in a list.",
+            kafka: "Kafka 4.2 and later refuse to start on an empty item in `listeners` or `log.dirs`.",
             next: "finish the migration on Kafka 3.9, and remove the ZooKeeper settings",
         }
         BlockingRegistration "blocking-registration" Warning {
@@ -458,6 +475,7 @@ codes! {
         }
         ObserverAhead "observer-ahead" Warning {
             means: "A broker or another observer holds records that none of the given voters has.",
+            kafka: "It drops them if a voter that lacks them is elected.",
             next: "if the other voters are lost, include this copy in `kraftlog recover quorum`",
         }
         UncommittedTail "uncommitted-tail" Warning {

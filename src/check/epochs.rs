@@ -92,6 +92,7 @@ impl Epochs {
             let listed = checkpoint.epoch_at(lone.start.offset);
             match (earlier.last(), later.is_empty()) {
                 (before, false) => lone.epoch = between(before, lone, later, checkpoint),
+                (Some(before), true) if lone.epoch < before.epoch && !before.is_one_batch => lone.epoch = before.epoch,
                 // A tool may append at a new epoch without an election, but hardly at one that is a single bit away.
                 (Some(before), true) if is_one_bit_off(before.epoch, lone.epoch) && lone.has_data => {
                     if listed != Some(lone.epoch) || lone.epoch < before.epoch {

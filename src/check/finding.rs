@@ -35,6 +35,8 @@ pub enum AtStart {
     Refuses,
     /// It starts, without some records or state.
     Loses,
+    /// It depends on more than the files show.
+    Unsure,
     Starts,
 }
 
@@ -43,6 +45,7 @@ impl AtStart {
         match self {
             Self::Refuses => "refuses",
             Self::Loses => "loses",
+            Self::Unsure => "unsure",
             Self::Starts => "starts",
         }
     }
@@ -60,7 +63,7 @@ pub struct Finding {
     pub code: Code,
     pub severity: Severity,
     pub message: String,
-    /// `None` where Kafka's start is not at stake, or its outcome cannot be told.
+    /// `None` where Kafka's start is not at stake.
     pub at_start: Option<Prediction>,
     pub hint: String,
     /// `None` for a finding about the whole cluster, and for a node without an id.
@@ -118,6 +121,10 @@ impl Finding {
 
     pub(super) fn starts(self, text: impl Into<String>) -> Self {
         self.predict(AtStart::Starts, text)
+    }
+
+    pub(super) fn unsure(self, text: impl Into<String>) -> Self {
+        self.predict(AtStart::Unsure, text)
     }
 
     pub(super) fn predict(self, outcome: AtStart, text: impl Into<String>) -> Self {

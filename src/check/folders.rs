@@ -8,8 +8,8 @@ use super::survey::{Survey, is_used_by_broker};
 use super::{AtStart, Code, Finding, Severity};
 use crate::state::{Image, Partition};
 use crate::storage::names::{self, split_partition};
-use crate::storage::{Disk, SourceFile};
-use crate::wire::{NodeId, Uuid};
+use crate::storage::{Disk, Folder};
+use crate::wire::NodeId;
 use crate::words;
 
 const SHOWN: usize = 5;
@@ -20,9 +20,33 @@ pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
         findings.extend(disk.folder.folders.iter().filter(|name| !is_kafkas(name)).map(|name| {
             let finding = Finding::new(Code::ForeignFolder, format!("{name} is not a partition's folder"));
             let finding = finding.file(&disk.folder.path.join(name));
-            if is_brokers { finding.refuses() } else { finding.severity(Severity::Note) }
+            match is_brokers {
+                true => finding.refuses(),
+                false => finding.severity(Severity::Note).starts("a controller starts; a broker would refuse to"),
+            }
         }));
     }
+}
+
+/// A partition on two disks of one broker.
+pub fn duplicates(survey: &Survey<'_>) -> Option<Finding> {
+    let mut seen = BTreeSet::new();
+    let mut folders =
+        data_disks(survey).into_iter().flat_map(|disk| partition_folders(disk).map(move |(name, ..)| (disk, name)));
+    // A running broker may move a partition between our listings of its disks.
+    let (disk, name) = folders.find(|(_, name)| !seen.insert(*name)).filter(|_| !survey.node.log.is_running)?;
+    let finding = Finding::new(Code::DuplicatePartition, format!("{name} is on an earlier disk too"));
+    Some(finding.file(&disk.folder.path.join(name)).refuses())
+}
+
+fn data_disks<'a>(survey: &Survey<'a>) -> Vec<&'a Disk> {
+    survey.node.disks.iter().enumerate().filter(|(index, _)| holds_data(survey, *index)).map(|(_, disk)| disk).collect()
+}
+
+/// Each folder's name, with its topic and partition.
+fn partition_folders(disk: &Disk) -> impl Iterator<Item = (&str, &str, i32)> {
+    let folders = disk.folder.folders.iter().filter(|name| *name != names::METADATA_PARTITION);
+    folders.filter_map(|name| split_partition(name).map(|(topic, index)| (name.as_str(), topic, index)))
 }
 
 /// Whether a broker loads partitions from the disk. It does not from a `metadata.log.dir` of its own.
@@ -45,9 +69,7 @@ fn is_kafkas(name: &str) -> bool {
 
 /// Holds the partition folders against `image`, the cluster's latest state, to which a broker catches up at start.
 pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<Finding>) {
-    let node = survey.node;
-    let disks: Vec<&Disk> =
-        node.disks.iter().enumerate().filter(|(index, _)| holds_data(survey, *index)).map(|(_, disk)| disk).collect();
+    let (node, disks) = (survey.node, data_disks(survey));
     // A running broker creates and deletes folders a moment after the log says so.
     let Some(id) = node.id().filter(|id| image.brokers.contains_key(id) && !disks.is_empty() && !node.log.is_running)
     else {
@@ -56,10 +78,9 @@ pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<F
     let (mut held, mut has_any) = (BTreeSet::new(), false);
     for disk in &disks {
         let mut strays = Vec::new();
-        for name in disk.folder.folders.iter().filter(|name| *name != names::METADATA_PARTITION) {
-            let Some((topic, index)) = split_partition(name) else { continue };
+        for (name, topic, index) in partition_folders(disk) {
             has_any = true;
-            match why_stray(image, id, topic, index, stored_topic_id(disk, name)) {
+            match why_stray(image, id, topic, index, &disk.folder.path.join(name)) {
                 Some(reason) => strays.push(format!("{name} ({reason})")),
                 None => _ = held.insert((topic, index)),
             }
@@ -73,8 +94,9 @@ pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<F
     }
     let is_expected_here = |partition: &Partition<'_>| {
         let Some(replica) = partition.replicas().iter().position(|replica| *replica == id) else { return false };
-        // One on a disk outside the source is not missing.
-        let directory = partition.directories().nth(replica).filter(|directory| !directory.is_reserved_directory());
+        // Without the configuration, one on a disk outside the source is not missing.
+        let directory =
+            partition.directories().nth(replica).filter(|it| !it.is_reserved_directory() && node.config.is_none());
         directory.is_none_or(|wanted| {
             disks.iter().any(|disk| disk.meta.as_ref().is_some_and(|it| it.directory_id == Some(wanted)))
         })
@@ -99,17 +121,15 @@ pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<F
     }
 }
 
-/// `None` if it cannot be read, as in an archive.
-fn stored_topic_id(disk: &Disk, folder: &str) -> Option<Uuid> {
-    let path = disk.folder.path.join(folder).join(names::PARTITION_METADATA);
-    topic_id(&SourceFile::open(&path).ok().filter(|_| path.is_file())?.read_small().ok()?)
-}
-
-fn why_stray(image: &Image, broker: NodeId, name: &str, index: i32, stored_id: Option<Uuid>) -> Option<&'static str> {
+fn why_stray(image: &Image, broker: NodeId, name: &str, index: i32, folder: &Path) -> Option<&'static str> {
     let Some(topic) = image.topics.named(name) else { return Some("no such topic") };
-    match image.topics.partition(topic, index) {
-        _ if stored_id.is_some_and(|id| id != topic.id) => Some("the topic has another id now"),
-        None => Some("no such partition"),
-        Some(partition) => (!partition.replicas().contains(&broker)).then_some("assigned to other brokers"),
+    // The partitions in an archive are not unpacked, so only their names count.
+    let files = Folder::read(folder).unwrap_or_default();
+    let stored_id = files.file(names::PARTITION_METADATA).map(|file| topic_id(&file.read_small().ok()?));
+    match (image.topics.partition(topic, index), stored_id) {
+        (_, Some(Some(id))) if id != topic.id => Some("the topic has another id now"),
+        (_, None) if !files.files.is_empty() => Some("it has no partition.metadata"),
+        (None, _) => Some("no such partition"),
+        (Some(partition), _) => (!partition.replicas().contains(&broker)).then_some("assigned to other brokers"),
     }
 }

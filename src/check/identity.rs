@@ -70,7 +70,7 @@ fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), StorageErr
             )]
         }
         Ok(None) => vec![unformatted(format!("{directory} is not formatted"))],
-        Ok(Some(meta)) => misread(&meta),
+        Ok(Some(meta)) => misread(&meta).into_iter().chain(incomplete(&meta, disk)).collect(),
         Err(StorageError::Malformed { reason, .. }) => vec![Finding::new(Code::BadMetaProperties, reason).refuses()],
         Err(error) => return Err(error),
     };
@@ -81,7 +81,9 @@ fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), StorageErr
 /// Where Java reads the file otherwise than we did. Unlike a configuration's values, these are not trimmed.
 fn misread(meta: &MetaProperties) -> Vec<Finding> {
     let quirks = meta.properties.quirks.iter().map(|quirk| match quirk {
-        Quirk::MarkBeforeKey { key } if ["node.id", "cluster.id"].contains(&key.as_str()) && meta.version == 1 => {
+        Quirk::MarkBeforeKey { key }
+            if ["version", "node.id", "cluster.id"].contains(&key.as_str()) && meta.version == 1 =>
+        {
             Finding::new(Code::BadMetaProperties, misreading(quirk).message).refuses()
         }
         _ => misreading(quirk),
@@ -97,6 +99,18 @@ fn misread(meta: &MetaProperties) -> Vec<Finding> {
         }
     });
     quirks.chain(padded).collect()
+}
+
+/// Version 0, which a file without a version has too, may lack either id. A KRaft node needs both.
+fn incomplete(meta: &MetaProperties, disk: &Disk) -> Option<Finding> {
+    let message = match (meta.node_id, &meta.cluster_id) {
+        (None, _) if meta.properties.get("node.id").is_some() => "node.id counts only with version=1",
+        (None, _) => "it names no node",
+        (_, None) if disk.has_log() => "it names no cluster",
+        _ => return None,
+    };
+    let finding = Finding::new(Code::BadMetaProperties, message).refuses();
+    Some(finding.hint("it needs version=1 and the node.id, cluster.id and directory.id that the directory had"))
 }
 
 fn no_log(node: &Node) -> Option<Finding> {

@@ -22,8 +22,6 @@ mod settings;
 mod side_files;
 mod snapshots;
 mod survey;
-#[cfg(test)]
-mod tests;
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -32,6 +30,7 @@ use std::path::PathBuf;
 pub use codes::Code;
 pub use compare::{Comparison, LogCopy, compare_copies};
 pub use contents::describe_records;
+pub use difference::Difference;
 pub use finding::{AtStart, Finding, Severity};
 
 use self::audit::Audit;
@@ -55,7 +54,7 @@ pub struct Verdict {
     /// The last offset, counting snapshots. `None` for an empty log.
     pub last_offset: Option<Offset>,
     pub has_config: bool,
-    /// The gravest that any finding predicts. `None` if an error leaves it open, or if there is nothing to say.
+    /// The gravest that any finding about the node alone predicts.
     pub at_start: Option<AtStart>,
     /// The releases that support its feature levels, oldest first. `None` if the source does not show the levels.
     pub releases: Option<Vec<Release>>,
@@ -128,21 +127,20 @@ impl Checkup {
         side_files::check(survey, &mut findings)?;
         identity::check(survey, &mut findings)?;
         folders::check_foreign(survey, &mut findings);
+        findings.extend(folders::duplicates(survey));
         if latest.is_whole {
             folders::check_partitions(survey, &latest.image, &mut findings);
         }
         survey.settings.inspect(|settings| settings.check(&mut findings));
         let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
 
-        let gravest = findings.iter().filter_map(|finding| Some(finding.at_start.as_ref()?.outcome)).min();
-        let is_open = findings.iter().any(|finding| finding.severity == Severity::Error && finding.at_start.is_none());
         self.nodes.push(Verdict {
             id: node.id(),
             path: node.path.clone(),
             is_running: node.log.is_running,
             last_offset: Some(survey.reach().1 - 1).filter(|last| *last >= 0),
             has_config: node.config.is_some(),
-            at_start: gravest.filter(|gravest| *gravest != AtStart::Starts || !is_open),
+            at_start: findings.iter().filter_map(|finding| Some(finding.at_start.as_ref()?.outcome)).min(),
             releases,
         });
         self.findings.extend(findings.into_iter().map(|finding| finding.on(node)));
@@ -159,4 +157,28 @@ fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
         clusters.entry(node.cluster_id().or(only)).or_default().push(node);
     }
     clusters.into_values().collect()
+}
+
+/// Feeds arbitrary bytes to the parsers of the side files.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(data: &[u8]) {
+    if let Ok(checkpoint) = epochs::EpochCheckpoint::parse(data) {
+        checkpoint.epoch_at(data.len() as Offset);
+    }
+    side_files::topic_id(data);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_parsers_survive_spoilt_files() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for sample in ["0\n2\n1 0\n3 31\n", "version: 0\ntopic_id: AAAAAAAAAAAAAAAAAAAAAQ"] {
+            for _ in 0..2000 {
+                let mut bytes = sample.as_bytes().to_vec();
+                bytes[random.usize(..sample.len())] = random.u8(..);
+                super::fuzz(&bytes[..random.usize(1..=sample.len())]);
+            }
+        }
+    }
 }

@@ -20,7 +20,9 @@ pub struct Fault {
 }
 
 pub enum Cause {
-    Malformed(String),
+    /// Its batch cannot be split into records.
+    Unsplittable(String),
+    UnlikeRaft,
     Undecodable(RecordError),
     Rejected(RecordType, Rejection),
 }
@@ -28,8 +30,12 @@ pub enum Cause {
 pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
     let RecordPlace { file, position, offset } = &fault.place;
     let (mut finding, is_fatal) = match &fault.cause {
-        Cause::Malformed(reason) => {
-            (Finding::new(Code::MalformedRecord, format!("a record is malformed: {reason}")), true)
+        Cause::Unsplittable(reason) => {
+            (Finding::new(Code::MalformedRecord, format!("a batch is malformed: {reason}")), false)
+        }
+        Cause::UnlikeRaft => {
+            let message = "a record has a key, a header or a timestamp of its own, which Raft's records never have";
+            (Finding::new(Code::MalformedRecord, message), true)
         }
         Cause::Undecodable(error) => undecodable(error),
         Cause::Rejected(record_type, rejection) => rejected(&survey.node.log, *offset, *record_type, rejection)?,
@@ -40,14 +46,17 @@ pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageErr
     }
     finding.hint = finding.hint.replace("POINT", &offset.to_string());
     let finding = finding.place(file, *position).offset(*offset);
-    Ok(match *offset < survey.covered() {
-        true => finding
-            .starts("Kafka starts from the snapshot, which covers this record")
-            .hint("keep that snapshot: the node cannot start without it"),
-        false if is_fatal && survey.keeps(*offset) && !survey.is_only_broker() => {
-            finding.predict(AtStart::Refuses, "a controller exits when it replays this record")
-        }
-        false => finding,
+    Ok(if *offset < survey.covered() {
+        let hint = "keep the newest snapshot: the node cannot start without it";
+        finding.starts("Kafka starts from the snapshot, which covers this record").hint(hint)
+    } else if !survey.keeps(*offset) {
+        survey.past_the_cut(finding)
+    } else if survey.is_only_broker() {
+        finding.unsure("a broker does not exit, but goes on with a wrong state or never finishes starting")
+    } else if is_fatal {
+        finding.predict(AtStart::Refuses, "a controller exits when it replays this record")
+    } else {
+        finding.unsure("a controller may exit, or go on with a wrong state")
     })
 }
 
@@ -58,7 +67,7 @@ fn undecodable(error: &RecordError) -> (Finding, bool) {
         RecordError::UnknownControlType { .. } | RecordError::NewerVersion { .. } => {
             (finding(Code::UnknownRecord), false)
         }
-        RecordError::PreviewFrame => (finding(Code::UnknownRecord).hint("only Kafka 2.8 can read this log"), false),
+        RecordError::PreviewFrame => (finding(Code::UnknownRecord).hint("only Kafka 2.8 can read this log"), true),
         _ => (finding(Code::MalformedRecord), true),
     }
 }

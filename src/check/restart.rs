@@ -1,29 +1,30 @@
-//! Replays as Kafka will at its next start: from the newest snapshot whatever its state, and across any gap.
+//! Loads and replays as Kafka will at its next start: from the newest snapshot whatever its state, and across any gap.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::survey::Survey;
 use super::{AtStart, Finding};
 use crate::record::Record;
-use crate::state::{Focus, Image, Rejection, restore};
-use crate::storage::{Entry, Mark, StorageError};
+use crate::state::{Image, Rejection};
+use crate::storage::batch::{MAGIC, MAGIC_POSITION};
+use crate::storage::{Batch, Damage, DamageKind, Entry, Mark, Snapshot, StorageError};
 use crate::wire::Offset;
 
 /// A record that does not fit the state that Kafka will have.
 pub struct Misfit {
-    offset: Offset,
+    /// `None` for a record of the snapshot.
+    offset: Option<Offset>,
     rejection: Rejection,
 }
 
 impl Misfit {
     /// Adds it as the consequence of `finding`.
     pub fn explain(&self, finding: Finding, survey: &Survey<'_>) -> Finding {
+        let record = self.offset.map_or("a record of the snapshot".into(), |offset| format!("offset {offset}"));
+        let why = format!("{record}, which then does not fit: {}", self.rejection);
         match stops_controller(&self.rejection) && !survey.is_only_broker() {
-            true => finding.predict(
-                AtStart::Refuses,
-                format!("Kafka exits at offset {}, which then does not fit: {}", self.offset, self.rejection),
-            ),
-            false => finding,
+            true => finding.predict(AtStart::Refuses, format!("Kafka exits at {why}")),
+            false => finding.unsure(format!("Kafka may fail at {why}")),
         }
     }
 }
@@ -31,50 +32,93 @@ impl Misfit {
 /// Whether real Kafka has been seen to exit on it.
 pub fn stops_controller(rejection: &Rejection) -> bool {
     use Rejection::*;
-    matches!(
-        rejection,
-        UnknownBroker(_)
-            | WrongBrokerEpoch { .. }
-            | UnknownTopicId(_)
-            | UnknownPartition { .. }
-            | DuplicateTopic { .. }
-            | UnknownAcl(_)
-            | DuplicateAcl(_)
-            | ProducerIdsGoBack { .. }
-            | NestedTransaction { .. }
-            | NoTransaction
-    )
+    !matches!(rejection, UnknownController(_) | UnknownTopicName(_) | DuplicateAcl(_) | NeverApplied(_))
+}
+
+/// What Kafka makes of a snapshot.
+pub enum Loading {
+    Refused,
+    /// All of it, or without a word the batches before one that reaches past the file's end.
+    Loaded(Box<Restart>),
+}
+
+#[derive(Default)]
+pub struct Restart {
+    pub image: Image,
+    /// A controller applies a transaction's records at once, and reverts if it is aborted.
+    before_transaction: Option<Image>,
+    misfit: Option<Misfit>,
+}
+
+pub fn load(snapshot: &Snapshot) -> Result<Loading, StorageError> {
+    let (mut restart, mut stop) = (Restart::default(), None);
+    snapshot.scan(|entry| match entry {
+        Entry::Batch { batch, .. } => restart.apply(&batch, None),
+        Entry::Damage(damage) if is_unnoticed(&damage.kind) => Continue(()),
+        Entry::Damage(damage) => {
+            stop = Some(damage);
+            Break(())
+        }
+    })?;
+    Ok(match stop {
+        Some(damage) if !looks_like_the_end(snapshot, &damage)? => Loading::Refused,
+        _ => Loading::Loaded(Box::new(restart)),
+    })
+}
+
+fn is_unnoticed(kind: &DamageKind) -> bool {
+    use DamageKind::*;
+    matches!(kind, BadOffset { .. } | Gap | OffsetsGoBack | EpochGoesBack { .. } | NoFooter)
+}
+
+fn looks_like_the_end(snapshot: &Snapshot, damage: &Damage) -> Result<bool, StorageError> {
+    let contents = snapshot.file.contents()?;
+    let rest = contents.get(damage.position as usize..).unwrap_or_default();
+    let has_magic = rest.get(MAGIC_POSITION).is_none_or(|magic| *magic <= MAGIC);
+    let is_cut = damage.kind == DamageKind::TornTail || Batch::declared_size(rest).is_some_and(|it| it > rest.len());
+    Ok(damage.position > 0 && has_magic && is_cut)
 }
 
 /// Only damage calls for this second replay.
 pub fn first_misfit(survey: &Survey<'_>) -> Result<Option<Misfit>, StorageError> {
-    let (log, covered) = (&survey.node.log, survey.covered());
-    let newest = log.snapshots.last().map(|snapshot| restore(snapshot, &Focus::default())).transpose()?;
-    let mut image = newest.map(|(image, _)| image).unwrap_or_default();
-    // A controller applies a transaction's records at once, and reverts if it is aborted.
-    let mut before_transaction: Option<Image> = None;
-    let mut misfit = None;
-    log.scan(log.place_before(covered), |entry| {
-        let Entry::Batch { batch, .. } = entry else { return Continue(()) };
-        if !survey.keeps(batch.base_offset) || misfit.is_some() {
-            return Break(());
-        }
+    match survey.node.log.snapshots.last().map(load).transpose()? {
+        None => Restart::default().first_misfit(survey),
+        Some(Loading::Loaded(restart)) => restart.first_misfit(survey),
+        Some(Loading::Refused) => Ok(None),
+    }
+}
+
+impl Restart {
+    /// Goes on with the log after the newest snapshot.
+    pub fn first_misfit(mut self, survey: &Survey<'_>) -> Result<Option<Misfit>, StorageError> {
+        let (log, covered) = (&survey.node.log, survey.covered());
+        log.scan(log.place_before(covered), |entry| match entry {
+            Entry::Batch { batch, .. } if !survey.keeps(batch.base_offset) => Break(()),
+            Entry::Batch { batch, .. } if batch.last_offset() >= covered => self.apply(&batch, Some(covered)),
+            _ => Continue(()),
+        })?;
+        Ok(self.misfit)
+    }
+
+    /// `from` is the first offset wanted of a log's batch, and `None` for a snapshot's.
+    fn apply(&mut self, batch: &Batch<'_>, from: Option<Offset>) -> ControlFlow<()> {
+        // Records that cannot be decoded have findings of their own.
         let _ = batch.for_each_record(|raw| {
-            let Some(Ok(decoded)) = (raw.offset >= covered && misfit.is_none()).then(|| raw.decode()) else { return };
+            let is_wanted = Some(raw.offset) >= from && self.misfit.is_none();
+            let Some(Ok(decoded)) = is_wanted.then(|| raw.decode()) else { return };
             let outcome = match decoded.record {
                 Record::BeginTransaction(_) => {
-                    before_transaction = Some(image.clone());
+                    self.before_transaction = Some(self.image.clone());
                     Ok(())
                 }
-                Record::EndTransaction(_) => before_transaction.take().map(drop).ok_or(Rejection::NoTransaction),
+                Record::EndTransaction(_) => self.before_transaction.take().map(drop).ok_or(Rejection::NoTransaction),
                 Record::AbortTransaction(_) => {
-                    before_transaction.take().map(|before| image = before).ok_or(Rejection::NoTransaction)
+                    self.before_transaction.take().map(|before| self.image = before).ok_or(Rejection::NoTransaction)
                 }
-                record => image.apply(&record, Mark::within(&batch, raw.offset), &mut ()),
+                record => self.image.apply(&record, Mark::within(batch, raw.offset), &mut ()),
             };
-            misfit = outcome.err().map(|rejection| Misfit { offset: raw.offset, rejection });
+            self.misfit = outcome.err().map(|rejection| Misfit { offset: from.and(Some(raw.offset)), rejection });
         });
-        Continue(())
-    })?;
-    Ok(misfit)
+        if self.misfit.is_some() { Break(()) } else { Continue(()) }
+    }
 }

@@ -25,7 +25,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
     let falls = stretches.array_windows().filter(|[before, after]| after.epoch < before.epoch);
     findings.extend(falls.take(EPOCH_FINDINGS).map(|[before, after]| {
         let message = format!("the epoch goes back from {} to {}", before.epoch, after.epoch);
-        at_stretch(Code::EpochGoesBack, message, survey, after)
+        with_epoch(at_stretch(Code::EpochGoesBack, message, survey, after), survey, after)
     }));
     findings.extend(epoch_without_election(survey));
     Ok(())
@@ -51,16 +51,19 @@ fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, StorageErr
             Finding { message, position: None, ..finding }.refuses()
         }
         _ if survey.cut.as_ref() == Some(damage) => with_cut(finding, survey, damage)?,
-        // Kafka never comes this far.
-        _ if !survey.keeps(damage.offset) => finding,
+        _ if !survey.keeps(damage.offset) => survey.past_the_cut(finding),
         DamageKind::Gap => with_gap(finding, survey, damage)?,
         DamageKind::BadOffset { stored } if overflows_segment(survey, damage, stored)? => finding.refuses(),
-        _ => finding,
+        _ => finding.unsure("Kafka does not verify offsets: it may start, exit, or discard the whole segment"),
     })
 }
 
 fn with_cut(finding: Finding, survey: &Survey<'_>, cut: &Damage) -> Result<Finding, StorageError> {
     let (covered, end) = (survey.covered(), survey.log_end().unwrap_or_default());
+    if survey.cuts_one_segment() {
+        let action = format!("the segment has no index, so Kafka cuts it at offset {} and keeps the next", cut.offset);
+        return Ok(finding.unsure(format!("{action}. It skips the gap, and exits if a later record depends on it")));
+    }
     let action = match cut.offset < covered {
         true => format!("Kafka deletes the log and resumes from the snapshot at offset {covered}"),
         false => format!("Kafka cuts the log at offset {} and starts", cut.offset),
@@ -116,12 +119,15 @@ fn bad_epoch(survey: &Survey<'_>, stretch: &Stretch) -> Finding {
         return at_stretch(Code::BadEpoch, message, survey, stretch).severity(Severity::Warning);
     }
     let message = format!("a batch of epoch {right} claims epoch {stored}; its records are intact");
-    let finding = at_stretch(Code::BadEpoch, message, survey, stretch);
+    with_epoch(at_stretch(Code::BadEpoch, message, survey, stretch), survey, stretch)
+}
+
+fn with_epoch(finding: Finding, survey: &Survey<'_>, stretch: &Stretch) -> Finding {
     let known = survey.quorum_state.as_ref().map_or(0, |state| state.epoch).max(survey.reach().0);
-    match survey.keeps(stretch.start.offset) {
-        true if stored > known => finding.starts(format!("Kafka starts, and takes {stored} for the quorum's epoch")),
-        true if stored >= 0 => finding.starts("Kafka starts, and keeps the wrong epoch in the log"),
-        _ => finding,
+    match stretch.stored_epoch {
+        _ if !survey.keeps(stretch.start.offset) => survey.past_the_cut(finding),
+        stored if stored > known => finding.starts(format!("Kafka starts, and takes {stored} for the quorum's epoch")),
+        _ => finding.starts("Kafka starts, and keeps the wrong epoch in the log"),
     }
 }
 

@@ -20,13 +20,17 @@ const STRUCTURAL: [&str; 11] = [
     "broker.id",
     VOTERS,
     "controller.quorum.bootstrap.servers",
-    "controller.listener.names",
+    CONTROLLER_NAMES,
     "listeners",
     "advertised.listeners",
     "listener.security.protocol.map",
     "inter.broker.listener.name",
     "security.inter.broker.protocol",
 ];
+
+/// Kafka refuses an empty item in these lists since 4.2, and skipped it before.
+const LENIENT_LISTS: [&str; 4] = ["listeners", "advertised.listeners", CONTROLLER_NAMES, "log.dirs"];
+const CONTROLLER_NAMES: &str = "controller.listener.names";
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -79,8 +83,29 @@ impl<'a> Settings<'a> {
             return None;
         }
         let escaped = |value: &str| words::join(value.encode_utf16().map(|unit| format!("\\u{unit:04x}")), "");
-        let lines = STRUCTURAL.iter().filter_map(|key| Some(format!("{key}={}", escaped(self.get(key)?))));
+        let value = |key| match LENIENT_LISTS.contains(&key) {
+            true => self.get(key).map(|_| self.properties.list(key).join(",")),
+            false => self.get(key).map(str::to_owned),
+        };
+        let lines = STRUCTURAL.into_iter().filter_map(|key| Some(format!("{key}={}", escaped(&value(key)?))));
         Some(NodeConfig::parse(words::join(lines, "\n").as_bytes()).map_err(|refusal| refusal.to_string()))
+    }
+
+    /// The lists that have a comma too many.
+    pub fn gapped_lists(&self) -> impl Iterator<Item = &'static str> {
+        LENIENT_LISTS.into_iter().filter(|key| self.list(key).count() > 1 && self.list(key).any(str::is_empty))
+    }
+
+    /// What only some releases refuse.
+    fn check_spelling(&self, findings: &mut Vec<Finding>) {
+        let mut warn = |key, fault, releases| {
+            let finding = self.finding(Code::BadSetting, key, format!("{key} {fault}")).severity(Severity::Warning);
+            findings.push(finding.unsure(format!("Kafka {releases} refuses to start")));
+        };
+        self.gapped_lists().for_each(|key| warn(key, "has a comma too many", "since 4.2"));
+        if ["broker", "controller"].iter().any(|role| self.list("process.roles").filter(|it| it == role).count() > 1) {
+            warn("process.roles", "repeats a role", "before 4.2");
+        }
     }
 
     fn indirect_keys(&self) -> impl Iterator<Item = &'static str> {
@@ -107,7 +132,11 @@ impl<'a> Settings<'a> {
             findings.push(finding.severity(Severity::Error).refuses().hint(format!("correct node.id or {VOTERS}")));
         } else if let Some(Err(message)) = self.validated() {
             findings.push(Finding::new(Code::BadSetting, message).file(self.path).refuses());
+        } else if self.has_role("controller") && self.list(CONTROLLER_NAMES).any(|name| name != name.to_uppercase()) {
+            let message = format!("{CONTROLLER_NAMES} must be in upper case to match a listener");
+            findings.push(self.finding(Code::BadSetting, CONTROLLER_NAMES, message).refuses());
         }
+        self.check_spelling(findings);
         match [FETCH_TIMEOUT, ELECTION_TIMEOUT]
             .map(|(key, default)| self.get(key).map_or(Ok(default), str::parse).or(Err(key)))
         {

@@ -2,7 +2,7 @@
 
 use super::epochs::EpochCheckpoint;
 use super::survey::Survey;
-use super::{Code, Finding};
+use super::{AtStart, Code, Finding};
 use crate::storage::names::{self, LogFile};
 use crate::storage::{Folder, SourceFile, StorageError};
 use crate::wire::{Offset, Uuid};
@@ -34,10 +34,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
     }
     // A folder of copied files under another name is not one that Kafka starts on.
     if folder.name() == names::METADATA_PARTITION {
-        findings.extend(folder.files.iter().filter(|file| is_foreign(file.name())).map(|file| {
-            let message = format!("Kafka takes {} for one of its own files, but cannot read the name", file.name());
-            Finding::new(Code::ForeignFile, message).file(&file.path).refuses()
-        }));
+        findings.extend(folder.files.iter().filter_map(|file| foreign(survey, file)));
     }
     // A running node is ahead of any listing, and damage explains what does not fit it.
     if !survey.node.log.is_running {
@@ -60,11 +57,27 @@ pub fn topic_id(bytes: &[u8]) -> Option<Uuid> {
     Uuid::parse(lines.next()?.strip_prefix("topic_id:")?.trim_start())
 }
 
-fn is_foreign(name: &str) -> bool {
-    let is_number = |digits: Option<&str>| digits.is_some_and(|digits| digits.parse::<i64>().is_ok());
-    // Kafka reads the numbers by position, and ignores what follows them.
-    name.ends_with(".log") && !is_number(name.split('.').next())
-        || name.ends_with(".checkpoint") && !(is_number(name.get(..20)) && is_number(name.get(21..31)))
+/// Kafka goes by a file's suffix, reads the numbers in its name by position, and ignores what follows them.
+fn foreign(survey: &Survey<'_>, file: &SourceFile) -> Option<Finding> {
+    let name = file.name();
+    let number = |digits: Option<&str>| digits?.parse::<Offset>().ok();
+    let has_suffix = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
+    let finding = |fault: &str| {
+        Finding::new(Code::ForeignFile, format!("Kafka takes {name} for one of its own files, {fault}"))
+            .file(&file.path)
+    };
+    let is_unreadable = match number(name.split('.').next()) {
+        _ if has_suffix(&[".checkpoint", ".checkpoint.part", ".checkpoint.deleted"]) => {
+            number(name.get(..20)).and(number(name.get(21..31))).is_none()
+        }
+        None => has_suffix(&[".log", ".index", ".timeindex", ".txnindex", ".snapshot"]),
+        Some(base) if name.ends_with(".log") && survey.node.log.segments.iter().all(|it| it.base_offset != base) => {
+            let finding = finding(&format!("and makes an empty segment at offset {base}"));
+            return Some(finding.unsure("Kafka takes the log to end there, and may never lead"));
+        }
+        Some(_) => false,
+    };
+    is_unreadable.then(|| finding("but cannot read the name").refuses())
 }
 
 fn leftovers(folder: &Folder) -> Option<Finding> {
@@ -76,16 +89,28 @@ fn leftovers(folder: &Folder) -> Option<Finding> {
 }
 
 fn ends_early(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
-    let end = survey.log_end().unwrap_or_default().max(survey.covered());
+    let (log, end) = (&survey.node.log, survey.log_end().unwrap_or_default().max(survey.covered()));
     let named = folder.files.iter().filter_map(|file| {
         let (digits, extension) = file.name().split_once('.')?;
-        let offset: Offset = digits.parse().ok().filter(|_| ["index", "timeindex", "snapshot"].contains(&extension))?;
-        Some((offset, file.name()))
+        let offset: Offset = digits.parse().ok()?;
+        let is_last_index = extension == "index" && log.segments.iter().all(|it| it.base_offset < offset);
+        let is_witness =
+            is_last_index && (offset >= end || log.segments.is_empty()) || extension == "snapshot" && offset > end;
+        is_witness.then_some((offset, file.name()))
     });
     let listed = survey.checkpoint.0.last().map(|(_, start)| (*start, names::LEADER_EPOCH_CHECKPOINT));
-    let (offset, witness) = named.chain(listed).max().filter(|(offset, _)| *offset > end)?;
-    let message = format!("{witness} shows that the log once held {}, which it lacks", words::offsets(end, offset - 1));
-    Some(Finding::new(Code::LogEndsEarly, message).file(&folder.path.join(witness)).offset(end))
+    let (offset, witness) = named.chain(listed.filter(|(start, _)| *start > end)).max()?;
+    let message = match offset > end {
+        true => format!("{witness} shows that the log once held {}, which it lacks", words::offsets(end, offset - 1)),
+        false => format!("{witness} is the index of a last segment that is not there"),
+    };
+    let finding = Finding::new(Code::LogEndsEarly, message).file(&folder.path.join(witness)).offset(end);
+    Some(
+        finding.predict(
+            AtStart::Loses,
+            format!("Kafka starts without a warning, and without any records from offset {end}"),
+        ),
+    )
 }
 
 fn stale_indexes(survey: &Survey<'_>) -> Option<Finding> {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::contents::describe_records;
 use super::difference::Difference;
-use super::restart::first_misfit;
+use super::restart::{self, Loading};
 use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
 use crate::record::Record;
@@ -23,71 +23,81 @@ pub fn check_one(
     replay: Option<&Replay>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), StorageError> {
-    let mut faults = Vec::from_iter(damage.map(|damage| of_damage(survey, damage)));
-    let lacks_only_footer = damage.is_some_and(|damage| damage.kind == DamageKind::NoFooter);
-    let mut lost = None;
-    if damage.is_none() || lacks_only_footer {
+    let mut faults = Vec::from_iter(damage.map(|damage| of_damage(snapshot, damage)));
+    if damage.is_none_or(|damage| damage.kind == DamageKind::NoFooter) {
         let (image, problems) = restore(snapshot, &Focus::default())?;
         let unloadable = problems.first.iter().find(|it| !matches!(it, Problem::Damage(it) if Some(it) == damage));
-        findings.extend(unloadable.map(of_problem));
+        faults.extend(unloadable.map(|problem| of_problem(snapshot, problem)));
         let difference = match replay.filter(|_| unloadable.is_none()) {
             Some(replay) => Difference::between(replay.image(), &image).map(|it| (it.describe(), it.severity())),
             None => forgotten_topics(survey, snapshot, &image)?.map(|words| (words, Severity::Error)),
         };
-        if let Some((words, severity)) = difference {
+        faults.extend(difference.map(|(words, severity)| {
             let base = replay.and_then(|replay| replay.snapshot);
             let base = base.map(|base| format!(" from the snapshot at {}", base.end_offset)).unwrap_or_default();
             let message = format!("against the replay of the log{base}, the snapshot {words}");
             let finding = Finding::new(Code::SnapshotDiffers, message).severity(severity);
-            faults.push(finding.file(&snapshot.file.path).offset(snapshot.last_offset()));
-            lost = Some(words);
-        }
-        findings.extend(misnamed(survey, snapshot, replay)?);
+            finding.file(&snapshot.file.path).offset(snapshot.last_offset())
+        }));
+        faults.extend(misnamed(survey, snapshot, replay)?);
     }
-    let is_newest = snapshot.id.end_offset == survey.covered();
-    let is_loaded = is_newest && !faults.is_empty() && (damage.is_none() || lacks_only_footer);
-    let misfit = if is_loaded { first_misfit(survey)? } else { None };
-    findings.extend(faults.into_iter().map(|finding| match (&misfit, &lost) {
-        _ if !is_newest => finding.starts("Kafka starts from a newer snapshot"),
-        _ if !is_loaded => finding,
-        (Some(misfit), _) => misfit.explain(finding, survey),
-        (None, Some(words)) => {
-            finding.predict(AtStart::Loses, format!("Kafka starts without a warning, with a state that {words}"))
-        }
-        (None, None) if replay.is_some() => finding.starts("Kafka loads it without a warning; only the footer is gone"),
-        (None, None) => {
-            finding.predict(AtStart::Loses, "Kafka loads it without a warning, and without what was cut off")
-        }
-    }));
+    let Some(first) = faults.first().cloned() else { return Ok(()) };
+    let at_start = match snapshot.id.end_offset == survey.covered() {
+        true => with_loading(first, survey, snapshot, replay)?.at_start,
+        false => first.starts("Kafka starts from a newer snapshot").at_start,
+    };
+    findings.extend(faults.into_iter().map(|finding| Finding { at_start: at_start.clone(), ..finding }));
     Ok(())
 }
 
-pub fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Finding {
-    let (code, is_fatal) = match damage.kind {
-        DamageKind::NoFooter => (Code::SnapshotNoFooter, false),
-        DamageKind::NoHeader => (Code::SnapshotNoHeader, !survey.is_only_broker()),
-        ref kind => (Code::SnapshotDamaged, *kind == DamageKind::BadCrc),
-    };
-    let finding = Finding::new(code, describe(damage)).place(&damage.file, damage.position);
-    if is_fatal { finding.refuses() } else { finding }
-}
-
-/// Leaves out the offsets, which in a snapshot are not the log's.
-fn describe(damage: &Damage) -> String {
-    Damage { resumes_at: Some(damage.offset), ..damage.clone() }.describe()
-}
-
-fn of_problem(problem: &Problem) -> Finding {
-    let (file, position, message) = match problem {
-        Problem::Damage(damage) => (&damage.file, damage.position, describe(damage)),
-        Problem::Undecodable { place, error } => {
-            (&place.file, place.position, format!("a record is unreadable: {error}"))
+/// Adds what becomes of a start from this faulty snapshot.
+fn with_loading(
+    finding: Finding,
+    survey: &Survey<'_>,
+    snapshot: &Snapshot,
+    replay: Option<&Replay>,
+) -> Result<Finding, StorageError> {
+    let Loading::Loaded(restart) = restart::load(snapshot)? else { return Ok(finding.refuses()) };
+    let lost = replay.map(|replay| Difference::between(replay.image(), &restart.image));
+    let has_level = restart.image.metadata_version().is_some();
+    if let Some(misfit) = restart.first_misfit(survey)? {
+        return Ok(misfit.explain(finding, survey));
+    }
+    Ok(match lost {
+        Some(None) => finding.starts("Kafka loads it without a warning, and has all of its state"),
+        Some(Some(lost)) if has_level => finding
+            .predict(AtStart::Loses, format!("Kafka starts without a warning, with a state that {}", lost.describe())),
+        _ if finding.code == Code::SnapshotDiffers && has_level => {
+            finding.predict(AtStart::Loses, "Kafka starts without a warning, and without these topics")
         }
+        _ => finding
+            .unsure("Kafka takes what it can read without a warning; the state may be incomplete, or stop it later"),
+    })
+}
+
+pub fn of_damage(snapshot: &Snapshot, damage: &Damage) -> Finding {
+    let (code, message) = match damage.kind {
+        DamageKind::NoFooter => (Code::SnapshotNoFooter, damage.describe()),
+        DamageKind::NoHeader => (Code::SnapshotNoHeader, damage.describe()),
+        DamageKind::Gap if damage.position == 0 => {
+            (Code::SnapshotNoHeader, "the snapshot lacks its first batch".into())
+        }
+        DamageKind::Gap => (Code::SnapshotDamaged, "batches are missing from the snapshot".into()),
+        // This leaves out the lost offsets, which in a snapshot are not the log's.
+        _ => (Code::SnapshotDamaged, Damage { resumes_at: Some(damage.offset), ..damage.clone() }.describe()),
+    };
+    Finding::new(code, message).place(&snapshot.file.path, damage.position)
+}
+
+fn of_problem(snapshot: &Snapshot, problem: &Problem) -> Finding {
+    let (place, message) = match problem {
+        Problem::Damage(damage) => return of_damage(snapshot, damage),
+        Problem::Undecodable { place, error } => (place, format!("a record is unreadable: {error}")),
         Problem::Rejected { place, record_type, rejection } => {
-            (&place.file, place.position, format!("a {} record does not fit: {rejection}", record_type.short_name()))
+            (place, format!("a {} record does not fit: {rejection}", record_type.short_name()))
         }
     };
-    Finding::new(Code::SnapshotDamaged, message).place(file, position)
+    Finding::new(Code::SnapshotDamaged, message).place(&place.file, place.position)
 }
 
 /// With no state to start from, the records that a snapshot covers still name topics that it must have.
@@ -157,7 +167,8 @@ pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, StorageError>
     let log = &survey.node.log;
     let (Some(snapshot), Some(end)) = (log.snapshots.last(), survey.log_end()) else { return Ok(None) };
     let SnapshotId { end_offset, epoch } = snapshot.id;
-    let last_epoch = survey.epochs.stretches.last().map(|last| last.epoch);
+    // Kafka goes by the highest epoch that it has seen.
+    let last_epoch = survey.epochs.stretches.iter().map(|stretch| stretch.epoch).max();
     let message = match last_epoch {
         // A damaged tail has a finding of its own.
         _ if survey.damage.last().is_some_and(|damage| damage.resumes_at.is_none()) => return Ok(None),
@@ -173,7 +184,10 @@ pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, StorageError>
         records => records,
     };
     let text = format!("Kafka deletes the log and resumes from the snapshot, without {lost}");
-    Ok(Some(if last_epoch > Some(epoch) { finding } else { finding.predict(AtStart::Loses, text) }))
+    Ok(Some(match last_epoch > Some(epoch) {
+        true => finding.unsure("Kafka keeps the log, which has a later epoch than the snapshot, and may fail on it"),
+        false => finding.predict(AtStart::Loses, text),
+    }))
 }
 
 /// Checks what formatting wrote, and returns the state that it gives a new cluster.
@@ -184,16 +198,20 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
     {
         let Some(snapshot) = snapshot else { continue };
         let (image, problems) = restore(&snapshot, &Focus::default())?;
-        if let Some(problem) = problems.first.first() {
-            let finding = Finding { code: Code::BootstrapDamaged, ..of_problem(problem) };
-            let finding = finding.hint(Code::BootstrapDamaged.next_step());
-            let is_bad_crc = matches!(problem, Problem::Damage(damage) if damage.kind == DamageKind::BadCrc);
-            findings.push(if is_bad_crc && !is_zero && !survey.is_only_broker() { finding.refuses() } else { finding });
+        let fault = match problems.first.first() {
+            Some(problem) => Some(of_problem(&snapshot, problem)),
+            None if is_zero || image.metadata_version().is_some() => None,
+            None => Some(Finding::new(Code::BootstrapDamaged, "it sets no metadata.version").file(&snapshot.file.path)),
+        };
+        if let Some(fault) = fault {
+            let finding = Finding { code: Code::BootstrapDamaged, ..fault }.hint(Code::BootstrapDamaged.next_step());
+            findings.push(match restart::load(&snapshot)? {
+                _ if is_zero && survey.covered() > 0 => finding.starts("Kafka starts from a newer snapshot"),
+                Loading::Refused => finding.refuses(),
+                Loading::Loaded(_) => finding.unsure("Kafka takes what it can read, and exits if that is too little"),
+            });
         } else if image.metadata_version().is_some() {
             initial = image;
-        } else if !is_zero {
-            findings
-                .push(Finding::new(Code::BootstrapDamaged, "it sets no metadata.version").file(&snapshot.file.path));
         }
     }
     Ok(initial)

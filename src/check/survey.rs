@@ -7,6 +7,7 @@ use super::compare::Digests;
 use super::epochs::{EpochCheckpoint, Epochs};
 use super::indexes::IndexCheck;
 use super::settings::Settings;
+use super::{AtStart, Finding};
 use crate::record::Record;
 use crate::record::control::Voter;
 use crate::record::field::Field;
@@ -182,6 +183,22 @@ impl<'a> Survey<'a> {
     /// Whether Kafka's recovery leaves the record at `offset` in the log.
     pub fn keeps(&self, offset: Offset) -> bool {
         self.cut.as_ref().is_none_or(|cut| offset < cut.offset)
+    }
+
+    /// Whether the cut spares later segments: Kafka recovers a segment without an index by itself, before the rest.
+    pub fn cuts_one_segment(&self) -> bool {
+        let Some((cut, folder)) = self.cut.as_ref().zip(self.node.partition.as_ref()) else { return false };
+        let index = cut.file.with_extension("index");
+        self.node.log.segments.last().is_some_and(|last| last.file.path != cut.file)
+            && folder.files.iter().all(|file| file.path != index)
+    }
+
+    /// Adds the consequence of a fault that Kafka's recovery [does not keep](Self::keeps).
+    pub fn past_the_cut(&self, finding: Finding) -> Finding {
+        match self.cut.as_ref().filter(|_| !self.cuts_one_segment()) {
+            Some(cut) => finding.predict(AtStart::Loses, format!("this goes with the cut at offset {}", cut.offset)),
+            None => finding.unsure("it depends on what Kafka makes of the earlier damage"),
+        }
     }
 
     /// Sorted, from the best witness that there is. Empty if there is none.

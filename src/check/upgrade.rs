@@ -3,8 +3,8 @@
 use super::audit::Audit;
 use super::health::unfinished_migration;
 use super::survey::Survey;
-use super::{Code, Finding, Severity};
-use crate::format::releases::{self, Release};
+use super::{AtStart, Code, Finding, Severity};
+use crate::format::releases::{self, RELEASES, Release};
 use crate::record::MetadataVersion;
 use crate::record::metadata::SupportedFeature;
 use crate::record::version::METADATA_VERSION;
@@ -56,13 +56,19 @@ pub fn check_node(
         let blockers = blockers.into_iter().filter(|(_, blocks, _)| *blocks);
         findings.extend(blockers.map(|(key, _, message)| settings.finding(Code::BlockingSetting, key, message)));
     }
+    if let Some((settings, target)) = survey.settings.zip(target).filter(|(_, target)| is_since(*target, "4.2")) {
+        findings.extend(settings.gapped_lists().map(|key| {
+            let finding = settings.finding(Code::BlockingSetting, key, format!("{key} has a comma too many"));
+            finding.predict(AtStart::Refuses, format!("Kafka {target} refuses to start")).hint("remove the comma")
+        }));
+    }
     let levels = levels(audit)?;
     let supporting = releases::supporting(levels.iter().copied());
     if let Some(target) = target.filter(|target| !supporting.contains(target)) {
         let unsupported = describe(levels.iter().copied().filter(|(name, level)| !target.supports(name, *level)));
         let finding = Finding::new(Code::UnsupportedLevel, format!("Kafka {target} does not support {unsupported}"));
         let text = format!("Kafka {target} refuses to start");
-        findings.push(if survey.is_only_broker() { finding } else { finding.predict(super::AtStart::Refuses, text) });
+        findings.push(if survey.is_only_broker() { finding } else { finding.predict(AtStart::Refuses, text) });
     } else if supporting.is_empty() {
         findings.push(Finding::new(Code::NoKnownRelease, format!("no known release supports {}", describe(levels))));
     }
@@ -70,7 +76,11 @@ pub fn check_node(
 }
 
 fn lacks_zookeeper(release: Release) -> bool {
-    !release.name.starts_with("3.")
+    is_since(release, "4.0")
+}
+
+fn is_since(release: Release, first: &str) -> bool {
+    RELEASES.iter().skip_while(|known| known.name != first).any(|known| *known == release)
 }
 
 pub fn check_cluster(image: &Image, voters: &[NodeId], target: Release, findings: &mut Vec<Finding>) {

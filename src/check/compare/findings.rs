@@ -81,7 +81,8 @@ fn observer_ahead(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Option<F
     // Running nodes are read one after the other, so a later one is always ahead.
     let Some(held) = held.filter(|held| *held < best.reach().1 && !best.node.log.is_running) else { return Ok(None) };
     let message = format!("no voter that was given holds {}", from_offset(best, held)?);
-    Ok(Some(Finding::new(Code::ObserverAhead, message).offset(held).on(best.node)))
+    let finding = Finding::new(Code::ObserverAhead, message).offset(held).on(best.node);
+    Ok(Some(finding.predict(AtStart::Loses, "Kafka drops these records if a voter that lacks them is elected")))
 }
 
 /// Equal states differ in bytes, through their order and timestamps.

@@ -79,7 +79,7 @@ pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
             survey
                 .snapshots
                 .iter()
-                .filter_map(|(_, damage)| Some(super::snapshots::of_damage(survey, damage.as_ref()?))),
+                .filter_map(|(snapshot, damage)| Some(super::snapshots::of_damage(snapshot, damage.as_ref()?))),
         );
         // What Kafka does at start can depend on a replay, so that is left to `check`.
         comparison

@@ -149,6 +149,7 @@ fn verdict(checkup: &Checkup, node: &Verdict) -> Cell {
     match node.at_start {
         Some(AtStart::Refuses) => Cell::toned("Kafka refuses to start", Tone::Bad),
         Some(AtStart::Loses) if has_error => Cell::toned("starting Kafka loses metadata", Tone::Bad),
+        Some(AtStart::Unsure) if has_error => Cell::toned("Kafka may fail or lose metadata", Tone::Bad),
         _ if has_error => Cell::toned("has errors", Tone::Bad),
         _ if node.is_running => Cell::toned("sound, running", Tone::Good),
         _ => Cell::toned("sound", Tone::Good),
