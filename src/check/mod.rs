@@ -31,6 +31,7 @@ pub use codes::Code;
 pub use compare::{Comparison, LogCopy, compare_copies};
 pub use contents::describe_records;
 pub use difference::Difference;
+pub use epochs::{EpochCheckpoint, Epochs};
 pub use finding::{AtStart, Finding, Severity};
 
 use self::audit::Audit;
