@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use crate::history::{Load, Step};
 use crate::render::text::{self, cells};
-use crate::render::{Cell, Column, Presentation, Tone, changes, entities};
+use crate::render::{Cell, Column, Presentation, Table, Tone, changes, entities};
 use crate::row::{Row, Value, row};
-use crate::state::{Change, Entity, Image, Kind, Topic};
+use crate::state::{Change, Entity, Image, Kind, Partition, Topic};
 use crate::storage::Mark;
 use crate::words;
 
@@ -201,19 +201,49 @@ impl<'a> Difference<'a> {
             }
             (Change::Added(entity) | Change::Removed(entity), _) => story(Change::Added(entity)),
             (change, Entity::Config(_) | Entity::Quota(_) | Entity::Feature { .. }) => story(change),
+            (Change::Updated { before: Entity::Partition(before), .. }, Entity::Partition(after)) => {
+                partition_detail(&before, &after, self.changed.get("directories").is_some())
+            }
             (_, entity) => {
                 let after = entity.fields();
-                let spell = |key: &str, value: &Value<'_>| match value {
-                    Value::Int(-1) if key == "leader" => "none".into(),
-                    _ => text::value(value, look),
-                };
                 let told = self.changed.0.iter().filter_map(|(key, old)| {
-                    Some(format!("{key} {} → {}", spell(key, old), spell(key, after.get(key)?)))
+                    let spelt = [old, after.get(key)?].map(|value| text::value(value, look));
+                    let is_evident = spelt[0] != spelt[1] || matches!(old, Value::Secret(_));
+                    Some(if is_evident {
+                        format!("{key} {} → {}", spelt[0], spelt[1])
+                    } else {
+                        format!("{key} restated")
+                    })
                 });
                 words::join(told, "; ")
             }
         }
     }
+}
+
+/// Without the epochs, which change with everything else.
+fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, compares_directories: bool) -> String {
+    let values = |it: &Partition<'_>| {
+        [
+            ("leader", text::leader(it.leader())),
+            ("replicas", text::ids(it.replicas())),
+            ("ISR", text::ids(it.isr())),
+            ("adding", text::ids(it.adding_replicas())),
+            ("removing", text::ids(it.removing_replicas())),
+            ("ELR", text::ids(it.eligible_leader_replicas())),
+            ("last known ELR", text::ids(it.last_known_elr())),
+            ("recovering", it.is_recovering().to_string()),
+        ]
+    };
+    let changed = values(before).into_iter().zip(values(after)).filter(|(old, new)| old != new);
+    let mut parts: Vec<String> = changed.map(|((label, old), (_, new))| format!("{label} {old} → {new}")).collect();
+    let placed = |it: &Partition<'_>| it.replicas().iter().copied().zip(it.directories()).collect::<BTreeMap<_, _>>();
+    let (old, new) = (placed(before), placed(after));
+    let moved =
+        new.iter().filter(|(broker, new)| compares_directories && old.get(broker).is_some_and(|old| old != *new));
+    let moved: Vec<_> = moved.map(|(broker, _)| *broker).collect();
+    parts.extend((!moved.is_empty()).then(|| format!("directory on {}", text::ids(&moved))));
+    parts.join("; ")
 }
 
 /// How many of each kind were added, removed and changed.
@@ -232,7 +262,7 @@ impl Tally {
     pub fn write(&self, out: &mut dyn Write, look: &Presentation) -> io::Result<()> {
         let columns =
             [Column::text("KIND"), Column::number("ADDED"), Column::number("REMOVED"), Column::number("CHANGED")];
-        let mut table = crate::render::Table::new(&columns, look);
+        let mut table = Table::new(&columns, look);
         for (kind, counts) in &self.0 {
             let count = |name| words::thousands(counts.get(name).copied().unwrap_or(0));
             table.push(out, cells![kind.name(), count("added"), count("removed"), count("changed")])?;

@@ -20,5 +20,5 @@ pub mod why;
 pub use effects::{Effect, Effects};
 pub use event::{Event, What};
 pub use ledger::Detail;
-pub use model::{Cause, Incident, Moment, Severity, Timeline};
+pub use model::{Cause, Incident, Moment, Role, Severity, Timeline};
 pub use view::{ExplainError, Request, View};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::evidence::{self, Basis, Statement};
-use super::{Effect, Effects, Event, Incident, Severity, Timeline, View, tell};
+use super::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View, tell};
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::words::{self, count};
@@ -22,7 +22,7 @@ pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Resul
     if incidents.is_empty() {
         return Ok(Some(if view.timeline.incidents.is_empty() { "no incidents" } else { "no such incidents" }.into()));
     }
-    for line in overview(view, look) {
+    for line in view.timeline.extent.map(|(start, end)| period(start, end, look)).into_iter().chain(overview(view)) {
         write_line(out, line, Tone::Plain, look)?;
     }
     writeln!(out)?;
@@ -53,23 +53,29 @@ pub fn gravest<'a>(incidents: &[&'a Incident], limit: usize) -> Vec<&'a Incident
     kept
 }
 
-/// Sentences on what was read, how many incidents there are, and what is still open.
-pub fn overview(view: &View, look: &Presentation) -> Vec<String> {
-    let Some((start, end)) = view.timeline.extent else { return Vec::new() };
-    let incidents: Vec<&Incident> = view.incidents().into_iter().filter(|it| it.members().is_empty()).collect();
-    let by_severity = [Severity::Critical, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
-        let number = incidents.iter().filter(|incident| incident.severity() == severity).count();
-        (number > 0).then(|| format!("{} {}", words::thousands(number), severity.name()))
-    });
-    let extent = format!(
+/// The times and offsets that were read.
+pub fn period(start: Moment, end: Moment, look: &Presentation) -> String {
+    format!(
         "{} to {} {} ({}), {}",
         look.clock.to_the_second(start.timestamp),
         look.clock.to_the_second(end.timestamp),
         look.clock.zone_name(),
         words::duration(end.since(start)),
         words::offsets(start.offset, end.offset)
-    );
-    let mut lines = vec![extent, format!("{}: {}", count(incidents.len(), "incident"), words::join(by_severity, ", "))];
+    )
+}
+
+/// How many incidents there are, and what is still open.
+pub fn overview(view: &View) -> Vec<String> {
+    if view.incidents().is_empty() {
+        return vec!["No incidents".into()];
+    }
+    let incidents: Vec<&Incident> = view.incidents().into_iter().filter(|it| it.members().is_empty()).collect();
+    let by_severity = [Severity::Critical, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
+        let number = incidents.iter().filter(|incident| incident.severity() == severity).count();
+        (number > 0).then(|| format!("{} {}", words::thousands(number), severity.name()))
+    });
+    let mut lines = vec![format!("{}: {}", count(incidents.len(), "incident"), words::join(by_severity, ", "))];
     let open = still_open(&incidents);
     lines.extend((!open.is_empty()).then(|| format!("Open at the end: {}", open.join(", "))));
     lines

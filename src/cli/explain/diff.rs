@@ -103,7 +103,8 @@ fn state(log: &Log, point: Point, focus: &Focus, look: &Presentation, console: &
     Ok(replay)
 }
 
-fn place(replay: &Replay, look: &Presentation) -> String {
+/// A state's offset and time, in words.
+pub fn place(replay: &Replay, look: &Presentation) -> String {
     let place = replay.last.map(|last| format!("offset {} ({})", last.offset, look.clock.full(last.timestamp)));
     place.unwrap_or_else(|| "the empty state".into())
 }
@@ -133,7 +134,8 @@ pub fn print(
     Ok(())
 }
 
-fn count(
+/// Counts the differences that `is_wanted` accepts.
+pub fn count(
     sides: Sides<'_>,
     is_wanted: &dyn Fn(&Change<'_>, &Image) -> bool,
     look: &Presentation,

@@ -1,6 +1,7 @@
 //! The commands that explain what happened.
 
 pub mod diff;
+mod report;
 pub mod timeline;
 pub mod why;
 
@@ -13,6 +14,7 @@ pub enum Command {
     Diff(diff::Diff),
     Timeline(timeline::Timeline),
     Why(why::Why),
+    Report(report::Report),
 }
 
 impl Command {
@@ -21,6 +23,7 @@ impl Command {
             Self::Diff(command) => command.run(console),
             Self::Timeline(command) => command.run(console),
             Self::Why(command) => command.run(console),
+            Self::Report(command) => command.run(console),
         }
     }
 }

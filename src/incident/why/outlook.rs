@@ -37,7 +37,7 @@ impl Case<'_> {
         let mut advice = vec![match (clean_candidates.is_empty(), partition.isr().is_empty()) {
             (true, _) => "No clean election is possible: the ISR and the ELR are empty.".into(),
             (false, true) => format!(
-                "For a clean election, {who} must return. One that did not stop cleanly leaves the ELR as it registers."
+                "For a clean election, {who} must return. A broker that crashed leaves the ELR as it registers."
             ),
             (false, false) => format!(
                 "For a clean election, {who} must return. If its host lost power, writes that it had not flushed \
@@ -46,8 +46,8 @@ impl Case<'_> {
         }];
         if let [last] = partition.last_known_elr() {
             advice.push(format!(
-                "With the ELR empty, Kafka elects the last leader, {}, once it is unfenced. Then only writes that it \
-                 had not flushed may be lost.",
+                "Whenever the ELR is empty, Kafka elects the last leader, {}, as soon as it is unfenced. Then only \
+                 writes that it had not flushed may be lost.",
                 if clean_candidates.contains(last) { last.to_string() } else { self.standing(*last) }
             ));
         }
