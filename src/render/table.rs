@@ -141,8 +141,7 @@ impl Table {
             let (before, after) = if is_right_aligned { (spare, 0) } else { (0, spare) };
             padding += before;
             let (lines, indent) = match self.look.width.filter(|total| at == last && start + width(text) > *total) {
-                Some(total) if total >= start + LEAST_LAST => (wrap(text, total - start), start),
-                Some(total) => ([vec![""], wrap(text, total.saturating_sub(4).max(LEAST_LAST))].concat(), 4),
+                Some(total) => wrapped(text, start, total),
                 None => (Vec::new(), 0),
             };
             for (number, part) in lines.iter().chain(lines.is_empty().then_some(&text)).enumerate() {
@@ -162,6 +161,17 @@ impl Table {
         self.layout = Some(layout);
         line.push('\n');
         out.write_all(line.as_bytes())
+    }
+}
+
+/// The lines of a last column that begins at `start`, and their indent. Where that is too tight, they go below the row.
+fn wrapped(text: &str, start: usize, total: usize) -> (Vec<&str>, usize) {
+    const INDENT: usize = 4;
+    let room = total.saturating_sub(start);
+    let beside = (room >= LEAST_LAST).then(|| wrap(text, room));
+    match beside.filter(|lines| lines.iter().all(|line| width(line) <= room)) {
+        Some(lines) => (lines, start),
+        None => ([vec![""], wrap(text, total.saturating_sub(INDENT).max(LEAST_LAST))].concat(), INDENT),
     }
 }
 

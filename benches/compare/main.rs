@@ -1,0 +1,148 @@
+//! Makes the workloads, runs Kafka's tools and kraftlog side by side, and prints the tables of `docs/benchmarks.md`.
+//!
+//! `cargo bench -- [kafka] [small] [growth] [produce] [live]` runs some parts only. The workloads stay in
+//! `$BENCH_DIR`, or else below `target/`.
+
+mod measure;
+mod workload;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use measure::{Cost, cost, output_of};
+use workload::Shape;
+
+const KRAFTLOG: &str = env!("CARGO_BIN_EXE_kraftlog");
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const SEGMENT: &str = "__cluster_metadata-0/00000000000000000000.log";
+
+/// The readers, with `{}` for the source.
+const READERS: &[&str] = &[
+    "status {}",
+    "show partitions {} -o jsonl",
+    "show brokers {}",
+    "history brokers {}",
+    "dump {} -o jsonl",
+    "dump {}",
+    "stats {}",
+    "timeline {}",
+    "diff {} --from start --to end",
+    "check {}",
+    "shell {} -c ls",
+];
+
+type Part = fn(&Bench) -> io::Result<()>;
+
+fn main() -> io::Result<()> {
+    let parts: [(&str, Part); 5] = [
+        ("kafka", Bench::against_kafka),
+        ("small", Bench::small_log),
+        ("growth", Bench::growth),
+        ("produce", Bench::produce),
+        ("live", Bench::live),
+    ];
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|word| parts.iter().all(|(name, _)| name != word)) {
+        return Err(io::Error::other(format!("no part {unknown}; there are {:?}", parts.map(|(name, _)| name))));
+    }
+    let bench = Bench::prepare()?;
+    let mut chosen = parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
+    chosen.try_for_each(|(_, run)| run(&bench))
+}
+
+struct Bench {
+    /// Starts a JVM with Kafka's newest release on its classpath.
+    java: String,
+}
+
+fn ours(arguments: &str) -> io::Result<Cost> {
+    cost(&format!("{KRAFTLOG} {arguments}"), None)
+}
+
+fn heading(titles: &[&str]) {
+    println!("\n| {} |\n{}|", titles.join(" | "), "|---".repeat(titles.len()));
+}
+
+fn print_speedup(work: &str, other: &str, theirs: Cost, ours: Cost) {
+    println!("| {work} | {other}: {theirs} | {ours} | {:.1}× |", theirs.seconds / ours.seconds);
+}
+
+impl Bench {
+    fn prepare() -> io::Result<Self> {
+        let folder = std::env::var_os("BENCH_DIR").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"), PathBuf::from);
+        std::fs::create_dir_all(&folder)?;
+        std::env::set_current_dir(folder)?;
+        for (name, shape) in [("churn1", Shape::Churn(1)), ("churn10", Shape::Churn(10)), ("idle10", Shape::Idle(10))] {
+            workload::make(shape, Path::new(name))?;
+        }
+        let classpath = output_of(Command::new(format!("{ROOT}/tests/interop/classpath")).arg("newest"))?;
+        let source = format!("{ROOT}/benches/compare/ImageReplay.java");
+        output_of(Command::new("javac").args(["-Xlint:all,-path", "-Werror", "-proc:none", "-d", "classes", "-cp", &classpath, &source]))?;
+        std::fs::write("java-options", format!("-Xmx12g -Dorg.slf4j.simpleLogger.defaultLogLevel=off -cp {classpath}:classes"))?;
+        Ok(Self { java: "java @java-options".into() })
+    }
+
+    fn kafka_dump_log(&self, file: &str) -> io::Result<Cost> {
+        cost(&format!("{} org.apache.kafka.tools.DumpLogSegments --cluster-metadata-decoder --files {file}", self.java), None)
+    }
+
+    fn against_kafka(&self) -> io::Result<()> {
+        heading(&["Work", "The other", "kraftlog", "Speed-up"]);
+        let dump = self.kafka_dump_log(&format!("churn1/{SEGMENT}"))?;
+        let dump_log = ours(&format!("dump-log --cluster-metadata-decoder --files churn1/{SEGMENT}"))?;
+        print_speedup("`dump-log`, churn 1", "kafka-dump-log", dump, dump_log);
+        print_speedup("`dump -o jsonl`, churn 1", "kafka-dump-log", dump, ours("dump churn1 -o jsonl")?);
+
+        let classes = cost(&format!("{} ImageReplay churn10/{SEGMENT}", self.java), None)?;
+        for work in ["show partitions --partition topic-7-5", "history partitions --partition topic-7-5", "status"] {
+            print_speedup(&format!("`{work}`, churn 10"), "image classes", classes, ours(&format!("{work} churn10"))?);
+        }
+        let cksum = cost(&format!("cksum idle10/{SEGMENT}"), None)?;
+        print_speedup("`status`, idle 10", "cksum", cksum, ours("status idle10")?);
+        Ok(())
+    }
+
+    fn small_log(&self) -> io::Result<()> {
+        heading(&["Work on a 21 kB log", "The other", "kraftlog", "Speed-up"]);
+        let node = format!("{ROOT}/fixtures/upgrade/node-1");
+        let kafka = self.kafka_dump_log(&format!("{node}/{SEGMENT}"))?;
+        let dump_log = format!("dump-log --cluster-metadata-decoder --files {{}}/{SEGMENT}");
+        for reader in READERS.iter().chain([&&*dump_log]) {
+            print_speedup(&label(reader), "kafka-dump-log", kafka, ours(&reader.replace("{}", &node))?);
+        }
+        Ok(())
+    }
+
+    fn growth(&self) -> io::Result<()> {
+        heading(&["Command", "churn 1", "churn 10", "Growth"]);
+        for reader in READERS {
+            let (small, large) = (ours(&reader.replace("{}", "churn1"))?, ours(&reader.replace("{}", "churn10"))?);
+            println!("| {} | {small} | {large} | {:.1}× |", label(reader), large.seconds / small.seconds);
+        }
+        Ok(())
+    }
+
+    fn produce(&self) -> io::Result<()> {
+        heading(&["Work", "The other", "kraftlog", "Speed-up"]);
+        let mut dump = Command::new(KRAFTLOG);
+        dump.args("dump churn1 --limit 1000000 -o jsonl".split(' ')).stdout(std::fs::File::create("million.jsonl")?);
+        output_of(&mut dump)?;
+        workload::make_empty(Path::new("empty"))?;
+        let line = format!("{KRAFTLOG} produce produced/node --input million.jsonl --apply --backup-dir produced/backups");
+        let produce = cost(&line, Some("rm -rf produced && mkdir produced && cp -r empty produced/node"))?;
+        print_speedup("`produce`, a million records", "`jq -c .`", cost("jq -c . million.jsonl", None)?, produce);
+        Ok(())
+    }
+
+    /// These need a running cluster, which the interop harness provides.
+    fn live(&self) -> io::Result<()> {
+        let mut suite = Command::new(format!("{ROOT}/tests/interop/run"));
+        println!("\n{}", output_of(suite.args(["newest", "LiveBench"]).env("KRAFTLOG", KRAFTLOG))?);
+        Ok(())
+    }
+}
+
+fn label(reader: &str) -> String {
+    format!("`{}`", reader.split(" --files").next().unwrap_or(reader).replace(" {}", ""))
+}
