@@ -120,11 +120,12 @@ pub fn java_double(number: f64) -> String {
     if !number.is_finite() {
         return number.to_string().replace("inf", "Infinity");
     }
-    if number == 0.0 || (1e-3..1e7).contains(&number.abs()) {
-        return format!("{number:?}");
-    }
-    let shortest = format!("{number:E}");
-    if shortest.contains('.') { shortest } else { format!("{number:.1E}") }
+    let is_plain = number == 0.0 || (1e-3..1e7).contains(&number.abs());
+    let shortest = if is_plain { format!("{number:?}") } else { format!("{number:E}") };
+    // Of the shortest spellings Java takes the nearest, and the even one in a tie, as a fixed precision does.
+    let decimals = shortest.split_once('.').map_or(1, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let nearest = if is_plain { format!("{number:.decimals$}") } else { format!("{number:.decimals$E}") };
+    if nearest.parse() == Ok(number) { nearest } else { shortest }
 }
 
 #[cfg(test)]
@@ -136,6 +137,7 @@ mod tests {
         let numbers = [12.5, 1e7, 9_999_999.0, 0.001, 0.00012, -0.0, 5e-324, f64::MAX, f64::NEG_INFINITY, f64::NAN];
         let spelt = "12.5 1.0E7 9999999.0 0.001 1.2E-4 -0.0 4.9E-324 1.7976931348623157E308 -Infinity NaN";
         assert_eq!(numbers.map(java_double).join(" "), spelt);
+        assert_eq!(java_double(3_508_128.25 + 1.0 / 2048.0), "3508128.2504882812");
     }
 
     #[test]
