@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
 use super::transaction::Loader;
-use super::{Focus, Image, Observer, Problem, Problems, restore};
+use super::{Focus, Image, Observer, Problem, Problems, Topic, restore};
 use crate::record::{Record, Versioned};
 use crate::storage::point::earliest_state;
 use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId, SourceFile, StorageError};
@@ -133,6 +133,15 @@ impl Replay {
     /// The start of the metadata transaction that is open here, and whose records the image therefore lacks.
     pub fn open_transaction(&self) -> Option<Mark> {
         self.loader.transaction.as_ref().map(|open| open.began_at)
+    }
+
+    /// Drops the partitions that `focus` leaves out, so that their records are skipped from here on.
+    ///
+    /// It must leave out at least what the current focus does.
+    pub fn narrow(&mut self, focus: Focus) {
+        let image = &mut self.loader.image;
+        image.topics.all.iter_mut().filter(|topic| !focus.tracks(&topic.name, topic.id)).for_each(Topic::untrack);
+        image.focus = focus;
     }
 
     /// Goes on in a [reopened](Log::reopened) log, which must still hold what has been applied.

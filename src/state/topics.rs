@@ -41,6 +41,10 @@ impl Topic {
         (0..).zip(&self.dense).chain(self.sparse.iter().map(|(index, state)| (*index, state)))
     }
 
+    pub(super) fn untrack(&mut self) {
+        (self.is_tracked, self.dense, self.sparse) = (false, Vec::new(), BTreeMap::new());
+    }
+
     /// Returns the state that it replaces.
     pub(super) fn set(&mut self, index: i32, state: PartitionState) -> Option<PartitionState> {
         if let Some(existing) = self.state_mut(index) {
