@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
+use support::log::{Made, partition, topic, topic_config};
 use support::{Output, Scratch, kraftlog};
 
 const INCIDENT: &str = "fixtures/incident/node-1";
@@ -115,6 +116,69 @@ fn log_gives_the_rows_of_history() {
     }
 }
 
+/// Their wording is pinned where they are tested. Here they only have to be the same.
+#[test]
+fn why_timeline_and_diff_print_what_the_top_level_commands_do() {
+    let cases = [
+        ("seek 331; why payments-2", "why payments-2 --at 331"),
+        ("cd /topics/orders; why 3 -o json", "why orders-3 -o json"),
+        ("seek 373; why /image/topics/byName/audit.log-v2/0", "why audit.log-v2-0 --at 373"),
+        ("why /topicIds/3wdHnPYnRh-o_3ZS43nUOg/0/leader", "why solo-0"),
+        ("seek 100; timeline", "timeline"),
+        ("timeline --broker 14 -o jsonl", "timeline --broker 14 -o jsonl"),
+        ("timeline --from 2026-12-25 05:47:00", "timeline --from 2026-12-25T05:47:00"),
+        ("seek 331; diff 100 -o json", "diff --from 100 --to 331 -o json"),
+        ("diff before:100 --summary", "diff --from before:100 --summary"),
+        ("seek 331; diff 286 /topics/orders", "diff --from 286 --to 331 --topic orders"),
+    ];
+    for (typed, command) in cases {
+        let wanted = kraftlog(&format!("{command} {INCIDENT}")).exits(0).stdout;
+        assert!(wanted.lines().count() > 1, "{command}");
+        assert_eq!(shell(INCIDENT, &[typed]).exits(0).stdout, wanted, "{typed}");
+    }
+    shell(INCIDENT, &["why /topics/orders"]).exits(2).says("names no partition");
+}
+
+#[test]
+fn awkward_names_stay_reachable_and_stay_text() {
+    let names = ["", "a/b", "a b", "..", "*", "it's", "a%41", "<default>", "\u{1b}[2J\n"];
+    let records = (1..)
+        .zip(names)
+        .flat_map(|(id, name)| [topic(name, id), partition(id, 0, &[1]), topic_config(name, name, name)]);
+    let log = Made::of(&[&records.collect::<Vec<_>>()]);
+    let source = log.to_string();
+    let (mut listed, mut sorted) = (Vec::new(), names);
+    for step in shell(&source, &["ls /topics"]).exits(0).stdout.lines() {
+        let step = format!("'{}'", step.replace('\'', r"'\''"));
+        let paths = format!("0/topic configs/{step} /configs/topics/{step}/{step} /image/topics/byName/{step}/name");
+        let values = shell(&source, &[&format!("cd /topics/{step}; cat -o jsonl {paths}")]).exits(0).rows();
+        assert_eq!(values, vec![values[0].clone(); 4], "{step}");
+        assert_eq!(shell(&source, &[&format!("log /topics/{step}/0 -o jsonl")]).rows()[0]["topic"], values[0]);
+        listed.push(values[0].as_str().unwrap().to_owned());
+    }
+    sorted.sort_unstable();
+    assert_eq!(listed, sorted);
+    let all = "cat / /image; ls -l /topics/* /image/*/*; tree / /image; find / /image; grep J / /image; log; prev; diff start";
+    let output = shell(&source, &[all]).exits(0).prints("[2J");
+    assert!(!output.stdout.contains('\x1b') && !output.stderr.contains('\x1b'));
+}
+
+#[test]
+fn an_empty_log_has_an_empty_tree() {
+    let log = Made::empty();
+    let root = shell(&log.to_string(), &["ls /topics; log; reload; diff end; cat /"]).exits(0).json();
+    assert_eq!(root["brokers"], json!({}));
+    support::assert_matches_schema("shell", &root);
+}
+
+#[test]
+fn json_matches_its_schema() {
+    for source in [INCIDENT, "fixtures/migration-3.9/node-1"] {
+        support::assert_matches_schema("shell", &shell(source, &["cat /"]).exits(0).json());
+        support::assert_matches_schema("history", &shell(source, &["log -o json"]).exits(0).json());
+    }
+}
+
 #[test]
 fn secrets_appear_only_when_asked_for() {
     let revealing = |command: &str| support::run(["shell", INCIDENT, "--show-secrets", "-c", command]).exits(0);
@@ -127,7 +191,7 @@ fn secrets_appear_only_when_asked_for() {
         "tree / /image",
         "ls -l /configs/*/* /users/*/*/* /image/configs/* /image/scram/*",
         "grep . / /image",
-        "log /; log / -o jsonl",
+        "log /; log / -o jsonl; diff start; diff start -o jsonl",
         "seek start; next /configs/brokers/11; prev /users/billing",
     ];
     let output = shell(INCIDENT, &commands).exits(0).prints("[redacted]");

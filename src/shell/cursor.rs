@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use jiff::{Span, SpanRelativeTo};
 
+use super::Scope;
 use crate::state::{Change, Focus, Image, Observer, Problems, Replay};
 use crate::storage::point::earliest_state;
 use crate::storage::{Log, Mark, Point, PointError, RawRecord, SnapshotId, StorageError};
@@ -81,16 +82,17 @@ impl Cursor {
         Ok(())
     }
 
-    /// The nearest offset at which a wanted change takes effect, and the damage that may hide a nearer one.
+    /// The nearest offset at which a change in scope takes effect, and the damage that may hide a nearer one.
     pub fn find_change(
         &mut self,
         direction: Direction,
-        is_wanted: impl Fn(&Change<'_>, &Image) -> bool,
+        scope: &Scope,
     ) -> Result<(Option<Offset>, Problems), PointError> {
         let (now, mut problems) = (self.here.offset(), Problems::default());
-        let mut search = Search { is_wanted, direction, now, reading: now, found: None };
+        let mut search = Search { scope, direction, now, reading: now, found: None };
         let mut look_through = |mut replay: Replay, end| {
             let known = replay.problems.first.len();
+            replay.narrow(scope.partitions());
             replay.advance(end, &mut search)?;
             replay.problems.first[known..].iter().for_each(|problem| _ = problems.add(problem));
             Ok::<_, StorageError>(search.found)
@@ -228,8 +230,8 @@ fn estimated_bytes(image: &Image) -> usize {
     partitions * PARTITION_BYTES + image.topics.len() * TOPIC_BYTES + others * OTHER_BYTES
 }
 
-struct Search<F> {
-    is_wanted: F,
+struct Search<'a> {
+    scope: &'a Scope,
     direction: Direction,
     now: Offset,
     /// The record being read. A transaction's changes take effect at its end, and not at their own offsets.
@@ -237,7 +239,7 @@ struct Search<F> {
     found: Option<Offset>,
 }
 
-impl<F: Fn(&Change<'_>, &Image) -> bool> Observer for Search<F> {
+impl Observer for Search<'_> {
     #[inline(always)]
     fn record(&mut self, at: Mark, _: &RawRecord<'_>, _: &Image) {
         self.reading = at.offset;
@@ -249,7 +251,7 @@ impl<F: Fn(&Change<'_>, &Image) -> bool> Observer for Search<F> {
             Direction::Forward => self.found.is_none() && self.reading > self.now,
             Direction::Back => self.reading < self.now,
         };
-        if is_nearer && (self.is_wanted)(&change, image) {
+        if is_nearer && self.scope.covers(&change, image) {
             self.found = Some(self.reading);
         }
     }

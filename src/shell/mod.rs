@@ -2,6 +2,7 @@
 
 mod complete;
 mod cursor;
+mod grep;
 mod java;
 mod kafka_tree;
 pub mod line;
@@ -17,10 +18,11 @@ mod tree;
 
 pub use complete::Completion;
 pub use cursor::{Cursor, Direction};
+pub use grep::{Needle, Search};
 pub use list::Layout;
 pub use node::{Body, Node};
 pub use path::{Glob, Path};
-pub use print::{Printer, Search};
+pub use print::Printer;
 pub use scope::Scope;
 pub use tree::{Dialect, PathError, Tree};
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use super::own_tree::TOPIC_IDS;
 use crate::render::text::escape;
-use crate::state::matches_glob;
+use crate::state::{PartitionPattern, matches_glob};
 
 /// Stands for the entity that applies where no other does.
 pub const DEFAULT: &str = "<default>";
@@ -74,6 +75,17 @@ pub struct Glob(Vec<Pattern>);
 impl Glob {
     pub fn patterns(&self) -> &[Pattern] {
         &self.0
+    }
+
+    /// The partition that it leads to or into, in either tree.
+    pub fn partition(&self) -> Option<PartitionPattern> {
+        let names: Vec<&str> = self.0.iter().map(|pattern| &*pattern.text).collect();
+        let (["topics" | TOPIC_IDS, topic, index, ..] | ["image", "topics", "byName" | "byId", topic, index]) =
+            names[..]
+        else {
+            return None;
+        };
+        Some(PartitionPattern { topic: topic.to_owned(), index: index.parse().ok()? })
     }
 
     pub fn has_wildcards(&self) -> bool {

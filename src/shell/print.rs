@@ -1,14 +1,14 @@
-//! What `cat`, `tree`, `find` and `grep` write.
+//! What `cat`, `tree` and `find` write.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
-use super::{Body, Dialect, Node, Path, Tree};
+use super::own_tree::TOPIC_CONFIGS;
+use super::{Body, Dialect, Node, Tree};
 use crate::record::{Json, Secrets};
 use crate::render::machine::{pretty, write_value};
 use crate::render::text::escape;
-use crate::render::{Format, Presentation, Tone};
+use crate::render::{Format, Presentation};
 use crate::row::Value;
 
 pub struct Printer<'p> {
@@ -17,13 +17,6 @@ pub struct Printer<'p> {
     pub look: &'p Presentation,
     /// Whether control characters go out as they are, which only Kafka's shell in a pipe does.
     pub is_raw: bool,
-}
-
-/// What `grep` looks for, and what it has found.
-pub struct Search<'s> {
-    pub is_match: &'s dyn Fn(&str) -> bool,
-    pub paths_only: bool,
-    pub found: usize,
 }
 
 impl Printer<'_> {
@@ -92,7 +85,7 @@ impl Printer<'_> {
         if self.look.format == Format::Jsonl { String::new() } else { format!("\n{}", "  ".repeat(depth)) }
     }
 
-    pub(super) fn compact(&self, value: &Value<'_>) -> String {
+    fn compact(&self, value: &Value<'_>) -> String {
         let mut json = Json::new(self.look.secrets);
         write_value(&mut json, value, &self.look.clock);
         json.into_string()
@@ -117,42 +110,5 @@ impl Printer<'_> {
         self.line(path)?;
         let separator = if path == "/" { "" } else { "/" };
         node.children().try_for_each(|(name, child)| self.find(&format!("{path}{separator}{name}"), &child))
-    }
-
-    /// Searches each field of each leaf as `"key": value`, after redaction.
-    pub fn grep(&mut self, path: &mut Path, node: &Node<'_>, search: &mut Search<'_>) -> io::Result<()> {
-        self.tree.heed_interrupt()?;
-        let line = |key: &str, value: &Value<'_>| format!("\"{}\": {}", escape(key), self.compact(value));
-        let lines = match (node.leaf(), &node.body) {
-            (Some(Value::Text(text)), Body::Text(_)) => vec![format!("\"{}\": {}", escape(path.name()), escape(&text))],
-            (Some(Value::Object(row)), _) => row.0.iter().map(|(key, value)| line(key, value)).collect(),
-            (Some(value), _) => vec![line(path.name(), &value)],
-            (None, body) => {
-                let configs = matches!(body, Body::Topic(..)).then(|| node.child(TOPIC_CONFIGS)).flatten();
-                let is_root = path.0.is_empty();
-                // Every topic would be found twice.
-                let children = node.children().filter(|(name, _)| !is_root || name != TOPIC_IDS);
-                for (name, child) in children.chain(configs.map(|configs| (TOPIC_CONFIGS.into(), configs))) {
-                    path.0.push(name);
-                    self.grep(path, &child, search)?;
-                    path.0.pop();
-                }
-                return Ok(());
-            }
-        };
-        let own_key = format!("\"{}\": ", escape(path.name()));
-        // People leave the quotes out, as in `grep 'leader: -1'`.
-        let matching = lines.iter().filter(|line| (search.is_match)(line) || (search.is_match)(&line.replace('"', "")));
-        for line in matching {
-            search.found += 1;
-            let mut place = String::new();
-            Tone::Strong.paint(&escape(&path.to_string()), self.look.has_colour, &mut place);
-            if search.paths_only {
-                return writeln!(self.out, "{place}");
-            }
-            // A leaf with one value has its key in its path already.
-            writeln!(self.out, "{place}: {}", line.strip_prefix(&own_key).unwrap_or(line))?;
-        }
-        Ok(())
     }
 }

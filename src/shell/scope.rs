@@ -71,13 +71,12 @@ impl Scope {
     /// The least that a replay must keep to tell of every change in scope.
     pub fn focus(&self) -> Focus {
         // A broker's history says how many replicas it held.
-        if self
-            .0
-            .iter()
-            .any(|(section, _)| matches!(section, Section::Own(Kind::Brokers) | Section::Kafka(Kind::Brokers)))
-        {
-            return Focus::Everything;
-        }
+        let is_brokers = |section| matches!(section, Section::Own(Kind::Brokers) | Section::Kafka(Kind::Brokers));
+        if self.0.iter().any(|(section, _)| is_brokers(*section)) { Focus::Everything } else { self.partitions() }
+    }
+
+    /// The least that a replay must keep to notice every change in scope.
+    pub fn partitions(&self) -> Focus {
         let topics = self.0.iter().filter(|(section, _)| matches!(section, Section::Topics { .. }));
         let names = topics.map(|(_, rest)| rest.first()?.literal().filter(|name| !name.contains(['%', '<'])));
         match names.map(|name| name.map(str::to_owned)).collect::<Option<Vec<_>>>() {

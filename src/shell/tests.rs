@@ -92,7 +92,7 @@ fn stepping_either_way_visits_every_change_once() {
         let mut cursor = Cursor::open(log.clone(), *range(&log).start()).unwrap();
         let mut walk = |direction| {
             let mut visited = vec![];
-            while let (Some(offset), _) = cursor.find_change(direction, |c, image| scope.covers(c, image)).unwrap() {
+            while let (Some(offset), _) = cursor.find_change(direction, &scope).unwrap() {
                 cursor.step_to(offset, &mut ()).unwrap();
                 visited.push(offset);
             }

@@ -54,6 +54,11 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    /// The same view of another state.
+    pub fn at(self, replay: &'a Replay) -> Self {
+        Self { replay, ..self }
+    }
+
     pub fn root(self) -> Node<'a> {
         let Self { replay, dialect, secrets } = self;
         let provenance = move || match dialect {

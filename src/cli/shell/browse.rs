@@ -2,14 +2,12 @@
 
 use std::io;
 
-use regex_lite::RegexBuilder;
-
 use super::grammar::{Grep, JsonFormat};
 use super::kafka::Mistake;
 use super::session::Session;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::{Format, Presentation};
-use crate::shell::{Dialect, Layout, Node, Path, PathError, Printer, Search};
+use crate::shell::{Dialect, Layout, Needle, Node, Path, PathError, Printer, Search};
 
 impl Session {
     pub fn ls(&self, paths: &[String], is_long: bool, console: &mut Console) -> Outcome {
@@ -90,18 +88,10 @@ impl Session {
     }
 
     pub fn grep(&self, grep: &Grep, console: &mut Console) -> Outcome {
-        let escaped = regex_lite::escape(&grep.pattern);
-        let expression = RegexBuilder::new(if grep.fixed_strings { &escaped } else { &grep.pattern })
-            .case_insensitive(grep.ignore_case)
-            .build()
-            .map_err(|error| {
-                Failure::new(format!("the pattern is not valid: {error}"), "-F searches for plain text")
-            })?;
-        // A search for plain text is many times faster without the general engine.
-        let is_plain =
-            !grep.ignore_case && (grep.fixed_strings || !grep.pattern.contains(|c| r"\.+*?()|[]{}^$".contains(c)));
-        let is_match = |line: &str| if is_plain { line.contains(&grep.pattern) } else { expression.is_match(line) };
-        let mut search = Search { is_match: &is_match, paths_only: grep.files_with_matches, found: 0 };
+        let needle = Needle::new(&grep.pattern, grep.fixed_strings, grep.ignore_case).map_err(|error| {
+            Failure::new(format!("the pattern is not valid: {error}"), "-F searches for plain text")
+        })?;
+        let mut search = Search { needle, paths_only: grep.files_with_matches, found: 0 };
         self.for_each_node("grep", &grep.paths, Format::Table, console, |printer, _, path, node| {
             printer.grep(&mut path.clone(), node, &mut search)
         })?;

@@ -2,7 +2,8 @@
 
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 
-use crate::cli::args::{POINT_HELP, RangeArgs, point};
+use crate::cli::args::{POINT_HELP, RangeArgs};
+use crate::cli::explain::timeline::TimelineFlags;
 use crate::render::Format;
 use crate::storage::Point;
 
@@ -85,7 +86,7 @@ Examples:
     Seek {
         /// Where to go; +10 and -5m count from here, and - is the previous point
         #[arg(value_name = "POINT", allow_hyphen_values = true)]
-        point: Vec<String>,
+        point: Option<String>,
     },
 
     /// Go to the next change of what is under a path
@@ -113,6 +114,29 @@ Examples:
 
         #[command(flatten)]
         range: RangeArgs,
+
+        #[command(flatten)]
+        output: Output,
+    },
+
+    Diff(Diff),
+
+    /// Explain how a partition came to be as it is here
+    #[command(after_help = "Examples:\n  why orders-3\n  why /topics/orders/3 -o json")]
+    Why {
+        /// TOPIC-N, or a partition's path
+        #[arg(value_name = "PARTITION")]
+        partition: String,
+
+        #[command(flatten)]
+        output: Output,
+    },
+
+    /// List the incidents in the whole log, each with its cause and effects
+    #[command(after_help = "Examples:\n  timeline\n  timeline --incident 10\n  timeline --topic orders --from end-2h")]
+    Timeline {
+        #[command(flatten)]
+        flags: TimelineFlags,
 
         #[command(flatten)]
         output: Output,
@@ -177,6 +201,26 @@ pub struct Grep {
     pub paths: Vec<String>,
 }
 
+/// Show what differs under a path, from another point to this one
+#[derive(Args)]
+#[command(after_help = format!("{POINT_HELP}\n\nExamples:\n  diff -15m\n  diff before:331 /topics/*/*/leader\n  diff start --summary"))]
+pub struct Diff {
+    /// The point to compare with; +10 and -5m count from here, and - is the previous point
+    #[arg(allow_hyphen_values = true)]
+    pub point: String,
+
+    /// It need only exist at one of the two points, and may end in a field's name
+    #[arg(default_value = ".")]
+    pub path: String,
+
+    /// Only count the differences
+    #[arg(long, conflicts_with = "format")]
+    pub summary: bool,
+
+    #[command(flatten)]
+    pub output: Output,
+}
+
 #[derive(Args)]
 pub struct Output {
     /// The format of the output
@@ -190,6 +234,26 @@ pub enum JsonFormat {
     Json,
     /// One line for each path
     Jsonl,
+}
+
+impl Order {
+    pub fn of(words: &[String]) -> Result<Self, clap::Error> {
+        // People paste times from Kafka's logs, with a space and without quotes.
+        let takes_points =
+            words.first().is_some_and(|name| ["seek", "diff", "log", "timeline"].contains(&name.as_str()));
+        let mut joined: Vec<String> = Vec::new();
+        for word in words {
+            match joined.last_mut() {
+                Some(last)
+                    if takes_points && word.contains(':') && format!("{last} {word}").parse::<Point>().is_ok() =>
+                {
+                    *last = format!("{last} {word}")
+                }
+                _ => joined.push(word.clone()),
+            }
+        }
+        Self::try_parse_from(joined)
+    }
 }
 
 /// Whether the command needs a state other than the current one.

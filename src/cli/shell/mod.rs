@@ -1,6 +1,7 @@
 //! The two shells.
 
 mod browse;
+mod explain;
 mod grammar;
 mod kafka;
 mod pager;

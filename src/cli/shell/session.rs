@@ -2,8 +2,8 @@
 
 use std::io::{IsTerminal, Write};
 
+use clap::CommandFactory;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
 
 use super::grammar::{self, Order};
 use super::kafka::Mistake;
@@ -90,7 +90,7 @@ impl Session {
     }
 
     pub fn run_words(&mut self, words: &[String], console: &mut Console) -> Outcome<Flow> {
-        let outcome = match Order::try_parse_from(words) {
+        let outcome = match Order::of(words) {
             Ok(Order::Exit) => return Ok(Flow::Exit),
             Ok(order) => self.run(order, console),
             Err(error) if error.kind() == ErrorKind::DisplayHelp => Ok(write!(console, "{}", error.render())?),
@@ -109,10 +109,13 @@ impl Session {
             Order::Find { paths } => self.find(&paths, console),
             Order::Tree { paths } => self.print_tree(&paths, console),
             Order::Grep(grep) => self.grep(&grep, console),
-            Order::Seek { point } => self.seek(&point.join(" "), console),
+            Order::Seek { point } => self.seek(point.as_deref(), console),
             Order::Next { path } => self.step(Direction::Forward, &path, console),
             Order::Prev { path } => self.step(Direction::Back, &path, console),
             Order::Log { path, range, output } => self.log(&path, &range, output.format, console),
+            Order::Diff(diff) => self.diff(&diff, console),
+            Order::Why { partition, output } => self.why(&partition, output.format, console),
+            Order::Timeline { flags, output } => self.timeline(&flags, output.format, console),
             Order::Reload => self.reload(console),
             Order::History { count } => {
                 let skipped = self.history.len().saturating_sub(count.unwrap_or(usize::MAX));

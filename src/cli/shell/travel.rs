@@ -15,12 +15,12 @@ use crate::wire::Offset;
 use crate::words;
 
 impl Session {
-    pub fn seek(&mut self, typed: &str, console: &mut Console) -> Outcome {
-        if typed.is_empty() {
+    pub fn seek(&mut self, typed: Option<&str>, console: &mut Console) -> Outcome {
+        let Some(typed) = typed else {
             let here = self.cursor.here();
             let time = here.last.map(|last| format!(" {}", self.look.clock.rfc3339(last.timestamp)));
             return Ok(writeln!(console, "{}{}", here.offset(), time.unwrap_or_default())?);
-        }
+        };
         self.prepare_to_read(console)?;
         let offset = self.offset_of(typed)?;
         let left = self.cursor.here().offset();
@@ -35,7 +35,7 @@ impl Session {
         self.prepare_to_read(console)?;
         let (glob, left) = (self.directory.glob(typed), self.cursor.here().offset());
         let scope = self.tree().scope(&glob)?;
-        let (found, passed) = self.cursor.find_change(direction, |change, image| scope.covers(change, image))?;
+        let (found, passed) = self.cursor.find_change(direction, &scope)?;
         console.report_problems(&passed);
         let Some(offset) = found else {
             let (side, other_way) =
