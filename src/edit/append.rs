@@ -13,11 +13,29 @@ use crate::words;
 
 const FORK_RISK: &str = "if they elect a leader among themselves, either this edit or what they commit is dropped";
 
+/// A node, and its log as it will be just before the new records.
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub target: Target,
+    pub patch: Patch,
+    pub survey: Survey,
+}
+
+impl Member {
+    pub fn as_it_is(target: Target) -> Result<Self> {
+        Ok(Self { survey: Survey::of(&target.node.log)?, patch: Patch::default(), target })
+    }
+
+    pub fn node(&self) -> &Node {
+        &self.target.node
+    }
+}
+
 /// The nodes to append to, and the state at their common end.
 #[derive(Debug)]
 pub struct Appendable {
-    /// The most advanced comes first.
-    pub nodes: Vec<(Target, Survey)>,
+    /// Never empty.
+    pub members: Vec<Member>,
     pub replay: Replay,
     pub quorum: Quorum,
     /// Of all the nodes given, whether they are written or not.
@@ -26,33 +44,31 @@ pub struct Appendable {
 }
 
 impl Appendable {
-    pub fn among(targets: Vec<Target>, strictness: Strictness, risks_fork: bool) -> Result<Self> {
-        let surveyed = targets.into_iter().map(|target| Survey::of(&target.node.log).map(|survey| (target, survey)));
-        let mut all = surveyed.collect::<Result<Vec<_>>>()?;
-        all.sort_by_key(|(_, survey)| (std::cmp::Reverse(survey.reach()), !survey.damage.is_empty()));
+    pub fn of(mut all: Vec<Member>, strictness: Strictness, risks_fork: bool) -> Result<Self> {
+        all.sort_by_key(|member| std::cmp::Reverse(member.survey.reach()));
         require_distinct(&all)?;
-        let Some((best, best_survey)) = all.first().cloned() else { return refuse("no node was given", "give one") };
-        let replay = best_survey.require_sound(&best.node, strictness)?;
-        let quorum = voters::quorum_of(replay.image(), &best_survey.log)?;
-        let highest_epoch = voters::highest_epoch(all.iter().map(|(target, survey)| (&target.node, survey)));
+        let Some(best) = all.first().cloned() else { return refuse("no node was given", "give one") };
+        let replay = best.survey.require_sound(best.node(), strictness)?;
+        let quorum = voters::latest_quorum(&best.survey.log)?;
+        let highest_epoch = voters::highest_epoch(all.iter().map(|member| (member.node(), &member.survey)));
 
-        let electorate = Electorate::of(&best.node, &quorum);
-        let has_voter = all.iter().any(|(target, _)| electorate.includes(&target.node));
-        let (nodes, observers): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|(target, _)| !has_voter || electorate.includes(&target.node));
+        let electorate = Electorate::of(best.node(), &quorum);
+        let has_voter = all.iter().any(|member| electorate.includes(member.node()));
+        let (members, observers): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|member| !has_voter || electorate.includes(member.node()));
         let mut report = Report::default();
-        require_all_voters(&nodes, &electorate, risks_fork, &mut report)?;
-        for (target, survey) in nodes.iter().filter(|(target, _)| target.directory != best.directory) {
-            survey.require_sound(&target.node, strictness)?;
-            require_identical((&target.node, survey), (&best.node, &best_survey), &nodes)?;
+        require_all_voters(&members, &electorate, risks_fork, &mut report)?;
+        for member in members.iter().filter(|member| member.target.directory != best.target.directory) {
+            member.survey.require_sound(member.node(), strictness)?;
+            require_identical(member, &best, &members)?;
         }
-        for (target, survey) in &observers {
-            require_no_fork((&target.node, survey), (&best.node, &best_survey))?;
+        for observer in &observers {
+            require_no_fork(observer, &best)?;
             report
                 .actions
-                .push(format!("leave {} as it is: it is no voter, and will fetch the edit", target.node.label()));
+                .push(format!("leave {} as it is: it is no voter, and will fetch the edit", observer.node().label()));
         }
-        Ok(Self { nodes, replay, quorum, highest_epoch, report })
+        Ok(Self { members, replay, quorum, highest_epoch, report })
     }
 
     pub fn end(&self) -> Offset {
@@ -60,38 +76,32 @@ impl Appendable {
     }
 
     pub fn node(&self) -> &Node {
-        &self.nodes[0].0.node
+        self.members[0].node()
     }
 
     pub fn patches(&self, tail: &Tail) -> Vec<(Target, Patch)> {
-        self.nodes.iter().map(|(target, survey)| (target.clone(), tail.patch_for(survey, &target.folder))).collect()
+        let patch = |it: &Member| tail.patch_for(it.patch.clone(), &it.survey, &it.target.folder);
+        self.members.iter().map(|member| (member.target.clone(), patch(member))).collect()
     }
 
     pub fn labels(&self) -> String {
-        words::join(self.nodes.iter().map(|(target, _)| target.node.label()), ", ")
+        words::join(self.members.iter().map(|member| member.node().label()), ", ")
     }
 }
 
-fn require_distinct(nodes: &[(Target, Survey)]) -> Result {
-    let identity = |node: &Node| (node.id(), node.directory_id());
-    for (index, (first, _)) in nodes.iter().enumerate() {
-        if let Some((second, _)) =
-            nodes[..index].iter().find(|(other, _)| identity(&other.node) == identity(&first.node))
-        {
-            let reason = format!("{} and {} are copies of one node", first.node.label(), second.node.label());
+fn require_distinct(members: &[Member]) -> Result {
+    let identity = |member: &Member| (member.node().id(), member.node().directory_id());
+    for (index, second) in members.iter().enumerate() {
+        if let Some(first) = members[..index].iter().find(|first| identity(first) == identity(second)) {
+            let reason = format!("{} and {} are copies of one node", first.node().label(), second.node().label());
             return refuse(reason, "name the directories that Kafka will start on, and no others");
         }
     }
     Ok(())
 }
 
-fn require_all_voters(
-    nodes: &[(Target, Survey)],
-    electorate: &Electorate,
-    risks_fork: bool,
-    report: &mut Report,
-) -> Result {
-    let nodes = || nodes.iter().map(|(target, _)| &target.node);
+fn require_all_voters(members: &[Member], electorate: &Electorate, risks_fork: bool, report: &mut Report) -> Result {
+    let nodes = || members.iter().map(Member::node);
     let (all, missing) = (words::join(electorate.ids(), ", "), electorate.without(nodes()));
     let has_run = |node: &Node| !matches!(node.quorum_state(), Ok(None)) || !node.log.snapshots.is_empty();
     let doubt = match missing.len() {
@@ -116,34 +126,35 @@ fn require_all_voters(
         );
     }
     report.warnings.push(format!("{doubt}; {FORK_RISK}, and records that only they hold are lost"));
+    report.next_steps.push("Do not repeat this edit on the other voters; they will fetch it.".into());
     report.next_steps.push("Start the edited nodes first, and the other voters one at a time.".into());
     Ok(())
 }
 
-fn require_no_fork(copy: (&Node, &Survey), best: (&Node, &Survey)) -> Result<Option<Offset>> {
-    let overlap = copy.1.overlap(best.1)?;
+fn require_no_fork(copy: &Member, best: &Member) -> Result<Option<Offset>> {
+    let (overlap, ours, theirs) = (copy.survey.overlap(&best.survey)?, copy.node().label(), best.node().label());
     match overlap.differs_at {
         Some(offset) if overlap.is_fork => refuse(
-            format!("{} and {} hold different records at offset {offset} in one epoch", copy.0.label(), best.0.label()),
+            format!("{ours} and {theirs} hold different records at offset {offset} in one epoch"),
             "their histories have forked; `kraftlog compare` shows how. Wipe the node whose history is wrong",
         ),
         offset => Ok(offset),
     }
 }
 
-fn require_identical(copy: (&Node, &Survey), best: (&Node, &Survey), nodes: &[(Target, Survey)]) -> Result {
-    let reach = |(node, survey): (&Node, &Survey)| {
-        format!("{} ends before offset {} in epoch {}", node.label(), survey.end(), survey.reach().0)
+fn require_identical(copy: &Member, best: &Member, members: &[Member]) -> Result {
+    let reach = |it: &Member| {
+        format!("{} ends at offset {} in epoch {}", it.node().label(), it.survey.end() - 1, it.survey.reach().0)
     };
     let difference = match require_no_fork(copy, best)? {
-        Some(offset) => format!("{} differs from {} at offset {offset}", copy.0.label(), best.0.label()),
-        None if copy.1.reach() != best.1.reach() => format!("{}, and {}", reach(copy), reach(best)),
+        Some(offset) => format!("{} differs from {} at offset {offset}", copy.node().label(), best.node().label()),
+        None if copy.survey.reach() != best.survey.reach() => format!("{}, and {}", reach(copy), reach(best)),
         None => return Ok(()),
     };
-    let behind = nodes.iter().filter(|(_, survey)| survey.reach() != best.1.reach());
-    let behind = words::join(behind.map(|(target, _)| quoted(&target.node.path)), " ");
+    let behind = members.iter().filter(|member| member.survey.reach() != best.survey.reach());
+    let (behind, best) = (words::join(behind.map(|it| quoted(&it.node().path)), " "), quoted(&best.node().path));
     refuse(
         format!("the logs are not identical: {difference}"),
-        format!("bring them level first: `kraftlog recover log {behind} --from-copy {} --apply`", quoted(&best.0.path)),
+        format!("bring them level first: `kraftlog recover log {behind} --from-copy {best} --apply`"),
     )
 }

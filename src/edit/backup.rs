@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
 use super::error::{EditError, Result, finish_or_undo, refuse};
 use super::files::{self, Digest, Fingerprint, Ownership};
 use super::plan::Patch;
+use super::{Plan, Target};
 use crate::storage::{SourceFile, StorageError};
 use crate::wire::NodeId;
 
@@ -28,6 +28,7 @@ pub struct Backup {
 pub struct Manifest {
     version: u32,
     pub command: String,
+    request: Option<String>,
     /// RFC 3339.
     pub time: String,
     pub nodes: Vec<SavedNode>,
@@ -116,10 +117,11 @@ impl Backup {
         Ok(root)
     }
 
-    pub fn create(root: &Path, command: &str, nodes: Vec<SavedNode>) -> Result<Self> {
+    pub fn create(root: &Path, plan: &Plan, nodes: Vec<SavedNode>) -> Result<Self> {
+        let (command, request) = (plan.command.to_owned(), plan.request.clone());
         let now = jiff::Timestamp::now();
         let path = root.join(format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), command.replace(' ', "-")));
-        let manifest = Manifest { version: VERSION, command: command.to_owned(), time: format!("{now:.3}"), nodes };
+        let manifest = Manifest { version: VERSION, command, request, time: format!("{now:.3}"), nodes };
         fs::create_dir_all(root).map_err(EditError::writing(root))?;
         Ownership::PRIVATE.create_folder(&path)?;
         let backup = Self { path, manifest };
@@ -205,6 +207,15 @@ impl Backup {
         let is_given = |node: &SavedNode| targets.iter().any(|target| target.directory == node.directory);
         let mut backups = newest_first.values().filter_map(|path| Self::open(path).ok());
         backups.find(|backup| backup.manifest.nodes.iter().any(is_given))
+    }
+
+    /// Whether the nodes' latest edit had this request, and nothing has written since.
+    pub fn has_just_done(request: &str, targets: &[Target], given: Option<&Path>) -> Result<bool> {
+        let latest = Self::latest_of(targets, given).filter(|it| it.manifest.request.as_deref() == Some(request));
+        let Some(nodes) = latest.map(|backup| backup.manifest.nodes) else { return Ok(false) };
+
+        let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
+        Ok(sides.iter().all(|side| *side == Side::New))
     }
 
     pub fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {

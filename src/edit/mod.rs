@@ -13,6 +13,7 @@ mod packer;
 mod plan;
 pub mod produce;
 
+pub mod recover;
 mod run;
 pub mod snapshot;
 mod summary;

@@ -118,10 +118,10 @@ pub struct Tail {
 }
 
 impl Tail {
-    pub fn patch_for(&self, survey: &Survey, folder: &Folder) -> Patch {
-        let mut patch = Patch::default();
+    /// Adds them to `patch`. `survey` is of the log as that patch leaves it.
+    pub fn patch_for(&self, mut patch: Patch, survey: &Survey, folder: &Folder) -> Patch {
         for empty in survey.log.segments.iter().filter(|segment| segment.file.size == 0) {
-            patch.remove_segment(empty.base_offset, folder);
+            patch.withdraw_segment(empty.base_offset, folder);
         }
         self.segments.iter().for_each(|(base, file)| patch.write_segment(*base, file.clone()));
         patch.write_epochs(survey.epoch_starts().chain(self.epoch_starts.iter().copied()));

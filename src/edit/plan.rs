@@ -38,6 +38,17 @@ impl Report {
         self.losses.push(what);
         self.loses_committed = true;
     }
+
+    /// Takes in the report of one node. Among several, `label` says which.
+    pub(super) fn absorb(&mut self, other: Self, label: Option<String>) {
+        let labelled = |line: String| label.as_ref().map_or(line.clone(), |label| format!("{label}: {line}"));
+        self.actions.extend(other.actions.into_iter().map(labelled));
+        self.losses.extend(other.losses.into_iter().map(labelled));
+        self.loses_committed |= other.loses_committed;
+        for (known, new) in [(&mut self.warnings, other.warnings), (&mut self.next_steps, other.next_steps)] {
+            known.extend(new.into_iter().filter(|line| !known.contains(line)).collect::<Vec<_>>());
+        }
+    }
 }
 
 /// The files that an edit touches in one node's `__cluster_metadata-0`.
@@ -54,6 +65,8 @@ pub struct FileChanges {
 pub struct Plan {
     /// Such as `recover log`.
     pub command: &'static str,
+    /// Arguments that would mean something else the next time, kept in the backup to tell a repeat.
+    pub(super) request: Option<String>,
     pub report: Report,
     pub(super) work: Work,
 }
@@ -73,7 +86,7 @@ impl Plan {
         strictness: Strictness,
     ) -> Self {
         patches.retain(|(_, patch)| !patch.is_empty());
-        Self { command, report, work: Work::Patch(patches, strictness) }
+        Self { command, request: None, report, work: Work::Patch(patches, strictness) }
     }
 
     /// Empty if there is nothing to do.
@@ -95,7 +108,7 @@ impl Plan {
         }
         match &self.work {
             Work::Patch(patches, _) if patches.is_empty() => Ok(None),
-            Work::Patch(patches, strictness) => swap::apply(self.command, patches, *strictness, backup_dir).map(Some),
+            Work::Patch(patches, strictness) => swap::apply(self, patches, *strictness, backup_dir).map(Some),
             Work::Create(node) => node.create().map(|()| None),
             Work::Resume(reversal) => reversal.apply().map(|()| None),
         }
@@ -142,6 +155,13 @@ impl Patch {
         for kind in Self::INDEXES.iter().chain(&["log", "txnindex"]) {
             self.remove(&format!("{base_offset:020}.{kind}"), folder);
         }
+    }
+
+    /// Also takes back one that this patch writes.
+    pub fn withdraw_segment(&mut self, base_offset: Offset, folder: &Folder) {
+        let stem = format!("{base_offset:020}.");
+        self.written.retain(|name, _| !name.starts_with(&stem));
+        self.remove_segment(base_offset, folder);
     }
 
     /// Kafka only ever adds later epochs to this file, so it has to be right and complete.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::record::RecordType;
 use crate::storage::batch::{MAGIC, MAGIC_POSITION, PREFIX_BYTES};
-use crate::storage::{Batch, Contents, SourceFile, StorageError};
+use crate::storage::{Batch, Contents, RawRecord, SourceFile, StorageError};
 use crate::wire::{Epoch, Offset};
 
 #[derive(Debug, Clone)]
@@ -18,8 +18,6 @@ pub struct Run {
     pub epoch: Epoch,
     /// One batch whose stored offset, length, epoch or magic byte is wrong. The CRC covers none of these.
     pub has_wrong_header: bool,
-    pub starts_with_election: bool,
-    pub is_one_batch: bool,
 }
 
 /// Most edits never look at a run's bytes, so a file is loaded on first use.
@@ -33,20 +31,12 @@ impl Run {
     /// The run of one batch. It shares the file with `earlier` if it can.
     pub fn of(batch: &Batch<'_>, position: usize, file: &SourceFile, earlier: Option<&Self>) -> Self {
         let shared = earlier.filter(|earlier| earlier.file().path == file.path).map(|earlier| earlier.backing.clone());
-        let mut starts_with_election = false;
-        if batch.is_control() {
-            let _ = batch.for_each_record(|raw| {
-                starts_with_election |= raw.decode().is_ok_and(|read| read.record_type() == RecordType::LeaderChange);
-            });
-        }
         Self {
             backing: shared.unwrap_or_else(|| Rc::new(Backing { file: file.clone(), contents: OnceCell::new() })),
             positions: position..position + batch.bytes().len(),
             offsets: batch.base_offset..batch.end_offset(),
             epoch: batch.epoch(),
             has_wrong_header: false,
-            starts_with_election,
-            is_one_batch: true,
         }
     }
 
@@ -56,7 +46,6 @@ impl Run {
             (position, batch.base_offset, batch.epoch()) == (self.positions.end, self.offsets.end, self.epoch);
         if follows && !self.has_wrong_header {
             (self.positions.end, self.offsets.end) = (position + batch.bytes().len(), batch.end_offset());
-            self.is_one_batch = false;
         }
         follows && !self.has_wrong_header
     }
@@ -113,4 +102,10 @@ pub fn batches(mut bytes: &[u8]) -> impl Iterator<Item = Batch<'_>> {
 /// The parts of `runs` that lie inside `wanted`.
 pub fn within(runs: &[Run], wanted: Range<Offset>) -> Result<Vec<Run>, StorageError> {
     runs.iter().filter_map(|run| run.within(&wanted).transpose()).collect()
+}
+
+pub fn is_election(batch: &Batch<'_>) -> bool {
+    let is_leader_change =
+        |raw: RawRecord<'_>| raw.decode().is_ok_and(|it| it.record_type() == RecordType::LeaderChange);
+    batch.is_control() && batch.stored_records().flatten().any(is_leader_change)
 }

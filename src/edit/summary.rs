@@ -1,10 +1,8 @@
 //! Says in a few lines what a stretch of records does to the state.
 
-use super::error::Result;
 use crate::history::event;
-use crate::state::{Change, Focus, Image, Kind, Observer, Problem, Replay};
-use crate::storage::{Log, Mark, PointError};
-use crate::wire::Offset;
+use crate::state::{Change, Image, Kind, Observer};
+use crate::storage::Mark;
 use crate::words;
 
 const NAMED: usize = 8;
@@ -16,8 +14,7 @@ pub struct Summary {
 
 #[derive(Debug, Clone)]
 struct Group {
-    /// `None` for records that cannot be applied.
-    kind: Option<Kind>,
+    kind: Kind,
     event: &'static str,
     count: u64,
     /// Of the first few. A label never holds a value, so none holds a secret.
@@ -26,41 +23,21 @@ struct Group {
 }
 
 impl Summary {
-    /// Of the records of `log` from `from` on.
-    pub fn of_tail(log: &Log, from: Offset) -> Result<Self> {
-        let mut summary = Self::default();
-        match Replay::at(log, from - 1, Focus::default()) {
-            Ok(mut replay) => replay.advance(Offset::MAX, &mut summary)?,
-            Err(PointError::Storage(error)) => return Err(error.into()),
-            Err(_) => {}
-        }
-        Ok(summary)
-    }
-
-    /// Whether it holds more than elections.
-    pub fn changes_state(&self) -> bool {
-        self.groups.iter().any(|group| (group.kind, group.event) != (Some(Kind::Quorum), "elected"))
-    }
-
-    pub fn has(&self, kind: Kind, event: &str) -> bool {
-        self.groups.iter().any(|group| (group.kind, group.event) == (Some(kind), event))
-    }
-
     /// Such as `topic created: orders, clicks`.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.groups.iter().map(|Group { kind, event, count, labels, has_more }| {
-            let what = format!("{} {}", kind.map_or("record", Kind::singular), event.replace('-', " "));
+            let what = format!("{} {}", kind.singular(), event.replace('-', " "));
             let more = if *has_more { " and others" } else { "" };
             let times =
                 if *count > labels.len() as u64 { format!(" ({})", words::count(count, "time")) } else { "".into() };
             match kind {
-                Some(Kind::Quorum | Kind::ProducerIds | Kind::Migration) => format!("{what}{times}"),
+                Kind::Quorum | Kind::ProducerIds | Kind::Migration => format!("{what}{times}"),
                 _ => format!("{what}{times}: {}{more}", labels.join(", ")),
             }
         })
     }
 
-    fn add(&mut self, kind: Option<Kind>, event: &'static str, label: impl FnOnce() -> String) {
+    fn add(&mut self, kind: Kind, event: &'static str, label: impl FnOnce() -> String) {
         let known = self.groups.iter().position(|group| (group.kind, group.event) == (kind, event));
         let index = known.unwrap_or_else(|| {
             self.groups.push(Group { kind, event, count: 0, labels: Vec::new(), has_more: false });
@@ -77,16 +54,6 @@ impl Summary {
 
 impl Observer for Summary {
     fn change(&mut self, _: Mark, change: Change<'_>, _: &Image) {
-        self.add(Some(change.kind()), event::name(&change), || change.latest().label());
-    }
-
-    fn problem(&mut self, problem: &Problem) {
-        match problem {
-            Problem::Damage(_) => {}
-            Problem::Undecodable { place, .. } => self.add(None, "not decoded", || format!("offset {}", place.offset)),
-            Problem::Rejected { place, record_type, .. } => self.add(None, "not fitting the state", || {
-                format!("{} at offset {}", record_type.short_name(), place.offset)
-            }),
-        }
+        self.add(change.kind(), event::name(&change), || change.latest().label());
     }
 }

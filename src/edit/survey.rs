@@ -3,9 +3,10 @@
 use std::ops::ControlFlow::Continue;
 
 use super::error::{Result, quoted, refuse};
-use super::run::{Run, batches};
+use super::run::{Run, batches, is_election};
+use crate::check::Epochs;
 use crate::state::{Focus, Problem, Replay};
-use crate::storage::{Damage, DamageKind, Entry, Log, Node, Snapshot, SnapshotId};
+use crate::storage::{Damage, DamageKind, Entry, Log, Node, SnapshotId};
 use crate::wire::{Epoch, Offset};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub struct Survey {
     pub runs: Vec<Run>,
     /// In the segments.
     pub damage: Vec<Damage>,
+    /// Of every sound batch, also those that no run holds.
+    pub epochs: Epochs,
 }
 
 /// Where two copies stop telling the same history.
@@ -37,7 +40,7 @@ pub struct Overlap {
 
 impl Survey {
     pub fn of(log: &Log) -> Result<Self> {
-        let (mut runs, mut damage) = (Vec::<Run>::new(), Vec::new());
+        let (mut runs, mut damage, mut epochs) = (Vec::<Run>::new(), Vec::new(), Epochs::default());
         let (mut has_wrong_header, mut is_lost) = (false, false);
         let covered = log.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset);
         log.scan(log.first_place(), |entry| {
@@ -47,6 +50,8 @@ impl Survey {
                     damage.push(*found);
                 }
                 Entry::Batch { batch, place, file } => {
+                    let is_election = is_election(&batch);
+                    epochs.add(&batch, place, is_election);
                     // Of two claims to an offset, the later wins if a snapshot makes the earlier needless.
                     match runs.last().map(|last| last.offsets.end).filter(|due| batch.base_offset < *due) {
                         Some(due) if due <= covered && !is_lost => runs.clear(),
@@ -55,7 +60,9 @@ impl Survey {
                     }
                     let (position, has_wrong_header) = (place.position as usize, std::mem::take(&mut has_wrong_header));
                     let last = runs.last_mut().filter(|last| last.file().path.as_os_str() == file.path.as_os_str());
-                    if !is_lost && (has_wrong_header || !last.is_some_and(|last| last.extend(&batch, position))) {
+                    if !is_lost
+                        && (has_wrong_header || is_election || !last.is_some_and(|last| last.extend(&batch, position)))
+                    {
                         let mut run = Run::of(&batch, position, file, runs.last());
                         run.has_wrong_header = has_wrong_header;
                         runs.push(run);
@@ -64,7 +71,7 @@ impl Survey {
             }
             Continue(())
         })?;
-        Ok(Self { log: log.clone(), runs, damage })
+        Ok(Self { log: log.clone(), runs, damage, epochs })
     }
 
     /// How far the copy reaches, in the order by which Raft elects: last epoch, then end offset.
@@ -160,14 +167,4 @@ impl Survey {
         }
         Ok(Overlap { agreed_until, ..Overlap::default() })
     }
-}
-
-/// The first damage in a snapshot's bytes.
-pub fn damage_in(snapshot: &Snapshot) -> Result<Option<Damage>> {
-    let mut first = None;
-    snapshot.scan(|entry| match entry {
-        Entry::Damage(damage) => std::ops::ControlFlow::Break(first = Some(*damage)),
-        Entry::Batch { .. } => Continue(()),
-    })?;
-    Ok(first)
 }

@@ -6,12 +6,12 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::Target;
 use super::backup::{Backup, SavedNode};
 use super::error::{EditError, Result, refuse};
 use super::files::{self, Fingerprint, Ownership};
 use super::plan::Patch;
 use super::survey::{Strictness, Survey};
+use super::{Plan, Target};
 use crate::storage::{Folder, Log};
 
 /// Kafka stops at a folder in a log directory whose name is not a partition's, but passes over any folder of the
@@ -91,7 +91,7 @@ impl Stage {
 }
 
 pub fn apply(
-    command: &str,
+    plan: &Plan,
     patches: &[(Target, Patch)],
     strictness: Strictness,
     backup_dir: Option<&Path>,
@@ -110,7 +110,7 @@ pub fn apply(
         Ok(saved)
     };
     let nodes = patches.iter().zip(&stages).map(prepare).collect::<Result<_>>().inspect_err(discard)?;
-    let backup = Backup::create(&root, command, nodes).inspect_err(discard)?;
+    let backup = Backup::create(&root, plan, nodes).inspect_err(discard)?;
 
     let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: backup.path.clone() };
     for (index, stage) in stages.iter().enumerate() {
@@ -130,10 +130,10 @@ pub fn apply(
 }
 
 /// Scans and replays a folder as Kafka will at its start.
-pub fn read_back(folder: &Path, strictness: Strictness) -> Result<Survey> {
+pub fn read_back(folder: &Path, strictness: Strictness) -> Result {
     let survey = Survey::of(&Log::in_folder(&Folder::read(folder)?, false, false)?)?;
     match survey.load(strictness)? {
-        Ok(_) => Ok(survey),
+        Ok(_) => Ok(()),
         Err(flaw) => refuse(
             format!("the edited log would not be sound: {flaw}"),
             "no node was changed; `kraftlog check` says what else is wrong with the log",

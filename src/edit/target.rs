@@ -32,11 +32,14 @@ impl Target {
     }
 
     pub(super) fn found_in(sources: &[PathBuf]) -> Result<Vec<Self>> {
-        stopped_copies(sources)?.into_iter().map(Self::new).collect()
+        copies(sources)?.into_iter().map(Self::new).collect()
     }
 
     fn new(node: Node) -> Result<Self> {
         let path = node.path.display();
+        if is_in_use(&node) {
+            return Err(lock::running(&node.path));
+        }
         if node.form != Form::Directory || !node.path.is_dir() {
             return refuse(
                 format!("{path} is not a node's directory on disk, so it cannot be edited"),
@@ -79,17 +82,11 @@ impl Target {
     }
 }
 
-/// The copies of one cluster's log that the sources hold. None of them may be in use.
-pub(super) fn stopped_copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
-    let nodes = copies(sources)?;
-    let is_written =
-        |node: &Node| node.log.segments.last().is_some_and(|last| lock::is_open_for_writing(&last.file.path));
-    match nodes.iter().find(|node| node.log.is_running || is_written(node)) {
-        Some(node) => Err(lock::running(&node.path)),
-        None => Ok(nodes),
-    }
+pub(super) fn is_in_use(node: &Node) -> bool {
+    node.log.is_running || node.log.segments.last().is_some_and(|last| lock::is_open_for_writing(&last.file.path))
 }
 
+/// The copies of one cluster's log that the sources hold.
 pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
     let mut nodes = find_nodes(sources, OpenOptions::default())?;
     nodes.retain(|node| !node.path.to_string_lossy().ends_with(super::create::UNFINISHED_SUFFIX));

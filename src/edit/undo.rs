@@ -64,7 +64,12 @@ fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
         (_, false) => format!("put in place the files that {edit} has left ready"),
         (_, true) => format!("{edit} is complete"),
     });
-    Ok(Plan { command, report, work: Work::Resume(Box::new(Reversal { backup, goal, moving, staying })) })
+    Ok(Plan {
+        command,
+        request: None,
+        report,
+        work: Work::Resume(Box::new(Reversal { backup, goal, moving, staying })),
+    })
 }
 
 fn target_of(node: &SavedNode) -> Result<Target> {

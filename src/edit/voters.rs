@@ -4,9 +4,9 @@ use super::error::{EditError, Result};
 use super::survey::Survey;
 use crate::record::control::{KRaftVersion, Voter, Voters};
 use crate::record::{Record, Versioned};
-use crate::state::{Focus, Image, Quorum, restore};
+use crate::state::{Focus, Image, Quorum, Replay, restore};
 use crate::storage::{Log, Node};
-use crate::wire::{Epoch, NodeId, Uuid};
+use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// Nodes that we were not shown may have held elections since, and reusing an epoch forks a log in silence.
 pub const EPOCH_MARGIN: Epoch = 1000;
@@ -36,6 +36,13 @@ pub fn quorum_of(image: &Image, log: &Log) -> Result<Quorum> {
     Ok(quorum)
 }
 
+/// The quorum at the log's end. A static one is known only by its elections, which may lie before the snapshot.
+pub fn latest_quorum(log: &Log) -> Result<Quorum> {
+    let mut replay = Replay::near(log, Offset::MAX, Focus::NoPartitions)?.verifying_earlier_segments();
+    replay.advance(Offset::MAX, &mut ())?;
+    quorum_of(replay.image(), log)
+}
+
 /// The control records that say who votes. A static quorum has none.
 pub fn quorum_records(quorum: &Quorum) -> Vec<Versioned<'static>> {
     let Some(level) = quorum.kraft_version.filter(|level| *level > 0) else { return Vec::new() };
@@ -43,7 +50,15 @@ pub fn quorum_records(quorum: &Quorum) -> Vec<Versioned<'static>> {
     [Versioned::new(version, 0)].into_iter().chain(quorum.voters.clone().map(voters_record)).collect()
 }
 
-pub fn voters_record(voters: Vec<Voter<'static>>) -> Versioned<'static> {
+/// The records that make these the voters, after a log with this image.
+pub fn records_naming(voters: Vec<Voter<'static>>, image: &Image) -> Vec<Versioned<'static>> {
+    match image.quorum.kraft_version {
+        Some(1..) => vec![voters_record(voters)],
+        _ => quorum_records(&Quorum { kraft_version: Some(1), voters: Some(voters), leadership: None }),
+    }
+}
+
+fn voters_record(voters: Vec<Voter<'static>>) -> Versioned<'static> {
     Versioned::new(Record::Voters(Voters { voters, ..Default::default() }), 0)
 }
 
@@ -72,6 +87,10 @@ impl Electorate {
     pub fn includes(&self, node: &Node) -> bool {
         let fits = |directory: Uuid| directory == Uuid::ZERO || Some(directory) == node.directory_id();
         self.0.iter().any(|(id, directory)| Some(*id) == node.id() && fits(*directory))
+    }
+
+    pub fn is_only(&self, node: &Node) -> bool {
+        self.0.len() == 1 && self.includes(node)
     }
 
     /// The voters that are none of `nodes`.

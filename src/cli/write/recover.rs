@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
+use jiff::tz::TimeZone;
 
-use super::plan::{ApplyArgs, BackupArgs};
+use super::plan::{ApplyArgs, BackupArgs, LossArgs};
+use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
-use crate::edit::undo;
+use crate::edit::recover::{self, Cut, NewEndpoint};
+use crate::edit::{Plan, Target, undo};
+use crate::storage::Point;
 
 /// Repair a log or snapshot, bring back a lost quorum, or undo an edit
 ///
@@ -14,6 +18,8 @@ use crate::edit::undo;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  kraftlog recover log node-1 --from-copy node-2
+  kraftlog recover quorum copies --config controller-1.properties --into recovered --apply
   kraftlog recover undo node-1 --apply")]
 pub struct Recover {
     #[command(subcommand)]
@@ -22,6 +28,11 @@ pub struct Recover {
 
 #[derive(Subcommand)]
 enum Command {
+    Log(Log),
+    Snapshot(Snapshot),
+    Quorum(Quorum),
+    Endpoints(Endpoints),
+
     /// Restore the files from before an edit, unless Kafka has written since
     #[command(after_help = "\
 Examples:
@@ -34,6 +45,134 @@ Examples:
 Examples:
   kraftlog recover finish node-1 --apply")]
     Finish(Earlier),
+}
+
+/// Repair a damaged log with the least loss, or cut off a poison record
+///
+/// It restores damaged ranges from other copies, else drops a damaged beginning that a sound snapshot covers, else cuts
+/// at the damage. With --from-copy it also brings a sound log level with a longer one.
+#[derive(Args)]
+#[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
+Examples:
+  kraftlog recover log node-1
+  kraftlog recover log node-1 --from-copy node-2 --from-copy broker-11.tar.gz --apply
+  kraftlog recover log node-1 node-2 node-3 --cut-at 4711 --apply --accept-loss")]
+struct Log {
+    #[command(flatten)]
+    nodes: Nodes,
+
+    /// Other copies to take records and snapshots from, brokers' too; repeatable
+    #[arg(long, value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
+    from_copy: Vec<PathBuf>,
+
+    /// Remove the batch that holds this point, and all after it
+    #[arg(long, value_name = "POINT", value_parser = typed_point, long_help = format!("Remove the batch that holds this point, and all after it\n\n{POINT_HELP}"))]
+    cut_at: Option<(Point, String)>,
+
+    #[command(flatten)]
+    view: ViewArgs,
+
+    #[command(flatten)]
+    loss: LossArgs,
+}
+
+/// Rebuild a bad or missing snapshot from the log
+///
+/// A snapshot is bad if it is damaged, or differs from the replay of the log.
+#[derive(Args)]
+#[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
+Examples:
+  kraftlog recover snapshot node-1 --apply
+  kraftlog recover snapshot node-1 --at 4711 --apply")]
+struct Snapshot {
+    #[command(flatten)]
+    nodes: Nodes,
+
+    /// Also add a snapshot of this point, which must be committed
+    #[arg(long, value_name = "POINT", value_parser = point)]
+    at: Option<Point>,
+
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+/// Make a new directory from which one controller leads alone, out of the surviving copies
+///
+/// The copies are only read. Give every one that there is: a broker's may hold records that no surviving controller has.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog recover quorum node-2 broker-11 broker-12.tar.gz --config controller-2.properties --into recovered
+  kraftlog recover quorum copies --config controller-2.properties --into recovered --apply")]
+struct Quorum {
+    /// The surviving copies: directories, archives, or folders of them
+    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::AnyPath)]
+    sources: Vec<PathBuf>,
+
+    /// The server.properties of the controller that is to lead
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: PathBuf,
+
+    /// The new directory, which must not exist
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    into: PathBuf,
+
+    #[command(flatten)]
+    loss: LossArgs,
+
+    #[command(flatten)]
+    apply: ApplyArgs,
+}
+
+/// Change the hosts and ports that a dynamic quorum has stored for its voters
+///
+/// Give the directory of every voter. Those that lag are first brought level with the longest log.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kraftlog recover endpoints node-1 node-2 node-3 --voter 1@new-1:9093,2@new-2:9093,3@new-3:9093 --apply
+  kraftlog recover endpoints node-1.properties node-2.properties node-3.properties --apply")]
+struct Endpoints {
+    #[command(flatten)]
+    nodes: Nodes,
+
+    /// A voter's new address, as ID@HOST:PORT or ID@LISTENER://HOST:PORT; repeatable [default: from the
+    /// server.properties files in SOURCE]
+    #[arg(long, value_name = "ID@HOST:PORT", value_delimiter = ',')]
+    voter: Vec<NewEndpoint>,
+
+    /// Write although voters are missing, which can lose this edit or what they commit
+    #[arg(long)]
+    risk_fork: bool,
+}
+
+#[derive(Args)]
+struct Nodes {
+    /// The nodes' directories or server.properties files, or a folder of them
+    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::AnyPath)]
+    sources: Vec<PathBuf>,
+
+    #[command(flatten)]
+    backup: BackupArgs,
+
+    #[command(flatten)]
+    apply: ApplyArgs,
+}
+
+impl Nodes {
+    fn edit(
+        &self,
+        accepts_loss: bool,
+        console: &mut Console,
+        plan: impl FnOnce(Vec<Target>) -> Outcome<Plan>,
+    ) -> Outcome {
+        let plan = plan(Target::all_in(&self.sources, self.backup.dir())?)?;
+        self.apply.conclude(&plan, accepts_loss, self.backup.dir(), console)
+    }
+}
+
+fn typed_point(text: &str) -> Result<(Point, String), String> {
+    Ok((point(text)?, text.trim().to_owned()))
 }
 
 #[derive(Args)]
@@ -51,7 +190,22 @@ struct Earlier {
 
 impl Recover {
     pub fn run(self, console: &mut Console) -> Outcome {
+        let zone = |view: ViewArgs| view.tz.unwrap_or(TimeZone::UTC);
         match self.command {
+            Command::Log(Log { nodes, from_copy, cut_at, view, loss }) => {
+                let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
+                let plan = |targets| Ok(recover::log(targets, &from_copy, cut.as_ref(), nodes.backup.dir())?);
+                nodes.edit(loss.accept_loss, console, plan)
+            }
+            Command::Snapshot(Snapshot { nodes, at, view }) => {
+                nodes.edit(false, console, |targets| Ok(recover::snapshot(targets, at, &zone(view))?))
+            }
+            Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
+                apply.conclude(&recover::quorum(&sources, &config, &into)?, loss.accept_loss, None, console)
+            }
+            Command::Endpoints(Endpoints { nodes, voter, risk_fork }) => {
+                nodes.edit(false, console, |targets| Ok(recover::endpoints(targets, &voter, risk_fork)?))
+            }
             Command::Undo(it) => it.apply.conclude(&undo::undo(&it.sources, it.backup.dir())?, false, None, console),
             Command::Finish(it) => {
                 it.apply.conclude(&undo::finish(&it.sources, it.backup.dir())?, false, None, console)

@@ -4,31 +4,39 @@ use crate::edit::error::{Result, refuse};
 use crate::record::codes::BROKER_CONFIG;
 use crate::record::metadata::{BeginTransaction, Config, EndTransaction};
 use crate::record::{MetadataVersion, Record, Versioned};
-use crate::state::{Focus, MIN_ISR, restore};
+use crate::state::{Focus, Image, MIN_ISR, restore};
 use crate::storage::Node;
 
-/// From what formatting wrote. As in Kafka 4.4, records in the all-zero checkpoint win over `bootstrap.checkpoint`.
-pub fn records(node: &Node) -> Result<Vec<Versioned<'static>>> {
-    const HINT: &str = "format the node again, or begin the input with a FeatureLevel row for metadata.version";
+const HINT: &str = "format the node again, or begin the input with a FeatureLevel row for metadata.version";
+
+/// What formatting chose. As in Kafka 4.4, records in the all-zero checkpoint win over `bootstrap.checkpoint`.
+pub fn state(node: &Node) -> Result<Option<Image>> {
     for checkpoint in node.log.zero_checkpoint.clone().into_iter().chain(node.bootstrap_checkpoint()?) {
         let (image, problems) = restore(&checkpoint, &Focus::default())?;
         if let Some(problem) = problems.first.first() {
             return refuse(format!("the bootstrap records cannot be read: {problem}"), HINT);
+        } else if image.metadata_version().is_some() {
+            return Ok(Some(image));
         }
-        let Some(level) = image.metadata_version() else { continue };
-        let mut records: Vec<_> = image.records().map(Versioned::into_owned).collect();
-        if image.has_elr() && image.config(BROKER_CONFIG, "", MIN_ISR).is_none() {
-            let configured = node.config.as_ref().and_then(|config| config.properties.get(MIN_ISR));
-            let value = Some(configured.unwrap_or("1").to_owned().into());
-            let config = Config { resource_type: BROKER_CONFIG, name: MIN_ISR.into(), value, ..Default::default() };
-            records.push(Versioned::new(Record::Config(config), 0));
-        }
-        if level >= MetadataVersion::TRANSACTIONS {
-            let begin = BeginTransaction { name: Some("Bootstrap records".into()), ..Default::default() };
-            records.insert(0, Versioned::new(Record::BeginTransaction(begin), 0));
-            records.push(Versioned::new(Record::EndTransaction(EndTransaction::default()), 0));
-        }
-        return Ok(records);
     }
-    refuse(format!("{} has an empty log, and no bootstrap records to begin it with", node.label()), HINT)
+    Ok(None)
+}
+
+pub fn records(node: &Node) -> Result<Vec<Versioned<'static>>> {
+    let Some(image) = state(node)? else {
+        return refuse(format!("{} has an empty log, and no bootstrap records to begin it with", node.label()), HINT);
+    };
+    let mut records: Vec<_> = image.records().map(Versioned::into_owned).collect();
+    if image.has_elr() && image.config(BROKER_CONFIG, "", MIN_ISR).is_none() {
+        let configured = node.config.as_ref().and_then(|config| config.properties.get(MIN_ISR));
+        let value = Some(configured.unwrap_or("1").to_owned().into());
+        let config = Config { resource_type: BROKER_CONFIG, name: MIN_ISR.into(), value, ..Default::default() };
+        records.push(Versioned::new(Record::Config(config), 0));
+    }
+    if image.metadata_version() >= Some(MetadataVersion::TRANSACTIONS) {
+        let begin = BeginTransaction { name: Some("Bootstrap records".into()), ..Default::default() };
+        records.insert(0, Versioned::new(Record::BeginTransaction(begin), 0));
+        records.push(Versioned::new(Record::EndTransaction(EndTransaction::default()), 0));
+    }
+    Ok(records)
 }

@@ -19,7 +19,7 @@ use self::composer::Composer;
 use self::input::Lines;
 pub use self::template::template;
 use self::value::Value;
-use super::append::Appendable;
+use super::append::{Appendable, Member};
 use super::error::{EditError, Result, quoted, refuse};
 use super::packer::{self, Packer};
 pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
@@ -85,9 +85,10 @@ impl Fault {
 
 pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Result<Plan> {
     let strictness = if options.unchecked { Strictness::Framed } else { Strictness::Replayable };
-    let log = Appendable::among(targets, strictness, options.risks_fork)?;
+    let members = targets.into_iter().map(Member::as_it_is).collect::<Result<_>>()?;
+    let log = Appendable::of(members, strictness, options.risks_fork)?;
     if let Some(began) = log.replay.open_transaction().filter(|_| !options.unchecked) {
-        let nodes = words::join(log.nodes.iter().map(|(target, ..)| quoted(&target.node.path)), " ");
+        let nodes = words::join(log.members.iter().map(|member| quoted(&member.node().path)), " ");
         return refuse(
             format!(
                 "the log ends inside the transaction of offset {}, so Kafka would abort the new records",
@@ -117,7 +118,8 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
     }
     composer.batcher.end_group();
     voters::safe_epoch(composer.batcher.packer.epoch - voters::EPOCH_MARGIN)?;
-    describe(&log, &mut composer, &mut report);
+    let formatted = bootstrap::state(log.node()).ok().flatten().unwrap_or_default();
+    describe(&log, &formatted, &mut composer, &mut report);
     let patches = log.patches(&composer.batcher.packer.into_tail());
     Ok(Plan::patching("produce", report, patches, strictness))
 }
@@ -135,7 +137,7 @@ fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {
     Ok(Composer::new(log.replay.image().clone(), batcher, options, seed, voters))
 }
 
-fn describe(log: &Appendable, composer: &mut Composer, report: &mut Report) {
+fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report: &mut Report) {
     if let Some(began_at) = composer.transaction.as_ref().map(|open| open.began_at) {
         report.warnings.push(format!("the transaction of offset {began_at} stays open, so Kafka will abort it"));
         composer.roll_back();
@@ -171,18 +173,24 @@ fn describe(log: &Appendable, composer: &mut Composer, report: &mut Report) {
         warnings.push(format!("{count} may stop Kafka; the first is on {}", fault.on_line(line)));
     }
     let electorate = Electorate::of(log.node(), &image.quorum);
-    if image.quorum.voters.is_some() && !log.nodes.iter().any(|(target, ..)| electorate.includes(&target.node)) {
+    if image.quorum.voters.is_some() && !log.members.iter().any(|member| electorate.includes(member.node())) {
         let ids = words::join(electorate.ids(), ", ");
         warnings.push(format!("none of these directories is among the log's voters ({ids}), so none will lead"));
     }
-    let (before, after) = (oldest_release(log.replay.image()), oldest_release(image));
-    warnings.extend(after.filter(|_| after != before).map(|name| format!("the log will need Kafka {name} or later")));
+    let (before, after) = (log.replay.image(), oldest_release(image));
+    // The bootstrap records ask for nothing that formatting did not.
+    let before = oldest_release(if before.features.is_empty() { formatted } else { before });
+    warnings.extend(
+        after
+            .filter(|_| after > before)
+            .map(|index| format!("the log will need Kafka {} or later", releases::RELEASES[index])),
+    );
 }
 
-/// `None` if every release will do, or none.
-fn oldest_release(image: &Image) -> Option<&'static str> {
+/// Its place among the releases. `None` if no release will do.
+fn oldest_release(image: &Image) -> Option<usize> {
     let supporting = releases::supporting(image.features.iter().map(|(name, level)| (name.as_str(), *level)));
-    supporting.first().filter(|oldest| **oldest != releases::RELEASES[0]).map(|oldest| oldest.name)
+    releases::RELEASES.iter().position(|release| supporting.contains(release))
 }
 
 /// Drives the reading, completing, encoding and judging of rows.

@@ -1,0 +1,164 @@
+//! `recover log`: the least loss that makes a log sound, or a cut that removes a poison record.
+
+use std::path::{Path, PathBuf};
+
+use jiff::tz::TimeZone;
+
+use super::copy::VettedCopy;
+use super::mend::{Goal, mend};
+use crate::edit::backup::Backup;
+use crate::edit::error::{Result, quoted, refuse};
+use crate::edit::plan::Patch;
+use crate::edit::survey::{Strictness, Survey};
+use crate::edit::voters::{self, Electorate};
+use crate::edit::{Plan, Report, Target, files, target};
+use crate::state::Problem;
+use crate::storage::point::last_state;
+use crate::storage::{Point, names};
+use crate::wire::Offset;
+use crate::words;
+
+/// Where `--cut-at` points.
+#[derive(Debug, Clone)]
+pub struct Cut {
+    pub point: Point,
+    /// As it was typed.
+    pub text: String,
+    pub zone: TimeZone,
+}
+
+pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir: Option<&Path>) -> Result<Plan> {
+    let lenders = if from.is_empty() { Vec::new() } else { target::copies(from)? };
+    target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders))?;
+    let lenders = VettedCopy::all_of(&lenders)?;
+    // A point such as end-5 moves with each cut, and a time falls outside the log. An offset stays what it is.
+    let request = cut.filter(|cut| cut.text.parse::<Offset>().is_err()).map(|cut| format!("--cut-at {}", cut.text));
+    let is_repeat = request.as_ref().map(|request| Backup::has_just_done(request, &targets, backup_dir)).transpose()?;
+    let cut_at = cut.filter(|_| is_repeat != Some(true)).map(|cut| resolve(cut, &targets)).transpose()?.flatten();
+
+    let (mut report, mut patches, mut strictness) = (Report::default(), Vec::new(), Strictness::Replayable);
+    for target in &targets {
+        let is_other = |lender: &&VettedCopy| files::resolved(&lender.node.path) != target.directory;
+        let mut own_report = Report::default();
+        let lenders: Vec<_> = lenders.iter().filter(is_other).collect();
+        let (patch, is_poisoned) = repair(target, &lenders, cut_at, &targets, &mut own_report)?;
+        strictness = if is_poisoned { Strictness::Framed } else { strictness };
+        report.absorb(own_report, (targets.len() > 1).then(|| target.node.label()));
+        patches.push((target.clone(), patch));
+    }
+    Ok(Plan { request, ..Plan::patching("recover log", report, patches, strictness) })
+}
+
+/// The first offset to go, in the most advanced node. `None` if that ends before it.
+fn resolve(cut: &Cut, targets: &[Target]) -> Result<Option<Offset>> {
+    let ends =
+        targets.iter().map(|it| Ok((last_state(&it.node.log)?.map(|last| (last.epoch, last.offset)), &it.node.log)));
+    let furthest = ends.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|(end, _)| *end);
+    let Some((end, log)) = furthest else { return Ok(None) };
+    let next = end.map_or(0, |(_, last)| last + 1);
+    match cut.text.parse::<Offset>() {
+        // An offset that is right at the end still cuts off what cannot be read there.
+        Ok(offset) if offset <= next => Ok(Some(offset)),
+        Ok(_) => Ok(None),
+        Err(_) => Ok(Some(cut.point.first_record(log, &cut.zone)?)),
+    }
+}
+
+/// Also says whether a record that cannot be replayed remains.
+fn repair(
+    target: &Target,
+    lenders: &[&VettedCopy],
+    cut_at: Option<Offset>,
+    all: &[Target],
+    report: &mut Report,
+) -> Result<(Patch, bool)> {
+    let (node, own) = (&target.node, VettedCopy::of(&target.node)?);
+    let electorate = Electorate::of(node, &voters::latest_quorum(own.log())?);
+    let layout = mend(&own, lenders, Goal { cut_at, is_only_voter: electorate.is_only(node) }, report)?;
+    let mut patch = layout.patch(&node.log, &target.folder)?;
+    if own.has_malformed_checkpoint {
+        report.actions.push(format!("write {} anew, since it is malformed", names::LEADER_EPOCH_CHECKPOINT));
+        layout.patch_side_files(&target.folder, &mut patch);
+    }
+    let mended = Survey::of(&patch.preview(&target.folder)?)?;
+    keep_promises(target, &own, &mended, &electorate, &mut patch, report);
+    let replay = mended.require_sound(node, Strictness::Framed)?;
+    let poison = replay.problems.first.iter().find_map(|problem| match problem {
+        Problem::Undecodable { place, .. } | Problem::Rejected { place, .. } => Some((problem, place.offset)),
+        Problem::Damage(_) => None,
+    });
+    if let Some((problem, offset)) = poison {
+        let way =
+            format!("`kraftlog recover log {} --cut-at {offset}` removes it and all after it", quoted(&node.path));
+        if patch.is_empty() {
+            return refuse(
+                format!("the bytes are sound, but {problem}"),
+                format!("unless a newer Kafka wrote it, {way}"),
+            );
+        }
+        report.warnings.push(format!("the record at offset {offset} still cannot be replayed; {way}"));
+    }
+    if patch.is_empty() {
+        report.actions.push(format!("leave the log as it is: it is sound, and ends before offset {}", layout.end));
+    } else {
+        advise(target, &electorate, all, cut_at.map(|_| layout.end), layout.end, report);
+    }
+    Ok((patch, poison.is_some()))
+}
+
+/// A node must not forget an epoch that it has seen, or a new leader could reuse it.
+fn keep_promises(
+    target: &Target,
+    own: &VettedCopy,
+    mended: &Survey,
+    electorate: &Electorate,
+    patch: &mut Patch,
+    report: &mut Report,
+) {
+    let (seen, stored) = (own.survey.highest_epoch(), target.node.quorum_state());
+    let remembered = stored.as_ref().ok().and_then(Option::as_ref).map_or(0, |state| state.epoch);
+    if seen > remembered.max(mended.highest_epoch()) {
+        patch.write_quorum_state(seen, &electorate.ids());
+        report.actions.push(format!("note epoch {seen} in {}, so that no leader uses it again", names::QUORUM_STATE));
+    } else if stored.is_err() {
+        patch.remove(names::QUORUM_STATE, &target.folder);
+        report.actions.push(format!("remove {}, which Kafka cannot read and will write anew", names::QUORUM_STATE));
+    }
+}
+
+fn advise(
+    target: &Target,
+    electorate: &Electorate,
+    all: &[Target],
+    cut: Option<Offset>,
+    end: Offset,
+    report: &mut Report,
+) {
+    let is_voter = electorate.includes(&target.node);
+    let missing = electorate.without(all.iter().map(|target| &target.node));
+    match (cut, is_voter) {
+        (Some(cut), true) if !missing.is_empty() => report.warnings.push(format!(
+            "voters that still hold offset {cut} will bring it back; to remove it for good, give {} too",
+            words::join(missing.iter().map(|id| format!("voter {id}")), " and ")
+        )),
+        (None, true) if !missing.is_empty() && report.loses_committed => report.warnings.push(format!(
+            "if the other voters ({}) have a leader, a better way is to wipe this node and let them refill it, or to \
+             give one of them to --from-copy. With a shortened log it can vote for a leader that lacks committed records",
+            words::join(&missing, ", ")
+        )),
+        (None, false) if !electorate.0.is_empty() && !report.losses.is_empty() => report.warnings.push(
+            "this node does not vote. If the quorum is alive, a better way is to wipe its __cluster_metadata-0 and let \
+             the quorum refill it, which loses nothing"
+                .into(),
+        ),
+        _ => {}
+    }
+    if is_voter && missing.is_empty() && report.loses_committed {
+        report
+            .warnings
+            .push("if a topic's creation is among the losses, brokers set its data aside or delete it".into());
+        report.next_steps.push(format!(
+            "Stop every other node that holds offset {end}, and move its __cluster_metadata-0 aside, before the voters start."
+        ));
+    }
+}

@@ -1,0 +1,106 @@
+//! Takes from another copy what one lacks, but only where Raft's rules prove that the two tell one history.
+//!
+//! Two logs that hold the same batch at an offset are alike in all that comes before it.
+
+use std::ops::Range;
+
+use super::copy::VettedCopy;
+use crate::check::describe_records;
+use crate::edit::Report;
+use crate::edit::error::{Result, refuse};
+use crate::edit::run::{self, Run};
+use crate::edit::survey::Survey;
+use crate::storage::Snapshot;
+use crate::wire::Offset;
+use crate::words;
+
+/// One node's history with the others' parts worked in.
+pub struct Merged<'a> {
+    own: &'a VettedCopy,
+    /// Its log has the node's own snapshots, as far as they still belong to the history.
+    pub survey: Survey,
+    /// Other copies' snapshots of this history, each with its node's label.
+    pub offered: Vec<(Snapshot, String)>,
+    /// The offsets that came from other copies.
+    pub taken: Vec<(Range<Offset>, String)>,
+}
+
+impl<'a> Merged<'a> {
+    pub fn of(own: &'a VettedCopy, others: &[&VettedCopy], report: &mut Report) -> Result<Self> {
+        let mut merged = Self { own, survey: own.survey.clone(), offered: Vec::new(), taken: Vec::new() };
+        let mut others = others.to_vec();
+        others.sort_by_key(|other| std::cmp::Reverse(other.survey.reach()));
+        // What one copy fills in can be the proof for the next, so they get a second turn.
+        for other in others.iter().chain(&others) {
+            merged.take_from(other, report)?;
+        }
+        Ok(merged)
+    }
+
+    fn take_from(&mut self, other: &VettedCopy, report: &mut Report) -> Result {
+        let overlap = self.survey.overlap(&other.survey)?;
+        let is_ahead = other.survey.reach() > self.survey.reach();
+        if let Some(offset) = overlap.differs_at {
+            let behind = if is_ahead { self.own } else { other };
+            if overlap.is_fork || behind.covered() > offset {
+                let (ours, theirs) = (self.own.node.label(), other.node.label());
+                return refuse(
+                    format!("{ours} and {theirs} have forked: each holds its own committed record at offset {offset}"),
+                    "`kraftlog compare` shows both histories; give only copies of the one to keep, and wipe the others",
+                );
+            }
+            if is_ahead {
+                let dropped = describe_records(self.own.log(), offset..Offset::MAX)?;
+                let offsets = words::offsets(offset, self.survey.end() - 1);
+                report
+                    .losses
+                    .push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
+                self.survey.runs = run::within(&self.survey.runs, 0..offset)?;
+            }
+        }
+        let agreed = overlap.agreed_until.unwrap_or(0);
+        let own_end = self.survey.runs.last().map_or(0, |last| last.offsets.end);
+        if is_ahead && agreed < own_end {
+            // Nothing ties our last records to their history, so theirs replaces them.
+            let proven = agreed.max(self.own.covered());
+            self.survey.runs = run::within(&self.survey.runs, 0..proven)?;
+        }
+        let trusted = if is_ahead { Offset::MAX } else { agreed };
+        self.fill(other, trusted)?;
+        let is_of_history = |snapshot: &&Snapshot| {
+            snapshot.id.end_offset <= trusted
+                || self.survey.epoch_before(snapshot.id.end_offset) == Some(snapshot.id.epoch)
+        };
+        let offered: Vec<_> = other.log().snapshots.iter().filter(is_of_history).cloned().collect();
+        self.offered.extend(offered.into_iter().map(|snapshot| (snapshot, other.node.label())));
+        Ok(())
+    }
+
+    /// Fills each hole with the batches that lie before `trusted`, or that the same leader wrote as the one after it.
+    fn fill(&mut self, other: &VettedCopy, trusted: Offset) -> Result {
+        // History before the log's start is not missing, unless no snapshot reaches that start.
+        let start = self.own.node.log.start_offset().unwrap_or(0).min(self.own.covered());
+        let (mut filled, mut due) = (Vec::<Run>::new(), start);
+        for next in self.survey.runs.iter().map(Some).chain([None]) {
+            let hole = due..next.map_or(Offset::MAX, |next| next.offsets.start);
+            let parts = if hole.is_empty() { Vec::new() } else { run::within(&other.survey.runs, hole)? };
+            let next_epoch = next.map(|next| next.epoch).or(self.survey.epoch_before(self.survey.end()));
+            let is_bounded = |part: &Run| next.is_some() || part.offsets.end <= self.survey.end();
+            let same_leader = parts.iter().rfind(|part| Some(part.epoch) == next_epoch && is_bounded(part));
+            let proven = trusted.max(same_leader.map_or(0, |part| part.offsets.end));
+            for part in run::within(&parts, 0..proven)? {
+                match self.taken.last_mut() {
+                    Some((offsets, from)) if offsets.end == part.offsets.start && *from == other.node.label() => {
+                        offsets.end = part.offsets.end;
+                    }
+                    _ => self.taken.push((part.offsets.clone(), other.node.label())),
+                }
+                filled.push(part);
+            }
+            due = next.map_or(due, |next| next.offsets.end);
+            filled.extend(next.cloned());
+        }
+        self.survey.runs = filled;
+        Ok(())
+    }
+}

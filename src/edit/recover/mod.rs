@@ -1,0 +1,16 @@
+//! Repairs of a log and its snapshots, and changes to a quorum that cannot meet.
+
+mod copy;
+mod endpoints;
+mod layout;
+mod log;
+mod mend;
+mod merge;
+mod quorum;
+mod snapshots;
+mod steps;
+
+pub use endpoints::{NewEndpoint, endpoints};
+pub use log::{Cut, log};
+pub use quorum::quorum;
+pub use snapshots::snapshot;
