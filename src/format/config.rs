@@ -88,6 +88,11 @@ impl NodeConfig {
         }
 
         let listeners = Listeners::read(&settings)?;
+        // Kafka turns the names in listeners into upper case, but not these.
+        let mut names = settings.list(CONTROLLER_NAMES)?.into_iter().flatten();
+        if let Some(name) = names.find(|name| is_controller && *name != name.to_uppercase()) {
+            return Err(invalid(format!("on a controller, {CONTROLLER_NAMES} must have {name} in upper case")));
+        }
         listeners.check_roles(is_controller, is_broker)?;
         listeners.check_ports()?;
         listeners.check_protocols(&settings)?;
