@@ -88,10 +88,11 @@ impl NodeConfig {
         }
 
         let listeners = Listeners::read(&settings)?;
-        // Kafka turns the names in listeners into upper case, but not these.
+        // Kafka turns these names into upper case only to look them up in a map that the user gave.
+        let is_case_free = !is_controller && settings.text(PROTOCOL_MAP)?.is_some();
         let mut names = settings.list(CONTROLLER_NAMES)?.into_iter().flatten();
-        if let Some(name) = names.find(|name| is_controller && *name != name.to_uppercase()) {
-            return Err(invalid(format!("on a controller, {CONTROLLER_NAMES} must have {name} in upper case")));
+        if let Some(name) = names.find(|name| !is_case_free && *name != name.to_uppercase()) {
+            return Err(invalid(format!("{CONTROLLER_NAMES} must have {name} in upper case")));
         }
         listeners.check_roles(is_controller, is_broker)?;
         listeners.check_ports()?;

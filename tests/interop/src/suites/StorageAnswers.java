@@ -56,14 +56,15 @@ public final class StorageAnswers implements Suite {
         "inter.broker.listener.name=PLAINTEXT security.inter.broker.protocol=PLAINTEXT", "listener.security.protocol.map=PLAINTEXT:PLAINTEXT",
         "process.roles=controller", "process.roles=broker", "unstable.feature.versions.enable=maybe",
         "listeners=PLAINTEXT://localhost:9092,CONTROLLER://[::1]:9092", CONTROLLER + " inter.broker.listener.name=CONTROLLER",
-        BROKER + " controller.quorum.auto.join.enable=true", "controller.listener.names=controller", "log.dirs=ROOT/a,,ROOT/b");
+        BROKER + " controller.quorum.auto.join.enable=true", "controller.listener.names=controller", "log.dirs=ROOT/a,,ROOT/b",
+        BROKER + " controller.listener.names=controller");
     private static final List<String> ACCEPTED_SETTINGS = List.of(
         "listeners=PLAINTEXT://127.0.0.1:9092,CONTROLLER://[::1]:9092", "listeners=PLAINTEXT://:0,CONTROLLER://:0", "node.id broker.id=1",
         "listeners=PLAINTEXT://:9092,CONTROLLER://0.0.0.0:9093", "listeners=plaintext://:9092,controller://:9093", "log.dirs=ROOT/a/,ROOT/b,ROOT/b",
         "listeners=PLAINTEXT://0.0.0.0:9092,CONTROLLER://:9093 advertised.listeners=PLAINTEXT://localhost:9092", "process.roles=controller,broker",
         "listeners=SSL://:9092,CONTROLLER://:9093 security.inter.broker.protocol=SSL listener.security.protocol.map=SSL:SSL,CONTROLLER:SSL",
         "controller.quorum.auto.join.enable=TRUE", CONTROLLER + " inter.broker.listener.name=OWN listener.security.protocol.map=OWN:SSL,CONTROLLER:SSL",
-        BROKER + " controller.listener.names=controller");
+        BROKER + " controller.listener.names=controller listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SSL");
 
     @Override
     public void run(Scope suite) {
