@@ -27,6 +27,8 @@ pub enum LiveError {
     CopyDamaged(Box<Damage>),
     #[error("the leader served no further committed record within {}; the copy ends before offset {end}", spell(*waited))]
     Stalled { waited: Duration, end: Offset },
+    #[error("the leader offers a snapshot, but does not serve it")]
+    NoSnapshot,
     #[error("the leader's {part} is damaged: {reason}")]
     LeaderDamaged { part: String, reason: String },
     #[error("the leader's log is not the one that this copy holds: {0}")]
@@ -68,7 +70,9 @@ impl Advice for LiveError {
                  controller, or read their directories with `kraftlog compare`"
             }
             Self::NoClusterId(_) => "pass --cluster-id, which is in any node's meta.properties",
-            Self::Stalled { .. } => "check the quorum with `kraftlog metadata-quorum`, then run fetch again to resume",
+            Self::Stalled { .. } | Self::NoSnapshot => {
+                "check the quorum with `kraftlog metadata-quorum`, then run fetch again to resume"
+            }
             Self::LeaderDamaged { .. } => {
                 "none of the bad bytes were kept; run `kraftlog check` on the leader's directory"
             }
@@ -77,7 +81,7 @@ impl Advice for LiveError {
             Self::BadDestination { .. } => "give --into a new or empty directory; this one was left as it is",
             Self::Locked(_) => "let the other fetch finish, or give --into another directory",
             Self::Write { .. } => "check the disk's space and your permissions, then run fetch again to resume",
-            Self::Interrupted => "run the command again",
+            Self::Interrupted => "run fetch again to resume",
         }
         .into()
     }

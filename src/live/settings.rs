@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::sasl::Login;
 use super::{LiveError, tls};
+use crate::format::providers;
 use crate::storage::properties::Quirk;
 use crate::storage::{Properties, StorageError, limits};
 
@@ -22,11 +23,13 @@ pub struct ClientFile {
 impl ClientFile {
     pub fn read(path: &Path) -> Result<Self, LiveError> {
         let mut file = Self { path: path.to_owned(), properties: read_properties(path)?, filled_in: BTreeMap::new() };
-        for (key, property) in file.properties.iter() {
+        for (key, _) in file.properties.iter() {
             // A controller's own file may name secrets for other purposes, which we need not be able to read.
             if ["ssl.", "sasl.", "security."].iter().any(|prefix| key.starts_with(prefix)) {
-                let value = file.fill_in(key, &property.value)?;
-                file.filled_in.insert(key.to_owned(), value);
+                let hint = "kraftlog has Kafka's file, directory and environment providers";
+                let value = providers::resolve(&file.properties, key)
+                    .map_err(|refusal| LiveError::setting(format!("{}: {refusal}", path.display()), hint))?;
+                file.filled_in.insert(key.to_owned(), value.unwrap_or_default());
             }
         }
         Ok(file)
@@ -61,38 +64,6 @@ impl ClientFile {
         let milliseconds = text.parse::<u32>().ok().filter(|milliseconds| *milliseconds > 0);
         let invalid = || self.invalid(key, format!("is {}", quote(text)), "give a positive number of milliseconds");
         milliseconds.map(|milliseconds| Duration::from_millis(milliseconds.into())).ok_or_else(invalid)
-    }
-
-    fn fill_in(&self, key: &str, mut rest: &str) -> Result<String, LiveError> {
-        let mut value = String::new();
-        while let Some((before, opened)) = rest.split_once("${")
-            && let Some((variable, after)) = opened.split_once('}')
-        {
-            value.push_str(before);
-            let providers = self.properties.list("config.providers");
-            match variable.split_once(':').filter(|(provider, _)| providers.contains(provider)) {
-                Some((provider, name)) => value.push_str(&self.provided(key, provider, name)?),
-                None => value.push_str(&format!("${{{variable}}}")),
-            }
-            rest = after;
-        }
-        Ok(value + rest)
-    }
-
-    /// The three providers that come with Kafka.
-    fn provided(&self, key: &str, provider: &str, name: &str) -> Result<String, LiveError> {
-        let class = self.properties.get(&format!("config.providers.{provider}.class")).unwrap_or_default();
-        let (place, entry) = name.split_once(':').unwrap_or(("", name));
-        let found = match class.strip_prefix("org.apache.kafka.common.config.provider.") {
-            Some("EnvVarConfigProvider") => std::env::var(entry).ok(),
-            Some("FileConfigProvider") => read_properties(place.as_ref())?.get(entry).map(str::to_owned),
-            Some("DirectoryConfigProvider") => String::from_utf8(read_small(&Path::new(place).join(entry))?).ok(),
-            _ => {
-                let hint = "kraftlog has Kafka's file, directory and environment providers";
-                return Err(self.invalid(key, format!("uses the provider '{provider}' of class '{class}'"), hint));
-            }
-        };
-        found.ok_or_else(|| self.invalid(key, format!("uses {provider}:{name}, which is not set"), "set it"))
     }
 }
 

@@ -203,8 +203,11 @@ fn replies_are_bounded_and_checked() {
         (|frame| frame.truncate(20), "did not answer within"),
     ];
     for (damage, words) in cases {
-        let hook =
-            move |key, _: &mut _, frame: &mut _| (key == DESCRIBE_QUORUM).then(|| damage(frame)).unwrap_or_default();
+        let hook = move |key, _: &mut _, frame: &mut _| {
+            if key == DESCRIBE_QUORUM {
+                damage(frame)
+            }
+        };
         describe(Mock::start(|node| node.hook = Some(Box::new(hook))), "request.timeout.ms=2000").exits(1).says(words);
     }
     let web = Mock::start(|node| {

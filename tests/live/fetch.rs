@@ -148,6 +148,21 @@ fn a_trimmed_log_is_copied_from_its_earliest_snapshot() {
 }
 
 #[test]
+fn a_restarted_leader_gives_its_whole_log_though_not_its_earliest_snapshot() {
+    // The first segment starts at 160, and the snapshots end at 184, 220 and 277.
+    const TRIMMED: &str = "single/node-1";
+    let raft = Raft { log_start: 160, ..Raft::of(TRIMMED) };
+    let (fresh, left_behind) = (Copy::new(), Copy::new());
+    left_behind.fetch(leader_of(Raft::of(DYNAMIC)), "").exits(0);
+    for copy in [fresh, left_behind] {
+        let summary = copy.fetch(leader_of(raft.clone()), "-o json").exits(0).json();
+        assert_eq!(summary["snapshots"], json!(["00000000000000000277-0000000001.checkpoint"]));
+        assert_eq!(copy.log(), raft.bytes(160..i64::MAX));
+        copy.is_sound_and_like(TRIMMED, "end");
+    }
+}
+
+#[test]
 fn uncommitted_batches_are_left_until_they_commit() {
     let (raft, copy) = (Raft::of(DYNAMIC).until(42), Copy::new());
     let long = raft.batches.iter().rfind(|batch| batch.end - batch.base > 1).unwrap();

@@ -131,7 +131,7 @@ impl Narrator<'_> {
             }
             Event::NewLeader { .. } => {}
             Event::Missed(offsets) => self.console.warn(format!(
-                "the leader no longer has {}, so the copy starts anew from a snapshot; its earlier files are now named \
+                "the leader no longer has {}, so the copy starts anew after them; its earlier files are now named \
                  *.deleted, and --include-deleted reads them",
                 words::offsets(offsets.start, offsets.end - 1)
             )),

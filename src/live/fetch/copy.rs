@@ -189,20 +189,26 @@ impl Copy {
         self.adopt(snapshot.id)
     }
 
-    /// If the snapshot lies past the copy's end, the log starts anew from it. The files before the gap are renamed as
-    /// Kafka renames what it drops, so that the rest reads as sound and `--include-deleted` still finds them.
     fn adopt(&mut self, snapshot: SnapshotId) -> Result<(), LiveError> {
-        self.newest_snapshot = self.newest_snapshot.max(Some(snapshot));
-        if snapshot.end_offset <= self.end.end_offset {
-            return Ok(());
+        if snapshot.end_offset > self.end.end_offset {
+            self.restart_at(snapshot)?;
         }
+        self.newest_snapshot = Some(snapshot);
+        Ok(())
+    }
+
+    /// Starts the log anew past its end. The files before the gap are renamed as Kafka renames what it drops, so that
+    /// the rest reads as sound and `--include-deleted` still finds them.
+    pub fn restart_at(&mut self, start: SnapshotId) -> Result<(), LiveError> {
         let log = self.log()?;
-        let older = log.snapshots.iter().filter(|older| older.id < snapshot).map(|older| &older.file);
+        let older =
+            log.snapshots.iter().filter(|older| older.id.end_offset < start.end_offset).map(|older| &older.file);
         for file in log.segments.iter().map(|segment| &segment.file).chain(older) {
             fs::rename(&file.path, file.path.with_added_extension("deleted"))
                 .map_err(LiveError::writing(&file.path))?;
         }
-        (self.end, self.last_batch, self.place) = (snapshot, None, Place::start_of(snapshot.end_offset));
+        (self.end, self.place) = (start, Place::start_of(start.end_offset));
+        (self.last_batch, self.newest_snapshot) = (None, None);
         sync_folder(&self.folder).map_err(LiveError::writing(&self.folder))
     }
 }

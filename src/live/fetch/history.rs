@@ -6,29 +6,33 @@ use crate::live::LiveError;
 use crate::record::control::{SnapshotFooter, SnapshotHeader};
 use crate::record::{Record, Versioned};
 use crate::storage::{Batch, BatchBuilder, SnapshotId};
-use crate::wire::{Offset, Timestamp};
+use crate::wire::{Epoch, Offset, Timestamp};
 
 impl Fetcher<'_> {
-    /// Puts the copy's end at the earliest place from which the leader's log can be replayed.
+    /// Puts the copy's end at the start of the leader's log. If that log moves meanwhile, it does nothing.
     pub(super) fn start_over(&mut self, newest: SnapshotId, log_start: Offset) -> Result<(), LiveError> {
         let before = self.copy.end.end_offset;
-        let is_started = match log_start {
-            ..=0 => self.start_at_first_batch()?,
-            _ => {
-                let earliest = self.earliest_snapshot(newest, log_start)?;
-                self.download(earliest)?
+        if log_start <= 0 {
+            // Offset 0 is refused, but a dynamic quorum's first batch reaches past it, and comes whole.
+            self.start_with_batch(Wanted::glimpse(1))?;
+        } else {
+            // Trimming moves the log's start to the earliest snapshot. A restart moves it back to the start of that
+            // segment, and then nothing tells the snapshot's name.
+            let epoch = self.earliest_epoch(newest)?;
+            if !self.download(SnapshotId { end_offset: log_start, epoch })? {
+                self.start_with_batch(Wanted::glimpse(log_start).after_epoch(epoch))?;
             }
-        };
-        if (is_started || self.download(newest)?) && before > 0 {
-            (self.report)(Event::Missed(before..self.copy.end.end_offset));
+        }
+        if before > 0 && self.copy.end.end_offset > before {
+            (self.report)(Event::Missed(before..log_start));
         }
         Ok(())
     }
 
-    /// The leader's log starts where its earliest snapshot ends. No reply names that snapshot's epoch, but the leader
-    /// offers a snapshot to just those who claim an older one.
-    fn earliest_snapshot(&mut self, newest: SnapshotId, log_start: Offset) -> Result<SnapshotId, LiveError> {
-        let (mut low, mut high) = (if newest.end_offset == log_start { newest.epoch } else { 0 }, newest.epoch);
+    /// The epoch of the leader's earliest snapshot. No reply names it, but the leader offers a snapshot to just those
+    /// who claim an older one.
+    pub(super) fn earliest_epoch(&mut self, newest: SnapshotId) -> Result<Epoch, LiveError> {
+        let (mut low, mut high) = (0, newest.epoch);
         while low < high {
             let middle = low + (high - low) / 2;
             match self.leader.fetch(Wanted::glimpse(Offset::MAX).after_epoch(middle))?.content {
@@ -36,25 +40,25 @@ impl Fetcher<'_> {
                 _ => high = middle,
             }
         }
-        Ok(SnapshotId { end_offset: log_start, epoch: low })
+        Ok(low)
     }
 
-    /// Offset 0 is refused, but a dynamic quorum's first batch reaches past it, and comes whole.
-    fn start_at_first_batch(&mut self) -> Result<bool, LiveError> {
-        let page = self.leader.fetch(Wanted::glimpse(1))?;
-        let Content::Batches(bytes) = &page.content else { return Ok(false) };
-        match Batch::at_start_of(bytes) {
-            Some(batch) if batch.base_offset == 0 => self.keep(bytes, &page)?,
+    fn start_with_batch(&mut self, wanted: Wanted) -> Result<(), LiveError> {
+        let page = self.leader.fetch(wanted)?;
+        let Content::Batches(bytes) = &page.content else { return Ok(()) };
+        let is_usable =
+            |batch: &Batch| page.session == self.verified && (0..page.high_watermark).contains(&batch.base_offset);
+        let Some(batch) = Batch::at_start_of(bytes).filter(is_usable) else { return Ok(()) };
+        if batch.base_offset == 1 && batch.crc_matches() && !batch.is_control() {
             // A static quorum's first batch is only the first leader's LeaderChange, after which the state is empty.
-            Some(batch) if batch.base_offset == 1 && batch.crc_matches() && !batch.is_control() => {
-                let id = SnapshotId { end_offset: 1, epoch: batch.epoch() };
-                let mut snapshot = self.copy.begin_snapshot(id)?;
-                snapshot.write(&empty_snapshot(id, batch.max_timestamp()))?;
-                self.copy.finish_snapshot(snapshot)?;
-            }
-            _ => return Ok(false),
+            let id = SnapshotId { end_offset: 1, epoch: batch.epoch() };
+            let mut snapshot = self.copy.begin_snapshot(id)?;
+            snapshot.write(&empty_snapshot(id, batch.max_timestamp()))?;
+            self.copy.finish_snapshot(snapshot)?;
+        } else {
+            self.copy.restart_at(SnapshotId { end_offset: batch.base_offset, epoch: 0 })?;
         }
-        Ok(true)
+        self.keep(bytes, &page)
     }
 
     /// Returns false if the leader no longer has it, or is no longer the leader.

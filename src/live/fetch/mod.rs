@@ -18,6 +18,7 @@ use crate::wire::{Epoch, NodeId, Offset};
 
 /// How often a follower that wants a snapshot asks for one.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(60);
+const SNAPSHOT_TRIES: usize = 10;
 
 /// What happens along the way.
 pub enum Event<'a> {
@@ -104,29 +105,17 @@ impl<'a> Fetcher<'a> {
         Ok(Self { leader, copy, report, verified: session, is_verified: false, high_watermark: -1, fetched_bytes: 0 })
     }
 
-    /// Copies all that is committed now.
+    /// Copies all that is committed now, and then the newest snapshot if the copy wants one.
     pub fn catch_up(&mut self) -> Result<(), LiveError> {
-        let newest = self.wanted_snapshot()?;
-        let (patience, mut pause) = (self.leader.client.settings.patience, Backoff::default());
-        let (mut progressed, mut start, mut goal) = (Instant::now(), None, None);
-        while goal.is_none_or(|goal| self.copy.end.end_offset < goal) {
-            let before = self.copy.end;
-            if let Some(high_watermark) = self.step()?.filter(|high_watermark| *high_watermark >= 0) {
-                let of = *start.get_or_insert(before.end_offset)..*goal.get_or_insert(high_watermark);
-                (self.report)(Event::Copied { end: self.copy.end.end_offset, of });
-            }
-            if self.copy.end != before || goal.is_some_and(|goal| before.end_offset >= goal) {
-                (progressed, pause) = (Instant::now(), Backoff::default());
-            } else if progressed.elapsed() >= patience {
-                return Err(LiveError::Stalled { waited: patience, end: before.end_offset });
-            } else {
-                pause.sleep();
+        // Another try is needed only if a snapshot is written, or the leader changes, just then.
+        for _ in 0..SNAPSHOT_TRIES {
+            self.copy_committed()?;
+            let Some(newest) = self.wanted_snapshot()? else { return Ok(()) };
+            if newest.end_offset <= self.copy.end.end_offset && self.download(newest)? {
+                return Ok(());
             }
         }
-        match newest.filter(|newest| newest.end_offset <= self.copy.end.end_offset) {
-            Some(newest) => self.download(newest).map(drop),
-            None => Ok(()),
-        }
+        Err(LiveError::NoSnapshot)
     }
 
     /// Keeps copying until it is stopped, or meets something that waiting cannot cure.
@@ -142,7 +131,7 @@ impl<'a> Fetcher<'a> {
             match outcome {
                 Ok(()) => {}
                 Err(LiveError::Interrupted) => return Ok(()),
-                Err(error @ (LiveError::NoLeader { .. } | LiveError::Stalled { .. })) => {
+                Err(error @ (LiveError::NoLeader { .. } | LiveError::Stalled { .. } | LiveError::NoSnapshot)) => {
                     is_news = true;
                     (self.report)(Event::Waiting(&error));
                 }
@@ -163,11 +152,34 @@ impl<'a> Fetcher<'a> {
         })
     }
 
+    fn copy_committed(&mut self) -> Result<(), LiveError> {
+        let (patience, mut pause) = (self.leader.client.settings.patience, Backoff::default());
+        let (mut progressed, mut start, mut goal) = (Instant::now(), None, None);
+        while goal.is_none_or(|goal| self.copy.end.end_offset < goal) {
+            let before = self.copy.end;
+            if let Some(high_watermark) = self.step()?.filter(|high_watermark| *high_watermark >= 0) {
+                let of = *start.get_or_insert(before.end_offset)..*goal.get_or_insert(high_watermark);
+                (self.report)(Event::Copied { end: self.copy.end.end_offset, of });
+            }
+            if self.copy.end != before || goal.is_some_and(|goal| before.end_offset >= goal) {
+                (progressed, pause) = (Instant::now(), Backoff::default());
+            } else if progressed.elapsed() >= patience {
+                return Err(LiveError::Stalled { waited: patience, end: before.end_offset });
+            } else {
+                pause.sleep();
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns after `time`, or when the leader changes or the copy starts over.
     fn keep_up(&mut self, time: Duration) -> Result<(), LiveError> {
         let (started, mut pause) = (Instant::now(), Backoff::default());
         while started.elapsed() < time {
             let (before, asked) = (self.copy.end, Instant::now());
-            self.step()?;
+            if self.step()?.is_none() {
+                break;
+            }
             // While the leader has uncommitted records it answers at once, and must not be hammered.
             if self.copy.end == before { pause.sleep_since(asked) } else { pause = Backoff::default() }
         }
@@ -182,10 +194,13 @@ impl<'a> Fetcher<'a> {
         let end = self.copy.end;
         let wanted = Wanted::page(end.end_offset).waiting_if(end.end_offset == self.high_watermark);
         let mut page = self.leader.fetch(wanted)?;
-        // At the very start of its log, the leader insists on the true epoch.
-        let is_at_log_start = |page: &Page| end.end_offset > 0 && end.end_offset == page.log_start;
-        if matches!(page.content, Content::Snapshot(_)) && is_at_log_start(&page) {
-            page = self.leader.fetch(wanted.after_epoch(end.epoch))?;
+        // At the very start of its log, the leader insists on the epoch of its earliest snapshot.
+        if let Content::Snapshot(newest) = page.content
+            && end.end_offset > 0
+            && end.end_offset == page.log_start
+        {
+            let epoch = self.earliest_epoch(newest)?;
+            page = self.leader.fetch(wanted.after_epoch(epoch))?;
         }
         if page.session != self.verified {
             self.is_verified = false;

@@ -43,6 +43,7 @@ pub fn configure(file: &ClientFile) -> Result<ClientConfig, LiveError> {
         .with_client_cert_resolver(Arc::new(identities)))
 }
 
+#[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds with no more than a C compiler")]
 fn provider(file: &ClientFile) -> CryptoProvider {
     let (mut provider, wanted) = (rustls::crypto::ring::default_provider(), file.list("ssl.cipher.suites"));
     provider.cipher_suites.retain(|suite| {

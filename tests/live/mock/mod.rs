@@ -107,6 +107,7 @@ pub fn tls(identity: &str, wants_certificate: bool) -> Option<Arc<ServerConfig>>
     tls_of_versions(identity, wants_certificate, rustls::ALL_VERSIONS)
 }
 
+#[allow(deprecated, reason = "these take the one provider that is built in")]
 pub fn tls_of_versions(
     identity: &str,
     wants_certificate: bool,

@@ -8,11 +8,13 @@ import harness.Scope;
 import harness.Tool;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Asking a running quorum, with kraftlog and with Kafka's tool. */
@@ -24,9 +26,21 @@ public final class Quorums {
             .ok().json();
     }
 
-    /** By Kafka's own client. */
+    /** By Kafka's own client. Each try gets a new one, since one that was pointed to a dead leader stays with it. */
+    public static QuorumInfo info(Cluster cluster) throws Exception {
+        AtomicReference<QuorumInfo> info = new AtomicReference<>();
+        Check.eventually("a leader", () -> {
+            try (Admin admin = Admin.create(Map.of("bootstrap.controllers", cluster.bootstrapControllers(),
+                "default.api.timeout.ms", 5000, "request.timeout.ms", 5000))) {
+                info.set(admin.describeMetadataQuorum().quorumInfo().get());
+            }
+            return true;
+        });
+        return info.get();
+    }
+
     public static Node leader(Cluster cluster) throws Exception {
-        int id = cluster.controllerAdmin().describeMetadataQuorum().quorumInfo().get().leaderId();
+        int id = info(cluster).leaderId();
         return cluster.controllers().stream().filter(node -> node.id() == id).findFirst().orElseThrow();
     }
 

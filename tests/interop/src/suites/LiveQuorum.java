@@ -86,7 +86,6 @@ public final class LiveQuorum implements Suite {
         Child follower = test.kraftlog("fetch", "--bootstrap-controller", doomed.address(Node.CONTROLLER), "--into", copy, "--follow").start();
         Check.eventually("fetch to catch up", () -> follower.stderr().contains("caught up"));
         doomed.kill();
-        Check.eventually("a new leader", () -> Quorums.leader(cluster) != doomed);
         long committed = info().highWatermark() + 5;
         Check.eventually("the copy to pass the election", () -> test.kraftlog("show", "features", copy, "--at", committed).run().exit() == 0
             || !follower.isAlive());
@@ -109,7 +108,7 @@ public final class LiveQuorum implements Suite {
     }
 
     private QuorumInfo info() throws Exception {
-        return cluster.controllerAdmin().describeMetadataQuorum().quorumInfo().get();
+        return Quorums.info(cluster);
     }
 
     private List<Integer> voters() throws Exception {
