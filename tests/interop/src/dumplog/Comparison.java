@@ -46,9 +46,9 @@ public final class Comparison {
         return Kafka.IS_NEWEST ? InProcess.run(Tool.DUMP_LOG, arguments) : Jvm.newestTool(scope, Tool.DUMP_LOG, arguments).run();
     }
 
-    /** Kafka reports files in hash order, and its words for a malformed producer snapshot are its decoder's. */
+    /** Kafka reports files in hash order, and its words for a malformed producer snapshot are its decoder's. A JVM adds notes. */
     private static List<String> findings(String stderr) {
-        return withoutFalseGaps(stderr).stream().filter(line -> !line.startsWith("warning: "))
+        return withoutFalseGaps(stderr).stream().filter(line -> !line.matches("(?i)(warning: |picked up ).*|"))
             .map(line -> line.replaceFirst("^(Snapshot failed schema validation).*", "$1")).sorted().toList();
     }
 
