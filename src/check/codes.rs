@@ -89,7 +89,8 @@ codes! {
         }
         BadFraming "bad-framing" Error {
             means: "A batch's length or magic byte is wrong. The checksum covers neither, and proves the rest intact.",
-            kafka: "It cuts the log there and starts, without this batch and those that follow.",
+            kafka: "It cuts the log there and starts, without this batch and those that follow. With a magic \
+                byte above 2 it cuts nothing, and exits unless the newest snapshot covers the batch.",
             next: REPAIR_LOG,
         }
         BadOffset "bad-offset" Error {

@@ -92,11 +92,11 @@ pub fn check_partitions(survey: &Survey<'_>, image: &Image, findings: &mut Vec<F
             findings.push(finding.predict(AtStart::Loses, "the broker sets these folders aside, with their data"));
         }
     }
+    let has_all_disks = node.config.as_ref().is_some_and(|config| config.directories().len() == node.disks.len());
     let is_expected_here = |partition: &Partition<'_>| {
         let Some(replica) = partition.replicas().iter().position(|replica| *replica == id) else { return false };
-        // Without the configuration, one on a disk outside the source is not missing.
-        let directory =
-            partition.directories().nth(replica).filter(|it| !it.is_reserved_directory() && node.config.is_none());
+        // One on a disk outside the source is not missing.
+        let directory = partition.directories().nth(replica).filter(|it| !it.is_reserved_directory() && !has_all_disks);
         directory.is_none_or(|wanted| {
             disks.iter().any(|disk| disk.meta.as_ref().is_some_and(|it| it.directory_id == Some(wanted)))
         })

@@ -33,6 +33,7 @@ pub use contents::describe_records;
 pub use difference::Difference;
 pub use epochs::{EpochCheckpoint, Epochs};
 pub use finding::{AtStart, Finding, Severity};
+pub use settings::pair_configs;
 
 use self::audit::Audit;
 use self::survey::Survey;

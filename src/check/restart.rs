@@ -54,7 +54,7 @@ pub fn load(snapshot: &Snapshot) -> Result<Loading, StorageError> {
     let (mut restart, mut stop) = (Restart::default(), None);
     snapshot.scan(|entry| match entry {
         Entry::Batch { batch, .. } => restart.apply(&batch, None),
-        Entry::Damage(damage) if is_unnoticed(&damage.kind) => Continue(()),
+        Entry::Damage(damage) if is_unnoticed(&damage) => Continue(()),
         Entry::Damage(damage) => {
             stop = Some(damage);
             Break(())
@@ -66,9 +66,11 @@ pub fn load(snapshot: &Snapshot) -> Result<Loading, StorageError> {
     })
 }
 
-fn is_unnoticed(kind: &DamageKind) -> bool {
+fn is_unnoticed(damage: &Damage) -> bool {
     use DamageKind::*;
-    matches!(kind, BadOffset { .. } | Gap | OffsetsGoBack | EpochGoesBack { .. } | NoFooter)
+    // A gap at the very start has taken the header.
+    matches!(damage.kind, BadOffset { .. } | OffsetsGoBack | EpochGoesBack { .. } | NoFooter)
+        || damage.kind == Gap && damage.position > 0
 }
 
 fn looks_like_the_end(snapshot: &Snapshot, damage: &Damage) -> Result<bool, StorageError> {

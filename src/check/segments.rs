@@ -53,6 +53,10 @@ fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, StorageErr
         _ if survey.cut.as_ref() == Some(damage) => with_cut(finding, survey, damage)?,
         _ if !survey.keeps(damage.offset) => survey.past_the_cut(finding),
         DamageKind::Gap => with_gap(finding, survey, damage)?,
+        DamageKind::BadFraming if damage.offset < survey.covered() => {
+            finding.starts("Kafka starts from the snapshot, and keeps the batch in the log")
+        }
+        DamageKind::BadFraming => finding.refuses(),
         DamageKind::BadOffset { stored } if overflows_segment(survey, damage, stored)? => finding.refuses(),
         _ => finding.unsure("Kafka does not verify offsets: it may start, exit, or discard the whole segment"),
     })

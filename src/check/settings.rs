@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Code, Finding, Severity};
 use crate::format::NodeConfig;
 use crate::storage::properties::Quirk;
-use crate::storage::{Properties, ServerConfig};
+use crate::storage::{Node, Properties, ServerConfig};
 use crate::wire::NodeId;
 use crate::words;
 
@@ -150,6 +150,21 @@ impl<'a> Settings<'a> {
             _ => {}
         }
     }
+}
+
+/// Hands a configuration from another machine, whose directories are not here, to the only copy with its node id.
+pub fn pair_configs(nodes: Vec<Node>) -> Vec<Node> {
+    let is_homeless = |node: &Node| node.config.is_some() && node.disks.iter().all(|disk| !disk.exists);
+    let (homeless, mut nodes): (Vec<Node>, Vec<Node>) = nodes.into_iter().partition(is_homeless);
+    for other in homeless {
+        let id = other.config.as_ref().and_then(|config| Settings::new(config).node_id());
+        let mut copies = nodes.iter_mut().filter(|node| node.config.is_none() && id.is_some() && node.id() == id);
+        match (copies.next(), copies.next()) {
+            (Some(copy), None) => copy.config = other.config,
+            _ => nodes.push(other),
+        }
+    }
+    nodes
 }
 
 fn is_indirect(value: &str) -> bool {

@@ -11,6 +11,7 @@ use super::{AtStart, Finding};
 use crate::record::Record;
 use crate::record::control::Voter;
 use crate::record::field::Field;
+use crate::storage::batch::MAGIC;
 use crate::storage::{Batch, Damage, DamageKind, Disk, Entry, Node, QuorumState, Snapshot, StorageError, names};
 use crate::wire::{Epoch, NodeId, Offset};
 
@@ -100,6 +101,9 @@ impl<'a> Survey<'a> {
                     let is_election = batch.is_control() && self.read_control(&batch, batch.base_offset >= covered);
                     self.epochs.add(&batch, place, is_election);
                     indexes.pass(&batch, place);
+                    if batch.magic() != MAGIC {
+                        self.pass_wrong_magic(&batch);
+                    }
                     if is_compared {
                         self.digests.add(&batch, place);
                     }
@@ -142,6 +146,15 @@ impl<'a> Survey<'a> {
             EpochGoesBack { .. } => {}
             _ if self.damage.len() < DAMAGE_KEPT => self.damage.push(damage),
             _ => self.further_damage += 1,
+        }
+    }
+
+    /// Kafka's recovery takes any higher magic byte for the current one, and so does not cut there.
+    #[cold]
+    fn pass_wrong_magic(&mut self, batch: &Batch<'_>) {
+        let has_length = Batch::declared_size(batch.bytes()) == Some(batch.bytes().len());
+        if has_length && batch.magic().cast_signed() > MAGIC.cast_signed() {
+            self.cut.take_if(|cut| cut.kind == DamageKind::BadFraming && cut.offset == batch.base_offset);
         }
     }
 

@@ -80,6 +80,15 @@ fn a_gap_costs_what_the_snapshot_and_later_records_decide() {
 }
 
 #[test]
+fn kafka_cuts_at_a_low_magic_byte_and_trips_over_a_high_one() {
+    for (offset, magic, outcome) in [(272, 0, "loses"), (272, 0x82, "loses"), (272, 3, "refuses"), (27, 3, "starts")] {
+        let rig = Rig::new();
+        rig.spoil(offset, |it| it[16] = magic);
+        assert_eq!(rig.finding("bad-framing")["atStart"], outcome);
+    }
+}
+
+#[test]
 fn only_the_first_record_that_does_not_fit_is_a_finding() {
     let rig = Rig::new();
     rig.append(&[no_op(), fence(12, 5), fence(12, 6), fence(77, 1)]);

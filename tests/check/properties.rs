@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::rig::{Rig, assert_says};
-use crate::support::edit;
+use crate::support::{edit, kraftlog};
 
 const CONFIG: &str = "node-1.properties";
 const META: &str = "node-1/meta.properties";
@@ -67,6 +67,16 @@ fn utf_16_and_utf_8_are_named() {
     fs::rename(rig.path("node-1"), rig.path("nœud")).unwrap();
     rig.set("log.dirs=nœud");
     assert_says(&rig.finding("misread-property"), "message", "log.dirs is in UTF-8");
+}
+
+#[test]
+fn a_configuration_from_another_machine_goes_with_the_copy_of_its_node() {
+    let rig = Rig::new();
+    rig.set("log.dirs=/no/such/kafka/data\ncontroller.quorum.fetch.timeout.ms=10");
+    let (config, node) = (rig.path(CONFIG), rig.path("node-1"));
+    kraftlog(&format!("check {}", config.display())).exits(1).prints("/no/such/kafka/data does not exist");
+    kraftlog(&format!("check {}", node.display())).exits(0).says("no settings were checked");
+    kraftlog(&format!("check {} {}", config.display(), node.display())).exits(0).prints("short-fetch-timeout");
 }
 
 #[test]

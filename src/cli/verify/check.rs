@@ -78,7 +78,12 @@ impl CheckArgs {
         }
         match &look {
             None => write_gauges(console, &checkup)?,
-            Some(look @ Presentation { format: Format::Table, .. }) => write_text(console, &checkup, look)?,
+            Some(look @ Presentation { format: Format::Table, .. }) => {
+                write_text(console, &checkup, look)?;
+                if checkup.nodes.iter().all(|node| !node.has_config) {
+                    console.note("no settings were checked; give the node's server.properties too");
+                }
+            }
             Some(look @ Presentation { format: Format::Json, .. }) => {
                 write_document(console, document(&checkup), look)?
             }

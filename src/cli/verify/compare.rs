@@ -1,5 +1,6 @@
 //! `kraftlog compare`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use clap::Args;
@@ -107,15 +108,17 @@ fn copy_row<'a>(comparison: &Comparison, copy: &'a LogCopy) -> Row<'a> {
 
 fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation) -> io::Result<()> {
     const INDENT: usize = 12;
+    let ids: BTreeSet<_> = comparison.copies.iter().filter_map(|copy| copy.id).collect();
+    let is_id_enough = ids.len() == comparison.copies.len();
     let columns = [
         Column::number("NODE"),
         Column::text("ROLE"),
         Column::text("OFFSETS"),
         Column::number("EPOCH"),
-        Column::text("ELECTION").optional(2),
+        Column::text("QUORUM-STATE").optional(2),
         Column::text("SNAPSHOTS").optional(3),
         Column::text("STATE"),
-        Column::text("PATH").optional(1),
+        Column::text("PATH").optional(if is_id_enough { 4 } else { 1 }),
     ];
     let mut table = Table::new(&columns, look);
     for copy in &comparison.copies {
@@ -160,13 +163,13 @@ fn copy_cells(comparison: &Comparison, copy: &LogCopy) -> Vec<Cell> {
     };
     let election = copy.quorum_state.as_ref().map(|state| {
         let leader = state.leader.map(|id| format!("leader {id}"));
-        let vote = state.voted_for.map(|id| format!("voted for {id}"));
+        let vote = state.voted_for.map(|id| format!("voted {id}"));
         words::join([Some(format!("epoch {}", state.epoch)), leader, vote].into_iter().flatten(), ", ")
     });
     let snapshots = match &copy.snapshots[..] {
         [] => "none".into(),
         [only] => only.end_offset.to_string(),
-        [older @ .., newest] => format!("{} and {} older", newest.end_offset, older.len()),
+        [older @ .., newest] => format!("{} +{} older", newest.end_offset, older.len()),
     };
     let (state, tone) = match (copy.parts_at, best.end_offset.saturating_sub(copy.end_offset)) {
         (Some(offset), _) => (format!("parts at {offset}"), Tone::Warning),

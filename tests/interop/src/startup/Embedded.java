@@ -6,7 +6,6 @@ import harness.Node;
 import harness.Scope;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
-import java.util.OptionalInt;
 import oracle.Reflect;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
@@ -107,9 +106,9 @@ public final class Embedded {
         return Reflect.call(controller, "curClaimEpoch").equals(image().provenance().lastContainedEpoch()) && image().offset() >= 0;
     }
 
-    /** The leader that its Raft client knows. A sole voter elects itself before it has finished starting. */
-    public OptionalInt leader() {
-        return (OptionalInt) Reflect.call(Reflect.call(Reflect.call(shared("raftManager"), "client"), "leaderAndEpoch"), "leaderId");
+    /** Whether its Raft client takes no part in elections. */
+    public boolean isObserver() {
+        return (Boolean) Reflect.call(Reflect.field(Reflect.call(shared("raftManager"), "client"), "quorum").orElseThrow(), "isObserver");
     }
 
     /** What its loader has published. */

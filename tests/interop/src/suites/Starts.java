@@ -2,6 +2,7 @@ package suites;
 
 import static startup.Trial.test;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import harness.Check;
 import harness.Node;
 import harness.Runs;
@@ -20,6 +21,8 @@ public final class Starts implements Suite {
         test(suite, "sound nodes have no error", trial -> {
             Check.equal(0, trial.check(trial.config(), trial.broker().config()).get("errors").asInt(), "errors");
             Check.equal("starts", trial.observe(), "Kafka's start");
+            JsonNode running = trial.check(trial.config());
+            Check.that(running.at("/nodes/0/running").asBoolean() && running.get("errors").asInt() == 0, "while Kafka runs: " + running);
         });
         test(suite, "Kafka loses the intact records after a flipped bit", trial -> {
             trial.spoil(trial.offsetOf("early"), batch -> Batches.flip(batch, Batches.RECORDS + 9, 0));

@@ -80,6 +80,14 @@ public final class StartsOnDamage implements Suite {
                 Check.equal(trial.offsetOf("last"), trial.resumedAt(), "where Kafka cut");
             });
         }
+        test(suite, "a magic byte of 3", trial -> {
+            trial.spoil(trial.offsetOf("last"), batch -> batch.put(Batches.MAGIC, (byte) 3));
+            trial.refuses("bad-framing");
+        });
+        test(suite, "a magic byte of 3 under the snapshot", trial -> {
+            trial.spoil(trial.offsetOf("quiet"), batch -> batch.put(Batches.MAGIC, (byte) 3));
+            trial.starts("bad-framing");
+        });
         test(suite, "an offset beyond the segment's range", trial -> {
             trial.spoil(trial.offsetOf("early"), batch -> Batches.flip(batch, Batches.OFFSET + 2, 0));
             trial.refuses("bad-offset");

@@ -117,8 +117,8 @@ public final class StartsOnRecords implements Suite {
             trial.predicted("unknown-topic", "unsure", broker.config());
             Embedded.start(trial.scope, trial.controller);
             Embedded kafka = Embedded.launch(trial.scope, broker.config());
-            Thread.sleep(15000);
-            System.out.println("BROKER " + kafka.hasExited() + kafka.fault() + " " + (kafka.hasExited() ? "" : Specimen.topics(kafka.image()) + " " + kafka.image().offset()+ kafka.image().cluster().broker(11)));
+            Check.eventually("the broker to pass the record", () -> kafka.hasExited() || kafka.image().offset() > trial.lastBatch().lastOffset());
+            Check.that(!kafka.hasExited() && !Specimen.topics(kafka.image()).contains("late"), "the broker exited or has the topic: " + kafka.fault());
         });
     }
 

@@ -215,7 +215,7 @@ public final class StartsOnSettings implements Suite {
 
     private static void neverLeads(Scope scope, Node node) throws Exception {
         Embedded kafka = Embedded.launch(scope, node.config());
-        Check.that(kafka.startsOrExits() && kafka.leader().isEmpty(), "Kafka exited or leads: " + kafka.fault());
+        Check.that(kafka.startsOrExits() && kafka.isObserver(), "Kafka exited or votes: " + kafka.fault());
     }
 
     /** The broker with a second disk, whose meta.properties is an edited copy of the first's. */
