@@ -70,7 +70,8 @@ fn print_speedup(work: &str, other: &str, theirs: Cost, ours: Cost) {
 
 impl Bench {
     fn prepare() -> io::Result<Self> {
-        let folder = std::env::var_os("BENCH_DIR").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"), PathBuf::from);
+        let folder =
+            std::env::var_os("BENCH_DIR").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"), PathBuf::from);
         std::fs::create_dir_all(&folder)?;
         std::env::set_current_dir(folder)?;
         for (name, shape) in [("churn1", Shape::Churn(1)), ("churn10", Shape::Churn(10)), ("idle10", Shape::Idle(10))] {
@@ -78,13 +79,28 @@ impl Bench {
         }
         let classpath = output_of(Command::new(format!("{ROOT}/tests/interop/classpath")).arg("newest"))?;
         let source = format!("{ROOT}/benches/compare/ImageReplay.java");
-        output_of(Command::new("javac").args(["-Xlint:all,-path", "-Werror", "-proc:none", "-d", "classes", "-cp", &classpath, &source]))?;
-        std::fs::write("java-options", format!("-Xmx12g -Dorg.slf4j.simpleLogger.defaultLogLevel=off -cp {classpath}:classes"))?;
+        output_of(Command::new("javac").args([
+            "-Xlint:all,-path",
+            "-Werror",
+            "-proc:none",
+            "-d",
+            "classes",
+            "-cp",
+            &classpath,
+            &source,
+        ]))?;
+        std::fs::write(
+            "java-options",
+            format!("-Xmx12g -Dorg.slf4j.simpleLogger.defaultLogLevel=off -cp {classpath}:classes"),
+        )?;
         Ok(Self { java: "java @java-options".into() })
     }
 
     fn kafka_dump_log(&self, file: &str) -> io::Result<Cost> {
-        cost(&format!("{} org.apache.kafka.tools.DumpLogSegments --cluster-metadata-decoder --files {file}", self.java), None)
+        cost(
+            &format!("{} org.apache.kafka.tools.DumpLogSegments --cluster-metadata-decoder --files {file}", self.java),
+            None,
+        )
     }
 
     fn against_kafka(&self) -> io::Result<()> {
@@ -129,7 +145,8 @@ impl Bench {
         dump.args("dump churn1 --limit 1000000 -o jsonl".split(' ')).stdout(std::fs::File::create("million.jsonl")?);
         output_of(&mut dump)?;
         workload::make_empty(Path::new("empty"))?;
-        let line = format!("{KRAFTLOG} produce produced/node --input million.jsonl --apply --backup-dir produced/backups");
+        let line =
+            format!("{KRAFTLOG} produce produced/node --input million.jsonl --apply --backup-dir produced/backups");
         let produce = cost(&line, Some("rm -rf produced && mkdir produced && cp -r empty produced/node"))?;
         print_speedup("`produce`, a million records", "`jq -c .`", cost("jq -c . million.jsonl", None)?, produce);
         Ok(())

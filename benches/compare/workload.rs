@@ -34,7 +34,11 @@ pub fn make(shape: Shape, node: &Path) -> io::Result<()> {
     eprintln!("writing {}", node.display());
     make_empty(node)?;
     let mut produce = Command::new(KRAFTLOG);
-    produce.arg("produce").arg(node).args(["--apply", "--seed", "1", "--backup-dir"]).arg(node.with_file_name("backups"));
+    produce
+        .arg("produce")
+        .arg(node)
+        .args(["--apply", "--seed", "1", "--backup-dir"])
+        .arg(node.with_file_name("backups"));
     let mut child = produce.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
     let out = BufWriter::with_capacity(1 << 20, child.stdin.take().expect("it is piped"));
     let mut rows = Rows { out, offset: 0, base_offset: 0, time: 1_790_000_000_000 };
@@ -110,7 +114,8 @@ impl<W: Write> Rows<W> {
         let endpoint = format!(r#"{{"name":"PLAINTEXT","host":"broker-{broker}.example","port":9092}}"#);
         let feature = r#"{"name":"metadata.version","minSupportedVersion":1,"maxSupportedVersion":14}"#;
         let rack = broker % 3;
-        let fields = format!(r#""brokerId":{broker},"endPoints":[{endpoint}],"features":[{feature}],"rack":"rack-{rack}""#);
+        let fields =
+            format!(r#""brokerId":{broker},"endPoints":[{endpoint}],"features":[{feature}],"rack":"rack-{rack}""#);
         self.add("REGISTER_BROKER", format_args!("{fields}"))?;
         self.fence(broker, -1)
     }
@@ -147,6 +152,11 @@ struct Which(usize);
 
 impl std::fmt::Display for Which {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, r#""topic":"topic-{}","partitionId":{}"#, self.0 / PARTITIONS_PER_TOPIC, self.0 % PARTITIONS_PER_TOPIC)
+        write!(
+            f,
+            r#""topic":"topic-{}","partitionId":{}"#,
+            self.0 / PARTITIONS_PER_TOPIC,
+            self.0 % PARTITIONS_PER_TOPIC
+        )
     }
 }

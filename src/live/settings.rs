@@ -69,6 +69,9 @@ impl ClientFile {
 
 /// A value for a message. Only its first word is shown, since a lost line end can put a password after it.
 pub(super) fn quote(value: &str) -> String {
+    if value.starts_with(['"', '\'']) {
+        return "in quotes, which a properties file takes as part of the value".into();
+    }
     let length = value.find(|character: char| !character.is_alphanumeric() && !"-_.".contains(character));
     length.map_or_else(|| format!("'{value}'"), |length| format!("'{}…'", &value[..length]))
 }

@@ -156,6 +156,7 @@ fn settings_that_cannot_work_are_refused_by_name_before_connecting() {
         (login("PLAIN", "ann", "a-secret").replace(';', ""), "line 3: sasl.jaas.config does not end with a semicolon"),
         (login("PLAIN", "ann", "a-secret").replace("password", "passwd"), "has no password"),
         (login("PLAIN", "ann", "a-secret").replace('\n', " "), "line 1: security.protocol is 'SASL_PLAINTEXT…'"),
+        ("security.protocol=\"SSL\"".into(), "security.protocol is in quotes"),
         ("request.timeout.ms=soon".into(), "request.timeout.ms is 'soon'"),
     ] {
         describe(&mock, &properties).exits(1).says(words);

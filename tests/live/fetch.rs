@@ -121,6 +121,18 @@ fn a_copy_has_the_whole_log_and_the_newest_snapshot() {
 }
 
 #[test]
+fn a_quorum_can_be_recovered_from_a_copy() {
+    let copy = Copy::new();
+    copy.fetch(leader_of(Raft::of(DYNAMIC)), "").exits(0);
+    let into = copy.0.folder.path().join("recovered");
+    let into = into.display();
+    kraftlog(&format!("recover quorum {} --config fixtures/{DYNAMIC}.properties --into {into} --apply", copy.0))
+        .exits(0);
+    let partitions = |source: &str| kraftlog(&format!("show partitions {source} -o jsonl")).exits(0).stdout;
+    assert_eq!(partitions(&into.to_string()), partitions(&format!("fixtures/{DYNAMIC}")));
+}
+
+#[test]
 fn a_static_quorums_history_is_replayable_without_offset_0() {
     let (raft, copy) = (Raft::of(STATIC), Copy::new());
     let old = Mock::start(|node| (node.raft, node.is_old) = (raft.clone(), true));

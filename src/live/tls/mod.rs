@@ -116,7 +116,11 @@ fn open(
     };
     let locked = |key: &str, what: &str| {
         let problem = if file.get(key).is_some() { "does not open" } else { "is needed to open" };
-        file.invalid(key, format!("{problem} {what}"), "check the password; a backslash in it must be doubled")
+        file.invalid(
+            key,
+            format!("{problem} {what}"),
+            "check the password; write it without quotes, and double each backslash",
+        )
     };
     let name = file.get(&format!("{prefix}.location")).unwrap_or(&key);
     match Store::parse(&zeroize::Zeroizing::new(bytes), file.get(&password_key), key_password) {

@@ -38,11 +38,23 @@ public final class LiveQuorum implements Suite {
         broker.kill();
         suite.test("a lagging voter sets the exit status", this::lag);
         suite.test("a controller is added and removed", this::membership);
-        suite.test("fetch follows across the leader's death", this::failover);
+        Path copy = suite.dir().resolve("copy");
+        suite.test("fetch follows across the leader's death", test -> failover(test, copy));
         suite.test("no leader", test -> {
             Quorums.leader(cluster).kill();
             Check.eventually("the survivor to know of no leader",
                 () -> quorum(test, "--timeout", "2s", "describe", "--status").stderr().contains("no leader answered"));
+        });
+        suite.test("a lost quorum is recovered from the copy", test -> {
+            for (Node node : cluster.controllers()) {
+                node.kill();
+            }
+            Cluster recovered = test.cluster(Cluster.Quorum.DYNAMIC).id(cluster.id());
+            Node heir = recovered.controller(5);
+            test.kraftlog("recover", "quorum", copy, "--config", heir.config(), "--into", heir.dir(), "--apply").ok();
+            heir.start();
+            Check.equal(heir, Quorums.leader(recovered), "the leader");
+            Check.contains(heir.log(), "RegisterBrokerRecord for broker 11");
         });
     }
 
@@ -80,9 +92,8 @@ public final class LiveQuorum implements Suite {
     }
 
     /** Only the leader's address is given, so fetch has to have learned the others. */
-    private void failover(Scope test) throws Exception {
+    private void failover(Scope test, Path copy) throws Exception {
         Node doomed = Quorums.leader(cluster);
-        Path copy = test.dir().resolve("copy");
         Child follower = test.kraftlog("fetch", "--bootstrap-controller", doomed.address(Node.CONTROLLER), "--into", copy, "--follow").start();
         Check.eventually("fetch to catch up", () -> follower.stderr().contains("caught up"));
         doomed.kill();
