@@ -198,20 +198,22 @@ impl Backup {
     }
 
     /// The newest backup of any of these nodes.
-    pub fn latest_of(targets: &[Target], given: Option<&Path>) -> Option<Self> {
+    pub fn latest_of(targets: &[Target], given: Option<&Path>) -> Result<Option<Self>> {
         let beside = targets.iter().map(|target| target.directory.with_file_name(DEFAULT_ROOT));
         let roots: Vec<PathBuf> = given.map_or_else(|| beside.collect(), |root| vec![root.to_owned()]);
         let entries = roots.iter().flat_map(|root| root.read_dir().into_iter().flatten().flatten());
         let newest_first: BTreeMap<_, _> =
             entries.map(|entry| (std::cmp::Reverse(entry.file_name()), entry.path())).collect();
         let is_given = |node: &SavedNode| targets.iter().any(|target| target.directory == node.directory);
-        let mut backups = newest_first.values().filter_map(|path| Self::open(path).ok());
-        backups.find(|backup| backup.manifest.nodes.iter().any(is_given))
+        // One that cannot be read may be the one that is meant, so an older one must not take its place.
+        let mut backups = newest_first.values().filter(|path| Self::is_at(path)).map(|path| Self::open(path));
+        backups.find(|backup| backup.as_ref().map_or(true, |it| it.manifest.nodes.iter().any(is_given))).transpose()
     }
 
     /// Whether the nodes' latest edit had this request, and nothing has written since.
     pub fn has_just_done(request: &str, targets: &[Target], given: Option<&Path>) -> Result<bool> {
-        let latest = Self::latest_of(targets, given).filter(|it| it.manifest.request.as_deref() == Some(request));
+        let latest =
+            Self::latest_of(targets, given).ok().flatten().filter(|it| it.manifest.request.as_deref() == Some(request));
         let Some(nodes) = latest.map(|backup| backup.manifest.nodes) else { return Ok(false) };
 
         let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
@@ -219,7 +221,7 @@ impl Backup {
     }
 
     pub fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {
-        let Some(backup) = Self::latest_of(targets, given) else { return Ok(()) };
+        let Ok(Some(backup)) = Self::latest_of(targets, given) else { return Ok(()) };
         let nodes = &backup.manifest.nodes;
         if nodes.iter().any(|node| node.resembles(&node.before)) && nodes.iter().any(|node| node.resembles(&node.after))
         {

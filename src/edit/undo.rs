@@ -32,7 +32,7 @@ pub fn finish(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan> {
 fn find(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Backup> {
     match sources {
         [path] if Backup::is_at(path) => Backup::open(path),
-        _ => Backup::latest_of(&Target::found_in(sources)?, backup_dir).ok_or_else(|| {
+        _ => Backup::latest_of(&Target::found_in(sources)?, backup_dir)?.ok_or_else(|| {
             EditError::refused(
                 "no backup of these nodes was found",
                 "give the backup's folder, which the edit printed, or the --backup-dir that it had",

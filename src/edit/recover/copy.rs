@@ -6,7 +6,7 @@ use crate::edit::error::Result;
 use crate::edit::run::Run;
 use crate::edit::survey::Survey;
 use crate::state::{Focus, Replay};
-use crate::storage::{Log, Node, names};
+use crate::storage::{Log, Node, Snapshot, names};
 use crate::wire::{Epoch, Offset};
 
 #[derive(Debug, Clone)]
@@ -28,6 +28,13 @@ impl VettedCopy {
         survey.epochs.verify(&checkpoint.and_then(|parsed| parsed.ok()).unwrap_or_default(), promised);
         correct_epochs(&mut survey.runs, &survey.epochs);
         let (good, flawed) = snapshots::audit(&survey)?;
+        // A node that crashed just after fetching a snapshot still has the log that this replaces.
+        let is_stale = |(last, newest): (&Run, &Snapshot)| {
+            last.epoch < newest.id.epoch && last.offsets.end >= newest.id.end_offset
+        };
+        if survey.runs.last().zip(good.last()).is_some_and(is_stale) {
+            survey.runs.clear();
+        }
         survey.log.snapshots = good.into();
         Ok(Self { node: node.clone(), survey, flawed, has_malformed_checkpoint })
     }
@@ -44,6 +51,15 @@ impl VettedCopy {
     pub fn is_open_transaction_from(&self, offset: Offset) -> Result<bool> {
         let open = Replay::at(self.log(), Offset::MAX, Focus::NoPartitions)?.open_transaction();
         Ok(open.is_some_and(|began| began.offset <= offset))
+    }
+
+    /// How far the node is known to have come.
+    pub fn known_end(&self) -> Offset {
+        let log = &self.node.log;
+        let damaged = self.survey.damage.iter().filter(|damage| damage.loses_records()).map(|damage| damage.offset + 1);
+        let named = log.snapshots.iter().map(|it| it.id.end_offset).chain(log.segments.iter().map(|it| it.base_offset));
+        let scanned = self.survey.epochs.stretches.iter().map(|stretch| stretch.end_offset);
+        damaged.chain(named).chain(scanned).fold(self.survey.end(), Offset::max)
     }
 
     /// The end of its newest snapshot. Only committed state is put in one.

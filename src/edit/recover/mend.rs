@@ -1,12 +1,12 @@
-//! Works out the longest sound log that a node's copy and the others allow, and what that still loses.
+//! Works out the longest sound log that a node's copy and the others allow.
 
 use std::ops::Range;
 
+use super::account;
 use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::Merged;
 use super::snapshots::Flawed;
-use crate::check::describe_records;
 use crate::edit::Report;
 use crate::edit::error::{Result, quoted, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
@@ -38,7 +38,11 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
     {
         layout = longer;
     }
-    let known_end = known_end(own).max(merged.survey.end());
+    let known_end = own.known_end().max(merged.survey.end());
+    if goal.cut_at.is_none() && layout.end < merged.survey.end() {
+        merged.restart_at(layout.end, others, report)?;
+        layout = longest(own, &merged, Offset::MAX)?;
+    }
     if layout.end < known_end {
         // The next leader would abort what is left of a transaction, and Kafka can replay an aborted one wrongly.
         let settled = settled_state(&layout.preview()?, Offset::MAX)?.0.offset() + 1;
@@ -54,8 +58,8 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
             format!("give --from-copy; or `--cut-at {}` goes back to the last state that is certain", layout.end),
         );
     }
-    describe_repairs(own, &merged, &layout, report);
-    describe_losses(own, &merged, &layout, goal, report)?;
+    account::repairs(own, &merged, &layout, report);
+    account::losses(own, &merged, &layout, goal.cut_at.is_some(), report)?;
     Ok(layout)
 }
 
@@ -73,7 +77,7 @@ fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layou
         stretches.iter().find(holds).map_or((base, &[][..]), |stretch| (span(stretch).end, *stretch))
     };
     let own_snapshots: Vec<&Snapshot> = own.log().snapshots.iter().filter(|snapshot| fits(snapshot)).collect();
-    let is_from_zero = runs.first().map_or(limit == 0 || known_end(own) == 0, |first| first.offsets.start == 0);
+    let is_from_zero = runs.first().map_or(limit == 0 || own.known_end() == 0, |first| first.offsets.start == 0);
     let own_bases = own_snapshots.iter().map(|snapshot| snapshot.id.end_offset).chain(is_from_zero.then_some(0));
     let offered = merged.offered.iter().map(|(snapshot, _)| snapshot).filter(|snapshot| fits(snapshot));
     let candidates = offered.map(|snapshot| (after(snapshot.id.end_offset), Some(snapshot)));
@@ -102,15 +106,6 @@ fn no_beginning<T>(own: &VettedCopy, limit: Offset) -> Result<T> {
             "give --from-copy with another node's copy, a broker's too; `kraftlog recover snapshot` also tries *.deleted files",
         ),
     }
-}
-
-/// How far the node is known to have come.
-fn known_end(own: &VettedCopy) -> Offset {
-    let log = &own.node.log;
-    let damaged = own.survey.damage.iter().filter(|damage| damage.loses_records()).map(|damage| damage.offset + 1);
-    let named = log.snapshots.iter().map(|it| it.id.end_offset).chain(log.segments.iter().map(|it| it.base_offset));
-    let scanned = own.survey.epochs.stretches.iter().map(|stretch| stretch.end_offset);
-    damaged.chain(named).chain(scanned).fold(own.survey.end(), Offset::max)
 }
 
 /// Kafka skips a gap and keeps what follows, so cutting there would lose more than it does.
@@ -160,82 +155,4 @@ fn across_gap(
         .push("a broker may still hold the gap's records: look there first, and give it to --from-copy".into());
     report.next_steps.push("Move __cluster_metadata-0 aside on every broker, since its copy now differs.".into());
     Ok(Some(longer))
-}
-
-fn describe_repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
-    let (kept, actions) = (span(&layout.runs), &mut report.actions);
-    let corrected = layout.runs.iter().filter(|run| run.has_wrong_header).map(|run| run.offsets.start);
-    match words::some_of(corrected, 8) {
-        offsets if offsets.is_empty() => {}
-        offsets => actions.push(format!("correct the batch header at offset {offsets}; the records are intact")),
-    }
-    for (offsets, from) in &merged.taken {
-        let (first, end) = (offsets.start.max(kept.start), offsets.end.min(kept.end));
-        actions.extend((first < end).then(|| format!("take {} from {from}", words::offsets(first, end - 1))));
-    }
-    for snapshot in &layout.snapshots {
-        let lender = merged.offered.iter().find(|(offered, _)| offered.file.path == snapshot.file.path);
-        let is_own = own.log().snapshots.iter().any(|it| it.id == snapshot.id);
-        actions
-            .extend(lender.filter(|_| !is_own).map(|(_, from)| format!("take {} from {from}", snapshot.file.name())));
-    }
-    let (old_start, start) = (own.node.log.start_offset().unwrap_or(Offset::MAX), layout.start());
-    if old_start < start {
-        let offsets = words::offsets(old_start, start - 1);
-        actions.push(format!("drop the log before offset {start}, which a sound snapshot covers"));
-        report.losses.push(format!("the history of {offsets}; the state that it led to is kept"));
-    }
-    let is_used = |snapshot: &Snapshot| layout.snapshots.iter().any(|kept| kept.id == snapshot.id);
-    for flawed in &own.flawed {
-        let is_rebuilt = flawed.is_rebuilt && is_used(&flawed.original);
-        actions.push(Flawed { is_rebuilt, ..flawed.clone() }.action());
-    }
-    let later = own.log().snapshots.iter().filter(|it| it.id.end_offset > layout.end).map(|it| it.file.name());
-    actions.extend(later.map(|name| format!("remove {name}, which lies after the cut")));
-}
-
-fn describe_losses(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, goal: Goal, report: &mut Report) -> Result {
-    let end = layout.end;
-    // Records of a deposed leader are not missed once a later epoch has replaced them.
-    let is_superseded = merged.survey.reach().0 > own.survey.reach().0 && end == merged.survey.end();
-    let is_unhealed = |damage: &&Damage| match damage.resumes_at {
-        Some(resumes_at) => resumes_at > end,
-        None => {
-            damage.offset >= end || layout.bytes_from(damage.offset) < damage.length && damage.offset >= layout.start()
-        }
-    };
-    let lossy = own.survey.damage.iter().filter(|damage| damage.loses_records() && !is_superseded);
-    let unread: Vec<&Damage> = lossy.filter(is_unhealed).collect();
-    let known_end = if is_superseded { end } else { known_end(own) };
-    if end >= known_end && unread.is_empty() {
-        return Ok(());
-    }
-    let why = if goal.cut_at.is_some() { "as asked" } else { "where what is sound ends" };
-    report.actions.push(format!("cut the log at offset {end}, {why}"));
-    let sound = describe_records(&own.node.log, end..Offset::MAX)?;
-    let sound_end = own.survey.epochs.stretches.iter().map(|stretch| stretch.end_offset).max().unwrap_or(end);
-    let before = report.losses.len();
-    if !sound.is_empty() {
-        let offsets = words::offsets(end, sound_end - 1);
-        match own.is_open_transaction_from(end)? {
-            true => report.losses.push(format!("{offsets}, a transaction that never ended: {sound}")),
-            false => report.lose_committed(format!("{offsets}: {sound}")),
-        }
-    }
-    for damage in unread {
-        let (name, fault) = (damage.file.file_name().unwrap_or_default().display(), damage.describe());
-        let what = format!("what cannot be read at byte {} of {name}: {fault}", damage.position);
-        // A node acknowledges a batch only once it is whole and synced.
-        let is_torn = damage.kind == DamageKind::TornTail && damage.resumes_at.is_none();
-        match is_torn && own.node.log.segments.last().is_some_and(|last| last.file.path == damage.file) {
-            true => report.losses.push(format!("{what} (a write that was never finished)")),
-            false => report.lose_committed(what),
-        }
-    }
-    let named_end = own.node.log.snapshots.last().map_or(0, |newest| newest.id.end_offset);
-    if named_end > end.max(sound_end) || report.losses.len() == before {
-        let offsets = words::offsets(end.max(sound_end).min(known_end - 1), known_end - 1);
-        report.lose_committed(format!("{offsets}, of which only a file's name or a later snapshot tells"));
-    }
-    Ok(())
 }

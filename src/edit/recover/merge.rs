@@ -28,13 +28,25 @@ pub struct Merged<'a> {
 impl<'a> Merged<'a> {
     pub fn of(own: &'a VettedCopy, others: &[&VettedCopy], report: &mut Report) -> Result<Self> {
         let mut merged = Self { own, survey: own.survey.clone(), offered: Vec::new(), taken: Vec::new() };
-        let mut others = others.to_vec();
+        merged.take_from_all(others.to_vec(), report)?;
+        Ok(merged)
+    }
+
+    /// Gives up all from `end` on, which lies behind a hole. Shorter copies may then be the ones that reach further.
+    pub fn restart_at(&mut self, end: Offset, others: &[&VettedCopy], report: &mut Report) -> Result {
+        let mut usable = Vec::new();
+        for other in others {
+            usable.extend(self.survey.overlap(&other.survey)?.differs_at.is_none().then_some(*other));
+        }
+        self.survey.runs = run::within(&self.survey.runs, 0..end)?;
+        self.taken.retain(|(offsets, _)| offsets.start < end);
+        self.take_from_all(usable, report)
+    }
+
+    fn take_from_all(&mut self, mut others: Vec<&VettedCopy>, report: &mut Report) -> Result {
         others.sort_by_key(|other| std::cmp::Reverse(other.survey.reach()));
         // What one copy fills in can be the proof for the next, so they get a second turn.
-        for other in others.iter().chain(&others) {
-            merged.take_from(other, report)?;
-        }
-        Ok(merged)
+        others.iter().chain(&others).try_for_each(|other| self.take_from(other, report))
     }
 
     fn take_from(&mut self, other: &VettedCopy, report: &mut Report) -> Result {
@@ -59,13 +71,16 @@ impl<'a> Merged<'a> {
             }
         }
         let agreed = overlap.agreed_until.unwrap_or(0);
-        let own_end = self.survey.runs.last().map_or(0, |last| last.offsets.end);
-        if is_ahead && agreed < own_end {
-            // Nothing ties our last records to their history, so theirs replaces them.
-            let proven = agreed.max(self.own.covered());
-            self.survey.runs = run::within(&self.survey.runs, 0..proven)?;
+        let is_tied = self.survey.runs.last().is_none_or(|last| {
+            let same_leader = |run: &Run| run.epoch == last.epoch && run.offsets.end > last.offsets.end;
+            agreed >= last.offsets.end || other.survey.runs.iter().any(same_leader)
+        });
+        // If nothing ties our last records to their history, a later snapshot of theirs can still replace them.
+        let is_replaced = is_ahead && !is_tied && other.covered() >= self.survey.end();
+        if is_replaced {
+            self.survey.runs = run::within(&self.survey.runs, 0..agreed)?;
         }
-        let trusted = if is_ahead { Offset::MAX } else { agreed };
+        let trusted = if is_ahead && is_tied || is_replaced { Offset::MAX } else { agreed };
         self.fill(other, trusted)?;
         let is_of_history = |snapshot: &&Snapshot| {
             snapshot.id.end_offset <= trusted

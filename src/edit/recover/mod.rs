@@ -1,5 +1,6 @@
 //! Repairs of a log and its snapshots, and changes to a quorum that cannot meet.
 
+mod account;
 mod copy;
 mod endpoints;
 mod layout;

@@ -51,7 +51,7 @@ impl Sequel<'_> {
         }
         let (id, new, old) = (self.config.node_id, quoted(self.into), quoted(home));
         let holds_data =
-            self.config.is_broker && self.config.data_directories.contains(&self.config.metadata_directory);
+            self.config.is_broker && self.config.data_directories.iter().any(|data| Path::new(data).starts_with(home));
         let owner = "Kafka's user must own the files.";
         Some(match (holds_data, self.is_known) {
             (false, _) => format!("On node {id}, move {old} aside if it exists, and put {new} in its place. {owner}"),
