@@ -17,6 +17,8 @@ use crate::words;
 
 /// How long after a broker first leaves an ISR its further departures, and its fence, count as the same incident.
 const LAG_WINDOW_MS: i64 = 60_000;
+/// Kafka's default.
+const SESSION_TIMEOUT_MS: i64 = 9000;
 /// Brokers that are fenced within this of each other went down together.
 const TOGETHER_MS: i64 = 120_000;
 
@@ -162,7 +164,8 @@ impl Brokers {
         if state != BrokerState::Active && watch.has_served && !is_in_outage {
             let could_be_marked =
                 image.metadata_version().is_some_and(|now| now >= MetadataVersion::CONTROLLED_SHUTDOWN);
-            let outage = Outage { broker: id, could_be_marked, ..Outage::default() };
+            let outage =
+                Outage { broker: id, could_be_marked, unwatched: silence_before(now, ledger), ..Outage::default() };
             self.explain(id, Cause::Outage(Box::new(outage)), at, ledger);
             self.watches.entry(id).or_default().is_away = true;
         }
@@ -246,6 +249,14 @@ fn is_unfolding(incident: usize, at: Mark, ledger: &Ledger) -> bool {
     let is_recent = incident.unresolved > 0 && Moment::from(at).since(incident.first) <= LAG_WINDOW_MS;
     matches!(incident.cause, Cause::Lag { .. } | Cause::DiskFailure { .. })
         && (is_recent || incident.last.offset >= at.base_offset)
+}
+
+/// A new controller gives every broker a fresh session, so one that died while none led is fenced only after that.
+fn silence_before(now: Moment, ledger: &Ledger) -> Option<(Offset, i64)> {
+    let election = &ledger[ledger.last_failover?];
+    let Cause::Failover(failover) = &election.cause else { return None };
+    let silence_ms = failover.silence_ms.filter(|silence| failover.has_heartbeat && *silence > SESSION_TIMEOUT_MS)?;
+    (now.since(election.at) <= 3 * SESSION_TIMEOUT_MS).then_some((election.at.offset, silence_ms))
 }
 
 fn note(ledger: &mut Ledger, effect: Effect, broker: NodeId, action: &'static str, text: String, at: Mark) {

@@ -70,7 +70,6 @@ pub fn administer(
 pub struct Controllers {
     /// The last record before the current epoch, and the time of the first in it.
     pub handover: Option<(Mark, Timestamp)>,
-    last_failover: Option<usize>,
     roles: BTreeMap<NodeId, Role>,
 }
 
@@ -94,9 +93,13 @@ impl Controllers {
                         silence_ms: self.handover.map(|(previous, resumed)| resumed.saturating_sub(previous.timestamp)),
                         has_heartbeat: image.metadata_version().is_some_and(|version| version >= NO_OPS),
                     };
+                    if let Some((leader, previous)) = from.zip(failover.previous).filter(|_| failover.has_heartbeat) {
+                        self.roles.insert(leader, Role::Silent);
+                        ledger.timeline.roles.push((previous.into(), leader, Role::Silent));
+                    }
                     let incident = ledger.open(Cause::Failover(failover), at.into());
                     from.into_iter().chain([new.leader]).for_each(|node| ledger[incident].involve(node));
-                    self.last_failover = Some(incident);
+                    ledger.last_failover = Some(incident);
                 }
             }
         }
@@ -119,7 +122,7 @@ impl Controllers {
 
     pub fn change_controller(&mut self, id: NodeId, change: Change<'_>, at: Mark, image: &Image, ledger: &mut Ledger) {
         let action = event::name(&change);
-        let failover = self.last_failover.filter(|incident| {
+        let failover = ledger.last_failover.filter(|incident| {
             let incident = &ledger[*incident];
             matches!(&incident.cause, Cause::Failover(failover) if failover.from == Some(id))
                 && action == "restarted"

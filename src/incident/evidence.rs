@@ -165,6 +165,12 @@ impl Case {
             ),
             _ => self.unknown("whether it stopped cleanly; a broker that leads nothing does so without a marker"),
         }
+        if let Some((election, silence_ms)) = outage.unwatched {
+            self.inferred(
+                election,
+                format!("it may have been down for longer: no controller led for {} just before", duration(silence_ms)),
+            );
+        }
         self.unknown("when it really stopped; a missing broker is fenced one session timeout later, by default 9 s");
     }
 
@@ -184,7 +190,7 @@ impl Case {
             if skipped > 0 {
                 self.inferred(
                     at.offset,
-                    format!("{} in between left no record: no leader lasted", count(skipped, "epoch")),
+                    format!("{} in between left no record: no leader lasted", count(skipped, "election")),
                 );
             }
             match failover.has_heartbeat {

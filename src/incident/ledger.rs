@@ -1,6 +1,6 @@
 //! The timeline while it is written: opens incidents, counts every effect, and keeps as many events as were asked for.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::event::{Ending, Note};
 use super::model::Family;
@@ -14,27 +14,25 @@ const BURST_GAP_MS: i64 = 60_000;
 pub enum Detail {
     /// The first so many of each effect in each incident.
     Samples(u64),
-    /// All, but only samples of replicas that leave an ISR, which are most of a busy log.
+    /// All but the replicas that leave an ISR, which are most of a busy log.
     Notable,
     Everything,
-    /// All of the incidents at these indexes.
-    Of(HashSet<usize>),
+    /// All of the incident at this index.
+    Of(usize),
 }
 
 impl Detail {
     /// Enough for the summary of a small incident to name its events.
-    pub const SUMMARY: Self = Self::Samples(Self::LEAST);
-    const LEAST: u64 = 4;
+    pub const SUMMARY: Self = Self::Samples(super::tell::NAMED_EVENTS);
 
     #[inline(always)]
     fn keeps(&self, incident: usize, effect: Effect, count: u64) -> bool {
-        count <= Self::LEAST
-            || match self {
-                Self::Samples(limit) => count <= *limit,
-                Self::Notable => effect != Effect::OutOfSync,
-                Self::Everything => true,
-                Self::Of(incidents) => incidents.contains(&incident),
-            }
+        match self {
+            Self::Samples(limit) => count <= *limit,
+            Self::Notable => effect != Effect::OutOfSync,
+            Self::Everything => true,
+            Self::Of(wanted) => *wanted == incident,
+        }
     }
 }
 
@@ -62,6 +60,7 @@ impl OpenSpan {
 
 pub struct Ledger {
     pub timeline: Timeline,
+    pub last_failover: Option<usize>,
     detail: Detail,
     /// False if only some topics are selected.
     covers_nodes: bool,
@@ -87,7 +86,7 @@ impl std::ops::IndexMut<usize> for Ledger {
 
 impl Ledger {
     pub fn new(detail: Detail, covers_nodes: bool) -> Self {
-        Self { timeline: Timeline::default(), detail, covers_nodes, bursts: HashMap::default() }
+        Self { timeline: Timeline::default(), last_failover: None, detail, covers_nodes, bursts: HashMap::default() }
     }
 
     pub fn open(&mut self, cause: Cause, at: Moment) -> usize {

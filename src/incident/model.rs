@@ -94,6 +94,8 @@ pub enum Role {
     /// `None` once it is unregistered.
     Broker(Option<crate::state::BrokerState>),
     Leader,
+    /// A leader after its last record, until the next is elected.
+    Silent,
     Voter,
     /// A controller that is registered, but no voter.
     Observer,
@@ -177,6 +179,20 @@ impl Incident {
         let worst =
             Effect::ALL.iter().filter(|effect| self.effects.count(**effect) > 0).map(|effect| effect.severity());
         worst.chain(is_alarming.then_some(Severity::Warning)).max().unwrap_or_default()
+    }
+
+    /// Orders incidents by how much a reader needs them. Of two alike, the later comes first.
+    pub fn gravity(&self) -> impl Ord + use<> {
+        let may_lose_writes = self.effects.count(Effect::Unclean) + self.effects.count(Effect::LastKnown) > 0;
+        let is_pattern = !self.members().is_empty();
+        (
+            self.severity(),
+            self.is_open(),
+            may_lose_writes,
+            self.effects.spans(Effect::Offline).longest_ms,
+            is_pattern,
+            self.id,
+        )
     }
 
     #[inline]
@@ -264,6 +280,8 @@ pub struct Outage {
     pub shutdown: Option<Moment>,
     /// Whether the metadata.version has that marker at all.
     pub could_be_marked: bool,
+    /// The election just before it, and the long silence that this ended, in which no broker could be fenced.
+    pub unwatched: Option<(Offset, i64)>,
     /// `None` while a controlled shutdown is under way.
     pub fenced: Option<Moment>,
     /// A second fence of the same registration.

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::model::{Pattern, Shape};
-use super::{Cause, Incident, Moment, Severity};
+use super::{Cause, Incident, Severity};
 use crate::wire::NodeId;
 
 /// Twice may be chance.
 const LEAST_REPEATS: usize = 3;
 const ROLLING_GAP_MS: i64 = 30 * 60_000;
-const FLAPPING_GAP_MS: i64 = 10 * 60_000;
+const FLAPPING_GAP_MS: i64 = 15 * 60_000;
 const STORM_GAP_MS: i64 = 2 * 60_000;
 
 /// Appends the patterns to `incidents`.
@@ -76,21 +76,14 @@ fn find_rolling_restarts(incidents: &mut Vec<Incident>) {
     }
 }
 
-/// Incidents with the same `subject`, each starting within `gap_ms` of the end of the one before.
+/// Incidents with the same `subject`, each starting within `gap_ms` of the one before.
 fn find_repeats(incidents: &mut Vec<Incident>, shape: Shape, gap_ms: i64, subject: fn(&Incident) -> Option<NodeId>) {
     let mut by_subject: BTreeMap<Option<NodeId>, Vec<usize>> = BTreeMap::new();
     for index in unclaimed(incidents, |incident| subject(incident).is_some()) {
         by_subject.entry(subject(&incidents[index])).or_default().push(index);
     }
-    let end = |incident: &Incident| -> Moment {
-        match &incident.cause {
-            Cause::Outage(outage) => outage.end().unwrap_or(incident.last),
-            Cause::Lag { .. } => incident.last,
-            _ => incident.at,
-        }
-    };
     for series in by_subject.values() {
-        let runs: Vec<_> = series.chunk_by(|a, b| incidents[*b].at.since(end(&incidents[*a])) <= gap_ms).collect();
+        let runs: Vec<_> = series.chunk_by(|a, b| incidents[*b].at.since(incidents[*a].at) <= gap_ms).collect();
         for run in runs.into_iter().filter(|run| run.len() >= LEAST_REPEATS) {
             add(incidents, shape.clone(), run.to_vec());
         }

@@ -44,10 +44,10 @@ pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Resul
     }))
 }
 
-/// At most `limit`, in their order. The gravest stay, then those that are open, then the latest.
+/// At most `limit`, in their order.
 pub fn gravest<'a>(incidents: &[&'a Incident], limit: usize) -> Vec<&'a Incident> {
     let mut kept = incidents.to_vec();
-    kept.sort_by_cached_key(|incident| Reverse((incident.severity(), incident.is_open(), incident.id)));
+    kept.sort_by_cached_key(|incident| Reverse(incident.gravity()));
     kept.truncate(limit);
     kept.sort_by_key(|incident| incident.id);
     kept

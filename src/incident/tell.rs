@@ -9,7 +9,7 @@ use crate::wire::NodeId;
 use crate::words::{self, count, duration};
 
 /// A routine incident with no more events than this names each.
-const NAMED_EVENTS: u64 = 4;
+pub(super) const NAMED_EVENTS: u64 = 4;
 
 /// The cause, then its effects: `broker 14 lost for 39.3 s, came back as a new process: 4 leaders moved`.
 pub fn summary(incident: &Incident, timeline: &Timeline) -> String {
@@ -48,7 +48,8 @@ pub fn cause(incident: &Incident, timeline: &Timeline) -> String {
 fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
     let (id, began) = (outage.broker, outage.fenced.unwrap_or(at));
     let lasted = duration(outage.end().unwrap_or(timeline.end()).since(began));
-    let lasted = if timeline.is_baseline(began) { format!("at least {lasted}") } else { lasted };
+    let is_understated = timeline.is_baseline(began) || outage.unwatched.is_some() && outage.shutdown.is_none();
+    let lasted = if is_understated { format!("at least {lasted}") } else { lasted };
     let stopped = if outage.shutdown.is_some() { "shut down (controlled)" } else { "fenced" };
     let process = match outage.restarts {
         0 => "the same process".into(),
@@ -61,7 +62,7 @@ fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
         None => "",
     };
     match (outage.fenced, outage.unfenced, outage.unregistered) {
-        (None, None, None) => format!("broker {id} is in a controlled shutdown, for {lasted} so far"),
+        (None, None, None) => format!("broker {id} is in a controlled shutdown as the log ends"),
         (_, None, Some(_)) => format!("broker {id} {stopped}, never returned, unregistered {lasted} later"),
         (_, None, None) if outage.restarted.is_some() => {
             format!("broker {id} {stopped} and restarted, but is still fenced after {lasted}")

@@ -69,15 +69,20 @@ impl View {
         let needs_second_pass = is_complete && matches!(detail, Detail::Samples(_));
         let view = Self::with(log, request, detail, look, &mut ())?;
         // An incident's id is known only once all are found.
-        match view.focal().filter(|focal| needs_second_pass && (focal.members().is_empty() || !look.is_table())) {
-            Some(_) => {
-                let wanted = (0..view.is_shown.len()).filter(|index| view.is_shown[*index]).collect();
-                let request = view.request.clone();
-                drop(view);
-                Self::with(log, request, Detail::Of(wanted), look, &mut ())
-            }
-            None => Ok(view),
-        }
+        let detail = match view
+            .timeline
+            .incidents
+            .iter()
+            .position(|it| needs_second_pass && Some(it.id) == view.request.incident)
+        {
+            Some(index) if view.timeline.incidents[index].members().is_empty() => Detail::Of(index),
+            // A pattern's table lists its incidents, not their events.
+            Some(_) if !look.is_table() => Detail::Notable,
+            _ => return Ok(view),
+        };
+        let request = view.request.clone();
+        drop(view);
+        Self::with(log, request, detail, look, &mut ())
     }
 
     /// The whole log is read whatever is asked, so that an incident's id, cause and end do not depend on the question.

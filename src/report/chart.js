@@ -7,6 +7,7 @@ class Chart {
   static STRIP = 52;
   static STATES = {
     leader: "leader",
+    silent: "no records",
     voter: "voter",
     observer: "not a voter",
     active: "active",

@@ -114,6 +114,7 @@ fn lanes(timeline: &Timeline, start: Moment, end: Moment) -> (Vec<Value>, bool) 
         let state = match role {
             Role::Broker(Some(state)) => state.name(),
             Role::Leader => "leader",
+            Role::Silent => "silent",
             Role::Voter => "voter",
             Role::Observer => "observer",
             Role::Broker(None) | Role::FormerController => "",

@@ -23,7 +23,8 @@ const FEW_OF_ONE_EFFECT: u64 = 8;
 const MOST_EVENTS: usize = 5000;
 const MOST_INCIDENTS: usize = 1000;
 /// Beyond this, an incident gets its headline only.
-const DETAIL_BYTES: usize = 3_000_000;
+const DETAIL_BYTES: usize = 2_500_000;
+const LIST_BYTES: usize = 3_500_000;
 
 pub struct Entry<'a> {
     incident: &'a Incident,
@@ -35,7 +36,7 @@ impl<'a> Entry<'a> {
     /// Gravest first.
     pub fn all(view: &'a View) -> Vec<Self> {
         let mut incidents = screen::gravest(&view.incidents(), MOST_INCIDENTS);
-        incidents.sort_by_cached_key(|incident| Reverse((incident.severity(), incident.id)));
+        incidents.sort_by_cached_key(|incident| Reverse(incident.gravity()));
         let limit = if view.events().count() > MOST_EVENTS { FEW_OF_ONE_EFFECT } else { MOST_OF_ONE_EFFECT };
         let mut room = MOST_EVENTS;
         let entry = |incident: &'a Incident| {
@@ -74,14 +75,16 @@ pub fn read_records(
 }
 
 pub fn list(report: &PostMortem) -> Markup {
-    let (entries, mut used) = (Entry::all(&report.view), 0);
-    let left_out = report.view.incidents().len() - entries.len();
-    let mut items = BTreeMap::new();
-    for entry in entries {
-        let body = Some(used).filter(|used| *used < DETAIL_BYTES).map(|_| body(&entry, report));
-        used += body.as_ref().map_or(0, |body| body.0.len());
-        items.insert(entry.incident.id, item(entry.incident, body.filter(|_| used <= DETAIL_BYTES), report));
+    let (mut items, mut used) = (BTreeMap::new(), 0);
+    for entry in Entry::all(&report.view) {
+        let item = item(entry.incident, (used < DETAIL_BYTES).then(|| body(&entry, report)), report);
+        used += item.0.len();
+        items.insert(entry.incident.id, item);
+        if used > LIST_BYTES {
+            break;
+        }
     }
+    let left_out = report.view.incidents().len() - items.len();
     html! {
         @for item in items.into_values() { (item) }
         @if left_out > 0 {
@@ -104,7 +107,7 @@ fn item(incident: &Incident, body: Option<Markup>, report: &PostMortem) -> Marku
     let (timeline, severity) = (&report.view.timeline, incident.severity());
     let until = if incident.is_open() { timeline.end() } else { incident.last };
     html! {
-        details.incident.pattern[!incident.members().is_empty()] id={ "incident-" (incident.id) }
+        details.incident.pattern[!incident.members().is_empty()].member[incident.pattern.is_some()] id={ "incident-" (incident.id) }
             data-severity=(severity.name()) data-nodes=(words::join(&incident.nodes, " "))
             data-at=(incident.at.timestamp) data-from=(incident.first.timestamp) data-to=(until.timestamp) {
             summary {

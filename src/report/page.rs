@@ -71,6 +71,8 @@ fn summary(report: &PostMortem) -> Markup {
     let single: Vec<&Incident> = all.iter().copied().filter(|incident| incident.members().is_empty()).collect();
     single.iter().for_each(|incident| sum.absorb(&incident.effects));
     let grave: Vec<_> = all.into_iter().filter(|it| it.pattern.is_none() && it.severity() > Severity::Info).collect();
+    let mut headlines = screen::gravest(&grave, HEADLINES);
+    headlines.sort_by_key(|incident| std::cmp::Reverse(incident.gravity()));
     let of_cause =
         |name: &str| words::thousands(single.iter().filter(|incident| incident.cause.name() == name).count());
     let longest = (sum.count(Effect::Offline) > 0).then(|| words::duration(sum.spans(Effect::Offline).longest_ms));
@@ -87,8 +89,9 @@ fn summary(report: &PostMortem) -> Markup {
             dl.figures { @for (label, figure) in figures { div { dt { (label) } dd { (figure) } } } }
             p { @for line in screen::overview(view) { (line) ". " } }
             ul.headlines {
-                @for incident in screen::gravest(&grave, HEADLINES) {
+                @for incident in headlines {
                     li {
+                        time { (report.look.clock.to_the_second(incident.at.timestamp)) }
                         (badge(incident.severity().name(), incident.severity()))
                         a href={ "#incident-" (incident.id) } { (plain(&tell::summary(incident, &view.timeline))) }
                     }
@@ -154,6 +157,15 @@ fn findings(report: &PostMortem) -> Markup {
     }
 }
 
+/// Sets what stands between backticks as code.
+fn with_code(text: &str) -> Markup {
+    html! {
+        @for (index, part) in plain(text).split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
 fn finding(finding: &Finding) -> Markup {
     let rank = match finding.severity {
         check::Severity::Error => Severity::Critical,
@@ -171,9 +183,9 @@ fn finding(finding: &Finding) -> Markup {
         .finding {
             (badge(finding.severity.name(), rank))
             div {
-                p { (plain(&finding.message)) }
+                p { (with_code(&finding.message)) }
                 @if let Some(prediction) = &finding.at_start { p { "At the next start: " (plain(&prediction.text)) } }
-                p { "Next: " (plain(&finding.hint)) }
+                p { "Next: " (with_code(&finding.hint)) }
                 p.aside { (plain(&words::join(place.into_iter().flatten(), ", "))) }
             }
         }
