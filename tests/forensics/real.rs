@@ -271,6 +271,9 @@ fn diff_covers_every_kind() {
     assert_eq!(["quota", "config", "producer-id"].map(|kind| of(kind).len()), [2, 6, 1]);
     assert_eq!(lines(&rows, "quorum", "before/leaderId after/leaderId after/voters/3/voterId"), ["1 2 4"]);
     assert!(lines(&rows, "config", "after/value").contains(&"[redacted]".into()));
+    let since_snapshot =
+        table(&format!("diff {INCIDENT} --from before:331"), "quorum", "before/leaderId after/leaderId");
+    assert_eq!(since_snapshot, ["1 2"]);
     let features = table("diff fixtures/upgrade --from 20", "feature", "name before/featureLevel after/featureLevel");
     assert_eq!(features, ["metadata.version 7 30"]);
 }

@@ -64,19 +64,17 @@ impl Diff {
         if let [kind] = self.kind[..] {
             selector.check_applies_to(kind)?;
         }
-        let needs_partitions = !selector.is_empty()
-            || self.kind.is_empty()
-            || self.kind.iter().any(|kind| matches!(kind, Kind::Topics | Kind::Partitions));
-        let focus = if needs_partitions { selector.focus() } else { Focus::NoPartitions };
         let first = self.source.open(console)?;
         let default_from = if self.against.is_some() { Point::END } else { Point::START };
-        let from = state(&first.log, self.from.unwrap_or(default_from), &focus, &look, console)?;
+        let from = self.state(&first.log, self.from.unwrap_or(default_from), &look, console)?;
         let second = match self.against.clone() {
-            Some(source) => Some(SourceArgs { source, node: self.against_node.clone(), ..self.source }.open(console)?),
+            Some(source) => {
+                Some(SourceArgs { source, node: self.against_node.clone(), ..self.source.clone() }.open(console)?)
+            }
             None => None,
         };
         let second = second.as_ref().unwrap_or(&first);
-        let to = state(&second.log, self.to, &focus, &look, console)?;
+        let to = self.state(&second.log, self.to, &look, console)?;
         if !selector.is_empty() {
             let mut sightings = Sightings::of(from.image());
             sightings.add_image(to.image());
@@ -95,15 +93,23 @@ impl Diff {
         };
         if self.summary { count(sides, &is_wanted, &look, console) } else { print(sides, &is_wanted, &look, console) }
     }
+
+    fn state(&self, log: &Log, point: Point, look: &Presentation, console: &mut Console) -> Outcome<Replay> {
+        let (selector, offset) = (self.selector.selector(), point.state_offset(log, &look.clock.zone)?);
+        let wants = |kind| self.kind.is_empty() || self.kind.contains(&kind);
+        let needs_partitions = !selector.is_empty() || wants(Kind::Topics) || wants(Kind::Partitions);
+        let mut replay =
+            Replay::near(log, offset, if needs_partitions { selector.focus() } else { Focus::NoPartitions })?;
+        // A snapshot does not say who leads.
+        if selector.is_empty() && wants(Kind::Quorum) {
+            replay = replay.verifying_earlier_segments();
+        }
+        replay.advance(offset, &mut ())?;
+        console.report_replay(&replay);
+        Ok(replay)
+    }
 }
 
-fn state(log: &Log, point: Point, focus: &Focus, look: &Presentation, console: &mut Console) -> Outcome<Replay> {
-    let replay = Replay::at(log, point.state_offset(log, &look.clock.zone)?, focus.clone())?;
-    console.report_replay(&replay);
-    Ok(replay)
-}
-
-/// A state's offset and time, in words.
 pub fn place(replay: &Replay, look: &Presentation) -> String {
     let place = replay.last.map(|last| format!("offset {} ({})", last.offset, look.clock.full(last.timestamp)));
     place.unwrap_or_else(|| "the empty state".into())
