@@ -166,8 +166,11 @@ fn a_restarted_leader_gives_its_whole_log_though_not_its_earliest_snapshot() {
     let raft = Raft { log_start: 160, ..Raft::of(TRIMMED) };
     let (fresh, left_behind) = (Copy::new(), Copy::new());
     left_behind.fetch(leader_of(Raft::of(DYNAMIC)), "").exits(0);
-    for copy in [fresh, left_behind] {
-        let summary = copy.fetch(leader_of(raft.clone()), "-o json").exits(0).json();
+    for (copy, is_old) in [(fresh, false), (left_behind, true)] {
+        let summary = copy
+            .fetch(Mock::start(|node| (node.raft, node.is_old) = (raft.clone(), is_old)), "-o json")
+            .exits(0)
+            .json();
         assert_eq!(summary["snapshots"], json!(["00000000000000000277-0000000001.checkpoint"]));
         assert_eq!(copy.log(), raft.bytes(160..i64::MAX));
         copy.is_sound_and_like(TRIMMED, "end");

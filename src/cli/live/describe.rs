@@ -20,7 +20,7 @@ use crate::words;
 Examples:
   kraftlog metadata-quorum --bootstrap-controller c1:9093 describe --replication --human-readable
   kraftlog metadata-quorum --bootstrap-server b1:9092 describe --status -o prometheus
-  kraftlog metadata-quorum --bootstrap-server b1:9092 describe --status --max-lag 1000 --max-lag-time 10s
+  kraftlog metadata-quorum --bootstrap-server b1:9092 describe --status --max-lag-time 10s
 
 Exit status with a limit: 0 fine, 1 a voter lags too far, 2 could not ask."
 )]

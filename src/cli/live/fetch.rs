@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Bootstrap, ConnectionArgs, bootstrap};
+use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::fetch::{Event, Fetcher, Summary};
 use crate::live::{Client, Role};
@@ -30,7 +30,7 @@ Examples:
       --into /backup/metadata --follow")]
 pub struct Fetch {
     /// Controllers to ask, separated by commas
-    #[arg(long, value_name = "HOST:PORT", value_parser = bootstrap)]
+    #[arg(long, help_heading = CONNECTION, value_name = "HOST:PORT", value_parser = bootstrap)]
     bootstrap_controller: Bootstrap,
 
     /// A new or empty directory, or an earlier copy

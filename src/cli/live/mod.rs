@@ -13,6 +13,8 @@ use clap::{Args, Subcommand, ValueHint};
 use super::{Console, Outcome};
 use crate::live::{Address, ClientFile, Settings};
 
+const CONNECTION: &str = "Connection";
+
 #[derive(Subcommand)]
 pub enum Command {
     Fetch(fetch::Fetch),
@@ -31,11 +33,11 @@ impl Command {
 #[derive(Args)]
 struct ConnectionArgs {
     /// A Kafka client properties file, for TLS and SASL
-    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(long, global = true, help_heading = CONNECTION, value_name = "FILE", value_hint = ValueHint::FilePath)]
     command_config: Option<PathBuf>,
 
     /// How long to look for a leader, such as 5s [default: the file's default.api.timeout.ms, or 30s]
-    #[arg(long, global = true, value_name = "TIME", value_parser = timeout)]
+    #[arg(long, global = true, help_heading = CONNECTION, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
 }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::{Args, Subcommand};
 
 use super::describe::Describe;
-use super::{Bootstrap, ConnectionArgs, bootstrap};
+use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::membership::{self, Candidate};
@@ -25,17 +25,18 @@ use crate::words;
     after_help = "\
 Examples:
   kraftlog metadata-quorum --bootstrap-controller c1:9093 describe --status
-  kraftlog metadata-quorum --bootstrap-server b1:9092 --command-config client.properties describe --replication
+  kraftlog metadata-quorum --bootstrap-server b1:9092 --command-config client.properties \\
+      describe --replication
 
 Exit status: 0 fine, 1 a failure."
 )]
 pub struct MetadataQuorum {
     /// Brokers to ask, separated by commas
-    #[arg(long, global = true, value_name = "HOST:PORT", value_parser = bootstrap)]
+    #[arg(long, global = true, help_heading = CONNECTION, value_name = "HOST:PORT", value_parser = bootstrap)]
     bootstrap_server: Option<Bootstrap>,
 
     /// Controllers to ask, separated by commas
-    #[arg(long, global = true, value_name = "HOST:PORT", value_parser = bootstrap)]
+    #[arg(long, global = true, help_heading = CONNECTION, value_name = "HOST:PORT", value_parser = bootstrap)]
     bootstrap_controller: Option<Bootstrap>,
 
     #[command(flatten)]
@@ -52,7 +53,8 @@ enum Action {
     /// Make a running controller a voter; --command-config is its own server.properties
     #[command(after_help = "\
 Examples:
-  kraftlog metadata-quorum --bootstrap-controller c1:9093 --command-config server.properties add-controller")]
+  kraftlog metadata-quorum --bootstrap-controller c1:9093 --command-config server.properties \\
+      add-controller")]
     AddController {
         /// Print what would be done, and do nothing
         #[arg(long)]
@@ -66,7 +68,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  kraftlog metadata-quorum --bootstrap-controller c1:9093 remove-controller -i 3 -d 5L6g3nShT2eMCtK1mX86sw")]
+  kraftlog metadata-quorum --bootstrap-controller c1:9093 \\
+      remove-controller -i 3 -d 5L6g3nShT2eMCtK1mX86sw")]
 struct RemoveController {
     /// The controller's node id
     #[arg(short = 'i', long, value_name = "ID", value_parser = clap::value_parser!(NodeId).range(0..))]

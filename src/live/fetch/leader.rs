@@ -188,6 +188,10 @@ fn fetch_snapshot(
         .with_topics(vec![topic]);
     let reply = connection.call(&api::FETCH_SNAPSHOT, &request)?;
     let reply: replies::FetchSnapshot = reply.decode()?;
+    // Kafka 4.4 fails to encode its own refusals of this request. The next Fetch tells what has changed.
+    if reply.error_code == ResponseError::UnknownServerError.code() {
+        return Ok(None);
+    }
     check_request(&api::FETCH_SNAPSHOT, reply.error_code, cluster_id)?;
     let partition = api::only(api::only(reply.topics)?.partitions)?;
     // Another leader's file of the same name may be shorter.

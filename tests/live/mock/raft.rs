@@ -8,6 +8,7 @@ use crate::support::fixture;
 
 /// Small, so that a copy takes many requests and most replies end inside a batch.
 const REPLY_BYTES: usize = 1500;
+const UNKNOWN_SERVER_ERROR: i16 = -1;
 const FENCED_EPOCH: i16 = 74;
 const UNKNOWN_EPOCH: i16 = 75;
 const SNAPSHOT_NOT_FOUND: i16 = 98;
@@ -149,6 +150,8 @@ impl Node {
         let refusal = self.refuse(FETCH_SNAPSHOT).or(self.check_cluster(request.skip(2)));
         let file = self.raft.snapshots.get(&id);
         let code = self.check_epoch(epoch).unwrap_or(if file.is_some() { 0 } else { SNAPSHOT_NOT_FOUND });
+        // Kafka 4.4 throws while it encodes a refusal.
+        let refusal = refusal.or((code != 0 && !self.is_old).then_some(UNKNOWN_SERVER_ERROR));
         let file = file.map_or(&[][..], Vec::as_slice);
         let piece: Vec<u8> = file.iter().skip(position as usize).take(REPLY_BYTES).copied().collect();
         out.i32(0).i16(refusal.unwrap_or(0)).count(1).bytes("__cluster_metadata").count(1).i32(0).i16(code);
