@@ -47,7 +47,7 @@ public final class LiveHistory implements Suite {
         snapshot();
         node.stop();
         node.set("metadata.max.retention.bytes", keptBytes(oldest)).set("metadata.max.idle.interval.ms", 0).start();
-        Check.eventually("the leader to trim its log", () -> Copies.offset(Dirs.list(node.metadataDir(), ".log").get(0).getFileName().toString()) > 0);
+        Check.eventually("the leader to trim its log", () -> logStart() > 0);
 
         suite.test("a trimmed log is copied from its earliest snapshot", test -> {
             Path copy = test.dir().resolve("copy");
@@ -64,6 +64,13 @@ public final class LiveHistory implements Suite {
             Copies.sameAs(test, node, early);
             Check.that(!Dirs.list(Copies.folder(early), ".log.deleted").isEmpty(), "the early segments are gone");
         });
+        suite.test("a restarted leader still gives all the log that it has", test -> {
+            node.stop();
+            node.set("metadata.max.retention.bytes", null).start();
+            JsonNode summary = Copies.fetch(test, cluster.bootstrapControllers(), test.dir().resolve("copy"), "--cluster-id", cluster.id());
+            Check.equal(logStart(), summary.get("firstOffset").asLong(), "first offset");
+            Copies.sameAs(test, node, test.dir().resolve("copy"));
+        });
     }
 
     /** The size of this snapshot and all that follows it, with room for what a start appends. */
@@ -76,6 +83,10 @@ public final class LiveHistory implements Suite {
             }
         }
         return bytes;
+    }
+
+    private long logStart() throws Exception {
+        return Copies.offset(Dirs.list(node.metadataDir(), ".log").get(0).getFileName().toString());
     }
 
     private long lastSegmentAt(long offset) throws Exception {
