@@ -5,15 +5,23 @@ use std::ops::ControlFlow::Continue;
 
 use jiff::tz::TimeZone;
 
+use crate::check::{CheckOptions, check_nodes};
 use crate::history::stats::Stats;
 use crate::history::{Journal, Line, Load, Query, Scope, Summary, rows, trace};
+use crate::incident::Request;
 use crate::record::{Json, Secrets, Versioned, annotate};
 use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
+use crate::report::PostMortem;
 use crate::state::{Focus, Image, Kind, Replay, Selector};
 use crate::storage::batch::CRC_COVERS_FROM;
 use crate::storage::codec::Codec;
 use crate::storage::{Batch, Form, Log, MetaProperties, Node, Point, QuorumState, Segment, Snapshot, SourceFile};
 use crate::wire::Offset;
+
+#[cfg(feature = "network")]
+pub use crate::live::fuzz as network;
+pub use crate::{datalog::fuzz as data_files, edit::produce::fuzz as produce_input};
+pub use crate::{format::fuzz as storage_arguments, shell::fuzz as shell_lines};
 
 fn file(data: &[u8]) -> SourceFile {
     SourceFile::in_memory("input".into(), data.to_vec())
@@ -21,6 +29,10 @@ fn file(data: &[u8]) -> SourceFile {
 
 fn log(data: &[u8]) -> Log {
     Log::of_segment(Segment { base_offset: 0, file: file(data) }, false)
+}
+
+fn node(log: Log) -> Node {
+    Node { path: "input".into(), form: Form::File, disks: Vec::new(), partition: None, config: None, log }
 }
 
 /// The same bytes with every checksum made right, so that changes reach the records.
@@ -74,9 +86,15 @@ pub fn replay(data: &[u8]) {
         Continue(())
     });
     list_everything(replay.unwrap().image());
-    let node = Node { path: "input".into(), form: Form::File, disks: Vec::new(), partition: None, config: None, log };
-    let summary = Summary::of(node).unwrap();
+    let summary = Summary::of(node(log)).unwrap();
     status::write_screen(&mut sink(), &summary, &look).and(status::write_gauges(&mut sink(), &summary)).unwrap();
+}
+
+/// Checks the bytes, finds their incidents, and makes the page of both, as `report` does.
+pub fn analyses(data: &[u8]) {
+    let node = node(log(&with_checksums(data)));
+    let findings = check_nodes(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
+    drop(PostMortem::of(node, 1, Request::default(), findings, &narrow()).map(|report| report.page()));
 }
 
 fn list_everything(image: &Image) {
@@ -117,8 +135,9 @@ pub fn records(data: &[u8]) {
     }
 }
 
-/// Reads the bytes as `meta.properties` and as `quorum-state`.
+/// Reads the bytes as a properties file and as each side file.
 pub fn properties(data: &[u8]) {
+    crate::check::fuzz(data);
     drop((MetaProperties::read(&file(data)), QuorumState::read(&file(data))));
 }
 
@@ -157,7 +176,7 @@ mod tests {
         for position in 0..sound.len() {
             let mut bytes = sound.clone();
             bytes[position] ^= [0x80, 0xff, 1, rng.u8(1..)][rng.usize(..4)];
-            [batches, replay][position % 2](&bytes);
+            [batches, replay, analyses][position % 3](&bytes);
         }
     }
 

@@ -64,7 +64,7 @@ mod tests {
     fn results_come_in_order_and_stop_at_the_first_error() {
         let run = |refused: u32| {
             let mut seen = Vec::new();
-            let drain = |doubled| if doubled == refused { Err(doubled) } else { Ok(seen.extend([doubled])) };
+            let drain = |doubled| (doubled != refused).then(|| seen.push(doubled)).ok_or(doubled);
             (ordered_map(|submit| (0..100).try_for_each(submit), |item: u32| item * 2, drain), seen)
         };
         assert_eq!(run(1), (Ok(()), (0..200).step_by(2).collect()));

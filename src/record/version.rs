@@ -42,10 +42,7 @@ impl MetadataVersion {
         NAMES.get(usize::try_from(self.0).ok()?.checked_sub(1)?).copied()
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        NAMES.iter().position(|known| *known == name).map(|index| Self(index as i16 + 1))
-    }
-
+    
     /// The version at which Kafka writes this type of record.
     ///
     /// BrokerRegistrationChange is the exception: its version follows the field being set.

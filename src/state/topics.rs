@@ -67,8 +67,8 @@ pub struct Topics {
     pub(super) lists: Lists,
     by_id: HashMap<Uuid, usize>,
     by_name: BTreeMap<Arc<str>, usize>,
-    /// Changes come in runs for one topic.
-    recent: usize,
+    /// The last lookup, since changes come in runs for one topic.
+    recent: Option<(Uuid, usize)>,
 }
 
 impl Topics {
@@ -76,10 +76,7 @@ impl Topics {
         self.all.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
+    
     pub fn get(&self, id: Uuid) -> Option<&Topic> {
         self.by_id.get(&id).map(|slot| &self.all[*slot])
     }
@@ -113,10 +110,10 @@ impl Topics {
 
     #[inline(always)]
     pub(super) fn slot(&mut self, id: Uuid) -> Option<usize> {
-        if self.all.get(self.recent).is_none_or(|topic| topic.id != id) {
-            self.recent = *self.by_id.get(&id)?;
+        match self.recent {
+            Some((recent, slot)) if recent == id => Some(slot),
+            _ => Some(self.recent.insert((id, *self.by_id.get(&id)?)).1),
         }
-        Some(self.recent)
     }
 
     pub(super) fn insert(&mut self, name: &str, id: Uuid, is_tracked: bool) -> usize {
@@ -133,6 +130,7 @@ impl Topics {
 
     pub(super) fn remove(&mut self, slot: usize) -> Topic {
         let removed = self.all.swap_remove(slot);
+        self.recent = None;
         self.by_id.remove(&removed.id);
         self.by_name.remove(&removed.name);
         if let Some(moved) = self.all.get(slot) {

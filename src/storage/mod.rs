@@ -1,5 +1,6 @@
 //! A node's files: batches, segments, snapshots and side files, and finding them in whatever the user has.
 
+mod ahead;
 mod archive;
 pub mod batch;
 mod builder;

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
+use super::ahead::Verified;
 use super::batch::HEADER_BYTES;
 use super::file::read_range;
 use super::limits::BATCH_BYTES;
@@ -10,6 +12,9 @@ use super::names::LogFile;
 use super::walk::{Search, classify, sound_batch};
 use super::{Batch, Damage, DamageKind, Segment, SourceFile, StorageError};
 use crate::wire::{Epoch, Offset};
+
+/// A scan that ends within this, as a lookup does, starts no thread.
+const UNAIDED_BYTES: usize = 1 << 20;
 
 /// Where a batch starts, and so where a scan can begin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -105,25 +110,34 @@ struct Scanner<V> {
 }
 
 impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
-    /// Delivers the batches at the start of `bytes` that are sound and in order, and returns how many bytes they took.
-    #[inline(always)]
-    fn orderly_run(
-        &mut self,
-        file: &SourceFile,
-        bytes: &[u8],
-        mut last_start: impl FnMut(usize),
-    ) -> ControlFlow<(), usize> {
-        let mut rest = bytes;
+    /// Delivers the batches at the start of `bytes` that are sound and in order, and returns the last one's place.
+    #[inline(never)]
+    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8], verified: &Verified) -> ControlFlow<(), Range<usize>> {
+        let mut last = 0..0;
         while self.unresolved.is_none()
-            && let Some(batch) = sound_batch(rest)
+            && let rest = &bytes[last.end..]
+            && let Some(batch) = if last.end < verified.bytes() { Batch::at_start_of(rest) } else { sound_batch(rest) }
             && batch.base_offset == self.place.offset
             && batch.epoch() >= self.place.epoch
         {
-            last_start(bytes.len() - rest.len());
-            rest = &rest[batch.bytes().len()..];
+            last = last.end..last.end + batch.bytes().len();
             self.deliver(file, batch)?;
         }
-        Continue(bytes.len() - rest.len())
+        Continue(last)
+    }
+
+    /// The same, with the help of a second core once the run has proved long. It returns how many bytes it took.
+    fn long_orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), usize> {
+        let is_long = bytes.len() > 2 * UNAIDED_BYTES;
+        let head = if is_long { &bytes[..UNAIDED_BYTES] } else { bytes };
+        let used = self.orderly_run(file, head, &Verified::default())?.end;
+        let rest = &bytes[used..];
+        // In a file full of damage, most runs end at once, and a thread for each would cost more than it saves.
+        let reach = || used + sound_batch(rest).map_or(0, |next| next.bytes().len());
+        if !is_long || reach() < UNAIDED_BYTES {
+            return Continue(used);
+        }
+        Continue(used + Verified::during(rest, |verified| self.orderly_run(file, rest, verified))?.end)
     }
 
     #[inline(always)]
@@ -152,11 +166,10 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             if wanted == usize::MAX {
                 return Ok(self.rest_of_file(file, &window));
             }
-            let mut last_start = None;
-            let Continue(used) = self.orderly_run(file, &window, |at| last_start = Some(at)) else {
+            let Continue(Range { start: at, end: used }) = self.orderly_run(file, &window, &Verified::default()) else {
                 return Ok(Break(()));
             };
-            if let Some(at) = last_start {
+            if used > 0 {
                 last_batch = Some((start + at as u64, window[at..at + HEADER_BYTES].to_vec()));
             }
             let (rest, reached_end) = (&window[used..], window.len() < wanted);
@@ -173,7 +186,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     fn rest_of_file(&mut self, file: &SourceFile, mut rest: &[u8]) -> ControlFlow<()> {
         let (mut search, file_size) = (Search::new(rest.len()), self.place.position + rest.len() as u64);
         loop {
-            rest = &rest[self.orderly_run(file, rest, drop)?..];
+            rest = &rest[self.long_orderly_run(file, rest)?..];
             if rest.is_empty() {
                 return Continue(());
             }

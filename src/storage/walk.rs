@@ -94,8 +94,8 @@ pub fn sniff(head: &[u8]) -> Sniffed {
         return Sniffed::Data;
     }
     let mut record = Reader::new(&head[HEADER_BYTES..]);
-    let key = (|| (record.varint(), record.u8(), record.varlong(), record.varint(), record.varint_bytes()).4.ok())();
-    match key {
+    let (_length, _attributes, _time, _offset) = (record.varint(), record.u8(), record.varlong(), record.varint());
+    match record.varint_bytes().ok() {
         Some(Some([0, 0, 0, kind])) if batch.is_control() => {
             if u16::from(*kind) == RecordType::SnapshotHeader.key() {
                 Sniffed::Snapshot

@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         Ok(*taken)
     }
 
-    big_endian!(u8 i8 i16 u16 i32 i64 f64);
+    big_endian!(u8 i8 i16 u16 i32 i64);
 
     #[inline(always)]
     pub fn unsigned_varint(&mut self) -> Result<u32, Fault> {

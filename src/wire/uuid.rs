@@ -28,11 +28,7 @@ impl Uuid {
         Self { high, low }
     }
 
-    /// The most and the least significant 64 bits.
-    pub const fn halves(self) -> (i64, i64) {
-        (self.high, self.low)
-    }
-
+    
     /// From its bytes on the wire.
     #[inline(always)]
     pub fn from_bytes(bytes: [u8; 16]) -> Self {
