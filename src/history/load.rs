@@ -22,9 +22,11 @@ impl Load {
     #[inline(always)]
     pub fn follow(&mut self, change: &Change<'_>) {
         match change {
-            Change::Updated { before: Entity::Partition(before), after: Entity::Partition(after) } if before.leader() != after.leader() || !before.has_replicas_of(after) => {
-                    self.count(before, -1);
-                    self.count(after, 1);
+            Change::Updated { before: Entity::Partition(before), after: Entity::Partition(after) }
+                if before.leader() != after.leader() || !before.has_replicas_of(after) =>
+            {
+                self.count(before, -1);
+                self.count(after, 1);
             }
             Change::Added(Entity::Partition(added)) => self.count(added, 1),
             Change::Removed(Entity::Partition(removed)) => self.count(removed, -1),

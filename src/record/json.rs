@@ -64,7 +64,26 @@ impl Json {
         match number.into() {
             small @ 0..10 => self.bytes.push(b'0' + small as u8),
             small @ 10..100 => self.bytes.extend_from_slice(&[b'0' + small as u8 / 10, b'0' + small as u8 % 10]),
-            number => self.raw(itoa::Buffer::new().format(number)),
+            -1 => self.raw("-1"),
+            number => self.long_integer(number),
+        }
+    }
+
+    /// Appends eight bytes at a time and cuts back, which is faster than a copy of variable length.
+    fn long_integer(&mut self, number: i64) {
+        const GROUP: u64 = 100_000_000;
+        let (high, low) = match u64::try_from(number) {
+            Ok(number @ 1..GROUP) => (number, None),
+            Ok(number) if number / GROUP < GROUP => (number / GROUP, Some(number % GROUP)),
+            _ => return self.raw(itoa::Buffer::new().format(number)),
+        };
+        let text = |digits: u64| (digits | u64::from_le_bytes([b'0'; 8])).to_le_bytes();
+        let digits = eight_digits(high);
+        let zeros = digits.trailing_zeros() / 8;
+        self.bytes.extend_from_slice(&text(digits >> (8 * zeros)));
+        self.bytes.truncate(self.bytes.len() - zeros as usize);
+        if let Some(low) = low {
+            self.bytes.extend_from_slice(&text(eight_digits(low)));
         }
     }
 
@@ -115,6 +134,16 @@ impl Json {
     }
 }
 
+/// One decimal digit in each byte, the first in the lowest. Each step halves every group by multiplying.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | (fours - hundreds * 100) << 16;
+    let tens = ((twos * 103) >> 10) & 0xf_000f_000f_000f;
+    tens | (twos - tens * 10) << 8
+}
+
 /// Java's `Double.toString`.
 pub fn java_double(number: f64) -> String {
     if !number.is_finite() {
@@ -131,6 +160,18 @@ pub fn java_double(number: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn integers_of_every_length_are_spelt_as_usual() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let edges = (0..19).map(|power| 10_i64.pow(power)).flat_map(|ten| [ten - 1, ten, -ten]);
+        let groups = (0..10_000).map(|group| group * 10_001);
+        for number in edges.chain(groups).chain((0..10_000).map(|_| rng.i64(..) >> rng.u32(..64))) {
+            let mut json = Json::like_kafka();
+            json.integer(number);
+            assert_eq!(json.into_string(), number.to_string());
+        }
+    }
 
     #[test]
     fn doubles_are_spelt_as_java_documents() {

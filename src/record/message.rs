@@ -111,7 +111,7 @@ macro_rules! message {
                 fn write(&self, out: &mut Vec<u8>, layout: Layout) {
                     #[allow(unused_mut)]
                     let mut tags = self.unknown_tags.clone();
-                    $(if message!(@present self layout $field, $($since)?, $($tag)?) {
+                    $(if message!(@present self layout $field: $type, $($default)?, $($since)?, $($tag)?) {
                         match message!(@or $(Some($tag))?, None) {
                             Some(tag) => tags.push(UnknownTag::of(tag, &self.$field, layout)),
                             None => self.$field.write(out, layout),
@@ -126,7 +126,7 @@ macro_rules! message {
                 #[allow(unused_variables)]
                 fn json(&self, json: &mut $crate::record::Json, layout: Layout) {
                     json.raw("{");
-                    $(if message!(@present self layout $field, $($since)?, $($tag)?) {
+                    $(if message!(@present self layout $field: $type, $($default)?, $($since)?, $($tag)?) {
                         json.raw(message!(@name "\"" $field "\":"));
                         self.$field.json(json, layout);
                         json.raw(",");
@@ -151,10 +151,12 @@ macro_rules! message {
     (@has $layout:ident $since:literal) => { $layout.version >= $since };
     (@has $layout:ident) => { true };
     // A tagged field at its default is left out of both the bytes and the JSON.
-    (@present $this:ident $layout:ident $field:ident, $($since:literal)?, $tag:literal) => {
-        message!(@has $layout $($since)?) && $this.$field != Self::default().$field
+    (@present $this:ident $layout:ident $field:ident: $type:ty, $($default:expr)?, $($since:literal)?, $tag:literal) => {
+        message!(@has $layout $($since)?) && $this.$field != message!(@or $($default)?, <$type>::default())
     };
-    (@present $this:ident $layout:ident $field:ident, $($since:literal)?,) => { message!(@has $layout $($since)?) };
+    (@present $this:ident $layout:ident $field:ident: $type:ty, $($default:expr)?, $($since:literal)?,) => {
+        message!(@has $layout $($since)?)
+    };
     (@name $before:literal $field:ident $after:literal) => {{
         use $crate::record::schema::CamelCase;
         const NAME: &str = CamelCase::as_str(&CamelCase::of($before, stringify!($field), $after));

@@ -42,7 +42,6 @@ impl MetadataVersion {
         NAMES.get(usize::try_from(self.0).ok()?.checked_sub(1)?).copied()
     }
 
-    
     /// The version at which Kafka writes this type of record.
     ///
     /// BrokerRegistrationChange is the exception: its version follows the field being set.

@@ -76,7 +76,6 @@ impl Topics {
         self.all.len()
     }
 
-    
     pub fn get(&self, id: Uuid) -> Option<&Topic> {
         self.by_id.get(&id).map(|slot| &self.all[*slot])
     }

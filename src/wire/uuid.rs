@@ -28,7 +28,6 @@ impl Uuid {
         Self { high, low }
     }
 
-    
     /// From its bytes on the wire.
     #[inline(always)]
     pub fn from_bytes(bytes: [u8; 16]) -> Self {
