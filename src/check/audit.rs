@@ -7,11 +7,14 @@ use foldhash::HashMap;
 use super::records::{self, Fault};
 use super::survey::Survey;
 use super::{Code, Finding, snapshots};
+use crate::record::version::METADATA_VERSION;
 use crate::record::{RecordType, data_key};
-use crate::state::{Change, Entity, Focus, Image, Observer, Problem, RecordPlace, Replay};
+use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Problem, RecordPlace, Replay};
 use crate::storage::{Batch, DamageKind, Mark, Place, PointError, RawRecord, StorageError};
 use crate::wire::{Offset, Timestamp, Uuid};
 
+/// With more holes than this, a replay is slow and tells nothing.
+const HOLES_REPLAYED: usize = 100;
 const ABORT: u16 = RecordType::AbortTransaction.key();
 
 pub struct Audit {
@@ -39,7 +42,7 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
         let is_there = replay.offset() == snapshot.last_offset() && replay.holes.is_empty();
         let is_witness = is_there && replay.snapshot != Some(snapshot.id) && watch.is_whole && !watch.has_fault;
         snapshots::check_one(survey, snapshot, damage.as_ref(), is_witness.then_some(&replay), findings)?;
-        if watch.has_fault && damage.is_none() {
+        if watch.has_fault && damage.is_none() && !watch.is_done() {
             // Kafka never reads the faulty record again, so what follows is judged by the snapshot.
             replay = Replay::near(log, snapshot.last_offset(), Focus::default()).unwrap_or(replay);
             watch.has_fault = false;
@@ -49,22 +52,25 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
     watch.last_abort = None;
     replay.advance(Offset::MAX, &mut watch)?;
     for fault in &watch.faults {
-        findings.push(records::explain(survey, fault)?);
+        findings.extend(records::explain(survey, fault)?);
     }
     findings.extend(transactions(survey, &replay, &watch));
 
-    let (is_whole, last) = (watch.is_whole && replay.holes.is_empty(), replay.last);
+    let (is_whole, last) = (watch.is_whole && replay.holes.is_empty() && !watch.is_done(), replay.last);
+    let is_given_up = watch.is_done();
     let (image, mut levels) = (replay.into_image(), watch.levels);
     levels.extend(levels_of(&image));
     let initial = snapshots::check_bootstrap(survey, findings)?;
-    if levels.iter().all(|(name, _)| name != crate::record::version::METADATA_VERSION) {
+    if is_given_up {
+        levels.clear();
+    } else if levels.iter().all(|(name, _)| name != METADATA_VERSION) {
         levels.extend(levels_of(&initial));
     }
     Ok(Audit { image, is_whole, last, moving_since: watch.moving_since, levels })
 }
 
 fn levels_of(image: &Image) -> BTreeSet<(String, i16)> {
-    image.entities(crate::state::Kind::Features).filter_map(level_of).collect()
+    image.entities(Kind::Features).filter_map(level_of).collect()
 }
 
 fn level_of(entity: Entity<'_>) -> Option<(String, i16)> {
@@ -93,6 +99,7 @@ struct Watch<'a> {
     /// The offset at which the records take over from the latest snapshot that was loaded.
     base: Offset,
     is_whole: bool,
+    holes: usize,
     /// After one fault, other records may fail merely because of it.
     has_fault: bool,
     faults: Vec<Fault>,
@@ -108,6 +115,7 @@ impl<'a> Watch<'a> {
             place: Place::start_of(0),
             base: 0,
             is_whole,
+            holes: 0,
             has_fault: false,
             faults: Vec::new(),
             last_abort: None,
@@ -120,7 +128,7 @@ impl<'a> Watch<'a> {
     fn add(&mut self, place: RecordPlace, cause: records::Cause) {
         match self.faults.last_mut().filter(|_| self.has_fault) {
             Some(first) => first.followers += u64::from(first.place != place),
-            None => self.faults.push(Fault { place, cause, followers: 0 }),
+            None => self.faults.push(Fault { place, cause, base: self.base, followers: 0 }),
         }
         self.has_fault = true;
     }
@@ -169,6 +177,11 @@ impl Observer for Watch<'_> {
         }
     }
 
+    #[inline(always)]
+    fn is_done(&self) -> bool {
+        self.holes > HOLES_REPLAYED
+    }
+
     fn problem(&mut self, problem: &Problem) {
         let file = match problem {
             Problem::Damage(damage) => &damage.file,
@@ -184,6 +197,7 @@ impl Observer for Watch<'_> {
                     self.add(place, records::Cause::Unsplittable(reason.clone()));
                 }
                 let is_hole = damage.loses_records() && damage.resumes_at.is_some_and(|next| next > self.base);
+                self.holes += usize::from(is_hole);
                 self.is_whole &= !is_hole && damage.kind != DamageKind::OffsetsGoBack;
             }
             Problem::Undecodable { place, error } => self.add(place.clone(), records::Cause::Undecodable(*error)),

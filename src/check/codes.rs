@@ -195,7 +195,8 @@ codes! {
         SnapshotDiffers "snapshot-differs" Error {
             means: "A snapshot is not the state that the log gives at its offset. Kafka itself can write such a \
                 snapshot. Order, the migration state, and ELR lists while that feature is off are ignored. A \
-                difference in configs alone is a warning, as newer releases drop configs that they do not know.",
+                difference in configs alone is a warning, as newer releases drop configs that they do not know. \
+                Where the log's start is gone, a later record that does not fit the snapshot raises this too.",
             kafka: "It takes the newest snapshot's state without a warning. A controller exits if a later record \
                 does not fit that state.",
             next: REBUILD_SNAPSHOT,
@@ -496,8 +497,8 @@ codes! {
             next: CHOOSE_HISTORY,
         }
         SnapshotsDisagree "snapshots-disagree" Error {
-            means: "Two nodes' snapshots of one offset and epoch hold different states. A difference in configs alone \
-                is a warning.",
+            means: "A node's snapshot is not the state that another node has at that offset, in a snapshot or by \
+                replay. A difference in configs alone is a warning.",
             next: "`kraftlog check` holds each against its log, and `kraftlog recover snapshot` rebuilds the wrong one",
         }
     }

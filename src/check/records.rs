@@ -15,6 +15,8 @@ use crate::words;
 pub struct Fault {
     pub place: RecordPlace,
     pub cause: Cause,
+    /// The end offset of the snapshot that the replay began with, or 0.
+    pub base: Offset,
     /// How many more there are before the next snapshot.
     pub followers: u64,
 }
@@ -27,7 +29,26 @@ pub enum Cause {
     Rejected(RecordType, Rejection),
 }
 
-pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
+pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, StorageError> {
+    let finding = of_record(survey, fault)?;
+    let is_unwitnessed = finding.related_offset.is_none() && survey.node.log.start_offset() > Some(0);
+    let base = survey.node.log.snapshots.iter().find(|snapshot| snapshot.id.end_offset == fault.base);
+    let (Cause::Rejected(_, rejection), Some(base)) = (&fault.cause, base.filter(|_| is_unwitnessed)) else {
+        return Ok(vec![finding]);
+    };
+    // Kafka checks a record before it writes it, so cutting the log would likely punish the wrong file.
+    let offset = fault.place.offset;
+    let message = format!(
+        "either the snapshot or the record at offset {offset} is wrong, and the log no longer reaches back to tell: \
+         {rejection}"
+    );
+    let hint = "`kraftlog check` on this node together with another shows whether the snapshot is wrong; do not cut \
+        the log before that";
+    let doubt = Finding::new(Code::SnapshotDiffers, message).file(&base.file.path).offset(base.last_offset());
+    Ok(vec![Finding { at_start: finding.at_start.clone(), ..doubt.hint(hint) }, finding])
+}
+
+fn of_record(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
     let RecordPlace { file, position, offset } = &fault.place;
     let (mut finding, is_fatal) = match &fault.cause {
         Cause::Unsplittable(reason) => {

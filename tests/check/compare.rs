@@ -97,6 +97,16 @@ fn logs_that_share_no_batch_are_compared_through_a_snapshot() {
 }
 
 #[test]
+fn another_copy_s_log_vouches_for_a_snapshot_whose_own_is_gone() {
+    let rig = Rig::new();
+    fs::remove_file(rig.clone_node(11).join(SNAPSHOT)).unwrap();
+    rig.lose(0..269);
+    rig.run("compare").exits(0);
+    rig.batches(SNAPSHOT, |all| forge(&mut all[1], b"before-30", b"before-3x"));
+    rig.run("compare").exits(1).prints("against the log of node 11").prints("lacks topic before-30");
+}
+
+#[test]
 fn clusters_are_never_mixed() {
     kraftlog("compare fixtures/upgrade fixtures/single").exits(2).says("give the nodes of one cluster");
 }

@@ -116,6 +116,15 @@ fn a_snapshot_is_held_against_its_records_when_the_log_s_start_is_gone() {
 }
 
 #[test]
+fn a_record_that_does_not_fit_casts_doubt_on_a_snapshot_that_no_log_vouches_for() {
+    let rig = Rig::new();
+    rig.append(&[moving_partition(7, 12)]);
+    assert_eq!(rig.errors().len(), 1);
+    rig.lose(0..269);
+    assert_says(&rig.finding("snapshot-differs"), "message", "either the snapshot or the record at offset 277");
+}
+
+#[test]
 fn a_hopeless_file_gives_a_bounded_report() {
     let node = Made::of(&vec![&[record(20, &[])][..]; 400]);
     edit(&node.segment(0), |bytes| bytes.chunks_mut(144).for_each(|pair| pair[RECORDS + 9] ^= 1));

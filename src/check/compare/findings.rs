@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Comparison, Pairs, epoch_at, proven_end};
+use super::{Comparison, Pairs, against_replay, epoch_at, proven_end};
 use crate::check::contents::describe_records;
 use crate::check::difference::Difference;
 use crate::check::survey::Survey;
@@ -29,6 +29,9 @@ pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Findi
     }
     findings.extend(observer_ahead(comparison, pairs)?);
     snapshots(pairs, &mut findings)?;
+    for index in 0..pairs.surveys.len() {
+        findings.extend(against_another_log(pairs, index)?);
+    }
     Ok(findings)
 }
 
@@ -107,4 +110,27 @@ fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), Stora
         }
     }
     Ok(())
+}
+
+/// A log that has lost its start cannot vouch for the snapshot that it rests on. A copy that reaches back can.
+fn against_another_log(pairs: &Pairs<'_>, index: usize) -> Result<Option<Finding>, StorageError> {
+    let (survey, start) = (pairs.surveys[index], pairs.surveys[index].node.log.start_offset());
+    let base = survey.sound_snapshots().find(|snapshot| Some(snapshot.id.end_offset) >= start);
+    let Some(base) = base.filter(|_| start > Some(0)) else { return Ok(None) };
+    let others = || (0..pairs.surveys.len()).filter(|other| *other != index);
+    if others().any(|other| pairs.surveys[other].sound_snapshots().any(|twin| twin.id == base.id)) {
+        return Ok(None);
+    }
+    for other in others().filter(|other| pairs.agreed_end(index, *other) >= base.id.end_offset) {
+        let witness = pairs.surveys[other];
+        if let Some(difference) = against_replay(base, witness)? {
+            return Ok(difference.map(|difference| {
+                let message =
+                    format!("against the log of {}, the snapshot {}", witness.node.label(), difference.describe());
+                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(difference.severity());
+                finding.file(&base.file.path).offset(base.last_offset()).on(survey.node)
+            }));
+        }
+    }
+    Ok(None)
 }

@@ -14,7 +14,7 @@ use super::difference::Difference;
 use super::survey::Survey;
 use super::{Finding, Severity, by_cluster, segments};
 use crate::state::{Focus, Replay, restore};
-use crate::storage::{Node, QuorumState, SnapshotId, StorageError};
+use crate::storage::{Node, QuorumState, Snapshot, SnapshotId, StorageError};
 use crate::wire::{Epoch, NodeId, Offset};
 use crate::words;
 
@@ -246,11 +246,19 @@ fn parting_by_snapshot(a: &Survey<'_>, b: &Survey<'_>) -> Result<Option<Offset>,
         if epoch != snapshot.id.epoch {
             return Ok(Some(offset));
         }
-        let Ok(replay) = Replay::at(&b.node.log, offset, Focus::default()) else { continue };
-        if replay.offset() == offset && replay.problems.is_empty() {
-            let difference = Difference::between(replay.image(), &restore(snapshot, &Focus::default())?.0);
+        if let Some(difference) = against_replay(snapshot, b)? {
             return Ok(difference.filter(|difference| difference.severity() == Severity::Error).map(|_| offset));
         }
     }
     Ok(None)
+}
+
+/// How a snapshot differs from another copy's state at its offset. `None` if that copy cannot give the state.
+fn against_replay(snapshot: &Snapshot, other: &Survey<'_>) -> Result<Option<Option<Difference>>, StorageError> {
+    let offset = snapshot.last_offset();
+    let replay = (other.further_damage == 0).then(|| Replay::at(&other.node.log, offset, Focus::default()).ok());
+    let Some(replay) = replay.flatten().filter(|replay| replay.offset() == offset && replay.problems.is_empty()) else {
+        return Ok(None);
+    };
+    Ok(Some(Difference::between(replay.image(), &restore(snapshot, &Focus::default())?.0)))
 }
