@@ -20,8 +20,9 @@ use crate::wire::NodeId;
 #[derive(Default)]
 pub struct OpenSpans {
     of_partitions: HashMap<(PartitionKey, Effect), OpenSpan>,
-    /// Replicas that have left an ISR.
-    absences: HashMap<(PartitionKey, NodeId), OpenSpan>,
+    /// Replicas that have left an ISR, by topic, then partition and broker. Changes come in runs for one topic, so
+    /// a small table for each stays in the cache where a single large one would not.
+    absences: Vec<HashMap<(i32, NodeId), OpenSpan>>,
 }
 
 impl OpenSpans {
@@ -41,15 +42,29 @@ impl OpenSpans {
         self.of_partitions.retain(|(key, effect), span| {
             keep(*span, *effect, look_up(*key).is_some_and(|(partition, min)| suffers(&partition, *effect, min)))
         });
-        self.absences.retain(|(key, broker), span| {
-            let is_missing = |(it, _): (Partition<'_>, _)| it.replicas().contains(broker) && !it.isr().contains(broker);
-            keep(*span, Effect::OutOfSync, look_up(*key).is_some_and(is_missing))
-        });
+        for (topic, absences) in (0..).zip(&mut self.absences) {
+            absences.retain(|&(index, broker), span| {
+                let is_missing =
+                    |(it, _): (Partition<'_>, _)| it.replicas().contains(&broker) && !it.isr().contains(&broker);
+                keep(*span, Effect::OutOfSync, look_up(PartitionKey { topic, index }).is_some_and(is_missing))
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn absences_in(&mut self, topic: u32) -> &mut HashMap<(i32, NodeId), OpenSpan> {
+        if self.absences.len() <= topic as usize {
+            self.absences.resize_with(topic as usize + 1, HashMap::default);
+        }
+        &mut self.absences[topic as usize]
     }
 
     pub fn leave_open(self, ledger: &mut Ledger) {
         self.of_partitions.into_iter().for_each(|((_, effect), span)| ledger.leave_open(span, effect));
-        self.absences.into_values().for_each(|span| ledger.leave_open(span, Effect::OutOfSync));
+        self.absences
+            .into_iter()
+            .flat_map(HashMap::into_values)
+            .for_each(|span| ledger.leave_open(span, Effect::OutOfSync));
     }
 }
 
@@ -125,7 +140,7 @@ impl Turn<'_> {
         let Some(snapshot) = snapshot else { return };
         for &broker in partition.replicas() {
             let is_missing = !partition.isr().contains(&broker) && !partition.adding_replicas().contains(&broker);
-            if is_missing && !self.spans.absences.contains_key(&(self.partition, broker)) {
+            if is_missing && self.absence(broker).is_none() {
                 self.begin_absence(self.brokers.absence(broker).unwrap_or(snapshot), broker);
             }
         }
@@ -156,7 +171,7 @@ impl Turn<'_> {
             return incident;
         };
         let offline = before.is_offline().then(|| self.open(Effect::Offline)).flatten();
-        let absence = (kind == Election::Unclean).then(|| self.spans.absences.get(&(partition, to)).copied()).flatten();
+        let absence = (kind == Election::Unclean).then(|| self.absence(to)).flatten();
         let incident = match (offline.map(|span| span.incident()).or(moving), absence) {
             (Some(incident), _) => incident,
             _ if !after.isr().contains(&from) || self.brokers.absence(from).is_some() => self.depose(from),
@@ -249,6 +264,10 @@ impl Turn<'_> {
         self.spans.of_partitions.get(&(self.partition, effect)).copied()
     }
 
+    fn absence(&self, broker: NodeId) -> Option<OpenSpan> {
+        self.spans.absences.get(self.partition.topic as usize)?.get(&(self.partition.index, broker)).copied()
+    }
+
     fn begin(&mut self, incident: usize, effect: Effect, what: impl FnOnce() -> What) {
         let span = self.ledger.begin(incident, effect, self.at.into(), self.is_selected, what);
         self.spans.of_partitions.insert((self.partition, effect), span);
@@ -266,12 +285,12 @@ impl Turn<'_> {
         let partition = self.partition;
         let what = || What::OutOfSync { partition, broker };
         let span = self.ledger.begin(incident, Effect::OutOfSync, self.at.into(), self.is_selected, what);
-        self.spans.absences.insert((partition, broker), span);
+        self.spans.absences_in(partition.topic).insert((partition.index, broker), span);
     }
 
     #[inline(always)]
     fn end_absence(&mut self, broker: NodeId, ending: Ending) {
-        if let Some(span) = self.spans.absences.remove(&(self.partition, broker)) {
+        if let Some(span) = self.spans.absences_in(self.partition.topic).remove(&(self.partition.index, broker)) {
             self.ledger.end(span, Effect::OutOfSync, self.at.into(), ending);
         }
     }
