@@ -20,7 +20,7 @@ pub fn count(number: impl Display, noun: &str) -> String {
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e'])) {
         _ if number == "1" => format!("1 {noun}"),
         Some(stem) => format!("{number} {stem}ies"),
-        None if noun.ends_with("ch") || noun.ends_with(['s', 'x']) => format!("{number} {noun}es"),
+        None if noun.ends_with("tch") || noun.ends_with(['s', 'x']) => format!("{number} {noun}es"),
         None => format!("{number} {noun}s"),
     }
 }
@@ -76,8 +76,8 @@ mod tests {
     fn quantities_read_naturally() {
         assert_eq!([0, 999, 1000, -123_456].map(thousands), ["0", "999", "1,000", "-123,456"]);
         assert_eq!(
-            [count(1, "copy"), count(2, "copy"), count(0, "batch"), count(2, "key")],
-            ["1 copy", "2 copies", "0 batches", "2 keys"]
+            [count(1, "copy"), count(2, "copy"), count(0, "batch"), count(2, "key"), count(2, "epoch")],
+            ["1 copy", "2 copies", "0 batches", "2 keys", "2 epochs"]
         );
         assert_eq!(
             [116, 39_274, 59_990, 3_900_000, -1500].map(duration),

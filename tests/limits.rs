@@ -52,6 +52,17 @@ fn a_file_full_of_false_headers_is_read_in_linear_time() {
 }
 
 #[test]
+fn a_log_full_of_holes_is_replayed_in_linear_time() {
+    let (node, mut bytes) = (Made::empty(), Vec::new());
+    for offset in 0..200_000 {
+        bytes.extend(batch(offset, 1, NOON, &[no_op()]));
+        *bytes.last_mut().unwrap() = (offset % 2) as u8;
+    }
+    node.append(0, &[bytes, batch(200_000, 1, NOON, &[topic("after", 1)])].concat());
+    capped(100, &format!("show topics {node}")).exits(1).says("100,000 damaged places").prints("after");
+}
+
+#[test]
 fn an_oversized_properties_file_is_refused() {
     let node = Made::empty();
     let path = node.0.path().join("server.properties");

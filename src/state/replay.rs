@@ -169,12 +169,15 @@ impl Replay {
                 .last()
                 .and_then(|hole| untried.clone().find(|snapshot| snapshot.id.end_offset >= hole.end.max(self.next)));
             let newest = untried.next_back();
-            let snapshot = match self.run(&log, mending.map_or(through, Snapshot::last_offset), observer)? {
-                Stop::AfterHole => continue,
-                Stop::Cancelled => None,
-                Stop::Arrived => mending,
-                Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
-            };
+            // Only a hole that a snapshot can mend is worth ending the scan for, or many holes would take quadratic time.
+            let mendable_until = newest.filter(|_| mending.is_none()).map(|snapshot| snapshot.id.end_offset);
+            let snapshot =
+                match self.run(&log, mending.map_or(through, Snapshot::last_offset), mendable_until, observer)? {
+                    Stop::AfterHole => continue,
+                    Stop::Cancelled => None,
+                    Stop::Arrived => mending,
+                    Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
+                };
             let Some(snapshot) = snapshot else { return Ok(()) };
             if self.load(snapshot, false, observer)?
                 && let Some(end) = self.last
@@ -216,14 +219,22 @@ impl Replay {
         Ok(is_sound)
     }
 
-    fn run(&mut self, log: &Log, through: Offset, observer: &mut impl Observer) -> Result<Stop, StorageError> {
+    fn run(
+        &mut self,
+        log: &Log,
+        through: Offset,
+        mendable_until: Option<Offset>,
+        observer: &mut impl Observer,
+    ) -> Result<Stop, StorageError> {
         if self.next > through {
             return Ok(Stop::Arrived);
         }
         let (mut stop, known_holes) = (Stop::EndOfLog, self.holes.len());
         log.scan(self.place, |entry| {
             let flow = match entry {
-                Entry::Batch { place, .. } if self.holes.len() > known_holes => {
+                Entry::Batch { place, .. }
+                    if self.holes.len() > known_holes && Some(place.offset) <= mendable_until =>
+                {
                     self.place = place;
                     Break(Stop::AfterHole)
                 }
