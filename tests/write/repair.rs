@@ -228,7 +228,8 @@ fn a_bad_snapshot_is_rebuilt_from_the_log() {
         crate::support::fixture("upgrade/node-1").join(LOG).join("00000000000000000066-0000000001.checkpoint"),
     );
     let older = older.unwrap();
-    let breakages: [&dyn Fn(&mut Vec<u8>); 4] =
+    type Breakage<'a> = &'a dyn Fn(&mut Vec<u8>);
+    let breakages: [Breakage; 4] =
         [&|bytes| bytes[500] ^= 1, &Vec::clear, &|bytes| bytes.truncate(batches(bytes).last().unwrap().0), &|bytes| {
             bytes.clone_from(&older)
         }];
