@@ -140,7 +140,7 @@ impl Composer {
     /// A record that breaks a rule is still applied if it can be, since `--unchecked` goes on after it.
     fn replay(&mut self, versioned: &Versioned<'_>, origin: Origin) -> Result<(), Fault> {
         let allowed = Rules { image: &self.image, origin, voters: &self.voters }.before(versioned);
-        let applied = self.apply(versioned).map_err(|rejection| rejected(versioned.record_type(), &rejection));
+        let applied = self.apply(versioned).map_err(|rejection| rejected(versioned.record_type(), &rejection, origin));
         allowed.and(applied)?;
         Rules { image: &self.image, origin, voters: &self.voters }.after(&versioned.record)
     }

@@ -270,7 +270,7 @@ fn first_level(record_type: RecordType, version: i16) -> MetadataVersion {
 }
 
 /// A rejection, under the field that is to blame.
-pub fn rejected(record_type: RecordType, rejection: &Rejection) -> Fault {
+pub fn rejected(record_type: RecordType, rejection: &Rejection, origin: Origin) -> Fault {
     use Rejection::*;
     let is_old_form = matches!(record_type, RecordType::FenceBroker | RecordType::UnfenceBroker);
     let (field, hint) = match rejection {
@@ -281,7 +281,7 @@ pub fn rejected(record_type: RecordType, rejection: &Rejection) -> Fault {
             (if is_old_form { "epoch" } else { "brokerEpoch" }, "leave it out to have it filled in")
         }
         UnknownController(_) => ("controllerId", "`kraftlog show controllers` lists those that are"),
-        UnknownTopicId(_) => ("topicId", "give the topic's name; a dump must start where the target's state ends"),
+        UnknownTopicId(_) => ("topicId", "give the topic's name instead"),
         UnknownTopicName(_) => ("topicName", "`kraftlog show topics` lists them"),
         UnknownPartition { .. } => ("partitionId", "`kraftlog show partitions` lists them"),
         DuplicateTopic { .. } => ("name", "leave the row out, or remove that topic first"),
@@ -292,6 +292,12 @@ pub fn rejected(record_type: RecordType, rejection: &Rejection) -> Fault {
         ProducerIdsGoBack { .. } => ("nextProducerId", "leave it out to take the next block"),
         NestedTransaction { .. } | NoTransaction => ("", "end each BeginTransaction once, before the next"),
         NeverApplied(_) => ("", "leave the row out"),
+    };
+    let hint = match origin {
+        Origin::History => {
+            "a dump must start where the target's state ends, so use `show records` if the log's beginning is gone"
+        }
+        _ => hint,
     };
     Fault::bad_record(format!("{} would stop a controller: {rejection}", record_type.short_name()), hint).within(field)
 }
