@@ -99,7 +99,9 @@ public final class Produce implements Suite {
                     copy(test, command, fixture, withAuthorizer(test));
                 }
                 Cluster empty = withAuthorizer(test);
-                serves(Controllers.startAndConnect(empty, copy(test, command, node.dir(), empty)), "1234567");
+                Admin admin = Controllers.startAndConnect(empty, copy(test, command, node.dir(), empty));
+                // 3.9's client cannot ask a controller for ACLs.
+                Check.equal("1234567", retention(admin), "retention.ms");
             });
         }
     }
@@ -110,8 +112,12 @@ public final class Produce implements Suite {
     }
 
     private static void serves(Admin admin, String retention) throws Exception {
-        Check.equal(retention, admin.describeConfigs(List.of(ORDERS)).all().get().get(ORDERS).get("retention.ms").value(), "retention.ms");
+        Check.equal(retention, retention(admin), "retention.ms");
         Check.equal(List.of(ACL), List.copyOf(admin.describeAcls(AclBindingFilter.ANY).values().get()), "ACLs");
+    }
+
+    private static String retention(Admin admin) throws Exception {
+        return admin.describeConfigs(List.of(ORDERS)).all().get().get(ORDERS).get("retention.ms").value();
     }
 
     /** Pipes the source into a new controller, and has Kafka's classes replay both logs. */
