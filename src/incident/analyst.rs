@@ -260,9 +260,10 @@ impl Observer for Analyst {
             Some(last) => self.controllers.handover = Some((last, first.timestamp)),
             None => {
                 self.reach(first);
-                if first.offset == 0 {
-                    self.ledger.routine(Family::Creation, first.into());
-                }
+                match first.offset {
+                    ..=0 => self.ledger.routine(Family::Creation, first.into()),
+                    next => self.ledger.open(Cause::Gap { from: 0, resumes_at: Some(next) }, first.into()),
+                };
             }
         }
     }

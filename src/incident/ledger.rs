@@ -141,8 +141,18 @@ impl Ledger {
         if !self.detail.keeps(incident, effect, count) {
             return Entry::ONLY_COUNTED;
         }
-        let index = self.timeline.events.len() as u32;
-        self.timeline.events.push(Event { incident: incident as u32, effect, at, end: None, what: what() });
+        self.keep(Event { incident: incident as u32, effect, at, end: None, what: what() })
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, event: Event) -> Entry {
+        let (events, incident) = (&mut self.timeline.events, event.incident as usize);
+        // With millions of events, doubling would take hundreds of megabytes that stay unused.
+        if events.len() == events.capacity() {
+            events.reserve_exact(events.len() / 8 + 64);
+        }
+        let index = events.len() as u32;
+        events.push(event);
         self[incident].events.push(index);
         Entry(index)
     }

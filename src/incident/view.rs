@@ -7,6 +7,7 @@ use crate::render::Presentation;
 use crate::state::{Focus, Observer, Replay, Selector, SelectorError, Sightings};
 use crate::storage::{Log, PointError};
 use crate::wire::Offset;
+use crate::words;
 
 /// How many events of each effect a table lists for one incident, unless all are asked for.
 const EVENTS_LISTED: u64 = 20;
@@ -30,10 +31,22 @@ pub enum ExplainError {
     Point(#[from] PointError),
     #[error(transparent)]
     Selector(#[from] SelectorError),
+    #[error("{unmatched} in what is left of the log, which has lost {lost}")]
+    PerhapsLost { unmatched: SelectorError, lost: String },
     #[error("there is no incident {wanted}; this log has {count}")]
     NoIncident { wanted: usize, count: usize },
     #[error("'{wanted}' matches several partitions: {matches}")]
     SeveralPartitions { wanted: String, matches: String },
+}
+
+impl ExplainError {
+    /// What a selector names may have been created in a hole.
+    pub(super) fn unmatched(unmatched: SelectorError, replay: &Replay) -> Self {
+        match replay.holes.first() {
+            Some(hole) => Self::PerhapsLost { unmatched, lost: words::offsets(hole.start, hole.end - 1) },
+            None => unmatched.into(),
+        }
+    }
 }
 
 impl Advice for ExplainError {
@@ -41,6 +54,7 @@ impl Advice for ExplainError {
         match self {
             Self::Point(error) => error.hint(),
             Self::Selector(error) => error.hint(),
+            Self::PerhapsLost { .. } => "try another node's copy; `kraftlog check` locates the damage".into(),
             Self::NoIncident { .. } => "`kraftlog timeline --all` lists them with their ids".into(),
             Self::SeveralPartitions { .. } => "name one, or use `kraftlog timeline --partition` for them all".into(),
         }
@@ -98,7 +112,9 @@ impl View {
         let mut analyst = Analyst::new(&request.selector, detail, look);
         let mut sightings = (!request.selector.is_empty()).then(Sightings::default);
         replay.advance(Offset::MAX, &mut (&mut analyst, (&mut sightings, bystander))).map_err(PointError::from)?;
-        sightings.map_or(Ok(()), |sightings| sightings.verify(&request.selector))?;
+        sightings
+            .map_or(Ok(()), |sightings| sightings.verify(&request.selector))
+            .map_err(|error| ExplainError::unmatched(error, &replay))?;
         let timeline = analyst.finish(replay.last);
         let count = timeline.incidents.len();
         if let Some(wanted) = request.incident.filter(|wanted| !(1..=count).contains(wanted)) {

@@ -174,7 +174,6 @@ fn finding(finding: &Finding) -> Markup {
     };
     let place = [
         Some(finding.code.name().to_owned()),
-        finding.node.map(|id| format!("node {id}")),
         finding.file.as_ref().map(|file| file.display().to_string()),
         finding.position.map(|position| format!("byte {position}")),
         finding.offset.map(|offset| format!("offset {offset}")),
@@ -183,7 +182,7 @@ fn finding(finding: &Finding) -> Markup {
         .finding {
             (badge(finding.severity.name(), rank))
             div {
-                p { (with_code(&finding.message)) }
+                p { @if let Some(id) = finding.node { "Node " (id) ": " } (with_code(&finding.message)) }
                 @if let Some(prediction) = &finding.at_start { p { "At the next start: " (plain(&prediction.text)) } }
                 p { "Next: " (with_code(&finding.hint)) }
                 p.aside { (plain(&words::join(place.into_iter().flatten(), ", "))) }

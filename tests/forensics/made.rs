@@ -2,7 +2,7 @@
 
 use crate::story::Set::*;
 use crate::story::*;
-use crate::support::log::{no_op, partition, topic_config};
+use crate::support::log::{Made, NOON, batch, no_op, partition, topic_config};
 use crate::support::{assert_matches_schema, kraftlog};
 
 fn restart(story: &mut Story, after_seconds: i64, broker: i32, incarnation: u8) {
@@ -215,4 +215,12 @@ fn spans_agree_with_history_on_any_log() {
         assert_matches_schema("why", &kraftlog(&format!("why t-0 {} -o json", story.node)).exits(0).json());
         kraftlog(&format!("report {0} --into {0}/page.html", story.node)).exits(0);
     }
+}
+
+#[test]
+fn a_lost_beginning_is_named() {
+    let node = Made::empty();
+    node.append(40, &batch(40, 1, NOON, &[no_op()]));
+    kraftlog(&format!("timeline {node}")).exits(1).prints("what happened at offsets 0 to 39 is unknown");
+    kraftlog(&format!("why t-0 {node}")).exits(2).says("which has lost offsets 0 to 39");
 }

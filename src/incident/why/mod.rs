@@ -38,7 +38,7 @@ pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<E
     let mut analyst = Analyst::new(&selector, Detail::Everything, &Presentation::default());
     let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
     replay.advance(offset, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
-    sightings.verify(&selector)?;
+    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error, &replay))?;
     let (timeline, image) = (analyst.finish(replay.last), replay.image());
     let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
     let (pattern, at) = (format!("{}-{}", wanted.topic, wanted.index), timeline.end());
