@@ -13,8 +13,6 @@ use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Problem, Record
 use crate::storage::{Batch, DamageKind, Mark, Place, PointError, RawRecord, StorageError};
 use crate::wire::{Offset, Timestamp, Uuid};
 
-/// With more holes than this, a replay is slow and tells nothing.
-const HOLES_REPLAYED: usize = 100;
 const ABORT: u16 = RecordType::AbortTransaction.key();
 
 pub struct Audit {
@@ -42,7 +40,7 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
         let is_there = replay.offset() == snapshot.last_offset() && replay.holes.is_empty();
         let is_witness = is_there && replay.snapshot != Some(snapshot.id) && watch.is_whole && !watch.has_fault;
         snapshots::check_one(survey, snapshot, damage.as_ref(), is_witness.then_some(&replay), findings)?;
-        if watch.has_fault && damage.is_none() && !watch.is_done() {
+        if watch.has_fault && damage.is_none() {
             // Kafka never reads the faulty record again, so what follows is judged by the snapshot.
             replay = Replay::near(log, snapshot.last_offset(), Focus::default()).unwrap_or(replay);
             watch.has_fault = false;
@@ -56,14 +54,11 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
     }
     findings.extend(transactions(survey, &replay, &watch));
 
-    let (is_whole, last) = (watch.is_whole && replay.holes.is_empty() && !watch.is_done(), replay.last);
-    let is_given_up = watch.is_done();
+    let (is_whole, last) = (watch.is_whole && replay.holes.is_empty(), replay.last);
     let (image, mut levels) = (replay.into_image(), watch.levels);
     levels.extend(levels_of(&image));
     let initial = snapshots::check_bootstrap(survey, findings)?;
-    if is_given_up {
-        levels.clear();
-    } else if levels.iter().all(|(name, _)| name != METADATA_VERSION) {
+    if levels.iter().all(|(name, _)| name != METADATA_VERSION) {
         levels.extend(levels_of(&initial));
     }
     Ok(Audit { image, is_whole, last, moving_since: watch.moving_since, levels })
@@ -99,7 +94,6 @@ struct Watch<'a> {
     /// The offset at which the records take over from the latest snapshot that was loaded.
     base: Offset,
     is_whole: bool,
-    holes: usize,
     /// After one fault, other records may fail merely because of it.
     has_fault: bool,
     faults: Vec<Fault>,
@@ -115,7 +109,6 @@ impl<'a> Watch<'a> {
             place: Place::start_of(0),
             base: 0,
             is_whole,
-            holes: 0,
             has_fault: false,
             faults: Vec::new(),
             last_abort: None,
@@ -177,11 +170,6 @@ impl Observer for Watch<'_> {
         }
     }
 
-    #[inline(always)]
-    fn is_done(&self) -> bool {
-        self.holes > HOLES_REPLAYED
-    }
-
     fn problem(&mut self, problem: &Problem) {
         let file = match problem {
             Problem::Damage(damage) => &damage.file,
@@ -197,7 +185,6 @@ impl Observer for Watch<'_> {
                     self.add(place, records::Cause::Unsplittable(reason.clone()));
                 }
                 let is_hole = damage.loses_records() && damage.resumes_at.is_some_and(|next| next > self.base);
-                self.holes += usize::from(is_hole);
                 self.is_whole &= !is_hole && damage.kind != DamageKind::OffsetsGoBack;
             }
             Problem::Undecodable { place, error } => self.add(place.clone(), records::Cause::Undecodable(*error)),

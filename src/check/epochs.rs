@@ -90,15 +90,16 @@ impl Epochs {
                 continue;
             };
             let listed = checkpoint.epoch_at(lone.start.offset);
+            let is_listed_rise = |before: &Stretch| listed == Some(lone.epoch) && lone.epoch > before.epoch;
             match (earlier.last(), later.is_empty()) {
                 (before, false) => lone.epoch = between(before, lone, later, checkpoint),
                 (Some(before), true) if lone.epoch < before.epoch && !before.is_one_batch => lone.epoch = before.epoch,
                 // A tool may append at a new epoch without an election, but hardly at one that is a single bit away.
-                (Some(before), true) if is_one_bit_off(before.epoch, lone.epoch) && lone.has_data => {
-                    if listed != Some(lone.epoch) || lone.epoch < before.epoch {
-                        lone.is_doubt = lone.epoch > before.epoch && quorum_epoch.is_none_or(|seen| seen >= lone.epoch);
-                        lone.epoch = before.epoch;
-                    }
+                (Some(before), true)
+                    if is_one_bit_off(before.epoch, lone.epoch) && lone.has_data && !is_listed_rise(before) =>
+                {
+                    lone.is_doubt = lone.epoch > before.epoch && quorum_epoch.is_none_or(|seen| seen >= lone.epoch);
+                    lone.epoch = before.epoch;
                 }
                 // A node stores an election before it takes any record of that epoch.
                 (_, true) if lone.begins_with_election && quorum_epoch.is_some_and(|seen| seen < lone.epoch) => {
