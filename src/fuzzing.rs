@@ -6,6 +6,7 @@ use std::ops::ControlFlow::Continue;
 use jiff::tz::TimeZone;
 
 use crate::check::{CheckOptions, check_nodes};
+use crate::edit::snapshot::Checkpoint;
 use crate::history::stats::Stats;
 use crate::history::{Journal, Line, Load, Query, Scope, Summary, rows, trace};
 use crate::incident::Request;
@@ -29,6 +30,14 @@ fn file(data: &[u8]) -> SourceFile {
 
 fn log(data: &[u8]) -> Log {
     Log::of_segment(Segment { base_offset: 0, file: file(data) }, false)
+}
+
+/// A log with right checksums and, for most inputs, a snapshot of one of its early states.
+fn rich_log(data: &[u8]) -> Log {
+    let mut log = log(&with_checksums(data));
+    let early = Replay::at(&log, data.len() as Offset % 64, Focus::Everything).unwrap();
+    log.snapshots = Checkpoint::of(&early).into_iter().map(|checkpoint| checkpoint.snapshot).collect();
+    log
 }
 
 fn node(log: Log) -> Node {
@@ -78,7 +87,7 @@ pub fn batches(data: &[u8]) {
 
 /// Replays the bytes as `history`, `show` and `status` do. The final state must survive being written as records.
 pub fn replay(data: &[u8]) {
-    let (log, look) = (log(&with_checksums(data)), narrow());
+    let (log, look) = (rich_log(data), narrow());
     let scope =
         Scope { kind: None, is_wanted: &|_, _| true, focus: Focus::Everything, from: None, through: Offset::MAX };
     let replay = trace(&log, &scope, &mut (), &mut |step| {
@@ -92,7 +101,7 @@ pub fn replay(data: &[u8]) {
 
 /// Checks the bytes, finds their incidents, and makes the page of both, as `report` does.
 pub fn analyses(data: &[u8]) {
-    let node = node(log(&with_checksums(data)));
+    let node = node(rich_log(data));
     let findings = check_nodes(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
     drop(PostMortem::of(node, 1, Request::default(), findings, &narrow()).map(|report| report.page()));
 }

@@ -1,4 +1,4 @@
-//! Why a well-formed record does not fit the state. A controller exits on each of these.
+//! Why a well-formed record does not fit the state. A controller exits on most of these; `check` tells which.
 
 use crate::record::RecordType;
 use crate::wire::{NodeId, Offset, Uuid};

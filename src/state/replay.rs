@@ -159,9 +159,9 @@ impl Replay {
         }
         let log = self.log.clone();
         loop {
-            let mut untried = log
-                .snapshots
-                .iter()
+            // Offsets that go back can lead below the loaded snapshot, and loading it again would never end.
+            let later = log.snapshots.iter().filter(|snapshot| Some(snapshot.id) > self.snapshot);
+            let mut untried = later
                 .filter(|snapshot| snapshot.last_offset() <= through && !self.unsound_snapshots.contains(&snapshot.id));
             // The first snapshot past a hole makes the image whole again.
             let mending = self

@@ -125,6 +125,13 @@ fn a_record_that_does_not_fit_casts_doubt_on_a_snapshot_that_no_log_vouches_for(
 }
 
 #[test]
+fn a_log_that_ends_below_its_snapshot_after_passing_it_is_replayed_once() {
+    let rig = Rig::new();
+    rig.batches(SEGMENT, |all| all.push(batch(6, 1, NOON, &[no_op()])));
+    assert_says(&rig.finding("offsets-go-back"), "message", "to 6 where 277 was due");
+}
+
+#[test]
 fn a_hopeless_file_gives_a_bounded_report() {
     let node = Made::of(&vec![&[record(20, &[])][..]; 400]);
     edit(&node.segment(0), |bytes| bytes.chunks_mut(144).for_each(|pair| pair[RECORDS + 9] ^= 1));
