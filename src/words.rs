@@ -39,6 +39,12 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, at_most: usize) -
     }
 }
 
+/// Whether the character would move the cursor or reorder the text around it.
+pub fn steers_terminal(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `offset 7` or `offsets 7 to 9`.
 pub fn offsets(first: i64, last: i64) -> String {
     if first == last { format!("offset {first}") } else { format!("offsets {first} to {last}") }

@@ -74,6 +74,19 @@ fn a_missing_segment_is_a_hole_until_the_next_snapshot() {
 }
 
 #[test]
+fn a_log_that_ends_before_its_snapshot_has_a_gap() {
+    let node = Scratch::of("incident/node-1");
+    for base in [206, 334, 449] {
+        std::fs::remove_file(node.log_file(&format!("{base:020}.log"))).unwrap();
+    }
+    for reader in ["status", "dump", "dump --from 250", "show brokers", "history brokers", "timeline"] {
+        kraftlog(&format!("{reader} {node}")).exits(1).says("lost: offsets 206 to 300");
+    }
+    kraftlog(&format!("show brokers {node} --at 250")).exits(1).says("rebuilt across a hole");
+    kraftlog(&format!("show brokers {node} --at 205")).exits(0);
+}
+
+#[test]
 fn a_snapshot_without_a_footer_is_passed_over() {
     const FOOTER_BATCH_BYTES: usize = 75;
     let node = Scratch::of("incident/node-1");

@@ -78,11 +78,11 @@ fn text_from_a_log_stays_text() {
     let hostile = "=cmd\x1b[2J\r\n\u{9b}\u{202e}x";
     let node = Made::of(&[&[topic(hostile, 1), topic_config(hostile, hostile, hostile), topic(hostile, 2)]]);
     for line in ["dump", "dump --hex 1", "show configs", "show records", "history topics", "history configs", "stats"] {
-        for format in ["table", "csv"] {
+        for format in ["table", "csv", "json"] {
             let output = kraftlog(&format!("{line} {node} -o {format}")).prints("cmd");
             assert!(!(output.stdout.clone() + &output.stderr).contains(['\x1b', '\r', '\u{9b}', '\u{202e}']), "{line}");
             assert!(
-                format == "table" || !output.stdout.split([',', '\n']).any(|field| field.starts_with("=cmd")),
+                format != "csv" || !output.stdout.split([',', '\n']).any(|field| field.starts_with("=cmd")),
                 "{line}"
             );
         }
@@ -108,6 +108,12 @@ fn secrets_show_only_on_request() {
             }
         }
     }
+}
+
+#[test]
+fn a_usage_error_repeats_no_password() {
+    let output = kraftlog("storage format -c x -t y SCRAM-SHA-512=[name=b,password=hunter2]").exits(1);
+    assert!(!output.says("--add-scram").stderr.contains("hunter2"));
 }
 
 #[test]

@@ -78,6 +78,17 @@ fn ranges_of_records_are_inclusive() {
 }
 
 #[test]
+fn a_history_can_start_at_its_own_baseline() {
+    let history = kraftlog("history brokers fixtures/incident/node-15 --from 300 -o jsonl").exits(0);
+    assert_eq!(history.rows()[0]["offset"], 300);
+}
+
+#[test]
+fn a_selector_that_matches_only_at_other_times_says_so() {
+    kraftlog("show brokers fixtures/incident/node-1 --broker 15").exits(2).says("'15' at offset 533").says("history");
+}
+
+#[test]
 fn a_point_out_of_reach_names_the_range() {
     let node = six_topics();
     for point in ["6", "end-7", "2026-12-24"] {

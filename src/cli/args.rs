@@ -89,9 +89,11 @@ pub struct RangeArgs {
 impl RangeArgs {
     /// The first offset, if one was given, and the last, which is `i64::MAX` for the end.
     pub fn resolve(&self, log: &storage::Log, clock: &Clock) -> Outcome<(Option<i64>, i64)> {
+        // A baseline has the offset just before the log's first record.
+        let baseline = log.start_offset().filter(|start| *start > 0).map(|start| Point::at_offset(start - 1));
         let from = self
             .from
-            .filter(|from| *from != Point::START)
+            .filter(|from| *from != Point::START && Some(*from) != baseline)
             .map(|from| from.first_record(log, &clock.zone))
             .transpose()?;
         let to = self.to.unwrap_or(Point::END).last_record(log, &clock.zone)?;

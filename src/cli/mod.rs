@@ -120,6 +120,12 @@ fn run(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
     arguments.extend(translated.map_err(|failure| failure.with_status(failure::FOUND_ERRORS))?);
     match Cli::try_parse_from(arguments) {
         Ok(cli) => cli.command.run(console),
+        // clap would quote it.
+        Err(mistake) if mistake.use_stderr() && mistake.to_string().contains("password=") => {
+            let failure =
+                Failure::new("an argument with a password is out of place", "put --add-scram before each one");
+            Err(failure.with_status(failure::FOUND_ERRORS))
+        }
         Err(mistake) => {
             console.raise_status(mistake.use_stderr().into());
             Ok(mistake.print()?)

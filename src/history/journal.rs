@@ -114,6 +114,9 @@ impl Journal {
             }
             flow
         })?;
+        if let Some(gap) = log.gap_before_snapshot(self.place).filter(|_| flow.is_continue()) {
+            self.problems.add(&Problem::Damage(gap));
+        }
         Ok(flow)
     }
 

@@ -5,13 +5,14 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::secret::{REDACTED, Secrets};
 use crate::wire::Uuid;
+use crate::words::steers_terminal;
 
 /// A buffer of output with methods that append JSON values.
 #[derive(Debug, Clone)]
 pub struct Json {
     pub bytes: Vec<u8>,
     pub secrets: Secrets,
-    /// Jackson leaves DEL and the C1 controls raw, though a terminal may obey them.
+    /// Jackson leaves DEL, the C1 controls and changes of direction raw, though a terminal may obey them.
     escapes_all_controls: bool,
 }
 
@@ -126,7 +127,7 @@ impl Json {
             '\n' => self.raw("\\n"),
             '\r' => self.raw("\\r"),
             '\t' => self.raw("\\t"),
-            _ if character < ' ' || character.is_control() && self.escapes_all_controls => {
+            _ if character < ' ' || self.escapes_all_controls && steers_terminal(character) => {
                 self.raw(&format!("\\u{:04X}", u32::from(character)));
             }
             _ => self.raw(character.encode_utf8(&mut [0; 4])),

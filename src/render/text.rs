@@ -77,17 +77,15 @@ macro_rules! cells {
 
 pub(crate) use cells;
 
-/// Spells out the characters that would move the cursor or reorder the text around them.
+/// Spells out the characters that would steer a terminal.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let is_printable_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    if is_printable_ascii || !text.contains(is_unsafe) {
+    if is_printable_ascii || !text.contains(words::steers_terminal) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| if words::steers_terminal(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// The columns that `text` takes in a terminal.

@@ -246,6 +246,9 @@ impl Replay {
             };
             flow.map_break(|reason| stop = reason)
         })?;
+        if let (Stop::EndOfLog, Some(gap)) = (&stop, log.gap_before_snapshot(self.place)) {
+            self.report_with_hole(Problem::Damage(gap), observer);
+        }
         Ok(stop)
     }
 

@@ -9,7 +9,7 @@ use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, TOPIC_ACL, TOPIC
 use crate::record::metadata::AccessControlEntry;
 use crate::storage::Mark;
 use crate::storage::names::split_partition;
-use crate::wire::{NodeId, Uuid};
+use crate::wire::{NodeId, Offset, Uuid};
 use crate::words;
 
 /// Which topics' partitions an image keeps. The records of the others are skipped undecoded.
@@ -200,8 +200,17 @@ pub fn matches_glob(pattern: &str, name: &str) -> bool {
 pub enum SelectorError {
     #[error("no {what} matches '{wanted}'")]
     NoMatch { what: &'static str, wanted: String, suggestion: Option<String> },
+    #[error("{unmatched} at offset {offset}")]
+    NotThen { unmatched: Box<Self>, offset: Offset },
     #[error("{flag} not apply to {kind}")]
     DoesNotApply { flag: &'static str, kind: &'static str },
+}
+
+impl SelectorError {
+    /// For a selector that was held against one state, and may well match at another time.
+    pub fn at(self, offset: Offset) -> Self {
+        Self::NotThen { unmatched: Box::new(self), offset }
+    }
 }
 
 impl Advice for SelectorError {
@@ -210,6 +219,12 @@ impl Advice for SelectorError {
             Self::NoMatch { suggestion: Some(suggestion), .. } => suggestion.clone(),
             Self::NoMatch { what: "broker", .. } => "`kraftlog history brokers` lists every broker in the log".into(),
             Self::NoMatch { .. } => "`kraftlog history topics` lists every topic in the log, deleted ones too".into(),
+            Self::NotThen { unmatched, .. } => match &**unmatched {
+                Self::NoMatch { suggestion: Some(suggestion), .. } => {
+                    format!("`kraftlog history` covers all times; {suggestion}")
+                }
+                other => other.hint(),
+            },
             Self::DoesNotApply { .. } => "leave the selector out, or filter `-o jsonl` with jq".into(),
         }
     }

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::names::LogFile;
 use super::scan::scan;
-use super::{Batch, Entry, Folder, Place, Snapshot, SnapshotId, SourceFile, StorageError, Waypoints};
+use super::{
+    Batch, Damage, DamageKind, Entry, Folder, Place, Snapshot, SnapshotId, SourceFile, StorageError, Waypoints,
+};
 use crate::wire::{Epoch, Offset, Timestamp};
 
 #[derive(Debug, Clone)]
@@ -144,6 +146,22 @@ impl Log {
             visit(entry)
         })?;
         if is_interrupted { Err(StorageError::Interrupted) } else { Ok(()) }
+    }
+
+    /// The gap between `end`, where a scan ran out of batches, and a snapshot that lies beyond it.
+    ///
+    /// A running node has one for a moment after it fetches a snapshot.
+    pub fn gap_before_snapshot(&self, end: Place) -> Option<Damage> {
+        let (last, covered) = (self.segments.last()?, self.snapshots.last()?.id.end_offset);
+        let is_at_end = (end.segment, end.position) == (last.base_offset, last.file.size);
+        (is_at_end && end.offset < covered && !self.is_running).then(|| Damage {
+            kind: DamageKind::Gap,
+            file: last.file.path.clone(),
+            position: end.position,
+            length: 0,
+            offset: end.offset,
+            resumes_at: Some(covered),
+        })
     }
 
     /// The size of all segments.

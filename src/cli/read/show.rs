@@ -135,7 +135,7 @@ impl Show {
         replay.advance(offset, &mut ())?;
         console.report_replay(&replay);
         if !selector.is_empty() {
-            Sightings::of(replay.image()).verify(&selector)?;
+            Sightings::of(replay.image()).verify(&selector).map_err(|error| error.at(replay.offset()))?;
         }
         if let Some(last) = replay.last.filter(|_| look.is_table() && self.at != Point::END) {
             console.note(format!("the state after offset {}, {}", last.offset, look.clock.full(last.timestamp)));
