@@ -33,8 +33,17 @@ complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "history" -d 'List
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "stats" -d 'Show what fills the log: records and bytes by type, topic, broker and time'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "shell" -d 'Browse the state as a tree of files, at any point in time'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "metadata-shell" -d 'Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "diff" -d 'Show what was added, removed and changed between two points, or two sources'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "timeline" -d 'List the incidents in a log, each with its cause and effects'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "why" -d 'Explain how a partition came to be as it is'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "report" -d 'Write the post-mortem as one HTML page'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "check" -d 'Find damage and misconfiguration, and say what Kafka will do at start'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "produce" -d 'Append records from JSON lines to stopped nodes'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "snapshot" -d 'Write the state at a point as a checkpoint that Kafka loads'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum, or undo an edit'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "fetch" -d 'Copy the committed log from a running leader into a directory that every other command reads'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "metadata-quorum" -d 'Describe or change a running quorum; stands in for kafka-metadata-quorum.sh'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "dump-log" -d 'Print log files as kafka-dump-log.sh does, secrets included'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "storage" -d 'Format a node\'s directories; stands in for kafka-storage.sh'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "completions" -d 'Print a completion script for your shell'
@@ -130,6 +139,73 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand shell" -l show-secrets
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand shell" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-shell" -s s -l snapshot -d 'The checkpoint or segment to read, or any other SOURCE' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-shell" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l from -d 'The point of the first state [default: start, or with --against, end]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l to -d 'The point of the second state' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l against -d 'Take the second state from this source' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l against-node -d 'Which of several nodes in --against to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l kind -d 'Only these kinds of thing; repeatable' -r -f -a "brokers\t''
+controllers\t''
+quorum\t''
+topics\t''
+partitions\t''
+configs\t''
+acls\t''
+quotas\t''
+users\t''
+tokens\t''
+features\t''
+producer-ids\t''
+migration\t''"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l broker -d 'Only what concerns this broker; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l topic -d 'Only this topic, and every topic that ever had its name; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l partition -d 'Only this partition; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -s o -l output -d 'The format of the output' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l summary -d 'Only count the differences'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l incident -d 'Show one incident in full, with its evidence and events' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l severity -d 'Only incidents that are at least this grave' -r -f -a "info\t'Planned work and routine changes'
+warning\t'Redundancy was lost, or something stopped unannounced'
+critical\t'Partitions were offline, or writes may be lost'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l from -d 'Start at this point, inclusive' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l to -d 'Stop at this point, inclusive; a date includes that day' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l broker -d 'Only what concerns this broker; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l topic -d 'Only this topic, and every topic that ever had its name; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l partition -d 'Only this partition; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -s o -l output -d 'The format of the output' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l all -d 'Leave nothing out of the table, however long it gets'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l at -d 'The point whose state to explain' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -s o -l output -d 'The format of the output' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l into -d 'The file to write, which must not exist' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l node -d 'Which node\'s log tells the story [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l from -d 'Start at this point, inclusive' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l to -d 'Stop at this point, inclusive; a date includes that day' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand check" -l upgrade-to -d 'Also look for what blocks a move to this Kafka release, such as 4.0' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand check" -l explain -d 'Describe a finding\'s code, or all of them, and check nothing' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand check" -s o -l output -d 'The format of the output; jsonl and csv hold the findings alone' -r -f -a "table\t'For people'
@@ -149,6 +225,156 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand compare" -l tz -d 'The
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand compare" -l strict -d 'Exit 1 on warnings too, such as an uncommitted tail'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand compare" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand compare" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -s i -l input -d 'The rows, one JSON object a line [default: standard input]' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l template -d 'Print an example row of a type, or of `all`, and exit' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l timestamp -d 'The time of every batch, in RFC 3339 or epoch milliseconds [default: the row\'s, or now]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l seed -d 'Derive new ids and salts from this number, so that a run can be repeated' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l batch-records -d 'Put this many rows in a batch, where they name none [default: all, in a transaction if need be]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l segment-bytes -d 'Start a new segment at this size [default: 1 GiB]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l with-control -d 'Also write Raft\'s control records, and keep the steps between epochs'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l unchecked -d 'Write records that would stop Kafka, and [redacted] placeholders'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l risk-fork -d 'Write although voters are missing, which can lose this edit or what they commit'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand produce" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l at -d 'The point whose state is written [default: end]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l into -d 'The folder for the file, outside every log directory' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -s o -l output -d 'The format of the output' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l from-copy -d 'Other copies to take records and snapshots from, brokers\' too; repeatable' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l cut-at -d 'Remove the batch that holds this point, and all after it' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -l at -d 'Also add a snapshot of this point, which must be committed' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s c -l config -d 'The server.properties of the controller that is to lead' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l into -d 'The new directory, which must not exist' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -l voter -d 'A voter\'s new address, as ID@HOST:PORT or ID@LISTENER://HOST:PORT; repeatable [default: from the server.properties files in SOURCE]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -l risk-fork -d 'Write although voters are missing, which can lose this edit or what they commit'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from undo" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from undo" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from undo" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from undo" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -l bootstrap-controller -d 'Controllers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -l into -d 'A new or empty directory, or an earlier copy' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -l cluster-id -d 'Refuse any other cluster. A first fetch needs it if the user lacks the Alter permission, or before Kafka 3.7' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -l command-config -d 'A Kafka client properties file, for TLS and SASL' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -l timeout -d 'How long to look for a leader, such as 5s [default: the file\'s default.api.timeout.ms, or 30s]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -s o -l output -d 'The format of the closing summary' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -s f -l follow -d 'Keep copying, through elections and outages, until interrupted'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand fetch" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -l bootstrap-server -d 'Brokers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -l bootstrap-controller -d 'Controllers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -l command-config -d 'A Kafka client properties file, for TLS and SASL' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -l timeout -d 'How long to look for a leader, such as 5s [default: the file\'s default.api.timeout.ms, or 30s]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -f -a "describe" -d 'Show the leader, the high watermark and how far each replica lags'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -f -a "add-controller" -d 'Make a running controller a voter; --command-config is its own server.properties'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -f -a "remove-controller" -d 'Take a controller out of the voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and not __fish_seen_subcommand_from describe add-controller remove-controller help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -s o -l output -d 'The format of the output; table is Kafka\'s layout' -r -f -a "table\t'For people'
+json\t'One document'
+jsonl\t'JSON, one object a line'
+csv\t'With a header line'
+prometheus\t'Gauges in Prometheus\'s text format'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l max-lag -d 'Exit 1 if a voter is more than this many records behind the leader' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l max-lag-time -d 'Exit 1 if a voter was last caught up longer ago than this, such as 10s' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l bootstrap-server -d 'Brokers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l bootstrap-controller -d 'Controllers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l command-config -d 'A Kafka client properties file, for TLS and SASL' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l timeout -d 'How long to look for a leader, such as 5s [default: the file\'s default.api.timeout.ms, or 30s]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l status -d 'A summary of the quorum'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l replication -d 'One row for each voter and observer'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -l human-readable -d 'With --replication, show how long ago each time was'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from describe" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -l bootstrap-server -d 'Brokers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -l bootstrap-controller -d 'Controllers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -l command-config -d 'A Kafka client properties file, for TLS and SASL' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -l timeout -d 'How long to look for a leader, such as 5s [default: the file\'s default.api.timeout.ms, or 30s]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -l dry-run -d 'Print what would be done, and do nothing'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from add-controller" -s h -l help -d 'Print help'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -s i -l controller-id -d 'The controller\'s node id' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -s d -l controller-directory-id -d 'Its directory id, as `describe` shows it' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l bootstrap-server -d 'Brokers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l bootstrap-controller -d 'Controllers to ask, separated by commas' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l command-config -d 'A Kafka client properties file, for TLS and SASL' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l timeout -d 'How long to look for a leader, such as 5s [default: the file\'s default.api.timeout.ms, or 30s]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l dry-run -d 'Print what would be done, and do nothing'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -l unregister -d 'Then drop its registration from the metadata too (Kafka 4.4 and later)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from remove-controller" -s h -l help -d 'Print help'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from help" -f -a "describe" -d 'Show the leader, the high watermark and how far each replica lags'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from help" -f -a "add-controller" -d 'Make a running controller a voter; --command-config is its own server.properties'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from help" -f -a "remove-controller" -d 'Take a controller out of the voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand metadata-quorum; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand dump-log" -l files -d 'The .log, .checkpoint, .index, .timeindex, .txnindex and .snapshot files to print, with commas between' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand dump-log" -l max-bytes -d 'Read only this much of each .log and .checkpoint' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand dump-log" -l max-message-size -d 'The largest batch that an index entry may point to' -r
@@ -201,21 +427,39 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand man" -l into -d 'Write
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand man" -s h -l help -d 'Print help'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand link" -l into -d 'The folder for the links; files that are there already stay as they are' -r -f -a "(__fish_complete_directories)"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand link" -s h -l help -d 'Print help'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "status" -d 'Sum up a node on one screen: identity, files, range, versions, quorum, counts and trouble'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "dump" -d 'List the records, in order'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "show" -d 'Show the state at a point: brokers, partitions, configs and the rest'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "history" -d 'List every change of one kind of thing, with before and after'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "stats" -d 'Show what fills the log: records and bytes by type, topic, broker and time'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "shell" -d 'Browse the state as a tree of files, at any point in time'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "metadata-shell" -d 'Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "check" -d 'Find damage and misconfiguration, and say what Kafka will do at start'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "dump-log" -d 'Print log files as kafka-dump-log.sh does, secrets included'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "storage" -d 'Format a node\'s directories; stands in for kafka-storage.sh'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "completions" -d 'Print a completion script for your shell'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "man" -d 'Print a manual page, or write them all into a folder'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "link" -d 'Create links named after Kafka\'s tools, so that existing scripts run kraftlog'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell check compare dump-log storage completions man link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "status" -d 'Sum up a node on one screen: identity, files, range, versions, quorum, counts and trouble'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "dump" -d 'List the records, in order'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "show" -d 'Show the state at a point: brokers, partitions, configs and the rest'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "history" -d 'List every change of one kind of thing, with before and after'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "stats" -d 'Show what fills the log: records and bytes by type, topic, broker and time'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "shell" -d 'Browse the state as a tree of files, at any point in time'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "metadata-shell" -d 'Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "diff" -d 'Show what was added, removed and changed between two points, or two sources'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "timeline" -d 'List the incidents in a log, each with its cause and effects'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "why" -d 'Explain how a partition came to be as it is'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "report" -d 'Write the post-mortem as one HTML page'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "check" -d 'Find damage and misconfiguration, and say what Kafka will do at start'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "produce" -d 'Append records from JSON lines to stopped nodes'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "snapshot" -d 'Write the state at a point as a checkpoint that Kafka loads'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum, or undo an edit'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "fetch" -d 'Copy the committed log from a running leader into a directory that every other command reads'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "metadata-quorum" -d 'Describe or change a running quorum; stands in for kafka-metadata-quorum.sh'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "dump-log" -d 'Print log files as kafka-dump-log.sh does, secrets included'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "storage" -d 'Format a node\'s directories; stands in for kafka-storage.sh'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "completions" -d 'Print a completion script for your shell'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "man" -d 'Print a manual page, or write them all into a folder'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "link" -d 'Create links named after Kafka\'s tools, so that existing scripts run kraftlog'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from metadata-quorum" -f -a "describe" -d 'Show the leader, the high watermark and how far each replica lags'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from metadata-quorum" -f -a "add-controller" -d 'Make a running controller a voter; --command-config is its own server.properties'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from metadata-quorum" -f -a "remove-controller" -d 'Take a controller out of the voters'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from storage" -f -a "info" -d 'Say whether a node\'s log directories are formatted, and for which cluster'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from storage" -f -a "format" -d 'Format a node\'s log directories; formatted ones are never overwritten'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from storage" -f -a "version-mapping" -d 'Show the feature levels that go with a metadata.version'
