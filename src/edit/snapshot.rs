@@ -7,6 +7,7 @@ use super::error::{EditError, Result, refuse};
 use super::files::{self, Digest, Ownership};
 use super::packer::Packer;
 use super::voters;
+use crate::check::Difference;
 use crate::record::control::{SnapshotFooter, SnapshotHeader};
 use crate::record::{Record, Versioned};
 use crate::state::{Focus, Problem, Replay, restore};
@@ -71,10 +72,17 @@ impl Checkpoint {
         let id = SnapshotId { end_offset: last.offset.saturating_add(1), epoch };
         let file = SourceFile::in_memory(LogFile::Snapshot(id).name().into(), packer.into_bytes());
         let checkpoint = Self { snapshot: Snapshot::named(id, file), timestamp: last.timestamp, record_count };
-        match restore(&checkpoint.snapshot, &Focus::default())?.1.first.first() {
-            Some(problem) => {
-                refuse(format!("the snapshot would not load: {problem}"), "choose another point with --at")
-            }
+        let (mut restored, problems) = restore(&checkpoint.snapshot, &Focus::default())?;
+        if let Some(problem) = problems.first.first() {
+            return refuse(format!("the snapshot would not load: {problem}"), "choose another point with --at");
+        }
+        // Its voters may rightly be those of formatting, which the image lacks.
+        restored.quorum = image.quorum.clone();
+        match Difference::between(image, &restored) {
+            Some(difference) => refuse(
+                format!("a snapshot cannot hold the state at offset {}: it {}", last.offset, difference.describe()),
+                "if metadata.version was lowered, choose a point before that with --at",
+            ),
             None => Ok(checkpoint),
         }
     }

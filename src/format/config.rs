@@ -31,8 +31,12 @@ pub struct NodeConfig {
     pub metadata_directory: String,
     /// The first controller listener's name, in upper case.
     pub controller_listener: String,
-    /// Where other nodes reach that listener. Only a controller has one.
+    /// That listener's address, with `localhost` for all interfaces, as in kafka-storage. Only a controller has one.
     pub controller_address: Option<(String, u16)>,
+    /// The same, but only if the file names a host.
+    pub stated_address: Option<(String, u16)>,
+    /// The node's own address in `controller.quorum.voters`.
+    pub voter_address: Option<(String, u16)>,
 }
 
 impl NodeConfig {
@@ -104,6 +108,12 @@ impl NodeConfig {
         if settings.flag(AUTO_JOIN)? && !is_controller {
             return Err(invalid(format!("{AUTO_JOIN} is only for a controller")));
         }
+        let own = listeners.for_controller().filter(|_| is_controller);
+        let has_host = |listener: &&Listener| !["", ALL_INTERFACES].contains(&listener.host.as_str());
+        let voter_address = settings.list(VOTERS)?.into_iter().flatten().find_map(|voter| {
+            let (_, address) = voter.split_once('@').filter(|_| static_voter(&voter) == Some(node_id))?;
+            host_and_port(address).map(|(host, port)| (host.into(), port))
+        });
         Ok(Self {
             node_id,
             is_controller,
@@ -112,7 +122,10 @@ impl NodeConfig {
             allows_unstable: settings.flag("unstable.feature.versions.enable")?,
             data_directories,
             metadata_directory,
-            controller_address: listeners.controller_address().filter(|_| is_controller),
+            controller_address: own
+                .map(|it| (if has_host(&it) { it.host.as_str() } else { "localhost" }.into(), it.port)),
+            stated_address: own.filter(has_host).filter(|it| it.host != "::").map(|it| (it.host.clone(), it.port)),
+            voter_address,
             controller_listener: listeners.controller_names[0].clone(),
         })
     }
@@ -280,9 +293,7 @@ impl Listeners {
         Ok(())
     }
 
-    fn controller_address(&self) -> Option<(String, u16)> {
-        let mut listeners = self.advertised.iter().flatten().chain(&self.bound);
-        let Listener { host, port, .. } = listeners.find(|listener| listener.name == self.controller_names[0])?;
-        Some((if host.is_empty() || host == ALL_INTERFACES { "localhost" } else { host }.into(), *port))
+    fn for_controller(&self) -> Option<&Listener> {
+        self.advertised.iter().flatten().chain(&self.bound).find(|listener| listener.name == self.controller_names[0])
     }
 }

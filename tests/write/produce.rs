@@ -133,6 +133,10 @@ fn a_bad_row_is_named_and_nothing_is_written() {
         ("Config", r#""topic":"t","name":"a.password","value":"[redacted]""#, "value: it holds [redacted]", true),
         ("Config", r#""topic":"t","name":"retention.ms","value":"1d""#, "value: retention.ms must be a whole number", true),
         ("Config", r#""resourceType":4,"resourceName":"b","name":"a","value":"""#, "resourceName: 'b' is no broker id", true),
+        ("Config", r#""topic":"t","name":"a","value":3.10"#, "value: this number might not", false),
+        ("Config", r#""topic":"t","name":"a","value":12345678901234567890123"#, "value: this number might not", false),
+        ("ClientQuota", r#""entity":[{"entityType":"user"}],"key":"a","value":1"#, "entity[0].entityName: ClientQuota needs", false),
+        ("FeatureLevel", r#""name":"metadata.version","featureLevel":16"#, "featureLevel: a downgrade", true),
         ("FeatureLevel", r#""name":"group.version","featureLevel":9"#, "featureLevel: no release", true),
         ("AccessControlEntry", &format!(r#"{acl},"principal":"alice""#), "principal: 'alice' is no principal", true),
         ("AccessControlEntry", &format!(r#"{acl},"principal":"User:a","patternType":"ANY""#), "patternType: it cannot be", true),
@@ -148,6 +152,8 @@ fn a_bad_row_is_named_and_nothing_is_written() {
         (r#"{"type":"Topic","name":"u"}"#, "fields inside data"),
         (r#"{"type":"ClearElr","data":{"topicName":""}}"#, "needs metadata.version 23"),
         (r#"{"type":"EndTransaction"}"#, "no transaction is open"),
+        (r#"{"type":"Topic","transaction":"aborted","data":{"name":"u"}}"#, "never committed"),
+        (r#"{"type":"Topic","transaction":"open","data":{"name":"u"}}"#, "never committed"),
         (r#"{"type":"KRaftVersion"}"#, "--with-control"),
         (r#"{"raw":"AWQAAA=="}"#, "its type, 100, is unknown"),
     ] {
@@ -222,4 +228,35 @@ fn several_voters_must_all_be_there_and_level() {
     assert!(site.log("node-1") == site.log("node-2") && site.log("node-2") == site.log("node-3"));
     assert_eq!(site.files("node-11"), broker);
     site.run("check .").exits(0);
+}
+
+#[test]
+fn a_lossless_downgrade_is_allowed_and_a_lossy_one_gets_no_snapshot() {
+    let level = |level: i16| rows(&[("FeatureLevel", &format!(r#""name":"metadata.version","featureLevel":{level}"#))]);
+    Site::fresh("--release-version 3.9").produce("node-1", &level(17)).exits(0);
+    let site = Site::with("single", &["node-1"]);
+    site.produce("node-1 --unchecked --apply", &level(7)).exits(0);
+    site.run("recover snapshot node-1 --at end --apply").exits(2).says("cannot hold the state");
+}
+
+#[test]
+fn the_bootstrap_records_take_min_isr_from_the_configuration_or_warn() {
+    let site = Site::fresh("");
+    site.produce("node-1", NO_OP).exits(0).prints("min.insync.replicas is stored as 1");
+    std::fs::write(site.path("values"), "isr=2").unwrap();
+    let setting = "controller.quorum.bootstrap.servers=localhost:19001\nmin.insync.replicas=${file:values:isr}";
+    site.configure(1, setting);
+    site.produce("node-1.properties", NO_OP).exits(2).says("must be a whole number");
+    let class = "org.apache.kafka.common.config.provider.FileConfigProvider";
+    site.configure(1, &format!("{setting}\nconfig.providers=file\nconfig.providers.file.class={class}"));
+    assert!(!site.produce("node-1.properties --apply", NO_OP).exits(0).stdout.contains("stored as 1"));
+    assert_eq!(data_of(&site.state("node-1"), "CONFIG_RECORD")[0]["value"], "2");
+}
+
+#[test]
+fn a_dump_of_whole_transactions_is_accepted_however_they_ended() {
+    let (site, begin) = (Site::fresh(""), rows(&[("BeginTransaction", "")]));
+    let input = [begin.clone(), topic("t"), rows(&[("AbortTransaction", "")]), begin, topic("u")].concat();
+    site.produce("node-1 --apply", &input).exits(0);
+    Site::fresh("").produce("node-1", &text_of(&site, "dump node-1")).exits(0);
 }

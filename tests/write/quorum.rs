@@ -124,3 +124,19 @@ fn new_endpoints_reach_every_voter_alike() {
     (1..=3).for_each(|id| site.configure(id, "controller.quorum.bootstrap.servers=localhost:19001"));
     site.run("recover endpoints . --apply").exits(0).prints("→ localhost:19002");
 }
+
+#[test]
+fn a_listener_on_all_interfaces_is_no_address() {
+    for host in ["", "0.0.0.0", "[::]"] {
+        let site = Site::with("diverged", &["node-1"]);
+        let more = format!("controller.quorum.bootstrap.servers=a:1\nlisteners=CONTROLLER://{host}:9093");
+        site.configure(1, &more);
+        site.run(&format!("recover quorum node-1 {RECOVER}")).exits(2).says("advertised.listeners");
+        site.run("recover endpoints node-1.properties --risk-fork").exits(2).says("advertised.listeners");
+        site.configure(1, &format!("{more}\nadvertised.listeners=CONTROLLER://one:9093"));
+        site.run(&format!("recover quorum node-1 {RECOVER}")).exits(0).prints("one:9093");
+    }
+    let site = Site::with("kafka-3.6", &["node-2"]);
+    site.configure(2, "controller.quorum.voters=1@a:1,2@b:2,3@c:3\nlisteners=CONTROLLER://:2");
+    site.run("recover quorum node-2 -c node-2.properties --into new").exits(0).prints("voters=2@b:2");
+}

@@ -1,6 +1,7 @@
 //! The records with which a cluster's first leader begins the log.
 
-use crate::edit::error::{Result, refuse};
+use crate::edit::error::{EditError, Result, refuse};
+use crate::format::providers;
 use crate::record::codes::BROKER_CONFIG;
 use crate::record::metadata::{BeginTransaction, Config, EndTransaction};
 use crate::record::{MetadataVersion, Record, Versioned};
@@ -22,14 +23,20 @@ pub fn state(node: &Node) -> Result<Option<Image>> {
     Ok(None)
 }
 
-pub fn records(node: &Node) -> Result<Vec<Versioned<'static>>> {
+pub fn records(node: &Node, warnings: &mut Vec<String>) -> Result<Vec<Versioned<'static>>> {
     let Some(image) = state(node)? else {
         return refuse(format!("{} has an empty log, and no bootstrap records to begin it with", node.label()), HINT);
     };
     let mut records: Vec<_> = image.records().map(Versioned::into_owned).collect();
     if image.has_elr() && image.config(BROKER_CONFIG, "", MIN_ISR).is_none() {
-        let configured = node.config.as_ref().and_then(|config| config.properties.get(MIN_ISR));
-        let value = Some(configured.unwrap_or("1").to_owned().into());
+        let configured = configured_min_isr(node)?;
+        if configured.is_none() {
+            warnings.push(format!(
+                "the cluster's {MIN_ISR} is stored as 1, which overrides every server.properties; for another value, \
+                 give as SOURCE a server.properties that sets it, or add a Config row"
+            ));
+        }
+        let value = Some(configured.unwrap_or(1).to_string().into());
         let config = Config { resource_type: BROKER_CONFIG, name: MIN_ISR.into(), value, ..Default::default() };
         records.push(Versioned::new(Record::Config(config), 0));
     }
@@ -39,4 +46,18 @@ pub fn records(node: &Node) -> Result<Vec<Versioned<'static>>> {
         records.push(Versioned::new(Record::EndTransaction(EndTransaction::default()), 0));
     }
     Ok(records)
+}
+
+fn configured_min_isr(node: &Node) -> Result<Option<i32>> {
+    let Some(config) = &node.config else { return Ok(None) };
+    let unusable = |reason: String| {
+        let hint = format!("give a server.properties in which {MIN_ISR} is a plain number");
+        EditError::refused(format!("{}: {reason}", config.path.display()), hint)
+    };
+    let text = providers::resolve(&config.properties, MIN_ISR).map_err(|refusal| unusable(refusal.to_string()))?;
+    let parse = |text: String| {
+        let count = text.trim().parse::<i32>().ok().filter(|count| *count > 0);
+        count.ok_or_else(|| unusable(format!("{MIN_ISR} must be a whole number from 1 up")))
+    };
+    text.map(parse).transpose()
 }

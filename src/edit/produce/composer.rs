@@ -87,7 +87,7 @@ impl Composer {
         let key = row.record_type.filter(|known| known.is_control()).map(|known| u32::from(known.key()).to_be_bytes());
         let decoded = key.map_or_else(|| Versioned::decode_data(&value), |key| Versioned::decode_control(&key, &value));
         let verdict = match decoded {
-            Ok(record) => self.replay(&record, row.origin()),
+            Ok(record) => self.require_enclosed(&row).and(self.replay(&record, row.origin())),
             Err(error) => Err(Fault::bad_record(format!("Kafka could not read it: {error}"), "leave the row out")),
         };
         match verdict {
@@ -135,6 +135,16 @@ impl Composer {
             }
             None => Ok(()),
         }
+    }
+
+    /// A filtered dump can lack the BeginTransaction that kept a row from becoming state.
+    fn require_enclosed(&self, row: &Row<'_>) -> Result<(), Fault> {
+        let needs_none = row.record_type.is_some_and(|it| it.is_control() || it == RecordType::BeginTransaction);
+        if !row.is_uncommitted || needs_none || self.transaction.is_some() {
+            return Ok(());
+        }
+        let reason = "the row's transaction was never committed, but here it would become state";
+        Err(Fault::bad_record(reason, "leave the row out, or delete this key to apply it").within("transaction"))
     }
 
     /// A record that breaks a rule is still applied if it can be, since `--unchecked` goes on after it.

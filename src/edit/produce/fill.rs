@@ -57,7 +57,7 @@ impl Filler<'_> {
                 }
             }
             ClearElr => data.take("topic").into_iter().for_each(|name| data.fill("topicName", || name)),
-            Config => config(data, topic),
+            Config => config(data, topic)?,
             RegisterBroker => {
                 self.registration(data);
                 data.fill("brokerEpoch", || self.offset);
@@ -92,7 +92,7 @@ impl Filler<'_> {
                 data.fill("permissionType", || "ALLOW");
             }
             UserScramCredential => self.credential(data)?,
-            ClientQuota if data.get("remove") == Some(&Value::Bool(true)) => data.fill("value", || 0),
+            ClientQuota => quota(data)?,
             _ if record_type.is_control() => data.fill("version", || i32::from(version)),
             _ => {}
         }
@@ -208,7 +208,7 @@ impl Filler<'_> {
     }
 }
 
-fn config<'a>(data: &mut Object<'a>, beside: Option<Value<'a>>) {
+fn config<'a>(data: &mut Object<'a>, beside: Option<Value<'a>>) -> Result<(), Fault> {
     if !data.has("resourceName")
         && let Some(topic) = data.take("topic").or(beside)
     {
@@ -216,9 +216,29 @@ fn config<'a>(data: &mut Object<'a>, beside: Option<Value<'a>>) {
         data.fill("resourceType", || "TOPIC");
     }
     for key in ["resourceName", "value"] {
-        if let Some(plain @ (Value::Int(_) | Value::Double(_) | Value::Bool(_))) = data.get(key) {
-            data.set(key, plain.describe());
+        match data.get(key) {
+            Some(plain @ (Value::Int(_) | Value::Bool(_))) => data.set(key, plain.describe()),
+            // Parsing has lost its spelling, and perhaps digits.
+            Some(Value::Double(_)) => {
+                return Err(
+                    Fault::new("this number might not be stored as it is written", "put it in quotes").within(key)
+                );
+            }
+            _ => {}
         }
+    }
+    Ok(())
+}
+
+fn quota(data: &mut Object<'_>) -> Result<(), Fault> {
+    if data.get("remove") == Some(&Value::Bool(true)) {
+        data.fill("value", || 0);
+    }
+    let Some(Value::List(parts)) = data.get("entity") else { return Ok(()) };
+    match parts.iter().position(|part| matches!(part, Value::Object(part) if !part.has("entityName"))) {
+        Some(index) => Err(Fault::new("ClientQuota needs it", "give a name, or null for the default entity")
+            .within(&format!("entity[{index}].entityName"))),
+        None => Ok(()),
     }
 }
 

@@ -7,6 +7,7 @@ use super::Fault;
 use super::value::{Object, Value};
 use crate::advice::nearest;
 use crate::edit::error::{EditError, Result, refuse};
+use crate::history::Fate;
 use crate::record::RecordType;
 use crate::record::version::METADATA_VERSION;
 use crate::wire::{Epoch, Offset, Timestamp};
@@ -102,6 +103,8 @@ pub struct Row<'a> {
     pub timestamp: Option<Timestamp>,
     pub topic: Option<Value<'a>>,
     pub raw: Option<Value<'a>>,
+    /// Whether `dump` marked it as part of a transaction that was aborted or is open.
+    pub is_uncommitted: bool,
 }
 
 impl<'a> Row<'a> {
@@ -131,7 +134,7 @@ impl<'a> Row<'a> {
                 None => stray = stray.or(Some(key)),
             }
         }
-        let [name, version, data, offset, base_offset, epoch, timestamp, _, topic, _, _, raw] =
+        let [name, version, data, offset, base_offset, epoch, timestamp, _, topic, transaction, _, raw] =
             given.map(|value| value.filter(|value| *value != Value::Null));
         if let Some(key) = stray {
             let is_field = |known: &RecordType| known.fields().iter().any(|field| field.name == key);
@@ -161,6 +164,7 @@ impl<'a> Row<'a> {
             timestamp: count("timestamp", timestamp)?,
             topic,
             raw,
+            is_uncommitted: matches!(&transaction, Some(Value::Text(fate)) if [Fate::Aborted.name(), Fate::Open.name()].contains(&&**fate)),
         })
     }
 

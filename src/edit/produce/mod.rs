@@ -103,7 +103,7 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
         composer.add_trusted(&voters::quorum_records(&log.quorum));
     }
     if log.replay.image().records().next().is_none() && !lines.sets_metadata_version()? {
-        composer.add_trusted(&bootstrap::records(log.node())?);
+        composer.add_trusted(&bootstrap::records(log.node(), &mut report.warnings)?);
         report.actions.push("begin with the bootstrap records that formatting chose, as a first leader would".into());
     }
     let mut line = Vec::new();

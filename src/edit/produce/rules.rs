@@ -17,6 +17,8 @@ use crate::wire::{NodeId, Uuid};
 use crate::words;
 
 const TOPIC_NAME_BYTES: usize = 249;
+/// The levels of `metadata.version` that changed what is stored. Kafka refuses a downgrade from one to below it.
+const LEVELS_THAT_CHANGED_RECORDS: [i16; 15] = [2, 3, 5, 6, 7, 8, 11, 13, 14, 15, 17, 23, 30, 32, 33];
 
 type Verdict = Result<(), Fault>;
 
@@ -140,6 +142,11 @@ impl Rules<'_> {
         let field =
             if name == METADATA_VERSION || releases::FEATURES.contains(&name) { "featureLevel" } else { "name" };
         require(is_supported, field, || format!("no release of Kafka supports {name} {level}"), hint)?;
+        if let Some(now) = self.image.metadata_version().filter(|_| name == METADATA_VERSION) {
+            let lowest = LEVELS_THAT_CHANGED_RECORDS.into_iter().rfind(|changed| *changed <= now.0).unwrap_or(1);
+            let reason = || format!("a downgrade of {name} from {now} to below {lowest} can lose metadata");
+            require(level >= lowest, "featureLevel", reason, "leave the row out, as Kafka would refuse it too")?;
+        }
         if self.origin == Origin::History {
             return Ok(());
         }

@@ -1,12 +1,14 @@
 //! Says in words what a mended log has gained and lost against the node's own.
 
+use std::ops::Range;
+
 use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::Merged;
 use super::snapshots::Flawed;
 use crate::check::describe_records;
 use crate::edit::Report;
-use crate::edit::error::Result;
+use crate::edit::error::{Result, quoted};
 use crate::storage::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
 use crate::words;
@@ -43,15 +45,21 @@ pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &
     actions.extend(later.map(|name| format!("remove {name}, which lies after the cut")));
 }
 
-pub fn losses(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, is_asked: bool, report: &mut Report) -> Result {
+pub fn losses(
+    own: &VettedCopy,
+    others: &[&VettedCopy],
+    merged: &Merged<'_>,
+    layout: &Layout,
+    is_asked: bool,
+    report: &mut Report,
+) -> Result {
     let end = layout.end;
     // Records of a deposed leader are not missed once a later epoch has replaced them.
     let is_superseded = merged.survey.reach().0 > own.survey.reach().0 && end == merged.survey.end();
     let is_unhealed = |damage: &&Damage| match damage.resumes_at {
         Some(resumes_at) => resumes_at > end,
-        None => {
-            damage.offset >= end || layout.bytes_from(damage.offset) < damage.length && damage.offset >= layout.start()
-        }
+        // Where such damage ends is unknown, so it is healed only by as many sound bytes, also below a snapshot.
+        None => damage.offset >= end || layout.bytes_from(damage.offset) < damage.length,
     };
     let lossy = own.survey.damage.iter().filter(|damage| damage.loses_records() && !is_superseded);
     let unread: Vec<&Damage> = lossy.filter(is_unhealed).collect();
@@ -61,30 +69,68 @@ pub fn losses(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, is_asked: 
     }
     let why = if is_asked { "as asked" } else { "where what is sound ends" };
     report.actions.push(format!("cut the log at offset {end}, {why}"));
-    let sound = describe_records(&own.node.log, end..Offset::MAX)?;
     let sound_end = own.survey.epochs.stretches.iter().map(|stretch| stretch.end_offset).max().unwrap_or(end);
     let before = report.losses.len();
-    if !sound.is_empty() {
-        let offsets = words::offsets(end, sound_end - 1);
-        match own.is_open_transaction_from(end)? {
-            true => report.losses.push(format!("{offsets}, a transaction that never ended: {sound}")),
-            false => report.lose_committed(format!("{offsets}: {sound}")),
+    if end < sound_end {
+        name_records(own, others, end..sound_end, report)?;
+        if is_asked {
+            let dump = format!("kraftlog dump {} --from {end} -o jsonl --show-secrets", quoted(&own.node.path));
+            report.warnings.push(format!("to keep any of the records that are cut, save them first: `{dump}`"));
         }
     }
     for damage in unread {
         let (name, fault) = (damage.file.file_name().unwrap_or_default().display(), damage.describe());
         let what = format!("what cannot be read at byte {} of {name}: {fault}", damage.position);
         // A node acknowledges a batch only once it is whole and synced.
-        let is_torn = damage.kind == DamageKind::TornTail && damage.resumes_at.is_none();
+        let is_torn =
+            damage.kind == DamageKind::TornTail && damage.resumes_at.is_none() && own.shown_end() <= damage.offset;
         match is_torn && own.node.log.segments.last().is_some_and(|last| last.file.path == damage.file) {
             true => report.losses.push(format!("{what} (a write that was never finished)")),
             false => report.lose_committed(what),
         }
     }
-    let named_end = own.node.log.snapshots.last().map_or(0, |newest| newest.id.end_offset);
-    if named_end > end.max(sound_end) || report.losses.len() == before {
+    if own.shown_end() > end.max(sound_end) || report.losses.len() == before {
         let offsets = words::offsets(end.max(sound_end).min(known_end - 1), known_end - 1);
         report.lose_committed(format!("{offsets}, of which only a file's name or a later snapshot tells"));
     }
     Ok(())
+}
+
+/// Says what each part of `lost` held, as far as any copy of this history tells.
+fn name_records(own: &VettedCopy, others: &[&VettedCopy], lost: Range<Offset>, report: &mut Report) -> Result {
+    let mut copies = vec![own];
+    for other in others {
+        copies.extend(own.survey.overlap(&other.survey)?.differs_at.is_none().then_some(*other));
+    }
+    let never_ended = own.is_open_transaction_from(lost.start)?;
+    for (part, holder) in holders(&copies, lost) {
+        let offsets = words::offsets(part.start, part.end - 1);
+        // The node may also have sound batches that are in no run.
+        let records = describe_records(&copies[holder.unwrap_or(0)].node.log, part)?;
+        if records.is_empty() {
+            report.lose_committed(format!("{offsets}, which no copy given holds; what they did is unknown"));
+        } else if never_ended && holder.is_none_or(|index| index == 0) {
+            report.losses.push(format!("{offsets}, a transaction that never ended: {records}"));
+        } else {
+            report.lose_committed(format!("{offsets}: {records}"));
+        }
+    }
+    Ok(())
+}
+
+/// Splits `range` into parts, each with the index of the first copy that holds it.
+fn holders(copies: &[&VettedCopy], range: Range<Offset>) -> Vec<(Range<Offset>, Option<usize>)> {
+    let edges = copies.iter().flat_map(|copy| &copy.survey.runs).flat_map(|run| [run.offsets.start, run.offsets.end]);
+    let mut edges: Vec<Offset> = edges.filter(|edge| range.contains(edge)).chain([range.start, range.end]).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    let mut parts = Vec::<(Range<Offset>, Option<usize>)>::new();
+    for pair in edges.windows(2) {
+        let holder = copies.iter().position(|copy| copy.survey.runs.iter().any(|run| run.offsets.contains(&pair[0])));
+        match parts.last_mut() {
+            Some((part, known)) if *known == holder => part.end = pair[1],
+            _ => parts.push((pair[0]..pair[1], holder)),
+        }
+    }
+    parts
 }

@@ -1,5 +1,6 @@
 //! What can be believed of one node's copy: batches with their true headers, and snapshots that are right.
 
+use super::layout::producer_snapshots;
 use super::snapshots::{self, Flawed};
 use crate::check::{EpochCheckpoint, Epochs};
 use crate::edit::error::Result;
@@ -53,13 +54,19 @@ impl VettedCopy {
         Ok(open.is_some_and(|began| began.offset <= offset))
     }
 
-    /// How far the node is known to have come.
+    /// How far the node is known to have come, counting each damage as at least one record.
     pub fn known_end(&self) -> Offset {
-        let log = &self.node.log;
         let damaged = self.survey.damage.iter().filter(|damage| damage.loses_records()).map(|damage| damage.offset + 1);
+        damaged.fold(self.shown_end(), Offset::max)
+    }
+
+    /// How far its sound batches and the names of its files show it to have come.
+    pub fn shown_end(&self) -> Offset {
+        let log = &self.node.log;
         let named = log.snapshots.iter().map(|it| it.id.end_offset).chain(log.segments.iter().map(|it| it.base_offset));
+        let reached = self.node.partition.iter().flat_map(producer_snapshots).map(|(_, offset)| offset);
         let scanned = self.survey.epochs.stretches.iter().map(|stretch| stretch.end_offset);
-        damaged.chain(named).chain(scanned).fold(self.survey.end(), Offset::max)
+        named.chain(reached).chain(scanned).fold(self.survey.end(), Offset::max)
     }
 
     /// The end of its newest snapshot. Only committed state is put in one.

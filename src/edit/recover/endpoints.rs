@@ -1,5 +1,6 @@
 //! `recover endpoints`: new hosts and ports for the voters of a dynamic quorum.
 
+use std::path::Path;
 use std::str::FromStr;
 
 use super::copy::VettedCopy;
@@ -139,13 +140,10 @@ fn configured(targets: &[Target]) -> Result<Vec<NewEndpoint>> {
     let mut found = Vec::new();
     for path in targets.iter().filter_map(|target| Some(&target.node.config.as_ref()?.path)) {
         let config = read_config(path)?;
-        let listener = Some(config.controller_listener);
-        found.extend(config.controller_address.map(|(host, port)| NewEndpoint {
-            voter: config.node_id,
-            listener,
-            host,
-            port,
-        }));
+        if config.is_controller {
+            let (host, port) = stated_address(&config, path)?;
+            found.push(NewEndpoint { voter: config.node_id, listener: Some(config.controller_listener), host, port });
+        }
     }
     if found.is_empty() {
         return refuse(
@@ -156,7 +154,18 @@ fn configured(targets: &[Target]) -> Result<Vec<NewEndpoint>> {
     Ok(found)
 }
 
-pub(super) fn read_config(path: &std::path::Path) -> Result<NodeConfig> {
+/// Where other nodes reach a controller. A guess would stay in the log, and send them all to the wrong host.
+pub(super) fn stated_address(config: &NodeConfig, path: &Path) -> Result<(String, u16)> {
+    let name = &config.controller_listener;
+    config.stated_address.clone().ok_or_else(|| {
+        EditError::refused(
+            format!("{} names no host at which other nodes reach the listener {name}", path.display()),
+            format!("add {name}://HOST:PORT to its advertised.listeners"),
+        )
+    })
+}
+
+pub(super) fn read_config(path: &Path) -> Result<NodeConfig> {
     NodeConfig::parse(&SourceFile::open(path)?.read_small()?).map_err(|refusal| {
         EditError::refused(format!("{}: {refusal}", path.display()), "correct it; Kafka would not start with it either")
     })

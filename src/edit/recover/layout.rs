@@ -61,6 +61,9 @@ impl Layout {
             patch.remove_segment(segment.base_offset, folder);
         }
         self.patch_snapshots(old, folder, &mut patch);
+        for (name, _) in producer_snapshots(folder).filter(|(_, offset)| *offset > self.end) {
+            patch.remove(name, folder);
+        }
         if !patch.is_empty() {
             self.patch_side_files(folder, &mut patch);
         }
@@ -86,13 +89,13 @@ impl Layout {
         if folder.file(names::PARTITION_METADATA).is_none() {
             patch.write_partition_metadata();
         }
-        // These hold the state of producers, of which this log has none, as of the offset in their names.
-        let is_outside = |name: &&str| {
-            let offset = name.strip_suffix(".snapshot").and_then(|digits| digits.parse::<Offset>().ok());
-            offset.is_some_and(|offset| offset > self.end)
-        };
-        folder.files.iter().map(SourceFile::name).filter(is_outside).for_each(|name| patch.remove(name, folder));
     }
+}
+
+/// The files that hold the state of producers, of which this log has none. Each is named for an end that the log had.
+pub fn producer_snapshots(folder: &Folder) -> impl Iterator<Item = (&str, Offset)> {
+    let names = folder.files.iter().map(SourceFile::name);
+    names.filter_map(|name| Some((name, name.strip_suffix(".snapshot")?.parse().ok()?)))
 }
 
 /// The file that consists of exactly these runs.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::tz::TimeZone;
 
 use super::copy::VettedCopy;
+use super::endpoints::address;
 use super::mend::{Goal, mend};
 use crate::edit::backup::Backup;
 use crate::edit::error::{Result, quoted, refuse};
@@ -12,9 +13,9 @@ use crate::edit::plan::Patch;
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
-use crate::state::Problem;
+use crate::state::{Problem, Quorum};
 use crate::storage::point::last_state;
-use crate::storage::{Point, names};
+use crate::storage::{Node, Point, names};
 use crate::wire::Offset;
 use crate::words;
 
@@ -73,7 +74,8 @@ fn repair(
     report: &mut Report,
 ) -> Result<(Patch, bool)> {
     let (node, own) = (&target.node, VettedCopy::of(&target.node)?);
-    let electorate = Electorate::of(node, &voters::latest_quorum(own.log())?);
+    let quorum = voters::latest_quorum(own.log())?;
+    let electorate = Electorate::of(node, &quorum);
     let layout = mend(&own, lenders, Goal { cut_at, is_only_voter: electorate.is_only(node) }, report)?;
     let mut patch = layout.patch(&node.log, &target.folder)?;
     if own.has_malformed_checkpoint {
@@ -83,6 +85,9 @@ fn repair(
     let mended = Survey::of(&patch.preview(&target.folder)?)?;
     keep_promises(target, &own, &mended, &electorate, &mut patch, report);
     let replay = mended.require_sound(node, Strictness::Framed)?;
+    if mended.reach() < own.survey.reach() {
+        warn_of_former_voters(node, &quorum, &voters::quorum_of(replay.image(), &mended.log)?, report);
+    }
     let poison = replay.problems.first.iter().find_map(|problem| match problem {
         Problem::Undecodable { place, .. } | Problem::Rejected { place, .. } => Some((problem, place.offset)),
         Problem::Damage(_) => None,
@@ -104,6 +109,24 @@ fn repair(
         advise(target, &electorate, all, cut_at.map(|_| layout.end), layout.end, report);
     }
     Ok((patch, poison.is_some()))
+}
+
+/// A cut across a Voters record brings back the voters before it, which may be gone or have moved.
+fn warn_of_former_voters(node: &Node, before: &Quorum, after: &Quorum, report: &mut Report) {
+    let stored = |quorum: &Quorum| {
+        let voters = quorum.voters.iter().flatten();
+        let named = voters.map(|it| format!("{}@{}", it.voter_id, words::join(it.endpoints.iter().map(address), "/")));
+        words::join(named, ", ")
+    };
+    let (named, electorate) = (stored(after), Electorate::of(node, after));
+    if before.voters.is_none() || stored(before) == named && Electorate::of(node, before).0 == electorate.0 {
+        return;
+    }
+    let named = if named.is_empty() { "those of controller.quorum.voters".into() } else { named };
+    report.warnings.push(format!(
+        "the cut undoes a change of the voters, which become {named}. If most of those are gone, run `kraftlog recover \
+         quorum` afterwards; if they have moved, `kraftlog recover endpoints`"
+    ));
 }
 
 /// A node must not forget an epoch that it has seen, or a new leader could reuse it.

@@ -59,7 +59,7 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
         );
     }
     account::repairs(own, &merged, &layout, report);
-    account::losses(own, &merged, &layout, goal.cut_at.is_some(), report)?;
+    account::losses(own, others, &merged, &layout, goal.cut_at.is_some(), report)?;
     Ok(layout)
 }
 

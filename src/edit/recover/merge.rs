@@ -5,13 +5,14 @@
 use std::ops::Range;
 
 use super::copy::VettedCopy;
-use crate::check::describe_records;
+use crate::check::{compare_copies, describe_records};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
 use crate::edit::run::{self, Run};
 use crate::edit::survey::Survey;
-use crate::storage::Snapshot;
-use crate::wire::Offset;
+use crate::edit::voters::EPOCH_MARGIN;
+use crate::storage::{Node, Snapshot};
+use crate::wire::{Epoch, Offset};
 use crate::words;
 
 /// One node's history with the others' parts worked in.
@@ -64,9 +65,17 @@ impl<'a> Merged<'a> {
             if is_ahead {
                 let dropped = describe_records(self.own.log(), offset..Offset::MAX)?;
                 let offsets = words::offsets(offset, self.survey.end() - 1);
-                report
-                    .losses
-                    .push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
+                let holders = std::slice::from_ref(&self.own.node);
+                if may_be_committed(holders, offset, self.survey.reach().0, &other.survey)? {
+                    let by = other.node.label();
+                    report.lose_committed(format!(
+                        "{offsets}, which may have been committed, though {by} has others there: {dropped}"
+                    ));
+                } else {
+                    report
+                        .losses
+                        .push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
+                }
                 self.survey.runs = run::within(&self.survey.runs, 0..offset)?;
             }
         }
@@ -118,4 +127,16 @@ impl<'a> Merged<'a> {
         self.survey.runs = filled;
         Ok(())
     }
+}
+
+/// Whether the records that `holders` have from `offset` on, up to `epoch`, may be committed though `winner` lacks them.
+///
+/// Only an election among the same voters proves that they are not. An epoch that an edit wrote begins without one, and
+/// a recovered static quorum holds its own after a leap in epochs.
+pub fn may_be_committed(holders: &[Node], offset: Offset, epoch: Epoch, winner: &Survey) -> Result<bool> {
+    let successor = winner.epochs.stretches.iter().find(|stretch| stretch.epoch > epoch);
+    let before = |start: Offset| winner.epoch_before(start).unwrap_or(epoch);
+    let is_elected = successor
+        .is_some_and(|it| it.begins_with_election && it.epoch.saturating_sub(before(it.start.offset)) < EPOCH_MARGIN);
+    Ok(!is_elected || compare_copies(holders)?.committed_offset >= Some(offset))
 }

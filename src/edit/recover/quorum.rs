@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::copy::VettedCopy;
-use super::endpoints::read_config;
+use super::endpoints::{read_config, stated_address};
 use super::mend::{Goal, mend};
+use super::merge::may_be_committed;
 use super::steps::Sequel;
 use crate::check::{compare_copies, describe_records};
 use crate::edit::create::NewNode;
@@ -26,16 +27,10 @@ const COMMAND: &str = "recover quorum";
 
 pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Plan> {
     let config = read_config(config_path)?;
-    let Some((host, port)) = config.controller_address.clone() else {
+    if !config.is_controller {
         let reason = format!("{} describes a node that is only a broker", config_path.display());
         return refuse(reason, "give --config the server.properties of the controller that is to lead");
-    };
-    let endpoint = VoterEndpoint {
-        name: config.controller_listener.clone().into(),
-        host: host.into(),
-        port,
-        ..Default::default()
-    };
+    }
     let mut nodes = target::copies(sources)?;
     // An earlier run's result is no survivor.
     nodes.retain(|node| files::resolved(&node.path) != files::resolved(into));
@@ -61,6 +56,15 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     let directory_id =
         known_id.map_or_else(random::uuid, Ok).map_err(|error| EditError::refused(error, "try again"))?;
     let is_dynamic = old_quorum.voters.is_some() || replay.image().quorum.voters.is_some();
+    // Before 3.9 a controller cannot advertise a listener, and only its voter line names its host.
+    let listed = config.voter_address.clone().filter(|_| !is_dynamic);
+    let (host, port) = stated_address(&config, config_path).or_else(|refusal| listed.ok_or(refusal))?;
+    let endpoint = VoterEndpoint {
+        name: config.controller_listener.clone().into(),
+        host: host.into(),
+        port,
+        ..Default::default()
+    };
     if is_dynamic {
         let mut packer = Packer::new(end, epoch, packer::now(), SEGMENT_BYTES)?;
         let voter = voter(config.node_id, directory_id, endpoint.clone());
@@ -76,7 +80,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
 
     let committed_end = comparison.committed_offset.map_or(0, |last| last + 1);
     warn_of_doubts(&survey, committed_end, replay.image(), &copies, &electorate, &mut report)?;
-    let (ahead, level) = (ahead_of(&survey, &copies, &mut report)?, replay.image().metadata_version());
+    let (ahead, level) = (ahead_of(&survey, &copies, config.node_id, &mut report)?, replay.image().metadata_version());
     let lost = electorate.ids().into_iter().filter(|id| *id != config.node_id).collect();
     let sequel =
         Sequel { config: &config, into, cluster_id, endpoint, is_dynamic, level, lost, ahead, is_known: own.is_some() };
@@ -193,19 +197,29 @@ fn warn_of_doubts(
     Ok(())
 }
 
-/// The nodes that cannot follow the new leader, because they have committed what it lacks.
-fn ahead_of(survey: &Survey, copies: &[VettedCopy], report: &mut Report) -> Result<Vec<String>> {
-    let mut ahead = Vec::new();
-    for copy in copies {
+/// The nodes that cannot follow the new leader, because they have committed what it lacks. Its own old log is replaced.
+fn ahead_of(survey: &Survey, copies: &[VettedCopy], leader: NodeId, report: &mut Report) -> Result<Vec<String>> {
+    let (mut ahead, is_cut) = (Vec::new(), report.loses_committed);
+    let splits = copies.iter().map(|copy| Ok((copy, survey.overlap(&copy.survey)?.differs_at)));
+    let splits = splits.collect::<Result<Vec<_>>>()?;
+    for &(copy, split) in &splits {
         let label = copy.node.label();
-        if let Some(offset) = survey.overlap(&copy.survey)?.differs_at {
-            let dropped = describe_records(copy.log(), offset..Offset::MAX)?;
-            report
-                .losses
-                .push(format!("from offset {offset} of {label}, never committed and since replaced: {dropped}"));
-        } else if copy.survey.end() > survey.end() || report.loses_committed && copy.survey.end() > 0 {
-            ahead.push(label);
-        }
+        let is_ahead = match split {
+            Some(offset) => {
+                let alike = splits.iter().filter(|(_, other)| *other == split);
+                let holders: Vec<Node> = alike.map(|(holder, _)| holder.node.clone()).collect();
+                let is_in_doubt = may_be_committed(&holders, offset, copy.survey.reach().0, survey)?;
+                let (place, dropped) =
+                    (format!("from offset {offset} of {label}"), describe_records(copy.log(), offset..Offset::MAX)?);
+                match is_in_doubt {
+                    true => report.lose_committed(format!("{place}, which may have been committed: {dropped}")),
+                    false => report.losses.push(format!("{place}, never committed and since replaced: {dropped}")),
+                }
+                is_in_doubt
+            }
+            None => copy.survey.end() > survey.end() || is_cut && copy.survey.end() > 0,
+        };
+        ahead.extend((is_ahead && copy.node.id() != Some(leader)).then_some(label));
     }
     Ok(ahead)
 }
