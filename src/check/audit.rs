@@ -10,7 +10,7 @@ use super::{Code, Finding, snapshots};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{RecordType, data_key};
 use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Problem, RecordPlace, Replay};
-use crate::storage::{Batch, DamageKind, Mark, Place, PointError, RawRecord, StorageError};
+use crate::storage::{Batch, DamageKind, Log, Mark, Place, PointError, RawRecord, StorageError};
 use crate::wire::{Offset, Timestamp, Uuid};
 
 const ABORT: u16 = RecordType::AbortTransaction.key();
@@ -28,12 +28,7 @@ pub struct Audit {
 
 pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit, StorageError> {
     let log = &survey.node.log;
-    let mut replay = match Replay::from_start(log, Focus::default()) {
-        Ok(replay) => replay,
-        Err(PointError::Storage(error)) => return Err(error),
-        // A lone segment from mid-log has no state, but its records can still be decoded.
-        Err(_) => Replay::empty(log, Focus::default()),
-    };
+    let mut replay = or_stateless(Replay::from_start(log, Focus::default()), log)?;
     let mut watch = Watch::new(survey, replay.holes.is_empty());
     for (snapshot, damage) in &survey.snapshots {
         replay.advance(snapshot.last_offset(), &mut watch)?;
@@ -62,6 +57,24 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
         levels.extend(levels_of(&initial));
     }
     Ok(Audit { image, is_whole, last, moving_since: watch.moving_since, levels })
+}
+
+/// The first record after the newest sound snapshot that cannot be replayed.
+pub fn first_fault(survey: &Survey<'_>) -> Result<Option<Fault>, StorageError> {
+    let log = &survey.node.log;
+    let mut replay = or_stateless(Replay::near(log, Offset::MAX, Focus::default()), log)?;
+    let mut watch = Watch::new(survey, replay.holes.is_empty());
+    replay.advance(Offset::MAX, &mut watch)?;
+    Ok(watch.faults.into_iter().next())
+}
+
+/// A lone segment from mid-log has no state, but its records can still be decoded.
+fn or_stateless(replay: Result<Replay, PointError>, log: &Log) -> Result<Replay, StorageError> {
+    match replay {
+        Ok(replay) => Ok(replay),
+        Err(PointError::Storage(error)) => Err(error),
+        Err(_) => Ok(Replay::empty(log, Focus::default())),
+    }
 }
 
 fn levels_of(image: &Image) -> BTreeSet<(String, i16)> {

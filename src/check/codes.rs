@@ -480,6 +480,12 @@ codes! {
             kafka: "It drops them if a voter that lacks them is elected.",
             next: "if the other voters are lost, include this copy in `kraftlog recover quorum`",
         }
+        UnreplayableTail "unreplayable-tail" Warning {
+            means: "The best copy holds a record that is unknown or cannot be replayed, and another copy lacks it. \
+                Copies are ranked as Raft ranks them, whatever their records say.",
+            next: "do not recover from this copy as it is; `kraftlog check DIR` says what Kafka does with the record, \
+                and how to cut it off",
+        }
         UncommittedTail "uncommitted-tail" Warning {
             means: "A copy ends in records that a later leader replaced. Raft allows that: they were never committed.",
             kafka: "It drops them when it meets the leader.",

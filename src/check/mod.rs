@@ -28,7 +28,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use codes::Code;
-pub use compare::{Comparison, LogCopy, compare_copies};
+pub use compare::{Comparison, LogCopy, compare_copies, has_offsets};
 pub use contents::describe_records;
 pub use difference::Difference;
 pub use epochs::{EpochCheckpoint, Epochs};

@@ -48,7 +48,7 @@ pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, Stora
     Ok(vec![Finding { at_start: finding.at_start.clone(), ..doubt.hint(hint) }, finding])
 }
 
-fn of_record(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
+pub fn of_record(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
     let RecordPlace { file, position, offset } = &fault.place;
     let (mut finding, is_fatal) = match &fault.cause {
         Cause::Unsplittable(reason) => {

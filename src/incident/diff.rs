@@ -9,6 +9,7 @@ use crate::render::{Cell, Column, Presentation, Table, Tone, changes, entities};
 use crate::row::{Row, Value, row};
 use crate::state::{Change, Entity, Image, Kind, Partition, Topic};
 use crate::storage::Mark;
+use crate::wire::NodeId;
 use crate::words;
 
 pub const COLUMNS: &[Column] =
@@ -17,6 +18,8 @@ pub const COLUMNS: &[Column] =
 /// What a cluster draws at random or counts up, and so never shares with another.
 const LOCAL_KEYS: &[&str] =
     &["topicId", "id", "brokerEpoch", "incarnationId", "logDirs", "directories", "leaderEpoch", "partitionEpoch"];
+/// With ELR off, a replay keeps the lists as they were and a snapshot drops them.
+const ELR_KEYS: &[&str] = &["eligibleLeaderReplicas", "lastKnownElr"];
 const ELECTION_KEYS: &[&str] = &["leaderId", "leaderEpoch", "grantingVoters"];
 
 #[derive(Clone, Copy)]
@@ -115,7 +118,8 @@ impl<'a> Sides<'a> {
         let has_voters = |image: &Image| !image.quorum.voter_ids().is_empty();
         let is_unknown = self.is_quorum_unknown(kind)
             && (ELECTION_KEYS.contains(&key) || key == "voters" && !(has_voters(self.from) && has_voters(self.to)));
-        !is_unknown && (self.is_one_cluster || !LOCAL_KEYS.contains(&key))
+        let is_unused = ELR_KEYS.contains(&key) && !self.to.has_elr();
+        !is_unknown && !is_unused && (self.is_one_cluster || !LOCAL_KEYS.contains(&key))
     }
 
     /// A snapshot does not say who leads, nor who votes in a static quorum.
@@ -202,7 +206,7 @@ impl<'a> Difference<'a> {
             (Change::Added(entity) | Change::Removed(entity), _) => story(Change::Added(entity)),
             (change, Entity::Config(_) | Entity::Quota(_) | Entity::Feature { .. }) => story(change),
             (Change::Updated { before: Entity::Partition(before), .. }, Entity::Partition(after)) => {
-                partition_detail(&before, &after, self.changed.get("directories").is_some())
+                partition_detail(&before, &after, &self.changed)
             }
             (_, entity) => {
                 let after = entity.fields();
@@ -222,7 +226,9 @@ impl<'a> Difference<'a> {
 }
 
 /// Without the epochs, which change with everything else.
-fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, compares_directories: bool) -> String {
+fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, changed: &Row<'_>) -> String {
+    let compares_directories = changed.get("directories").is_some();
+    let elr = |key: &str, ids: &[NodeId]| changed.get(key).map(|_| text::ids(ids)).unwrap_or_default();
     let values = |it: &Partition<'_>| {
         [
             ("leader", text::leader(it.leader())),
@@ -230,8 +236,8 @@ fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, compares_dire
             ("ISR", text::ids(it.isr())),
             ("adding", text::ids(it.adding_replicas())),
             ("removing", text::ids(it.removing_replicas())),
-            ("ELR", text::ids(it.eligible_leader_replicas())),
-            ("last known ELR", text::ids(it.last_known_elr())),
+            ("ELR", elr("eligibleLeaderReplicas", it.eligible_leader_replicas())),
+            ("last known ELR", elr("lastKnownElr", it.last_known_elr())),
             ("recovering", it.is_recovering().to_string()),
         ]
     };

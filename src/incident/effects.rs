@@ -1,6 +1,7 @@
 //! What an incident did, in counts.
 
 use super::Severity;
+use super::event::Ending;
 
 macro_rules! effects {
     ($($name:ident: $key:literal, $kind:literal, $severity:ident, $noun:literal, $rest:literal;)*) => {
@@ -83,6 +84,8 @@ pub struct Spans {
     pub open: u64,
     /// An open span counts to the end of the log.
     pub longest_ms: i64,
+    /// Whether the longest ended among lost records, and so may have been shorter.
+    pub is_overstated: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -118,9 +121,10 @@ impl Effects {
     }
 
     #[inline(always)]
-    pub(super) fn measure(&mut self, effect: Effect, duration_ms: i64, is_open: bool) {
+    pub(super) fn measure(&mut self, effect: Effect, duration_ms: i64, ending: Option<Ending>) {
         if let Some(slot) = effect.span_slot() {
-            self.spans[slot].join(Spans { open: is_open.into(), longest_ms: duration_ms });
+            let is_overstated = ending == Some(Ending::Unseen);
+            self.spans[slot].join(Spans { open: ending.is_none().into(), longest_ms: duration_ms, is_overstated });
         }
     }
 
@@ -135,6 +139,7 @@ impl Effects {
 impl Spans {
     #[inline(always)]
     fn join(&mut self, other: Self) {
-        *self = Self { open: self.open + other.open, longest_ms: self.longest_ms.max(other.longest_ms) };
+        let longer = std::cmp::max_by_key(*self, other, |spans| (spans.longest_ms, !spans.is_overstated));
+        *self = Self { open: self.open + other.open, ..longer };
     }
 }

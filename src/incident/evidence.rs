@@ -118,42 +118,52 @@ impl Case {
         if lead_ms > 0 {
             self.shown(incident.first, format!("broker {id} began to leave ISRs, {} earlier", duration(lead_ms)));
         }
-        let fence = match outage.fenced {
-            Some(fenced) if timeline.is_baseline(fenced) => "was fenced already in the snapshot",
-            fenced if fenced == outage.restarted => "was replaced by a new, fenced process before it could be fenced",
-            _ => "was fenced",
+        let fence = match outage.fenced == outage.restarted {
+            true => "was replaced by a new, fenced process before it could be fenced",
+            false => "was fenced",
         };
-        let restart = outage.restarted.filter(|restarted| Some(*restarted) != outage.fenced);
-        for (at, what) in [
-            (outage.shutdown, "began a controlled shutdown"),
-            (outage.fenced, fence),
-            (restart, "registered as a new process"),
-            (outage.unfenced, if outage.restarts > 0 { "was unfenced" } else { "was unfenced as the same process" }),
-            (outage.unregistered, "was unregistered"),
+        let restart = outage.restarted.filter(|at| Some(*at) != outage.fenced || timeline.is_baseline(*at));
+        let unfence = if outage.restarts > 0 { "was unfenced" } else { "was unfenced as the same process" };
+        // A snapshot shows a state, not the record that brought it about.
+        for (at, record, state) in [
+            (outage.shutdown, "began a controlled shutdown", "was already shutting down in the snapshot"),
+            (outage.fenced, fence, "was fenced already in the snapshot"),
+            (restart, "registered as a new process", "was already a new process in the snapshot"),
+            (outage.unfenced, unfence, "was already back in the snapshot"),
+            (outage.unregistered, "was unregistered", "was already unregistered in the snapshot"),
         ] {
-            at.into_iter().for_each(|at| self.shown(at, format!("broker {id} {what}")));
+            if let Some(at) = at {
+                self.shown(at, format!("broker {id} {}", if timeline.is_baseline(at) { state } else { record }));
+            }
+        }
+        if outage.end().is_some_and(|end| timeline.is_baseline(end)) {
+            self.unknown("when the outage ended; that is among the lost records");
         }
         if let Some(again) = outage.fenced_again {
             self.add(Basis::Shown, Some(again), "the fence was repeated, which is no new outage");
         }
-        if outage.fenced.is_none_or(|fenced| !timeline.is_baseline(fenced)) {
-            self.manner_of_stop(outage, incident);
-        }
+        self.manner_of_stop(outage, incident, timeline);
     }
 
-    fn manner_of_stop(&mut self, outage: &Outage, incident: &Incident) {
-        let fence = outage.fenced.unwrap_or(incident.at).offset;
+    fn manner_of_stop(&mut self, outage: &Outage, incident: &Incident, timeline: &Timeline) {
+        let (id, fence) = (outage.broker, outage.fenced.unwrap_or(incident.at).offset);
+        let is_fence_unseen = outage.fenced.is_some_and(|fenced| timeline.is_baseline(fenced));
         match (outage.stop, outage.restarted) {
             (Some(Stop::DroppedFromElr(offset)), _) => self.inferred(
                 offset,
-                "it crashed: the controller dropped it from the ELR as it registered, as it does after an unclean stop",
+                format!(
+                    "broker {id} crashed: the controller dropped it from the ELR as it registered, as it does after \
+                     an unclean stop"
+                ),
             ),
             _ if outage.shutdown.is_some() => return,
             (Some(Stop::KeptInElr), Some(restarted)) => {
-                return self.inferred(restarted.offset, "it stopped cleanly: it stayed in the ELR as it registered");
+                let text = format!("broker {id} stopped cleanly: it stayed in the ELR as it registered");
+                return self.inferred(restarted.offset, text);
             }
+            _ if is_fence_unseen => return,
             (_, None) if outage.unfenced.is_some() => {
-                self.inferred(fence, "it missed its heartbeats, but kept running");
+                self.inferred(fence, format!("broker {id} missed its heartbeats, but kept running"));
                 self.unknown("whether the process paused or the network failed");
             }
             _ if !outage.could_be_marked => {
@@ -161,14 +171,18 @@ impl Case {
             }
             _ if incident.has_deposed => self.inferred(
                 fence,
-                "it made no controlled shutdown: it led partitions, and would have marked one before giving them up",
+                format!(
+                    "broker {id} made no controlled shutdown: it led partitions, and would have marked one before \
+                     giving them up"
+                ),
             ),
             _ => self.unknown("whether it stopped cleanly; a broker that leads nothing does so without a marker"),
         }
         if let Some((election, silence_ms)) = outage.unwatched {
+            let silence = duration(silence_ms);
             self.inferred(
                 election,
-                format!("it may have been down for longer: no controller led for {} just before", duration(silence_ms)),
+                format!("broker {id} may have been down for longer: no controller led for {silence} just before"),
             );
         }
         self.unknown("when it really stopped; a missing broker is fenced one session timeout later, by default 9 s");

@@ -186,7 +186,7 @@ impl Ledger {
         let incident = self.touch(span.incident(), at);
         incident.unresolved -= 1;
         if span.entry != Entry::UNSELECTED {
-            incident.effects.measure(effect, at.since(span.since), false);
+            incident.effects.measure(effect, at.since(span.since), Some(ending));
             incident.effects.completed += u64::from(ending == Ending::Completed);
             incident.effects.cancelled += u64::from(ending == Ending::Cancelled);
         }
@@ -199,7 +199,7 @@ impl Ledger {
     pub fn leave_open(&mut self, span: OpenSpan, effect: Effect) {
         let duration_ms = self.timeline.end().since(span.since);
         if span.entry != Entry::UNSELECTED {
-            self[span.incident()].effects.measure(effect, duration_ms, true);
+            self[span.incident()].effects.measure(effect, duration_ms, None);
         }
     }
 }

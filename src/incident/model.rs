@@ -1,5 +1,6 @@
 //! A timeline: incidents, each a cause with its effects.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::event::PartitionKey;
@@ -116,6 +117,8 @@ pub struct Incident {
     pub effects: Effects,
     /// The nodes that it is about, sorted.
     pub nodes: Vec<NodeId>,
+    /// The brokers that it made leaders of selected partitions from outside the ISR.
+    pub(super) elected: BTreeSet<NodeId>,
     /// The index of the pattern that it is part of.
     pub pattern: Option<usize>,
     pub(super) events: Vec<u32>,
@@ -135,6 +138,7 @@ impl Incident {
             last: at,
             effects: Effects::default(),
             nodes: Vec::new(),
+            elected: BTreeSet::new(),
             pattern: None,
             events: Vec::new(),
             unresolved: 0,

@@ -191,6 +191,9 @@ impl Turn<'_> {
             Election::LastKnown => Effect::LastKnown,
             Election::Unclean => Effect::Unclean,
         };
+        if self.is_selected && matches!(kind, Election::Eligible | Election::LastKnown | Election::Unclean) {
+            self.ledger[incident].elected.insert(to);
+        }
         self.ledger.enter(incident, effect, now, self.is_selected, || {
             let risk = Risk {
                 left_isr: absence.map(|it| it.since),

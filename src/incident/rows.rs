@@ -131,9 +131,10 @@ fn of_cause<'a>(incident: &Incident, timeline: &Timeline) -> Option<Flat<'a>> {
 }
 
 fn of_outage(outage: &Outage, timeline: &Timeline) -> Row<'static> {
-    let offset = |moment: Option<Moment>| moment.map(|moment| moment.offset);
+    let offset = |moment: Option<Moment>| moment.filter(|at| !timeline.is_baseline(*at)).map(|at| at.offset);
     row! {
         "baseline": outage.fenced.is_some_and(|fenced| timeline.is_baseline(fenced)),
+        "endBaseline": outage.end().is_some_and(|end| timeline.is_baseline(end)),
         "controlledShutdownOffset": offset(outage.shutdown),
         "repeatedFenceOffset": outage.fenced_again,
         "restartOffset": offset(outage.restarted),

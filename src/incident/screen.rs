@@ -70,14 +70,18 @@ pub fn overview(view: &View) -> Vec<String> {
     if view.incidents().is_empty() {
         return vec!["No incidents".into()];
     }
-    let incidents: Vec<&Incident> = view.incidents().into_iter().filter(|it| it.members().is_empty()).collect();
+    let shown = view.incidents();
+    let (incidents, patterns): (Vec<&Incident>, Vec<&Incident>) = shown.iter().partition(|it| it.members().is_empty());
     let by_severity = [Severity::Critical, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
-        let number = incidents.iter().filter(|incident| incident.severity() == severity).count();
+        let number = shown.iter().filter(|incident| incident.severity() == severity).count();
         (number > 0).then(|| format!("{} {}", words::thousands(number), severity.name()))
     });
-    let mut lines = vec![format!("{}: {}", count(incidents.len(), "incident"), words::join(by_severity, ", "))];
+    let totals = [(incidents.len(), "incident"), (patterns.len(), "pattern")].into_iter();
+    let totals = totals.filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+    let mut lines = vec![format!("{}: {}", words::join(totals, " and "), words::join(by_severity, ", "))];
     let open = still_open(&incidents);
-    lines.extend((!open.is_empty()).then(|| format!("Open at the end: {}", open.join(", "))));
+    let label = if view.is_filtered() { "Of these, open at the log's end" } else { "Open at the end" };
+    lines.extend((!open.is_empty()).then(|| format!("{label}: {}", open.join(", "))));
     lines
 }
 
@@ -145,7 +149,7 @@ fn write_incident(
     let cause = Some(tell::cause(incident, timeline)).filter(|cause| !cause.is_empty());
     let cause = cause.unwrap_or_else(|| incident.cause.name().replace('-', " "));
     write_line(out, format!("Incident {} ({}): {cause}", incident.id, severity.name()), Tone::Strong, look)?;
-    write_line(out, extent(incident, look), Tone::Plain, look)?;
+    write_line(out, extent(incident, timeline, look), Tone::Plain, look)?;
     if let Some(pattern) = incident.pattern.map(|pattern| &timeline.incidents[pattern]) {
         write_line(
             out,
@@ -180,12 +184,15 @@ fn write_incident(
 }
 
 /// Such as `offsets 322 to 435, from 2026-12-25 05:47:13.181 for 39.7 s`.
-pub fn extent(incident: &Incident, look: &Presentation) -> String {
+pub fn extent(incident: &Incident, timeline: &Timeline, look: &Presentation) -> String {
     let Incident { first, last, .. } = *incident;
     let (offsets, began) = (words::offsets(first.offset, last.offset), look.clock.full(first.timestamp));
     match last.since(first) {
         _ if incident.is_open() => format!("From {began}, {offsets}, and open at the end of the log"),
         0 => format!("At {began}, {offsets}"),
+        lasted if timeline.is_baseline(last) => {
+            format!("From {began} for at most {}, {offsets}", words::duration(lasted))
+        }
         lasted => format!("From {began} for {}, {offsets}", words::duration(lasted)),
     }
 }

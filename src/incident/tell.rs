@@ -49,7 +49,12 @@ fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
     let (id, began) = (outage.broker, outage.fenced.unwrap_or(at));
     let lasted = duration(outage.end().unwrap_or(timeline.end()).since(began));
     let is_understated = timeline.is_baseline(began) || outage.unwatched.is_some() && outage.shutdown.is_none();
-    let lasted = if is_understated { format!("at least {lasted}") } else { lasted };
+    let lasted = match (is_understated, outage.end().is_some_and(|end| timeline.is_baseline(end))) {
+        (true, true) => "an unknown time".into(),
+        (true, false) => format!("at least {lasted}"),
+        (false, true) => format!("at most {lasted}"),
+        (false, false) => lasted,
+    };
     let stopped = if outage.shutdown.is_some() { "shut down (controlled)" } else { "fenced" };
     let process = match outage.restarts {
         0 => "the same process".into(),
@@ -63,9 +68,15 @@ fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
     };
     match (outage.fenced, outage.unfenced, outage.unregistered) {
         (None, None, None) => format!("broker {id} is in a controlled shutdown as the log ends"),
+        (_, None, Some(gone)) if timeline.is_baseline(gone) => {
+            format!("broker {id} {stopped}, unregistered {lasted} later")
+        }
         (_, None, Some(_)) => format!("broker {id} {stopped}, never returned, unregistered {lasted} later"),
         (_, None, None) if outage.restarted.is_some() => {
             format!("broker {id} {stopped} and restarted, but is still fenced after {lasted}")
+        }
+        (_, None, None) if timeline.is_baseline(began) && timeline.end().since(began) == 0 => {
+            format!("broker {id} was already {stopped} in the snapshot")
         }
         (_, None, None) if timeline.end().since(began) == 0 => format!("broker {id} {stopped} as the log ends"),
         (_, None, None) => format!("broker {id} {stopped}, not back after {lasted}"),
@@ -151,6 +162,7 @@ pub fn counts(incident: &Incident, is_wanted: impl Fn(Effect) -> bool) -> Vec<St
     let phrase = |effect: Effect| {
         let (number, (noun, rest), spans) = (effects.count(effect), effect.words(), effects.spans(effect));
         let mut remarks = Vec::new();
+        let longest = || format!("{}{}", if spans.is_overstated { "at most " } else { "" }, duration(spans.longest_ms));
         match effect {
             Effect::LastKnown if stale > 0 => return None,
             Effect::Unclean if crashed > 0 => {
@@ -165,8 +177,8 @@ pub fn counts(incident: &Incident, is_wanted: impl Fn(Effect) -> bool) -> Vec<St
                 remarks.extend(outcomes.map(|(number, how)| format!("{} {how}", words::thousands(number))));
             }
             _ if effect.is_span() && spans.open == number => {}
-            _ if effect.is_span() && number == 1 => remarks.push(duration(spans.longest_ms)),
-            _ if effect.is_span() => remarks.push(format!("longest {}", duration(spans.longest_ms))),
+            _ if effect.is_span() && number == 1 => remarks.push(longest()),
+            _ if effect.is_span() => remarks.push(format!("longest {}", longest())),
             _ => {}
         }
         match spans.open {

@@ -142,6 +142,11 @@ impl View {
         shown
     }
 
+    /// Whether the request leaves out any incident or effect.
+    pub fn is_filtered(&self) -> bool {
+        self.is_shown.contains(&false) || self.request.selector.names_topics()
+    }
+
     pub fn members<'a>(&'a self, pattern: &'a Incident) -> impl Iterator<Item = &'a Incident> {
         pattern.members().iter().filter(|index| self.is_shown[**index]).map(|index| &self.timeline.incidents[*index])
     }
@@ -160,7 +165,7 @@ impl Request {
             && self.from.is_none_or(|from| incident.last.offset >= from || incident.is_open())
             && self.through.is_none_or(|through| incident.first.offset <= through)
             && incident.severity() >= self.severity
-            && (brokers.is_empty() || incident.nodes.iter().any(|node| brokers.contains(node)))
+            && (brokers.is_empty() || incident.nodes.iter().chain(&incident.elected).any(|node| brokers.contains(node)))
             && (!self.selector.names_topics() || incident.effects.total() > 0)
     }
 }

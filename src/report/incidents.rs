@@ -132,7 +132,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
     html! {
         .body {
             p {
-                (screen::extent(incident, &report.look)) ". "
+                (screen::extent(incident, &report.view.timeline, &report.look)) ". "
                 @if let Some(pattern) = incident.pattern { "Part of incident " (link(&timeline.incidents[pattern])) ". " }
                 @if !incident.members().is_empty() {
                     "Made of incidents"

@@ -170,6 +170,10 @@ const COPIES: &[Case] = &[
     ("observer-ahead", "loses", "offset 277: 1 new topic (a)", "upgrade", |rig| {
         append(&rig.clone_node(11).join(SEGMENT), None, &[topic("a", 7)])
     }),
+    ("unreplayable-tail", "-", "cannot be decoded", "upgrade", |rig| {
+        rig.clone_node(11);
+        rig.append(&[record(99, &[])])
+    }),
     ("uncommitted-tail", "loses", "offsets 31 to 39: 1 new topic (phantom)", "diverged", |_| ()),
     ("forked-log", "starts", "offset 277: 1 new topic (b)", "upgrade", |rig| {
         append(&rig.clone_node(11).join(SEGMENT), None, &[topic("b", 8)]);

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::rig::*;
-use crate::support::log::{no_op, topic};
+use crate::support::log::{no_op, record, topic};
 use crate::support::{assert_matches_schema, kraftlog};
 
 /// `divergesAt`, `majorityOffset`, `committedOffset` and `best`.
@@ -116,4 +116,37 @@ fn csv_has_a_row_for_each_copy() {
     let csv = kraftlog("compare fixtures/diverged -o csv").exits(0).stdout;
     let ids: Vec<_> = csv.lines().map(|line| line.split(',').next().unwrap()).collect();
     assert_eq!(ids, ["nodeId", "1", "2", "3", "11"]);
+}
+
+#[test]
+fn recovery_is_not_steered_to_a_record_that_cannot_be_replayed() {
+    for bad in [fence(11, 9999), record(99, &[])] {
+        let rig = Rig::new();
+        rig.clone_node(11);
+        rig.append(&[no_op(), bad]);
+        assert_eq!(rig.run("compare -o json").exits(0).json()["best"], 1);
+        rig.run("compare").prints("unreplayable-tail on node 1");
+        assert_eq!(rig.finding("unreplayable-tail")["offset"], END + 1);
+        assert_says(&rig.finding("copy-behind"), "hint", "keep this copy");
+    }
+}
+
+#[test]
+fn a_bad_record_that_all_copies_hold_favours_none() {
+    let rig = Rig::new();
+    rig.append(&[fence(11, 9999)]);
+    rig.clone_node(11);
+    rig.append(&[no_op()]);
+    assert!(rig.findings().iter().all(|finding| finding["code"] != "unreplayable-tail"));
+    assert_says(&rig.finding("copy-behind"), "hint", "do not recover from this copy");
+}
+
+#[test]
+fn a_renamed_snapshot_is_left_out() {
+    let rig = Rig::new();
+    fs::copy(rig.file(SNAPSHOT), rig.path("renamed")).unwrap();
+    let renamed = format!("compare {}", rig.path("renamed").display());
+    let comparison = kraftlog(&format!("{renamed} fixtures/upgrade/node-1 -o json")).exits(0).says("left out").json();
+    assert_eq!((comparison["copies"].as_array().unwrap().len(), &comparison["findings"]), (1, &json!([])));
+    kraftlog(&renamed).exits(2).says("is unknown");
 }

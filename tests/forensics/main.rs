@@ -2,6 +2,7 @@
 
 mod made;
 mod real;
+mod snapshots;
 mod story;
 #[path = "../support/mod.rs"]
 mod support;

@@ -157,7 +157,9 @@ fn a_missing_marker_is_not_called_a_crash() {
     for idle in [evidence(INCIDENT, 13), evidence(INCIDENT, 15), evidence(ELR, 5)] {
         assert!(!idle.prints("a broker that leads nothing does so without a marker").stdout.contains("crash"));
     }
-    evidence(INCIDENT, 10).prints("Inferred\n  373  audit.log-v2-0 elected a stale replica").prints("418  it crashed");
+    evidence(INCIDENT, 10)
+        .prints("Inferred\n  373  audit.log-v2-0 elected a stale replica")
+        .prints("418  broker 14 crashed");
     evidence(INCIDENT, 7).prints("whether the process paused or the network failed");
 }
 
@@ -327,4 +329,26 @@ fn damage_is_part_of_the_story() {
     let page = node.folder.path().join("page.html");
     kraftlog(&format!("report {node} --into {}", page.display())).exits(1);
     assert!(std::fs::read_to_string(page).unwrap().contains("the story may be incomplete"));
+}
+
+#[test]
+fn a_broker_is_part_of_the_incident_that_elected_it_uncleanly() {
+    let critical = |broker| {
+        table(&format!("timeline {INCIDENT} --broker {broker} --severity critical"), "incident", "offset .nodes")
+    };
+    assert_eq!(critical(13), ["331 [14]"]);
+    // 11 only took over cleanly.
+    assert!(critical(11).is_empty());
+}
+
+#[test]
+fn the_header_counts_what_the_rows_show() {
+    kraftlog("timeline fixtures/upgrade --severity critical").exits(0).prints("3 incidents and 1 pattern: 4 critical");
+    kraftlog(&format!("timeline {INCIDENT} --to 340")).exits(0).prints("Of these, open at the log's end: 1 leader");
+    kraftlog(&format!("timeline {INCIDENT}")).exits(0).prints("Open at the end: broker 16 away");
+}
+
+#[test]
+fn why_says_at_which_offset_a_topic_is_missing() {
+    kraftlog(&format!("why solo-0 {INCIDENT} --at 30")).exits(2).says("at offset 30");
 }

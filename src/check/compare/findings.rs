@@ -6,7 +6,7 @@ use super::{Comparison, Pairs, against_replay, epoch_at, proven_end};
 use crate::check::contents::describe_records;
 use crate::check::difference::Difference;
 use crate::check::survey::Survey;
-use crate::check::{AtStart, Code, Finding};
+use crate::check::{AtStart, Code, Finding, audit, records};
 use crate::state::{Focus, Image, restore};
 use crate::storage::{Snapshot, SnapshotId, StorageError};
 use crate::wire::Offset;
@@ -14,6 +14,7 @@ use crate::words;
 
 pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, StorageError> {
     let (mut findings, best) = (Vec::new(), comparison.best);
+    let unreplayable = unreplayable_tail(pairs, best)?;
     for (index, copy) in comparison.copies.iter().enumerate() {
         // Two copies can also part before the best one's log begins.
         let rivals = [best].into_iter().chain((0..index).filter(|_| index != best));
@@ -25,14 +26,35 @@ pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Findi
             None if copy.end_offset < comparison.best().end_offset => Some(behind(pairs, index, best)?),
             None => None,
         };
-        findings.extend(finding.map(|finding| finding.on(pairs.surveys[index].node)));
+        let Some(finding) = finding else { continue };
+        // A copy that lacks the bad record may be the very one to recover from.
+        let is_spared = unreplayable.as_ref().is_some_and(|bad| bad.offset >= Some(pairs.agreed_end(index, best)));
+        let finding = match finding.code {
+            Code::CopyBehind | Code::UncommittedTail if is_spared => {
+                finding.hint("keep this copy: it lacks the record that cannot be replayed")
+            }
+            _ => finding,
+        };
+        findings.push(finding.on(pairs.surveys[index].node));
     }
+    findings.extend(unreplayable);
     findings.extend(observer_ahead(comparison, pairs)?);
     snapshots(pairs, &mut findings)?;
     for index in 0..pairs.surveys.len() {
         findings.extend(against_another_log(pairs, index)?);
     }
     Ok(findings)
+}
+
+fn unreplayable_tail(pairs: &Pairs<'_>, best: usize) -> Result<Option<Finding>, StorageError> {
+    let (survey, others) = (pairs.surveys[best], (0..pairs.surveys.len()).filter(|other| *other != best));
+    let shared_end = others.map(|other| pairs.agreed_end(other, best)).min();
+    let Some(shared_end) = shared_end.filter(|end| *end < survey.reach().1) else { return Ok(None) };
+    let Some(fault) = audit::first_fault(survey)?.filter(|it| it.place.offset >= shared_end) else { return Ok(None) };
+    let (cause, place) = (records::of_record(survey, &fault)?.message, &fault.place);
+    let finding =
+        Finding::new(Code::UnreplayableTail, format!("it ranks best, but in what another copy lacks, {cause}"));
+    Ok(Some(finding.place(&place.file, place.position).offset(place.offset).on(survey.node)))
 }
 
 /// Such as `offsets 31 to 33: 1 new topic (lost), 2 no-ops`.

@@ -57,7 +57,12 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
 }
 
-/// Compares the nodes that have a log. The findings include damage, but nothing that takes a replay.
+/// False for a renamed snapshot, which cannot be placed in the log and so is never compared.
+pub fn has_offsets(node: &Node) -> bool {
+    node.log.snapshots.iter().all(|snapshot| snapshot.is_named)
+}
+
+/// Compares the nodes that have a log. The findings include damage, but only the best copy's tail is replayed.
 pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
     if let clusters @ [_, _, ..] = &*by_cluster(nodes) {
         let named = clusters
@@ -109,8 +114,11 @@ impl Comparison {
 
     /// `None` if no node has a log.
     pub(super) fn of(all: &[Survey<'_>]) -> Result<Option<Self>, StorageError> {
-        let (nodes, surveys): (Vec<usize>, Vec<&Survey<'_>>) =
-            all.iter().enumerate().filter(|(_, survey)| survey.node.require_log().is_ok()).unzip();
+        let (nodes, surveys): (Vec<usize>, Vec<&Survey<'_>>) = all
+            .iter()
+            .enumerate()
+            .filter(|(_, survey)| survey.node.require_log().is_ok() && has_offsets(survey.node))
+            .unzip();
         let rank = |index: &usize| {
             let survey = surveys[*index];
             let history = Reverse(survey.node.log.start_offset().unwrap_or(Offset::MAX));

@@ -73,6 +73,7 @@ impl Diff {
             }
             None => None,
         };
+        [&first].into_iter().chain(&second).for_each(|node| super::note_unknown_offset(&node.log, console));
         let second = second.as_ref().unwrap_or(&first);
         let to = self.state(&second.log, self.to, &look, console)?;
         if !selector.is_empty() {

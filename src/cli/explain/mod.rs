@@ -8,6 +8,7 @@ pub mod why;
 use clap::Subcommand;
 
 use super::{Console, Outcome};
+use crate::storage::Log;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -25,5 +26,16 @@ impl Command {
             Self::Why(command) => command.run(console),
             Self::Report(command) => command.run(console),
         }
+    }
+}
+
+/// Only a snapshot's name says where in the log it stands.
+fn note_unknown_offset(log: &Log, console: &mut Console) {
+    if let Some(snapshot) = log.snapshots.iter().find(|snapshot| !snapshot.is_named) {
+        console.note(format!(
+            "the name of {} gives no log offset, so that is unknown; offset {} here only counts the file's own records",
+            snapshot.file.path.display(),
+            snapshot.last_offset()
+        ));
     }
 }

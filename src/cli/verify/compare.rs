@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::Sources;
 use super::findings::write_finding;
-use crate::check::{Comparison, Finding, LogCopy, Severity, compare_copies};
+use crate::check::{Code, Comparison, Finding, LogCopy, Severity, compare_copies, has_offsets};
 use crate::cli::args::OutputArgs;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
@@ -42,7 +42,18 @@ pub struct CompareArgs {
 
 impl CompareArgs {
     pub fn run(self, console: &mut Console) -> Outcome {
+        let mut left_out = Vec::new();
         let comparison = self.sources.read("comparing", |nodes| {
+            left_out.extend(nodes.iter().filter(|node| !has_offsets(node)).map(|node| node.path.display().to_string()));
+            if !nodes.is_empty() && left_out.len() == nodes.len() {
+                return Err(Failure::new(
+                    format!(
+                        "the log offset of {} is unknown, as only a snapshot's name gives it",
+                        words::some_of(&left_out, 3)
+                    ),
+                    "restore the name that Kafka gave it, or compare states with `kraftlog diff --against`",
+                ));
+            }
             compare_copies(nodes).map_err(|error| match error {
                 StorageError::MixedClusters { .. } => Failure::new(error, "give the nodes of one cluster"),
                 other => other.into(),
@@ -63,6 +74,11 @@ impl CompareArgs {
                 }
                 listing.finish(console)?;
             }
+        }
+        for path in left_out {
+            console.note(format!(
+                "{path} is left out: its name gives no log offset; `kraftlog diff --against` compares states"
+            ));
         }
         if comparison.copies.len() == 1 {
             console.note("there is only one copy; give other nodes' directories too");
@@ -127,6 +143,8 @@ fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation)
     table.finish(out)?;
     writeln!(out)?;
     let best = comparison.best();
+    let name = best.id.map_or(best.path.display().to_string(), |id| format!("node {id} ({})", best.path.display()));
+    let is_tainted = comparison.findings.iter().any(|finding| finding.code == Code::UnreplayableTail);
     let through = |offset: Option<i64>| offset.map(|offset| format!("through offset {offset}"));
     let lines = [
         ("Diverges", comparison.diverges_at.map_or("nowhere".into(), |offset| format!("at offset {offset}"))),
@@ -138,7 +156,7 @@ fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation)
             "Committed",
             through(comparison.committed_offset).map_or("nothing provably".into(), |it| format!("provably {it}")),
         ),
-        ("Best", best.id.map_or(best.path.display().to_string(), |id| format!("node {id} ({})", best.path.display()))),
+        ("Best", if is_tainted { format!("{name}, but it holds a record that cannot be replayed") } else { name }),
     ];
     for (label, text) in lines {
         write_labelled(out, &Cell::toned(label, Tone::Strong), INDENT, &Cell::from(text), look)?;

@@ -6,14 +6,14 @@ mod outlook;
 use std::io::{self, Write};
 
 use self::chain::{Link, Trail};
-use self::outlook::Outlook;
+use self::outlook::{Outlook, elr_lists};
 use super::analyst::Analyst;
 use super::screen::{write_line, write_section};
 use super::{Detail, ExplainError, Moment};
 use crate::render::text::{self, cells};
 use crate::render::{Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
-use crate::state::{Entity, Health, Partition, PartitionPattern, Replay, Selector, Sightings};
+use crate::state::{Entity, Health, Image, Partition, PartitionPattern, Replay, Selector, Sightings};
 use crate::storage::{Log, PointError};
 use crate::wire::Offset;
 use crate::words;
@@ -38,7 +38,7 @@ pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<E
     let mut analyst = Analyst::new(&selector, Detail::Everything, &Presentation::default());
     let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
     replay.advance(offset, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
-    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error, &replay))?;
+    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(replay.offset()), &replay))?;
     let (timeline, image) = (analyst.finish(replay.last), replay.image());
     let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
     let (pattern, at) = (format!("{}-{}", wanted.topic, wanted.index), timeline.end());
@@ -58,7 +58,7 @@ pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<E
             let (condition, verdict) = judge(partition, min_isr);
             let fields = Entity::Partition(*partition).fields().and(row! { "minIsr": min_isr }).into_owned();
             let (chain, outlook) = (trail.chain(partition, &timeline), Outlook::of(partition, image, &timeline));
-            (fields, condition, verdict, Some(describe(partition, min_isr)), chain, outlook)
+            (fields, condition, verdict, Some(describe(partition, image, min_isr)), chain, outlook)
         }
         several => {
             return Err(ExplainError::SeveralPartitions { wanted: pattern, matches: words::some_of(several, 5) });
@@ -88,12 +88,13 @@ fn judge(partition: &Partition<'_>, min_isr: usize) -> (&'static str, String) {
     (condition, format!("{partition} {words}"))
 }
 
-fn describe(partition: &Partition<'_>, min_isr: usize) -> String {
+fn describe(partition: &Partition<'_>, image: &Image, min_isr: usize) -> String {
     let (leader, replicas) = (text::leader(partition.leader()), text::ids(partition.replicas()));
     let mut parts = vec![format!("Leader {leader}; replicas {replicas}; ISR {}", text::ids(partition.isr()))];
+    let [elr, last_known_elr] = elr_lists(partition, image);
     let lists = [
-        ("ELR", partition.eligible_leader_replicas()),
-        ("last known ELR", partition.last_known_elr()),
+        ("ELR", elr),
+        ("last known ELR", last_known_elr),
         ("adding", partition.adding_replicas()),
         ("removing", partition.removing_replicas()),
     ];

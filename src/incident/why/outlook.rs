@@ -29,12 +29,21 @@ impl Outlook {
     }
 }
 
+/// The ELR and the last known ELR. With ELR off, the controller ignores what is left in them.
+pub fn elr_lists<'a>(partition: &'a Partition<'_>, image: &Image) -> [&'a [NodeId]; 2] {
+    if image.has_elr() { [partition.eligible_leader_replicas(), partition.last_known_elr()] } else { [&[], &[]] }
+}
+
 impl Case<'_> {
     fn offline(&self) -> Outlook {
         let partition = self.partition;
-        let clean_candidates = [partition.isr(), partition.eligible_leader_replicas()].concat();
+        let [elr, last_known_elr] = elr_lists(partition, self.image);
+        let clean_candidates = [partition.isr(), elr].concat();
         let who = words::join(clean_candidates.iter().map(|broker| self.standing(*broker)), " or ");
         let mut advice = vec![match (clean_candidates.is_empty(), partition.isr().is_empty()) {
+            (true, _) if !self.image.has_elr() => {
+                "No clean election is possible: the ISR is empty, and ELR is off.".into()
+            }
             (true, _) => "No clean election is possible: the ISR and the ELR are empty.".into(),
             (false, true) => format!(
                 "For a clean election, {who} must return. A broker that crashed leaves the ELR as it registers."
@@ -44,7 +53,7 @@ impl Case<'_> {
                  may be lost even so."
             ),
         }];
-        if let [last] = partition.last_known_elr() {
+        if let [last] = last_known_elr {
             advice.push(format!(
                 "Whenever the ELR is empty, Kafka elects the last leader, {}, as soon as it is unfenced. Then only \
                  writes that it had not flushed may be lost.",
@@ -65,7 +74,7 @@ impl Case<'_> {
             )),
             None => {
                 advice.push("An unclean election has nobody to choose now: no other replica is available.".into());
-                let later = stale.by_ref().filter(|broker| !partition.last_known_elr().contains(broker));
+                let later = stale.by_ref().filter(|broker| !last_known_elr.contains(broker));
                 advice.extend(later.map(|broker| {
                     let verb = if is_configured {
                         "Kafka will elect it, as unclean elections are on"
