@@ -277,6 +277,9 @@ pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
             left.offset,
             risk.led_until.offset
         ),
+        Some(left) if left == risk.led_until => {
+            "was in the ISR until the partition went offline, so only writes that it had not flushed may be lost".into()
+        }
         Some(left) => format!(
             "was out of the ISR for {}, so writes from the {} between offsets {} and {} may be lost",
             duration(now.since(left)),

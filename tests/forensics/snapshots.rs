@@ -49,6 +49,7 @@ fn lists_that_outlive_elr_are_ignored() {
     // ELR is switched off after the snapshot at 268, while broker 12 is in the ELR of `before-14-0`.
     let (stale, node) = ("fixtures/upgrade/node-1", Scratch::of("upgrade/node-1"));
     let why = kraftlog(&format!("why before-14-0 {stale}")).exits(0).prints("ISR none; min ISR 1");
+    let why = why.prints("was in the ISR until the partition went offline");
     assert!(!why.prints("ELR is off").stdout.contains("Kafka elects the last leader"));
     // This empties the ELRs, as Kafka's next snapshot would.
     let clear_elr = record(28, &[&[1]]);
