@@ -1,6 +1,6 @@
 //! Makes the workloads, runs Kafka's tools and kraftlog side by side, and prints the tables of `docs/benchmarks.md`.
 //!
-//! `cargo bench -- [kafka] [small] [growth] [produce] [live]` runs some parts only. The workloads stay in
+//! `cargo bench -- [kafka] [small] [growth] [seeks] [produce] [live]` runs some parts only. The workloads stay in
 //! `$BENCH_DIR`, or else below `target/`.
 
 mod measure;
@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use measure::{Cost, cost, output_of};
+use measure::{Conversation, Cost, cost, output_of};
 use workload::Shape;
 
 const KRAFTLOG: &str = env!("CARGO_BIN_EXE_kraftlog");
@@ -35,10 +35,11 @@ const READERS: &[&str] = &[
 type Part = fn(&Bench) -> io::Result<()>;
 
 fn main() -> io::Result<()> {
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 6] = [
         ("kafka", Bench::against_kafka),
         ("small", Bench::small_log),
         ("growth", Bench::growth),
+        ("seeks", Bench::seeks),
         ("produce", Bench::produce),
         ("live", Bench::live),
     ];
@@ -135,6 +136,24 @@ impl Bench {
         for reader in READERS {
             let (small, large) = (ours(&reader.replace("{}", "churn1"))?, ours(&reader.replace("{}", "churn10"))?);
             println!("| {} | {small} | {large} | {:.1}× |", label(reader), large.seconds / small.seconds);
+        }
+        Ok(())
+    }
+
+    fn seeks(&self) -> io::Result<()> {
+        const SEEKS: u64 = 60;
+        const RECORDS: u64 = 19_000_000;
+        heading(&["In the shell, churn 10", "Slowest", "Share of a full replay"]);
+        let (replay, mut shell) = (ours("show brokers churn10")?, Conversation::with(&[KRAFTLOG, "shell", "churn10"])?);
+        // The first answer waits for the load.
+        shell.seconds_for("pwd")?;
+        let browsing = ["ls /topics", "ls /topics/topic-7", "cat /topics/topic-7", "cat /brokers/11"].map(String::from);
+        // Steps of 37 sixtieths go all over the log, forwards and backwards.
+        let seeks = (1..=SEEKS).map(|turn| format!("seek {}", turn * 37 % SEEKS * RECORDS / SEEKS));
+        for (work, lines) in [("`ls` and `cat`", browsing.to_vec()), ("`seek`", seeks.collect())] {
+            let slowest =
+                lines.iter().try_fold(0.0, |most, line| shell.seconds_for(line).map(|took| took.max(most)))?;
+            println!("| {work} | {:.0} ms | {:.1}% |", slowest * 1000.0, 100.0 * slowest / replay.seconds);
         }
         Ok(())
     }

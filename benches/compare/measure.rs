@@ -1,8 +1,8 @@
 //! Wall time through hyperfine, and peak heap through `/proc`.
 
 use std::fmt;
-use std::io;
-use std::process::{Command, Stdio};
+use std::io::{self, BufRead, BufReader, Lines, Write};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// Runs are repeated until they add up to about this.
@@ -57,6 +57,33 @@ fn peak_heap(line: &str) -> io::Result<f64> {
         std::thread::sleep(Duration::from_millis(2));
     }
     Ok(peak_kibibytes as f64 * 1024.0 / 1e6)
+}
+
+/// A shell that gets its commands one at a time.
+pub struct Conversation {
+    commands: ChildStdin,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Conversation {
+    pub fn with(words: &[&str]) -> io::Result<Self> {
+        let mut command = Command::new(words[0]);
+        let child =
+            command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (commands, answers) = child.stdin.zip(child.stdout).expect("both are piped");
+        Ok(Self { commands, answers: BufReader::new(answers).lines() })
+    }
+
+    /// How long it takes until a command after `line` answers.
+    pub fn seconds_for(&mut self, line: &str) -> io::Result<f64> {
+        let started = Instant::now();
+        writeln!(self.commands, "{line}\ncd /topicIds\npwd\ncd /")?;
+        let mut answers = self.answers.by_ref().map_while(Result::ok);
+        let is_answered = answers.any(|answer| answer == "/topicIds");
+        is_answered
+            .then(|| started.elapsed().as_secs_f64())
+            .ok_or(io::Error::other(format!("the shell ended at {line}")))
+    }
 }
 
 /// The standard output of a command that must succeed.
