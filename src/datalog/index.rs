@@ -51,7 +51,7 @@ impl<const WIDTH: usize> Index<WIDTH> {
 
     /// The entries before the zeros. As in Kafka, the first slot counts even if it is zero.
     fn written<T>(&self, entry: impl Fn(&[u8; WIDTH]) -> (Offset, T)) -> impl Iterator<Item = (Offset, T)> {
-        let entries = self.slots().iter().map(move |slot| entry(slot)).enumerate();
+        let entries = self.slots().iter().map(entry).enumerate();
         entries.take_while(|(index, (offset, _))| *index == 0 || *offset != self.base).map(|(_, entry)| entry)
     }
 }

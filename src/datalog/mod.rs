@@ -153,7 +153,10 @@ fn say(sink: Sink<'_>, line: String) -> Result<(), DumpError> {
 /// Reads the bytes as every kind of file, with every decoder.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
-    let sink: Sink<'_> = &mut |text| str::from_utf8(text).map(drop).or_else(|error| panic!("not UTF-8: {error}"));
+    let sink: Sink<'_> = &mut |text| {
+        str::from_utf8(text).expect("the output is UTF-8");
+        Ok(())
+    };
     let (input, findings) = (Input::in_memory(data), &mut Findings::default());
     let mut options = Options {
         is_deep: true,
