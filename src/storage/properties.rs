@@ -81,6 +81,7 @@ impl Properties {
         self.get(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
     }
 
+    #[cfg(any(test, feature = "network"))]
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
         self.entries.iter().map(|(key, property)| (key.as_str(), property))
     }
