@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::{Code, Finding, Severity};
 use crate::format::NodeConfig;
+pub use crate::storage::config::VOTERS;
+use crate::storage::config::split_voter;
 use crate::storage::properties::Quirk;
 use crate::storage::{Node, Properties, ServerConfig};
 use crate::wire::NodeId;
 use crate::words;
 
-pub const VOTERS: &str = "controller.quorum.voters";
 const FETCH_TIMEOUT: (&str, i32) = ("controller.quorum.fetch.timeout.ms", 2000);
 const ELECTION_TIMEOUT: (&str, i32) = ("controller.quorum.election.timeout.ms", 1000);
 
@@ -71,8 +72,7 @@ impl<'a> Settings<'a> {
 
     /// The static voters with their `HOST:PORT`, sorted.
     pub fn voters(&self) -> Vec<(NodeId, &'a str)> {
-        let voter = |item: &'a str| item.split_once('@').and_then(|(id, address)| Some((id.parse().ok()?, address)));
-        let mut voters: Vec<_> = self.list(VOTERS).filter_map(voter).collect();
+        let mut voters: Vec<_> = self.list(VOTERS).filter_map(split_voter).collect();
         voters.sort_unstable();
         voters
     }

@@ -5,7 +5,7 @@ use super::survey::Survey;
 use crate::record::control::{KRaftVersion, Voter, Voters};
 use crate::record::{Record, Versioned};
 use crate::state::{Focus, Image, Quorum, Replay, restore};
-use crate::storage::{Log, Node};
+use crate::storage::{Log, Node, ServerConfig};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// Nodes that we were not shown may have held elections since, and reusing an epoch forks a log in silence.
@@ -71,8 +71,7 @@ impl Electorate {
         if let Some(voters) = &quorum.voters {
             return Self(voters.iter().map(|voter| (voter.voter_id, voter.voter_directory_id)).collect());
         }
-        let configured = node.config.iter().flat_map(|config| config.properties.list("controller.quorum.voters"));
-        let configured = configured.filter_map(|voter| voter.split_once('@')?.0.trim().parse().ok()).collect();
+        let configured = node.config.as_ref().map(ServerConfig::voter_ids).unwrap_or_default();
         let remembered = node.quorum_state().ok().flatten().map(|state| state.voters).unwrap_or_default();
         let ids = [configured, remembered, quorum.voter_ids()].into_iter().find(|ids| !ids.is_empty());
         Self(ids.into_iter().flatten().map(|id| (id, Uuid::ZERO)).collect())

@@ -6,10 +6,10 @@ use super::listener::{Listener, host_and_port, static_voter};
 use super::{Refusal, java, providers};
 use crate::record::codes::SECURITY_PROTOCOL;
 use crate::storage::Properties;
+use crate::storage::config::{DEFAULT_LOG_DIRECTORY, VOTERS};
 use crate::storage::properties::Quirk;
 use crate::wire::NodeId;
 
-const VOTERS: &str = "controller.quorum.voters";
 const BOOTSTRAP_SERVERS: &str = "controller.quorum.bootstrap.servers";
 const CONTROLLER_NAMES: &str = "controller.listener.names";
 const PROTOCOL_MAP: &str = "listener.security.protocol.map";
@@ -78,13 +78,14 @@ impl NodeConfig {
         if voters.is_empty() && servers.unwrap_or_default().is_empty() {
             return Err(invalid(format!("the configuration sets neither {BOOTSTRAP_SERVERS} nor {VOTERS}")));
         }
-        if !voters.is_empty() && voters.contains(&node_id) != is_controller {
+        let voter_address = voters.iter().find(|(id, _)| *id == node_id).map(|(_, address)| address.clone());
+        if !voters.is_empty() && voter_address.is_some() != is_controller {
             let fault = if is_controller { "a controller, but is not" } else { "only a broker, but is" };
             return Err(invalid(format!("node {node_id} is {fault} in {VOTERS}")));
         }
 
         let data_directories = settings.list("log.dirs")?.or(settings.list("log.dir")?);
-        let data_directories = data_directories.unwrap_or_else(|| vec!["/tmp/kafka-logs".into()]);
+        let data_directories = data_directories.unwrap_or_else(|| vec![DEFAULT_LOG_DIRECTORY.into()]);
         let first = data_directories.first().ok_or_else(|| invalid("log.dirs is empty"))?;
         let metadata_directory = settings.text("metadata.log.dir")?.unwrap_or_else(|| first.clone());
         if metadata_directory.is_empty() {
@@ -110,10 +111,6 @@ impl NodeConfig {
         }
         let own = listeners.for_controller().filter(|_| is_controller);
         let has_host = |listener: &&Listener| !["", ALL_INTERFACES].contains(&listener.host.as_str());
-        let voter_address = settings.list(VOTERS)?.into_iter().flatten().find_map(|voter| {
-            let (_, address) = voter.split_once('@').filter(|_| static_voter(&voter) == Some(node_id))?;
-            host_and_port(address).map(|(host, port)| (host.into(), port))
-        });
         Ok(Self {
             node_id,
             is_controller,

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use crate::storage::config::split_voter;
 use crate::wire::NodeId;
 
 /// An item of `listeners` or `advertised.listeners`.
@@ -40,7 +41,7 @@ pub fn host_and_port(text: &str) -> Option<(&str, u16)> {
 }
 
 /// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`.
-pub fn static_voter(text: &str) -> Option<NodeId> {
-    let (id, address) = text.split_once('@')?;
-    host_and_port(address).and(id.parse().ok())
+pub fn static_voter(text: &str) -> Option<(NodeId, (String, u16))> {
+    let (id, address) = split_voter(text)?;
+    host_and_port(address).map(|(host, port)| (id, (host.into(), port)))
 }

@@ -12,6 +12,7 @@ use super::api::{self, Api};
 use super::connection::Connection;
 use super::error::Trouble;
 use super::{Address, Client, ClientFile, LiveError, replies};
+use crate::storage::config::stated_metadata_directory;
 use crate::storage::{MetaProperties, SourceFile, names};
 use crate::wire::{NodeId, Uuid};
 
@@ -34,10 +35,8 @@ impl Candidate {
         if !file.list("process.roles").contains(&"controller") {
             return Err(file.invalid("process.roles", "does not include controller", GIVE_ITS_FILE));
         }
-        let directory =
-            ["metadata.log.dir", "log.dirs", "log.dir"].iter().find_map(|key| file.list(key).first().copied());
-        let directory =
-            directory.ok_or_else(|| file.invalid("log.dirs", "is not set, nor is metadata.log.dir", GIVE_ITS_FILE))?;
+        let directory = stated_metadata_directory(&file.properties)
+            .ok_or_else(|| file.invalid("log.dirs", "is not set, nor is metadata.log.dir", GIVE_ITS_FILE))?;
         let unformatted = |problem: String| {
             LiveError::setting(problem, "run this on the new controller's machine, once its directory is formatted")
         };

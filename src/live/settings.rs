@@ -16,7 +16,7 @@ use crate::storage::{Properties, StorageError, limits};
 #[derive(Default)]
 pub struct ClientFile {
     pub path: PathBuf,
-    properties: Properties,
+    pub(super) properties: Properties,
     filled_in: BTreeMap<String, String>,
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustix::process::{Flock, FlockType, fcntl_getlk};
 
 use super::names::{self, split_partition};
-use super::{Folder, Log, MetaProperties, Properties, QuorumState, Snapshot, SourceFile, StorageError};
+use super::{Folder, Log, MetaProperties, QuorumState, ServerConfig, Snapshot, StorageError};
 use crate::wire::{NodeId, Uuid};
 
 /// How much of the node the SOURCE holds. A file outside that is not missing.
@@ -67,46 +67,6 @@ pub fn is_locked(directory: &Path) -> bool {
     let path = directory.join(names::LOCK);
     let holder = |file: File| fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok().flatten();
     path.is_file() && File::open(path).ok().and_then(holder).is_some()
-}
-
-/// A `server.properties`.
-#[derive(Debug, Clone)]
-pub struct ServerConfig {
-    pub path: PathBuf,
-    pub properties: Properties,
-}
-
-impl ServerConfig {
-    pub fn read(file: &SourceFile) -> Result<Self, StorageError> {
-        Ok(Self { path: file.path.clone(), properties: Properties::read(file)? })
-    }
-
-    /// Whether it is a server's configuration, and not some other properties file.
-    pub fn is_for_server(&self) -> bool {
-        let keys = ["log.dirs", "log.dir", "metadata.log.dir", "process.roles", "zookeeper.connect"];
-        keys.iter().any(|key| self.properties.get(key).is_some())
-    }
-
-    /// `log.dirs`, as written.
-    pub fn data_directories(&self) -> Vec<&str> {
-        let configured =
-            ["log.dirs", "log.dir"].iter().map(|key| self.properties.list(key)).find(|list| !list.is_empty());
-        configured.unwrap_or_else(|| vec!["/tmp/kafka-logs"])
-    }
-
-    /// The directories that Kafka uses, as written, with the metadata log's first.
-    pub fn directories(&self) -> Vec<&str> {
-        let mut directories: Vec<&str> =
-            self.properties.get("metadata.log.dir").filter(|path| !path.is_empty()).into_iter().collect();
-        if directories.is_empty() || self.properties.list("process.roles") != ["controller"] {
-            for directory in self.data_directories() {
-                if !directories.iter().any(|known| Path::new(known) == Path::new(directory)) {
-                    directories.push(directory);
-                }
-            }
-        }
-        directories
-    }
 }
 
 #[derive(Debug, Clone)]
