@@ -2,11 +2,17 @@
 
 mod support;
 
-use std::process::Command;
+use std::fs::File;
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use support::{BINARY, Output, Scratch, command, edit, fixture};
 
 const SEGMENT: &str = "orders-0/00000000000000000000.log";
+/// Only a test that fails waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Kafka's arguments, exit status and standard output.
 fn answer(name: &str) -> (String, i32, String) {
@@ -120,6 +126,40 @@ fn a_segment_of_many_chunks_is_printed_in_order() {
     };
     let wanted = (0..COPIES).flat_map(|copy| once.lines().skip(2).map(move |line| moved(line, copy * size)));
     assert!(got.lines().skip(2).eq(wanted));
+}
+
+#[test]
+fn progress_shows_at_a_terminal_and_leaves_the_output_alone() {
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{self, OpenptFlags};
+    let copy = Scratch::of("dump-log/files/orders-0");
+    let segment = copy.path.join("00000000000000000000.log");
+    edit(&segment, |bytes| *bytes = bytes.repeat(1000));
+    let line = format!("--files {}", segment.display());
+
+    let mut screen = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+    pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let device = rustix::fs::open(pty::ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+    let mut dump = command();
+    dump.arg("dump-log").args(line.split(' ')).env("TERM", "xterm").env_remove("NO_COLOR");
+    let child = dump.stdout(Stdio::piped()).stderr(device).spawn().unwrap();
+    drop(dump);
+
+    // Nobody reads the pipe yet, so the dump lasts until the bar has been seen.
+    let (sender, seen) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = [0; 4096];
+        while let Ok(count @ 1..) = screen.read(&mut bytes) {
+            let _ = sender.send(String::from_utf8_lossy(&bytes[..count]).into_owned());
+        }
+    });
+    let mut shown = String::new();
+    while !shown.contains("reading") {
+        shown += &seen.recv_timeout(PATIENCE).expect("no bar appeared");
+    }
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stdout == dump_log(&line).stdout.as_bytes());
 }
 
 #[test]

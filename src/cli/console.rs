@@ -74,8 +74,22 @@ impl Console {
         self.progress = Progress::of(log);
     }
 
+    /// Like [`Self::watch`], for files that are no metadata log.
+    pub fn watch_bytes(&mut self, total_bytes: u64, bytes_done: impl Fn() -> u64 + Send + 'static) {
+        self.progress = Progress::new("reading", total_bytes, bytes_done);
+    }
+
     pub fn stop_watching(&mut self) {
         self.progress = None;
+    }
+
+    /// Writes UTF-8 text as it is, except that a terminal gets control characters escaped.
+    pub fn write_verbatim(&mut self, text: &[u8]) -> io::Result<()> {
+        if !self.is_terminal {
+            return self.write_all(text);
+        }
+        let text = String::from_utf8_lossy(text);
+        self.write_all(text.split('\n').map(escape).collect::<Vec<_>>().join("\n").as_bytes())
     }
 
     /// Ends a list, and says if it is empty or if columns did not fit. `nothing` is such as `no offline partitions`.

@@ -18,6 +18,7 @@ mod segment;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 
 use self::input::Input;
 use crate::advice::Advice;
@@ -100,7 +101,15 @@ impl Advice for DumpError {
 }
 
 /// Prints all that follows a file's `Dumping` line. Its name decides how it is read.
-pub fn dump(path: &Path, options: &Options, sink: Sink<'_>, findings: &mut Findings) -> Result<(), DumpError> {
+///
+/// `bytes_done` grows as a segment or checkpoint is printed.
+pub fn dump(
+    path: &Path,
+    options: &Options,
+    sink: Sink<'_>,
+    findings: &mut Findings,
+    bytes_done: &AtomicU64,
+) -> Result<(), DumpError> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let misnamed = |wanted| DumpError::Misnamed { path: path.into(), wanted };
     let stem = name.split('.').next().unwrap_or_default();
@@ -109,11 +118,11 @@ pub fn dump(path: &Path, options: &Options, sink: Sink<'_>, findings: &mut Findi
     match name.rsplit_once('.').map(|(_, suffix)| suffix) {
         Some("log") => {
             say(sink, format!("Log starting offset: {}", base_offset()?))?;
-            segment::dump(&Input::open(path)?, options, sink, findings)
+            segment::dump(&Input::open(path)?, options, sink, findings, bytes_done)
         }
         Some("checkpoint") => {
             say(sink, checkpoint_heading(&name).ok_or_else(|| misnamed("an offset and an epoch"))?)?;
-            segment::dump(&Input::open(path)?, options, sink, findings)
+            segment::dump(&Input::open(path)?, options, sink, findings, bytes_done)
         }
         Some("index") => {
             let (base, log) = (base_offset()?, sibling(".log")?);
@@ -169,7 +178,7 @@ pub fn fuzz(data: &[u8]) {
     };
     for decoder in [Decoder::Text, Decoder::ClusterMetadata, Decoder::Offsets, Decoder::TransactionLog] {
         options.decoder = Some(decoder);
-        drop(segment::dump(&input, &options, sink, findings));
+        drop(segment::dump(&input, &options, sink, findings, &AtomicU64::new(0)));
     }
     drop((producer::dump_aborted(&input, sink), producer::dump_snapshot(&input, sink, findings)));
     let tail = Input::in_memory(&data[data.len().saturating_sub(24)..]);
@@ -183,7 +192,6 @@ mod tests {
     use std::path::Path;
 
     #[test]
-
     fn mangled_files_never_panic() {
         let mut rng = fastrand::Rng::with_seed(3);
         let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/dump-log/files").read_dir().unwrap();

@@ -1,6 +1,7 @@
 //! Segments and checkpoints: cut into chunks of whole batches, printed on several cores, and written in order.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::frame::{Reason, batch_size};
 use super::input::Input;
@@ -65,7 +66,13 @@ impl Chunk {
     }
 }
 
-pub fn dump(input: &Input, options: &Options, sink: Sink<'_>, findings: &mut Findings) -> Result<(), DumpError> {
+pub fn dump(
+    input: &Input,
+    options: &Options,
+    sink: Sink<'_>,
+    findings: &mut Findings,
+    bytes_done: &AtomicU64,
+) -> Result<(), DumpError> {
     let limit = options.max_bytes.map_or(input.size, |most| most.min(input.size));
     let (spare, mut position, mut last_offset) = (RefCell::new(Vec::<Chunk>::new()), 0, None);
     let feed = |submit: &mut dyn FnMut(Chunk) -> Result<(), DumpError>| loop {
@@ -84,6 +91,7 @@ pub fn dump(input: &Input, options: &Options, sink: Sink<'_>, findings: &mut Fin
             return Err(input.damaged(chunk.position + chunk.done as u64, reason));
         }
         if chunk.done == chunk.end {
+            bytes_done.fetch_add(chunk.end as u64, Ordering::Relaxed);
             spare.borrow_mut().push(chunk);
             return Ok(());
         }

@@ -9,13 +9,11 @@ use crate::render::text::escape;
 
 /// Writes lines to standard error without a label.
 pub fn complain(console: &mut Console, lines: impl IntoIterator<Item = String>) {
-    let mut lines = lines.into_iter().peekable();
-    if lines.peek().is_some() {
-        // Data first, so that the two streams appear in order. A failure here recurs at the next write.
-        let _ = console.flush();
-        let mut stderr = BufWriter::new(io::stderr().lock());
-        let _ = lines.try_for_each(|line| writeln!(stderr, "{}", escape(&line)));
-    }
+    console.stop_watching();
+    // Data first, so that the two streams appear in order. A failure here recurs at the next write.
+    let _ = console.flush();
+    let mut stderr = BufWriter::new(io::stderr().lock());
+    let _ = lines.into_iter().try_for_each(|line| writeln!(stderr, "{}", escape(&line)));
 }
 
 /// One kind of finding after another, each for all files.

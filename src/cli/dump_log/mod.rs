@@ -5,6 +5,8 @@ mod findings;
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::{Args, Subcommand, ValueHint};
 
@@ -122,19 +124,9 @@ impl DumpLog {
         if let Some(first) = self.ignored.first() {
             console.warn(format!("like Kafka's tool, this ignores '{first}'; --files takes one list, with commas"));
         }
+        let paths: Vec<String> = java::split(files, ',').into_iter().map(java::path).collect();
         let mut all = Vec::new();
-        let outcome = java::split(files, ',').into_iter().map(java::path).try_for_each(|path| {
-            console.write_verbatim(format!("Dumping {path}\n").as_bytes())?;
-            let mut found = Findings::default();
-            let dumped =
-                datalog::dump(Path::new(&path), &options, &mut |text| console.write_verbatim(text), &mut found);
-            findings::complain(console, found.skipped.take());
-            all.push((path, found));
-            dumped.map_err(|error| match error {
-                DumpError::Output(error) => error.into(),
-                error => Failure::from(error),
-            })
-        });
+        let outcome = dump_each(&paths, &options, console, &mut all);
         if !matches!(outcome, Err(Failure::ClosedPipe)) {
             findings::report(console, &all);
         }
@@ -179,4 +171,33 @@ impl DumpLog {
             Ok(prints_text.then_some(Decoder::Text))
         }
     }
+}
+
+/// Stops at the first file that fails. What was found up to there is in `all`.
+fn dump_each(paths: &[String], options: &Options, console: &mut Console, all: &mut Vec<(String, Findings)>) -> Outcome {
+    let sizes: Vec<u64> = paths.iter().map(|path| Path::new(path).metadata().map_or(0, |file| file.len())).collect();
+    let (bytes_done, mut bytes_behind) = (Arc::new(AtomicU64::new(0)), 0);
+    let watch = |console: &mut Console| {
+        let bytes_done = Arc::clone(&bytes_done);
+        console.watch_bytes(sizes.iter().sum(), move || bytes_done.load(Ordering::Relaxed));
+    };
+    watch(console);
+    for (path, size) in paths.iter().zip(&sizes) {
+        console.write_verbatim(format!("Dumping {path}\n").as_bytes())?;
+        let mut found = Findings::default();
+        let dumped =
+            datalog::dump(Path::new(path), options, &mut |text| console.write_verbatim(text), &mut found, &bytes_done);
+        if let Some(reason) = found.skipped.take() {
+            findings::complain(console, [reason]);
+            watch(console);
+        }
+        all.push((path.clone(), found));
+        dumped.map_err(|error| match error {
+            DumpError::Output(error) => error.into(),
+            error => Failure::from(error),
+        })?;
+        bytes_behind += size;
+        bytes_done.store(bytes_behind, Ordering::Relaxed);
+    }
+    Ok(())
 }

@@ -3,7 +3,6 @@
 mod arguments;
 mod format;
 mod lookup;
-mod verbatim;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
