@@ -166,6 +166,17 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
 }
 
 #[test]
+fn a_provider_fills_in_a_directory_but_reads_no_endless_file() {
+    let provider =
+        "config.providers=f\nconfig.providers.f.class=org.apache.kafka.common.config.provider.FileConfigProvider\n";
+    let with_file = |file| Host::combined(&format!("{STATIC}{provider}log.dirs=${{f:{file}:disks}}\n"));
+    with_file("/dev/zero").storage(FORMAT).exits(1).says("cannot fill in").says("past a limit");
+    let host = with_file("site");
+    fs::write(host.path("site"), "disks=c").unwrap();
+    host.storage(FORMAT).exits(0).prints("Formatting metadata directory c ");
+}
+
+#[test]
 fn scram_secrets_are_written_but_never_printed() {
     let host = Host::combined(STATIC);
     let refused = host.storage(&format!("{FORMAT} -S SCRAM-SHA-256=[name=alice,password=open,sesame]")).exits(1);

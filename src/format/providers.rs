@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Refusal;
-use crate::storage::Properties;
+use crate::storage::{Properties, config};
 
 const PACKAGE: &str = "org.apache.kafka.common.config.provider.";
 
@@ -32,7 +32,7 @@ pub fn resolve(properties: &Properties, key: &str) -> Result<Option<String>, Ref
 
 fn look_up(class: &str, reference: &str) -> Result<String, String> {
     let (path, name) = reference.split_once(':').unwrap_or(("", reference));
-    let read = |path: &Path| std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()));
+    let read = |path: &Path| config::read_file(path).map_err(|error| error.to_string());
     match class.strip_prefix(PACKAGE) {
         Some("EnvVarConfigProvider") => std::env::var(name).map_err(|error| error.to_string()),
         Some("DirectoryConfigProvider") => Ok(String::from_utf8_lossy(&read(&Path::new(path).join(name))?).into()),

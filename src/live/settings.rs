@@ -10,7 +10,7 @@ use super::sasl::Login;
 use super::{LiveError, tls};
 use crate::format::providers;
 use crate::storage::properties::Quirk;
-use crate::storage::{Properties, StorageError, limits};
+use crate::storage::{Properties, config};
 
 /// The values of a `--command-config` file, with its `${provider:...}` variables filled in.
 #[derive(Default)]
@@ -81,20 +81,9 @@ fn read_properties(path: &Path) -> Result<Properties, LiveError> {
     Properties::parse(&read_small(path)?).map_err(malformed)
 }
 
-/// Reads to the end rather than by size, so that a secret can come through a pipe.
 pub(super) fn read_small(path: &Path) -> Result<Vec<u8>, LiveError> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(limits::TEXT_FILE_BYTES + 1).read_to_end(&mut bytes));
     let hint = "check the path and its permissions; a relative one starts at the working directory";
-    match read {
-        Err(error) => Err(LiveError::setting(StorageError::reading(path)(error), hint)),
-        Ok(size) if size as u64 > limits::TEXT_FILE_BYTES => {
-            Err(LiveError::setting(format!("{} is too large to be a configuration or a store", path.display()), hint))
-        }
-        Ok(_) => Ok(bytes),
-    }
+    config::read_file(path).map_err(|error| LiveError::setting(error, hint))
 }
 
 pub struct Settings {

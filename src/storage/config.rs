@@ -1,9 +1,13 @@
 //! A `server.properties`, and the settings in it that several commands read.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::limits::TEXT_FILE_BYTES;
 use super::{Properties, SourceFile, StorageError};
 use crate::wire::NodeId;
+use crate::words;
 
 pub const VOTERS: &str = "controller.quorum.voters";
 /// Where Kafka keeps its logs if nothing else is set.
@@ -68,6 +72,17 @@ fn stated_data_directories(properties: &Properties) -> Option<Vec<&str>> {
 pub fn split_voter(item: &str) -> Option<(NodeId, &str)> {
     let (id, address) = item.split_once('@')?;
     Some((id.parse().ok()?, address))
+}
+
+/// A configuration, or a file that one names. It is read to its end and not by size, so that it can be a pipe.
+pub fn read_file(path: &Path) -> Result<Vec<u8>, StorageError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(StorageError::reading(path))? as u64 > TEXT_FILE_BYTES {
+        let limit = format!("it has more than {}", words::size(TEXT_FILE_BYTES));
+        return Err(StorageError::PastLimit { path: path.to_owned(), limit });
+    }
+    Ok(bytes)
 }
 
 #[cfg(test)]

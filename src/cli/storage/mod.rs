@@ -5,7 +5,7 @@ mod format;
 mod lookup;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 
@@ -13,7 +13,7 @@ pub use self::arguments::translate;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
 use crate::format::{NodeConfig, Survey, random};
-use crate::storage::StorageError;
+use crate::storage::config;
 use crate::words;
 
 #[derive(Subcommand)]
@@ -82,21 +82,10 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     fn read(&self, console: &mut Console) -> Outcome<NodeConfig> {
-        let bytes = read_small(&self.config, "give --config the node's server.properties")?;
+        let bytes = config::read_file(&self.config)
+            .map_err(|error| Failure::new(error, "give --config the node's server.properties"))?;
         NodeConfig::misreadings(&bytes).iter().for_each(|misreading| console.warn(misreading));
         Ok(NodeConfig::parse(&bytes)?)
-    }
-}
-
-/// Reads to the end and not by size, so that `<(envsubst <template)` works.
-fn read_small(path: &Path, hint: &str) -> Outcome<Vec<u8>> {
-    use std::io::Read;
-    let (mut bytes, limit) = (Vec::new(), crate::storage::limits::TEXT_FILE_BYTES);
-    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-    match read.map_err(StorageError::reading(path)) {
-        Ok(size) if size as u64 <= limit => Ok(bytes),
-        Ok(_) => Err(Failure::new(format!("{} has more than {}", path.display(), words::size(limit)), hint)),
-        Err(error) => Err(Failure::new(error, hint)),
     }
 }
 
