@@ -10,6 +10,7 @@ mod damage;
 mod discover;
 mod error;
 mod file;
+mod finder;
 mod folder;
 pub mod limits;
 mod log;
