@@ -31,7 +31,7 @@ impl Listener {
     }
 }
 
-/// Reads `HOST:PORT`, where an IPv6 host may stand in brackets.
+/// Reads `HOST:PORT`, where an IPv6 host may stand in brackets. Any `NAME://` before it is skipped.
 pub fn host_and_port(text: &str) -> Option<(&str, u16)> {
     let (host, port) = text.rsplit_once("://").map_or(text, |(_, address)| address).rsplit_once(':')?;
     let host = host.strip_prefix('[').unwrap_or(host);

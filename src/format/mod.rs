@@ -6,7 +6,7 @@ mod credential;
 pub mod features;
 mod info;
 pub mod java;
-mod listener;
+pub mod listener;
 pub mod meta;
 mod plan;
 pub mod providers;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::format::listener::host_and_port;
+use crate::storage::config::split_voter;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Address {
     pub host: String,
@@ -9,24 +12,16 @@ pub struct Address {
 }
 
 impl Address {
-    /// From a reply, in which either part may be unset.
+    /// `None` if either part is unset, as in a reply it may be.
     pub(super) fn advertised(host: &str, port: impl TryInto<u16>) -> Option<Self> {
         Some(Self { host: host.to_owned(), port: port.try_into().ok()? }).filter(|_| !host.is_empty())
-    }
-
-    /// Reads `host:port` or `[v6]:port`, where the host may be empty.
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let (host, port) = text.rsplit_once(':')?;
-        let host = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
-        let is_host = host.chars().all(|character| character.is_ascii_alphanumeric() || "-._%:".contains(character));
-        Some(Self { host: host.to_owned(), port: port.parse().ok()? }).filter(|_| is_host)
     }
 
     /// Reads a bootstrap list. An item may be pasted from `listeners` or from `controller.quorum.voters`.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
         let parse = |item: &str| {
-            let bare = item.split_once("://").or_else(|| item.split_once('@')).map_or(item, |(_, bare)| bare);
-            let address = Self::parse(bare).filter(|address| !address.host.is_empty());
+            let address = host_and_port(split_voter(item).map_or(item, |(_, address)| address));
+            let address = address.and_then(|(host, port)| Self::advertised(host, port));
             address.ok_or_else(|| format!("'{item}' is not HOST:PORT"))
         };
         let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());

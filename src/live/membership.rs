@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use kafka_protocol::ResponseError;
-use kafka_protocol::messages::add_raft_voter_request::Listener;
-use kafka_protocol::messages::{AddRaftVoterRequest, RemoveRaftVoterRequest, UnregisterBrokerRequest};
+use kafka_protocol::messages::{
+    AddRaftVoterRequest, RemoveRaftVoterRequest, UnregisterBrokerRequest, add_raft_voter_request,
+};
 use kafka_protocol::protocol::Encodable;
 
 use super::address::Endpoint;
@@ -12,6 +13,7 @@ use super::api::{self, Api};
 use super::connection::Connection;
 use super::error::Trouble;
 use super::{Address, Client, ClientFile, LiveError, replies};
+use crate::format::listener::Listener;
 use crate::storage::config::stated_metadata_directory;
 use crate::storage::{MetaProperties, SourceFile, names};
 use crate::wire::{NodeId, Uuid};
@@ -57,7 +59,7 @@ impl Candidate {
 
     pub fn add(&self, client: &mut Client) -> Result<(), LiveError> {
         let listener = |Endpoint { listener, address }: &Endpoint| {
-            Listener::default()
+            add_raft_voter_request::Listener::default()
                 .with_name(api::text(listener))
                 .with_host(api::text(&address.host))
                 .with_port(address.port)
@@ -84,13 +86,10 @@ fn controller_endpoints(file: &ClientFile) -> Result<Vec<Endpoint>, LiveError> {
     let mut listeners = Vec::new();
     for key in ["advertised.listeners", "listeners"] {
         for item in file.list(key) {
-            let parts = item.split_once("://").and_then(|(name, address)| Some((name, Address::parse(address)?)));
-            let (name, mut address) =
-                parts.ok_or_else(|| file.invalid(key, format!("has '{item}'"), "write NAME://HOST:PORT"))?;
-            if address.host.is_empty() {
-                address.host = "localhost".into();
-            }
-            listeners.push(Endpoint { listener: name.to_uppercase(), address });
+            let Listener { name, host, port } = Listener::parse(item)
+                .ok_or_else(|| file.invalid(key, format!("has '{item}'"), "write NAME://HOST:PORT"))?;
+            let host = if host.is_empty() { "localhost".into() } else { host };
+            listeners.push(Endpoint { listener: name, address: Address { host, port } });
         }
     }
     let find = |name: &str| {
