@@ -39,6 +39,8 @@ import org.apache.kafka.server.common.ApiMessageAndVersion;
 /** One segment from the newest release's batch builder, with what no current broker would write. */
 public final class Samples {
     public static final List<String> CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
+    /** Those that magic 0 and 1 allow. */
+    public static final List<String> LEGACY_CODECS = List.of("none", "gzip", "snappy", "lz4");
     public static final Class<?> GROUP_RECORDS = org.apache.kafka.coordinator.group.generated.CoordinatorRecordType.class;
     public static final Class<?> TRANSACTION_RECORDS = org.apache.kafka.coordinator.transaction.generated.CoordinatorRecordType.class;
 

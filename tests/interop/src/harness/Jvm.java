@@ -34,8 +34,14 @@ public final class Jvm {
     }
 
     /** A server that logs at info level to its stderr, and halts if the harness dies. */
-    public static Command server(Scope scope, List<String> options, String mainClass, Object... arguments) {
-        return scope.command(command(List.of(LOG_INFO)), options, Tethered.class.getName(), mainClass, Arrays.asList(arguments)).keepStdinOpen();
+    public static Command server(Scope scope, String mainClass, Object... arguments) {
+        return scope.command(command(List.of(LOG_INFO)), Tethered.class.getName(), mainClass, Arrays.asList(arguments)).keepStdinOpen();
+    }
+
+    /** Kafka's part of the classpath, without the harness's folders. */
+    public static String jars() {
+        return String.join(File.pathSeparator, Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> entry.endsWith(".jar")).toList());
     }
 
     /** Once for each release, records the classes that a node loads. Later starts map them and are faster. */
@@ -48,9 +54,7 @@ public final class Jvm {
         cluster.format();
         Path partial = CACHE.resolve("classes-" + ProcessHandle.current().pid() + ".jsa");
         // An archive serves any classpath that begins with its own, which may hold only jars.
-        String jars = String.join(File.pathSeparator, Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> entry.endsWith(".jar")).toList());
-        Child child = scope.command(JAVA, "-XX:ArchiveClassesAtExit=" + partial, LOG_INFO, "-classpath", jars, "kafka.Kafka", node.config()).start();
+        Child child = scope.command(JAVA, "-XX:ArchiveClassesAtExit=" + partial, LOG_INFO, "-classpath", jars(), "kafka.Kafka", node.config()).start();
         Check.eventually("a node to start", () -> !child.isAlive() || child.stderr().contains(Node.STARTED));
         child.stop();
         Check.that(Files.exists(partial), "the JVM wrote no class-data archive:\n" + child.stderr());

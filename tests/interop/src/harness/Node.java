@@ -21,9 +21,10 @@ public final class Node {
     public static final String CONTROLLER = "CONTROLLER";
     /** The name of a broker's first listener, which other brokers use too. */
     public static final String PLAIN = "PLAIN";
+    /** What a controller logs when it has won an election. */
+    public static final String ACTIVE = "Becoming the active controller";
 
     static final String STARTED = "Kafka Server started";
-    static final String ACTIVE = "Becoming the active controller";
     private static final Map<String, String> SMALL_AND_QUICK = Map.ofEntries(
         Map.entry("background.threads", "2"),
         Map.entry("broker.heartbeat.interval.ms", "300"),
@@ -51,7 +52,6 @@ public final class Node {
     private final Map<String, Integer> ports = new LinkedHashMap<>();
     private final Map<String, String> protocols = new LinkedHashMap<>(Map.of(CONTROLLER, "PLAINTEXT", PLAIN, "PLAINTEXT"));
     private final Map<String, String> settings = new LinkedHashMap<>();
-    private final List<String> jvmOptions = new ArrayList<>();
     private List<Path> dirs;
     private Child process;
 
@@ -100,11 +100,6 @@ public final class Node {
     public Node addDisk() {
         dirs = new ArrayList<>(dirs);
         dirs.add(cluster.dir().resolve("node-" + id + "-disk-" + (dirs.size() + 1)));
-        return this;
-    }
-
-    public Node jvmOption(String option) {
-        jvmOptions.add(option);
         return this;
     }
 
@@ -177,7 +172,7 @@ public final class Node {
     public Node launch() throws Exception {
         Check.that(!isRunning(), "node " + id + " is already running");
         Jvm.archiveClasses(cluster.scope);
-        process = Jvm.server(cluster.scope, jvmOptions, "kafka.Kafka", config()).start();
+        process = Jvm.server(cluster.scope, "kafka.Kafka", config()).start();
         return this;
     }
 

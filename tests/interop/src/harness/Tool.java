@@ -2,10 +2,7 @@ package harness;
 
 /** Kafka's command-line tools, by the classes that hold their main method in one release or another, the newest first. */
 public enum Tool {
-    CLUSTER("org.apache.kafka.tools.ClusterTool", "kafka.tools.ClusterTool"),
-    CONFIGS("org.apache.kafka.tools.ConfigCommand", "kafka.admin.ConfigCommand"),
     DUMP_LOG("org.apache.kafka.tools.DumpLogSegments", "kafka.tools.DumpLogSegments"),
-    FEATURES("org.apache.kafka.tools.FeatureCommand", "kafka.admin.FeatureCommand"),
     METADATA_QUORUM("org.apache.kafka.tools.MetadataQuorumCommand", "kafka.admin.MetadataQuorumCommand"),
     METADATA_SHELL("org.apache.kafka.shell.MetadataShell"),
     STORAGE("kafka.tools.StorageTool");

@@ -87,7 +87,7 @@ public final class ZkMigration {
         int port = Ports.free();
         String config = "dataDir=%s%nclientPortAddress=%s%nclientPort=%d%nadmin.enableServer=false%nforceSync=no%npreAllocSize=64%n"
             .formatted(scope.dir().resolve("zookeeper"), Ports.HOST, port);
-        var server = Jvm.server(scope, List.of(), "org.apache.zookeeper.server.ZooKeeperServerMain", scope.write("zoo.cfg", config)).start();
+        var server = Jvm.server(scope, "org.apache.zookeeper.server.ZooKeeperServerMain", scope.write("zoo.cfg", config)).start();
         Check.eventually("ZooKeeper to listen", () -> server.stderr().contains("binding to port"));
         cluster.set("zookeeper.connect", Ports.HOST + ":" + port);
     }

@@ -115,7 +115,7 @@ public final class Trial {
         for (Path segment : List.of(old, segment(baseOffset))) {
             Batches.write(segment, batches.stream().filter(batch -> batch.getLong(Batches.OFFSET) < baseOffset == segment.equals(old)).toList());
             for (String suffix : List.of(".index", ".timeindex")) {
-                Files.write(Path.of(segment.toString().replace(".log", suffix)), new byte[0]);
+                Files.write(Path.of(segment.toString().replaceFirst("\\.log$", suffix)), new byte[0]);
             }
         }
     }
@@ -157,11 +157,9 @@ public final class Trial {
 
     /** Writes the newest snapshot again, sound but without some records. */
     public void thinSnapshot(Predicate<JsonNode> isDropped) throws IOException {
-        Path folder = Files.createTempDirectory(scope.dir(), "snapshot");
-        Files.copy(newestSnapshot(), folder.resolve("snapshot.log"));
         List<ByteBuffer> batches = new ArrayList<>();
         long offset = 0;
-        for (Batch batch : Segments.read(folder)) {
+        for (Batch batch : Segments.readFile(newestSnapshot())) {
             List<KafkaRecord> kept = batch.records().stream().filter(record -> !isDropped.test(record.row())).toList();
             batches.add(encode(new Batch(offset, batch.epoch(), batch.timestamp(), kept)));
             offset += kept.size();

@@ -72,11 +72,9 @@ public final class DumpLog implements Suite {
 
     private static void codecs(Scope suite) {
         for (int magic : List.of(0, 1, 2)) {
-            for (String codec : Samples.CODECS) {
-                if (magic == 2 || !codec.equals("zstd")) {
-                    suite.test("magic " + magic + ", " + codec,
-                        test -> printsAlike(test, new Samples(Scope.SEED).messages(magic, codec).large(magic, codec).write(test.dir())));
-                }
+            for (String codec : magic == 2 ? Samples.CODECS : Samples.LEGACY_CODECS) {
+                suite.test("magic " + magic + ", " + codec,
+                    test -> printsAlike(test, new Samples(Scope.SEED).messages(magic, codec).large(magic, codec).write(test.dir())));
             }
         }
     }

@@ -25,7 +25,7 @@ public final class DumpLogDamage implements Suite {
     @Override
     public void run(Scope suite) throws Exception {
         for (int magic : List.of(0, 1, 2)) {
-            for (String codec : magic == 2 ? Samples.CODECS : Samples.CODECS.subList(0, 4)) {
+            for (String codec : magic == 2 ? Samples.CODECS : Samples.LEGACY_CODECS) {
                 suite.test("magic " + magic + ", " + codec, test -> {
                     Path segment = new Samples(Scope.SEED).messages(magic, codec).write(test.dir());
                     damage(test, segment, "--print-data-log", "--files", segment);

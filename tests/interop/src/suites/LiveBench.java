@@ -5,6 +5,7 @@ import harness.Check;
 import harness.Cluster;
 import harness.Dirs;
 import harness.Json;
+import harness.Jvm;
 import harness.Kafka;
 import harness.Node;
 import harness.Runs;
@@ -12,12 +13,9 @@ import harness.Scope;
 import harness.Suite;
 import harness.Tier;
 import harness.Tool;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import live.Quorums;
 import org.apache.kafka.clients.admin.Admin;
 
@@ -71,9 +69,7 @@ public final class LiveBench implements Suite {
 
     /** With the JVM options of kafka-run-class.sh, and not the harness's, which are tuned to start fast. */
     private static String kafkaTool() {
-        String jars = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> entry.endsWith(".jar")).collect(Collectors.joining(File.pathSeparator));
-        return "'" + Path.of(System.getProperty("java.home"), "bin", "java") + "' -Xmx256M -server -XX:+UseG1GC -classpath '" + jars + "' "
+        return "'" + Path.of(System.getProperty("java.home"), "bin", "java") + "' -Xmx256M -server -XX:+UseG1GC -classpath '" + Jvm.jars() + "' "
             + Tool.METADATA_QUORUM.mainClass();
     }
 }

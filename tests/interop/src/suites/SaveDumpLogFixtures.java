@@ -43,7 +43,7 @@ public final class SaveDumpLogFixtures implements Suite {
 
     private static void saveSamples() throws IOException {
         Samples legacy = new Samples(Scope.SEED);
-        Samples.CODECS.subList(0, 4).forEach(codec -> legacy.messages(0, codec).messages(1, codec));
+        Samples.LEGACY_CODECS.forEach(codec -> legacy.messages(0, codec).messages(1, codec));
         legacy.write(emptied(FILES.resolve("legacy-0")));
         new Samples(Scope.SEED).messages(2, "none").transactions().write(emptied(FILES.resolve("compacted-0")));
         Samples groups = new Samples(Scope.SEED).consumers(0);

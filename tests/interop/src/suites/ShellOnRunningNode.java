@@ -29,7 +29,7 @@ public final class ShellOnRunningNode implements Suite {
         create(cluster, "first");
 
         suite.test("the stand-in needs no lock", test -> {
-            Path segment = Dirs.list(node.dir().resolve("__cluster_metadata-0"), ".log").get(0);
+            Path segment = Dirs.list(node.metadataDir(), ".log").get(0);
             List<Object> arguments = List.of("--snapshot", segment, "ls", "/image/topics/byName");
             Check.contains(test.tool(Tool.METADATA_SHELL, arguments).run().expectExit(1).stderr(), "Unable to lock");
             Check.equal("first\n", test.kraftlog("metadata-shell", arguments).ok().stdout(), "topics");

@@ -53,7 +53,10 @@ public final class StartsOnChance implements Suite {
         if (!verdict.equals("unsure")) {
             String seen = trial.observe();
             // Losing no-ops and elections leaves the state as it was.
-            Check.equal(verdict.equals("loses") && seen.equals("starts") ? verdict : seen, verdict, "the verdict, given " + report.at("/findings/0"));
+            boolean lostNoState = verdict.equals("loses") && seen.equals("starts");
+            if (!lostNoState) {
+                Check.equal(seen, verdict, "the verdict, given " + report.at("/findings/0"));
+            }
         }
     }
 }

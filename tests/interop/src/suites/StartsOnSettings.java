@@ -160,15 +160,15 @@ public final class StartsOnSettings implements Suite {
         spellings.put("a mark before a comment", text -> MARK + "#\n" + text);
         spellings.put("quoted values", text -> text.replaceAll("(process.roles|node.id)=(.*)", "$1=\"$2\""));
         spellings.put("a comment after a value", text -> text.replace("node.id=1", "node.id=1 # first"));
+        for (String name : spellings.keySet()) {
+            test(suite, "meta.properties with " + name, trial -> judgeSpelling(trial, meta(trial.controller.dir()), spellings.get(name)));
+        }
         spellings.put("listeners in lower case", text -> text.replace("CONTROLLER", "controller"));
         for (String key : List.of("listeners", "process.roles", "controller.quorum.voters", "controller.listener.names", "listener.security.protocol.map", "log.dirs")) {
             spellings.put("a comma after " + key, text -> text.replaceAll("(?m)^(" + key + "=.*)", "$1,"));
         }
         for (Map.Entry<String, UnaryOperator<String>> spelling : spellings.entrySet()) {
             test(suite, "a configuration with " + spelling.getKey(), trial -> judgeSpelling(trial, trial.config(), spelling.getValue()));
-        }
-        for (String name : spellings.keySet().stream().limit(9).toList()) {
-            test(suite, "meta.properties with " + name, trial -> judgeSpelling(trial, meta(trial.controller.dir()), spellings.get(name)));
         }
     }
 

@@ -97,7 +97,7 @@ public final class Underfoot implements Suite {
     }
 
     private static long electionsWon(Node node) throws Exception {
-        return node.log().lines().filter(line -> line.contains("Becoming the active controller")).count();
+        return node.log().lines().filter(line -> line.contains(Node.ACTIVE)).count();
     }
 
     /** What was printed last for each offset is what the node has there, and no offset was left out. */
