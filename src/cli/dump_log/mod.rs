@@ -175,7 +175,8 @@ impl DumpLog {
 
 /// Stops at the first file that fails. What was found up to there is in `all`.
 fn dump_each(paths: &[String], options: &Options, console: &mut Console, all: &mut Vec<(String, Findings)>) -> Outcome {
-    let sizes: Vec<u64> = paths.iter().map(|path| Path::new(path).metadata().map_or(0, |file| file.len())).collect();
+    let size = |path: &String| Path::new(path).metadata().map_or(0, |file| file.len());
+    let sizes: Vec<u64> = paths.iter().map(|path| size(path).min(options.max_bytes.unwrap_or(u64::MAX))).collect();
     let (bytes_done, mut bytes_behind) = (Arc::new(AtomicU64::new(0)), 0);
     let watch = |console: &mut Console| {
         let bytes_done = Arc::clone(&bytes_done);
