@@ -21,8 +21,7 @@ pub(super) fn read(directory: &str) -> Result<Option<MetaProperties>, StorageErr
         Err(StorageError::Io { source, .. }) if is_absent(source.kind()) => Ok(None),
         file => {
             let meta = MetaProperties::read(&file?)?;
-            let cluster_id = meta.properties.property("cluster.id").map(|property| property.value.clone());
-            Ok(Some(MetaProperties { cluster_id, ..meta }))
+            Ok(Some(MetaProperties { cluster_id: meta.exact_cluster_id(), ..meta }))
         }
     }
 }

@@ -54,7 +54,7 @@ impl Candidate {
                 GIVE_ITS_FILE,
             ));
         }
-        Ok(Self { id, directory_id, endpoints: controller_endpoints(file)?, cluster_id: meta.cluster_id })
+        Ok(Self { id, directory_id, endpoints: controller_endpoints(file)?, cluster_id: meta.exact_cluster_id() })
     }
 
     pub fn add(&self, client: &mut Client) -> Result<(), LiveError> {

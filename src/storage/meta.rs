@@ -7,7 +7,7 @@ use crate::wire::{NodeId, Uuid};
 pub struct MetaProperties {
     /// 0 in ZooKeeper mode, 1 in KRaft mode.
     pub version: u8,
-    /// Any string; Kafka stopped insisting on a UUID in 3.9.
+    /// Any string; Kafka stopped insisting on a UUID in 3.9. Trimmed, so that a stray space parts no node from its disks.
     pub cluster_id: Option<String>,
     pub node_id: Option<NodeId>,
     /// Written since 3.7.
@@ -38,5 +38,10 @@ impl MetaProperties {
             (1, _, None) => Err(invalid("cluster.id", "set")),
             _ => Ok(Self { version, cluster_id, node_id, directory_id, properties }),
         }
+    }
+
+    /// The cluster id as Kafka reads it, with any space or carriage return at its ends. Write and send only this one.
+    pub fn exact_cluster_id(&self) -> Option<String> {
+        self.properties.property("cluster.id").map(|property| property.value.clone())
     }
 }

@@ -195,6 +195,14 @@ fn uncommitted_batches_are_left_until_they_commit() {
 }
 
 #[test]
+fn a_cluster_id_from_a_windows_file_is_kept_whole() {
+    let (mock, copy) = (leader_of(Raft::of(DYNAMIC)), Copy::new());
+    mock.node().cluster_id = "production\r".into();
+    copy.fetch(&mock, "").exits(0);
+    copy.fetch(&mock, "").exits(0).says("resuming");
+}
+
+#[test]
 fn what_a_crash_leaves_is_repaired_and_other_damage_is_left_alone() {
     let (raft, copy) = (Raft::of(DYNAMIC), Copy::new());
     let (mock, segment) = (leader_of(raft.clone()), copy.0.log_file(FIRST_SEGMENT));

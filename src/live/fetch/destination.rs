@@ -29,7 +29,7 @@ pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
     if meta_path.exists() {
         let meta = MetaProperties::read(&SourceFile::open(&meta_path)?)?;
         return match (meta.node_id, meta.properties.get(VERSION_KEY)) {
-            (Some(NODE_ID), Some(VERSION)) => Ok(meta.cluster_id),
+            (Some(NODE_ID), Some(VERSION)) => Ok(meta.exact_cluster_id()),
             (Some(NODE_ID), Some(other)) => {
                 refuse(format!("is a copy in format {other}, and this kraftlog writes format {VERSION}"))
             }
