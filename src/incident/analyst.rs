@@ -10,6 +10,7 @@ use super::event::PartitionKey;
 use super::ledger::{Entry, Ledger};
 use super::model::Family;
 use super::partitions::{OpenSpans, Turn};
+use super::store::Store;
 use super::{Cause, Detail, Effect, Timeline, What, patterns};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned};
@@ -59,11 +60,11 @@ pub struct Analyst {
 
 impl Analyst {
     /// `look` says whether the words of a change show secrets.
-    pub fn new(selector: &Selector, detail: Detail, look: &Presentation) -> Self {
+    pub fn new(selector: &Selector, detail: Detail, store: Store, look: &Presentation) -> Self {
         Self {
             selector: Selector { brokers: Vec::new(), ..selector.clone() },
             look: look.clone(),
-            ledger: Ledger::new(detail, !selector.names_topics()),
+            ledger: Ledger::new(detail, store, !selector.names_topics()),
             brokers: Brokers::default(),
             controllers: Controllers::default(),
             spans: OpenSpans::default(),
@@ -76,11 +77,15 @@ impl Analyst {
         }
     }
 
+    pub fn store(&mut self) -> &mut Store {
+        &mut self.ledger.store
+    }
+
     /// `last` is where the replay stopped.
     pub fn finish(mut self, last: Option<Mark>) -> Timeline {
         last.into_iter().for_each(|last| self.reach(last));
         self.spans.leave_open(&mut self.ledger);
-        let mut timeline = self.ledger.timeline;
+        let mut timeline = self.ledger.into_timeline();
         patterns::find(&mut timeline.incidents, self.brokers.joint_outages);
         let mut order: Vec<_> = timeline.incidents.iter_mut().collect();
         order.sort_by_key(|incident| (incident.at.offset, incident.members().is_empty()));
@@ -291,6 +296,11 @@ impl Observer for Analyst {
     fn batch_end(&mut self, last: Mark, _: &Image) {
         self.growing = None;
         self.reach(last);
+    }
+
+    #[inline(always)]
+    fn is_done(&self) -> bool {
+        self.ledger.store.is_full()
     }
 
     fn problem(&mut self, problem: &Problem) {

@@ -27,6 +27,14 @@ impl Event {
         self.effect.is_span() && self.end.is_none()
     }
 
+    /// An index into [`Timeline::topics`](super::Timeline::topics).
+    pub fn topic(&self) -> Option<u32> {
+        match self.what {
+            What::Topic { topic, .. } => Some(topic),
+            _ => self.partition().map(|partition| partition.topic),
+        }
+    }
+
     pub fn partition(&self) -> Option<PartitionKey> {
         match self.what {
             What::Offline { partition, .. }

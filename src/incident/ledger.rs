@@ -4,13 +4,17 @@ use foldhash::HashMap;
 
 use super::event::{Ending, Note};
 use super::model::Family;
+use super::store::Store;
 use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
 
 /// Changes of one family that are further apart than this are separate incidents.
 const BURST_GAP_MS: i64 = 60_000;
 
+/// How many events of each effect stand for an incident where not all can.
+pub const SAMPLES: u64 = 20;
+
 /// Which events to keep. All are counted.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub enum Detail {
     /// The first so many of each effect in each incident.
     Samples(u64),
@@ -43,6 +47,12 @@ pub struct Entry(u32);
 impl Entry {
     const UNSELECTED: Self = Self(u32::MAX);
     const ONLY_COUNTED: Self = Self(u32::MAX - 1);
+
+    /// Its number in the store.
+    #[inline(always)]
+    fn number(self) -> Option<u32> {
+        (self.0 < Self::ONLY_COUNTED.0).then_some(self.0)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +70,7 @@ impl OpenSpan {
 
 pub struct Ledger {
     pub timeline: Timeline,
+    pub store: Store,
     pub last_failover: Option<usize>,
     detail: Detail,
     /// False if only some topics are selected.
@@ -85,8 +96,14 @@ impl std::ops::IndexMut<usize> for Ledger {
 }
 
 impl Ledger {
-    pub fn new(detail: Detail, covers_nodes: bool) -> Self {
-        Self { timeline: Timeline::default(), last_failover: None, detail, covers_nodes, bursts: HashMap::default() }
+    pub fn new(detail: Detail, store: Store, covers_nodes: bool) -> Self {
+        let (timeline, bursts) = Default::default();
+        Self { timeline, store, last_failover: None, detail, covers_nodes, bursts }
+    }
+
+    pub fn into_timeline(self) -> Timeline {
+        let (events, overflow) = self.store.finish();
+        Timeline { events, overflow, ..self.timeline }
     }
 
     pub fn open(&mut self, cause: Cause, at: Moment) -> usize {
@@ -141,20 +158,10 @@ impl Ledger {
         if !self.detail.keeps(incident, effect, count) {
             return Entry::ONLY_COUNTED;
         }
-        self.keep(Event { incident: incident as u32, effect, at, end: None, what: what() })
-    }
-
-    #[inline(never)]
-    fn keep(&mut self, event: Event) -> Entry {
-        let (events, incident) = (&mut self.timeline.events, event.incident as usize);
-        // With millions of events, doubling would take hundreds of megabytes that stay unused.
-        if events.len() == events.capacity() {
-            events.reserve_exact(events.len() / 8 + 64);
-        }
-        let index = events.len() as u32;
-        events.push(event);
-        self[incident].events.push(index);
-        Entry(index)
+        let event = || Event { incident: incident as u32, effect, at, end: None, what: what() };
+        let (number, index) = self.store.add(count <= SAMPLES, event);
+        self[incident].events.extend(index);
+        Entry(number)
     }
 
     /// Enters what happened to a broker or controller.
@@ -165,7 +172,7 @@ impl Ledger {
 
     #[inline(always)]
     pub fn event_mut(&mut self, entry: Entry) -> Option<&mut Event> {
-        self.timeline.events.get_mut(entry.0 as usize)
+        self.store.get_mut(entry.number()?)
     }
 
     #[inline(always)]
@@ -190,8 +197,8 @@ impl Ledger {
             incident.effects.completed += u64::from(ending == Ending::Completed);
             incident.effects.cancelled += u64::from(ending == Ending::Cancelled);
         }
-        if let Some(event) = self.event_mut(span.entry) {
-            event.end = Some((at, ending));
+        if let Some(number) = span.entry.number() {
+            self.store.end(number, (at, ending));
         }
     }
 

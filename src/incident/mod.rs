@@ -13,6 +13,7 @@ mod partitions;
 mod patterns;
 pub mod rows;
 pub mod screen;
+mod store;
 pub mod tell;
 mod view;
 pub mod why;

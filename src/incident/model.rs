@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::event::PartitionKey;
+use super::store::Overflow;
 use super::{Effect, Effects, Event};
-
 use crate::storage::Mark;
 use crate::wire::{Epoch, NodeId, Offset, Timestamp, Uuid};
 
@@ -56,12 +56,13 @@ pub struct Timeline {
     /// In the order in which they were found. Events and patterns refer to them by their index here.
     pub incidents: Vec<Incident>,
     pub events: Vec<Event>,
+    /// Set if `events` has only the first of those that were wanted, and samples of the rest.
+    pub(super) overflow: Option<Overflow>,
     pub topics: Vec<(Arc<str>, Uuid)>,
     /// The first and last record, or snapshot, that was read.
     pub extent: Option<(Moment, Moment)>,
     /// The snapshots that state was taken from. What starts at one of these started then or earlier.
     pub baselines: Vec<Offset>,
-
     /// What each node was from each moment on.
     pub roles: Vec<(Moment, NodeId, Role)>,
 }

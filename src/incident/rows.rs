@@ -4,25 +4,26 @@ use std::io::{self, Write};
 
 use super::event::Ending;
 use super::model::Outage;
-use super::{Cause, Effect, Event, Incident, Moment, Timeline, View, What, evidence, tell};
-use crate::render::Listing;
+use super::{Cause, Effect, Event, ExplainError, Incident, Moment, Timeline, View, What, evidence, tell};
+use crate::render::{Listing, Presentation};
 use crate::row::{Row, Value, row};
 use crate::wire::{NodeId, Uuid};
 
 /// Adds a row for each incident, for its cause and for each of its events, in the order of their offsets.
-pub fn list(view: &View, listing: &mut Listing, out: &mut dyn Write) -> io::Result<()> {
+pub fn list<E>(view: &View, look: &Presentation, listing: &mut Listing, out: &mut dyn Write) -> Result<(), E>
+where E: From<io::Error> + From<ExplainError> {
     let (timeline, incidents) = (&view.timeline, view.incidents());
     let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline)).collect();
     heads.extend(incidents.iter().filter_map(|incident| of_cause(incident, timeline)));
     heads.sort_by_key(|head| head.at.offset);
     let mut heads = heads.into_iter().peekable();
-    for event in view.events() {
+    view.for_each_event::<E>(look, |event| {
         while let Some(head) = heads.next_if(|head| head.at.offset <= event.at.offset) {
             listing.push(out, || head.into_row(), Vec::new)?;
         }
-        listing.push(out, || of_event(event, timeline).into_row(), Vec::new)?;
-    }
-    heads.try_for_each(|head| listing.push(out, || head.into_row(), Vec::new))
+        Ok(listing.push(out, || of_event(event, timeline).into_row(), Vec::new)?)
+    })?;
+    Ok(heads.try_for_each(|head| listing.push(out, || head.into_row(), Vec::new))?)
 }
 
 #[derive(Default)]
@@ -146,7 +147,6 @@ fn of_outage(outage: &Outage, timeline: &Timeline) -> Row<'static> {
 fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
     let ending = event.end.map(|(_, ending)| ending.name());
     let span = || row! { "baseline": timeline.is_baseline(event.at), "endedBy": ending };
-    let mut topic = event.partition().map(|partition| partition.topic);
     let (variant, broker, details) = match &event.what {
         What::Offline { last_leader, .. } => {
             let elected = event.end.and_then(|(_, ending)| match ending {
@@ -174,8 +174,7 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
         What::Reassignment { replicas, .. } => {
             (ending.or(Some("running")), None, span().and(row! { "from": &replicas.from[..], "to": &replicas.to[..] }))
         }
-        What::Topic { topic: number, partitions_before, partitions } => {
-            topic = Some(*number);
+        What::Topic { partitions_before, partitions, .. } => {
             let details = row! { "partitionsBefore": *partitions_before, "partitions": *partitions };
             (Some(event.effect.words().1.trim()), None, details)
         }
@@ -192,7 +191,7 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
         at: event.at,
         end: (!event.is_open()).then(|| event.end.map_or(event.at, |(end, _)| end)),
         broker,
-        topic: topic.map(|number| &timeline.topics[number as usize]).map(|(name, id)| (&**name, *id)),
+        topic: event.topic().map(|number| &timeline.topics[number as usize]).map(|(name, id)| (&**name, *id)),
         partition: event.partition().map(|partition| partition.index),
         summary: tell::event(event, timeline),
         details,

@@ -1,6 +1,8 @@
 //! A timeline, and the part of it that was asked for.
 
 use super::analyst::Analyst;
+use super::ledger::SAMPLES;
+use super::store::Store;
 use super::{Detail, Event, Incident, Severity, Timeline};
 use crate::advice::Advice;
 use crate::render::Presentation;
@@ -9,8 +11,8 @@ use crate::storage::{Log, PointError};
 use crate::wire::Offset;
 use crate::words;
 
-/// How many events of each effect a table lists for one incident, unless all are asked for.
-const EVENTS_LISTED: u64 = 20;
+/// A list of more events than this takes a second reading of the log, and no more memory.
+const EVENTS_HELD: u32 = 250_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -37,6 +39,8 @@ pub enum ExplainError {
     NoIncident { wanted: usize, count: usize },
     #[error("'{wanted}' matches several partitions: {matches}")]
     SeveralPartitions { wanted: String, matches: String },
+    #[error("the node truncated its log while it was being read, so this list is incomplete")]
+    Truncated,
 }
 
 impl ExplainError {
@@ -57,6 +61,7 @@ impl Advice for ExplainError {
             Self::PerhapsLost { .. } => "try another node's copy; `kraftlog check` locates the damage".into(),
             Self::NoIncident { .. } => "`kraftlog timeline --all` lists them with their ids".into(),
             Self::SeveralPartitions { .. } => "name one, or use `kraftlog timeline --partition` for them all".into(),
+            Self::Truncated => "run the command again".into(),
         }
     }
 }
@@ -68,6 +73,7 @@ pub struct View {
     pub replay: Replay,
     /// By index.
     is_shown: Vec<bool>,
+    detail: Detail,
 }
 
 impl View {
@@ -76,19 +82,17 @@ impl View {
         let is_complete = request.lists_all || !look.is_table();
         let detail = match (request.incident, request.selector.names_topics()) {
             (_, true) if is_complete => Detail::Everything,
-            (Some(_), _) | (_, true) => Detail::Samples(EVENTS_LISTED),
+            (Some(_), _) | (_, true) => Detail::Samples(SAMPLES),
             _ if look.is_table() => Detail::SUMMARY,
             _ => Detail::Notable,
         };
-        let needs_second_pass = is_complete && matches!(detail, Detail::Samples(_));
-        let view = Self::with(log, request, detail, look, &mut ())?;
-        // An incident's id is known only once all are found.
-        let detail = match view
-            .timeline
-            .incidents
-            .iter()
-            .position(|it| needs_second_pass && Some(it.id) == view.request.incident)
-        {
+        // A table groups events by incident, so it needs them all at once.
+        let room = if look.is_table() { Store::UNBOUNDED } else { EVENTS_HELD };
+        let view = Self::read(log, request, detail, room, look, &mut ())?;
+        // An incident's id is known only once all are found, so listing one in full takes another reading.
+        let lacks_events = is_complete && matches!(detail, Detail::Samples(_));
+        let focal = view.timeline.incidents.iter().position(|incident| Some(incident.id) == view.request.incident);
+        let detail = match focal.filter(|_| lacks_events) {
             Some(index) if view.timeline.incidents[index].members().is_empty() => Detail::Of(index),
             // A pattern's table lists its incidents, not their events.
             Some(_) if !look.is_table() => Detail::Notable,
@@ -96,7 +100,7 @@ impl View {
         };
         let request = view.request.clone();
         drop(view);
-        Self::with(log, request, detail, look, &mut ())
+        Self::read(log, request, detail, room, look, &mut ())
     }
 
     /// The whole log is read whatever is asked, so that an incident's id, cause and end do not depend on the question.
@@ -108,8 +112,19 @@ impl View {
         look: &Presentation,
         bystander: &mut impl Observer,
     ) -> Result<Self, ExplainError> {
+        Self::read(log, request, detail, Store::UNBOUNDED, look, bystander)
+    }
+
+    fn read(
+        log: &Log,
+        request: Request,
+        detail: Detail,
+        room: u32,
+        look: &Presentation,
+        bystander: &mut impl Observer,
+    ) -> Result<Self, ExplainError> {
         let mut replay = Replay::from_start(log, Focus::Everything)?;
-        let mut analyst = Analyst::new(&request.selector, detail, look);
+        let mut analyst = Analyst::new(&request.selector, detail, Store::new(room), look);
         let mut sightings = (!request.selector.is_empty()).then(Sightings::default);
         replay.advance(Offset::MAX, &mut (&mut analyst, (&mut sightings, bystander))).map_err(PointError::from)?;
         sightings
@@ -126,7 +141,7 @@ impl View {
             None => admits(incident) || timeline.members_of(incident).any(admits),
         };
         let is_shown = timeline.incidents.iter().map(is_shown).collect();
-        Ok(Self { timeline, request, replay, is_shown })
+        Ok(Self { timeline, request, replay, is_shown, detail })
     }
 
     /// The one that was asked for by its id.
@@ -151,15 +166,41 @@ impl View {
         pattern.members().iter().filter(|index| self.is_shown[**index]).map(|index| &self.timeline.incidents[*index])
     }
 
-    /// The events of the incidents shown, in order.
+    /// The events of the incidents shown, in order, as far as they are held.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.timeline.events.iter().filter(|event| self.is_shown[event.incident as usize])
+    }
+
+    /// Visits all of those events, and reads the log again if they were too many to hold.
+    pub fn for_each_event<E: From<ExplainError>>(
+        &self,
+        look: &Presentation,
+        mut visit: impl FnMut(&Event) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some(overflow) = &self.timeline.overflow else { return self.events().try_for_each(visit) };
+        let mut replay = Replay::from_start(self.replay.log(), Focus::Everything).map_err(ExplainError::from)?;
+        let mut analyst = Analyst::new(&self.request.selector, self.detail, Store::after(overflow), look);
+        // A running node has written on. In a damaged log, though, the last offset need not be the highest.
+        let through = if self.replay.problems.is_empty() { self.replay.offset() } else { Offset::MAX };
+        let (mut left, mut is_at_end) = (overflow.count as usize, false);
+        while !is_at_end {
+            replay.advance(through, &mut analyst).map_err(|error| ExplainError::Point(error.into()))?;
+            is_at_end = !analyst.is_done();
+            for event in analyst.store().take(is_at_end).take(left) {
+                left -= 1;
+                let is_known = event.topic().is_none_or(|topic| (topic as usize) < self.timeline.topics.len());
+                if *self.is_shown.get(event.incident as usize).filter(|_| is_known).ok_or(ExplainError::Truncated)? {
+                    visit(&event)?;
+                }
+            }
+        }
+        if left == 0 { Ok(()) } else { Err(ExplainError::Truncated.into()) }
     }
 }
 
 impl Request {
     fn admits(&self, incident: &Incident, timeline: &Timeline) -> bool {
-        let Selector { brokers, .. } = &self.selector;
+        let brokers = &self.selector.brokers;
         let pattern = incident.pattern.map(|pattern| timeline.incidents[pattern].id);
         self.incident.is_none_or(|id| pattern == Some(id))
             && self.from.is_none_or(|from| incident.last.offset >= from || incident.is_open())
@@ -167,5 +208,35 @@ impl Request {
             && incident.severity() >= self.severity
             && (brokers.is_empty() || incident.nodes.iter().chain(&incident.elected).any(|node| brokers.contains(node)))
             && (!self.selector.names_topics() || incident.effects.total() > 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::incident::rows;
+    use crate::render::{Format, Listing};
+    use crate::storage::{OpenOptions, find_nodes};
+
+    fn listed(log: &Log, room: u32) -> String {
+        let look = Presentation { format: Format::Jsonl, ..Presentation::default() };
+        let view = View::read(log, Request::default(), Detail::Everything, room, &look, &mut ()).unwrap();
+        assert_eq!(view.timeline.overflow.is_some(), room != Store::UNBOUNDED);
+        let (mut listing, mut out) = (Listing::new(&[], &look), Vec::new());
+        rows::list::<Box<dyn std::error::Error>>(&view, &look, &mut listing, &mut out).unwrap();
+        listing.finish(&mut out).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn a_list_is_the_same_however_few_events_are_held() {
+        for name in ["incident/node-1", "incident/node-15", "elr/node-1", "migration-3.9/node-1"] {
+            let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name);
+            let log = find_nodes(&[path], OpenOptions::default()).unwrap().remove(0).log;
+            let whole = listed(&log, Store::UNBOUNDED);
+            for room in [0, 1, 2, 3, 7, 12] {
+                assert_eq!(listed(&log, room), whole, "{name}, with room for {room}");
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
-use crate::cli::{Console, Outcome};
+use crate::cli::{Console, Failure, Outcome};
 use crate::incident::{Request, Severity, View, rows, screen};
 use crate::render::{Listing, Presentation};
 use crate::storage::Log;
@@ -75,7 +75,7 @@ impl TimelineFlags {
         let view = View::of(log, request, look)?;
         if !look.is_table() {
             let mut listing = Listing::new(&[], look);
-            rows::list(&view, &mut listing, console)?;
+            rows::list::<Failure>(&view, look, &mut listing, console)?;
             listing.finish(console)?;
         } else if let Some(note) = screen::write(console, &view, look)? {
             console.note(note);

@@ -9,6 +9,7 @@ use self::chain::{Link, Trail};
 use self::outlook::{Outlook, elr_lists};
 use super::analyst::Analyst;
 use super::screen::{write_line, write_section};
+use super::store::Store;
 use super::{Detail, ExplainError, Moment};
 use crate::render::text::{self, cells};
 use crate::render::{Column, Presentation, Table, Tone};
@@ -35,7 +36,7 @@ pub struct Explanation {
 pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<Explanation, ExplainError> {
     let selector = Selector { partitions: vec![wanted.clone()], ..Selector::default() };
     let mut replay = Replay::from_start(log, selector.focus())?;
-    let mut analyst = Analyst::new(&selector, Detail::Everything, &Presentation::default());
+    let mut analyst = Analyst::new(&selector, Detail::Everything, Store::new(Store::UNBOUNDED), &Presentation::default());
     let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
     replay.advance(offset, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
     sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(replay.offset()), &replay))?;
