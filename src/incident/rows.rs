@@ -11,7 +11,9 @@ use crate::wire::{NodeId, Uuid};
 
 /// Adds a row for each incident, for its cause and for each of its events, in the order of their offsets.
 pub fn list<E>(view: &View, look: &Presentation, listing: &mut Listing, out: &mut dyn Write) -> Result<(), E>
-where E: From<io::Error> + From<ExplainError> {
+where
+    E: From<io::Error> + From<ExplainError>,
+{
     let (timeline, incidents) = (&view.timeline, view.incidents());
     let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline)).collect();
     heads.extend(incidents.iter().filter_map(|incident| of_cause(incident, timeline)));

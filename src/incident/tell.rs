@@ -2,7 +2,7 @@
 
 use super::event::{Ending, Risk};
 use super::model::{Failover, Family, Outage, Pattern, Shape, Stop};
-use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
+use super::{Cause, Effect, Event, Incident, Moment, Timeline, What, offset};
 use crate::history::Election;
 use crate::render::text;
 use crate::wire::NodeId;
@@ -270,6 +270,9 @@ pub fn unflushed_tail(leader: NodeId) -> String {
 pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
     match risk.left_isr {
         None => "was never seen in the ISR, so any write may be lost".into(),
+        Some(left) if left.offset == offset::UNKNOWN => {
+            "was out of the ISR already in the snapshot, so writes from an unknown time may be lost".into()
+        }
         Some(left) if timeline.is_baseline(left) => format!(
             "was out of the ISR for at least {}, since before the snapshot at offset {}, so writes from an unknown \
              time up to offset {} may be lost",

@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use super::{PostMortem, plain};
 use crate::history::{Journal, Line, Query};
 use crate::incident::evidence::{self, Basis, Statement};
-use crate::incident::{Event, Incident, Severity, View, screen, tell};
+use crate::incident::{Event, Incident, Severity, View, offset, screen, tell};
 use crate::record::Versioned;
 use crate::render::{Presentation, records};
 use crate::storage::{Log, StorageError};
@@ -147,7 +147,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
                     @for statement in statements.iter().filter(|statement| statement.basis == basis) {
                         dd {
                             (plain(&statement.text))
-                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (offset) ")" } }
+                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (offset::label(offset)) ")" } }
                         }
                     }
                 }
@@ -158,7 +158,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
                     tbody {
                         @for event in events {
                             tr.grave[event.effect.severity() == Severity::Critical] {
-                                td { (event.at.offset) }
+                                td { (offset::label(event.at.offset)) }
                                 td { (screen::until(event)) }
                                 td { (clock.time_of_day(event.at.timestamp)) }
                                 td { (plain(&tell::event(event, timeline))) }

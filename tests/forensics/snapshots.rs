@@ -39,9 +39,19 @@ fn a_renamed_snapshot_has_no_offset_and_no_fresh_fence() {
     fs::copy(node.log_file("00000000000000000301-0000000001.checkpoint"), &renamed).unwrap();
     let run = |command: &str| kraftlog(&format!("{command} {}", renamed.display())).exits(0);
     for command in ["timeline", "why solo-0", "diff"] {
-        run(command).says("gives no log offset");
+        let output = run(command).says("gives no log offset");
+        assert!((output.stdout + &output.stderr).contains("an unknown offset"), "{command}");
     }
-    run("timeline").prints("broker 13 was already fenced in the snapshot");
+    run("timeline").prints("broker 13 was already fenced in the snapshot").prints(" ?  ");
+    run("timeline --incident 2").prints("  ?  broker 13 was fenced already");
+    let rows = run("timeline --topic * -o json").json();
+    assert_matches_schema("timeline", &rows);
+    assert_eq!(lines(rows.as_array().unwrap(), "broker-outage", "brokerId offset endOffset"), ["13 -1 -"]);
+    assert!(rows.as_array().unwrap().iter().all(|row| row["offset"] == -1));
+    let answer = run("why solo-0 -o json").json();
+    assert_eq!([&answer["offset"], &answer["chain"][0]["offset"]], [-1, -1]);
+    let missing = kraftlog(&format!("why nothing-0 {}", renamed.display())).exits(2);
+    assert!(!missing.stderr.contains("at offset"), "{}", missing.stderr);
 }
 
 #[test]

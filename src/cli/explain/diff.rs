@@ -7,6 +7,7 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::diff::{COLUMNS, Sides, Tally};
+use crate::incident::offset;
 use crate::render::{Listing, Presentation};
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
 use crate::storage::{Log, Point};
@@ -112,8 +113,9 @@ impl Diff {
 }
 
 pub fn place(replay: &Replay, look: &Presentation) -> String {
-    let place = replay.last.map(|last| format!("offset {} ({})", last.offset, look.clock.full(last.timestamp)));
-    place.unwrap_or_else(|| "the empty state".into())
+    let Some(last) = replay.last else { return "the empty state".into() };
+    let known = if offset::unplaced_snapshot(replay.log()).is_some() { offset::UNKNOWN } else { last.offset };
+    format!("{} ({})", offset::in_words(known), look.clock.full(last.timestamp))
 }
 
 /// Lists the differences that `is_wanted` accepts.

@@ -8,6 +8,7 @@ pub mod why;
 use clap::Subcommand;
 
 use super::{Console, Outcome};
+use crate::incident::offset;
 use crate::storage::Log;
 
 #[derive(Subcommand)]
@@ -29,13 +30,9 @@ impl Command {
     }
 }
 
-/// Only a snapshot's name says where in the log it stands.
 fn note_unknown_offset(log: &Log, console: &mut Console) {
-    if let Some(snapshot) = log.snapshots.iter().find(|snapshot| !snapshot.is_named) {
-        console.note(format!(
-            "the name of {} gives no log offset, so that is unknown; offset {} here only counts the file's own records",
-            snapshot.file.path.display(),
-            snapshot.last_offset()
-        ));
+    if let Some(snapshot) = offset::unplaced_snapshot(log) {
+        let path = snapshot.file.path.display();
+        console.note(format!("the name of {path} gives no log offset, so its place in the log is unknown"));
     }
 }

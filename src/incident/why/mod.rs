@@ -8,13 +8,14 @@ use std::io::{self, Write};
 use self::chain::{Link, Trail};
 use self::outlook::{Outlook, elr_lists};
 use super::analyst::Analyst;
+use super::evidence::Basis;
 use super::screen::{write_line, write_section};
 use super::store::Store;
-use super::{Detail, ExplainError, Moment};
+use super::{Detail, ExplainError, Moment, Timeline, offset};
 use crate::render::text::{self, cells};
 use crate::render::{Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
-use crate::state::{Entity, Health, Image, Partition, PartitionPattern, Replay, Selector, Sightings};
+use crate::state::{Entity, Health, Image, Partition, PartitionPattern, Replay, Selector, SelectorError, Sightings};
 use crate::storage::{Log, PointError};
 use crate::wire::Offset;
 use crate::words;
@@ -23,6 +24,10 @@ pub struct Explanation {
     /// At the point that is explained, with the damage that it met.
     pub replay: Replay,
     at: Moment,
+    account: Account,
+}
+
+struct Account {
     /// The partition's keys in `show`, or only those that name it if it is deleted.
     fields: Row<'static>,
     condition: &'static str,
@@ -32,40 +37,60 @@ pub struct Explanation {
     outlook: Outlook,
 }
 
-/// Explains the partition's state after `offset`.
-pub fn explain(log: &Log, wanted: &PartitionPattern, offset: Offset) -> Result<Explanation, ExplainError> {
+/// Explains the partition's state after the offset `through`.
+pub fn explain(log: &Log, wanted: &PartitionPattern, through: Offset) -> Result<Explanation, ExplainError> {
     let selector = Selector { partitions: vec![wanted.clone()], ..Selector::default() };
-    let mut replay = Replay::from_start(log, selector.focus())?;
-    let mut analyst = Analyst::new(&selector, Detail::Everything, Store::new(Store::UNBOUNDED), &Presentation::default());
+    let mut replay = offset::replay_from_start(log, selector.focus())?;
+    let mut analyst =
+        Analyst::new(&selector, Detail::Everything, Store::new(Store::UNBOUNDED), &Presentation::default());
     let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
-    replay.advance(offset, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
-    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(replay.offset()), &replay))?;
+    replay.advance(through, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
+    sightings.verify(&selector).map_err(|error| match offset::unplaced_snapshot(log) {
+        Some(_) => error.into(),
+        None => ExplainError::unmatched(error.at(replay.offset()), &replay),
+    })?;
     let (timeline, image) = (analyst.finish(replay.last), replay.image());
     let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
-    let (pattern, at) = (format!("{}-{}", wanted.topic, wanted.index), timeline.end());
-    let (fields, condition, verdict, state, chain, outlook) = match &matches[..] {
-        [] => {
-            let (name, id, chain) = trail.last_deleted(&timeline).ok_or(crate::state::SelectorError::NoMatch {
-                what: "partition",
-                wanted: pattern,
-                suggestion: None,
-            })?;
-            let verdict = format!("{name}-{} was deleted with its topic", wanted.index);
-            let fields = row! { "topic": name, "topicId": id, "partition": wanted.index };
-            (fields, "deleted", verdict, None, chain, Outlook::default())
-        }
-        [partition] => {
-            let min_isr = image.min_isr(partition.topic_name());
-            let (condition, verdict) = judge(partition, min_isr);
-            let fields = Entity::Partition(*partition).fields().and(row! { "minIsr": min_isr }).into_owned();
-            let (chain, outlook) = (trail.chain(partition, &timeline), Outlook::of(partition, image, &timeline));
-            (fields, condition, verdict, Some(describe(partition, image, min_isr)), chain, outlook)
-        }
+    let pattern = format!("{}-{}", wanted.topic, wanted.index);
+    let account = match &matches[..] {
+        [] => Account::of_deleted(wanted.index, &trail, &timeline).ok_or(SelectorError::NoMatch {
+            what: "partition",
+            wanted: pattern,
+            suggestion: None,
+        })?,
+        [partition] => Account::of(partition, image, &trail, &timeline),
         several => {
             return Err(ExplainError::SeveralPartitions { wanted: pattern, matches: words::some_of(several, 5) });
         }
     };
-    Ok(Explanation { replay, at, fields, condition, verdict, state, chain, outlook })
+    Ok(Explanation { replay, at: timeline.end(), account })
+}
+
+impl Account {
+    fn of(partition: &Partition<'_>, image: &Image, trail: &Trail<'_>, timeline: &Timeline) -> Self {
+        let min_isr = image.min_isr(partition.topic_name());
+        let (condition, verdict) = judge(partition, min_isr);
+        Self {
+            fields: Entity::Partition(*partition).fields().and(row! { "minIsr": min_isr }).into_owned(),
+            condition,
+            verdict,
+            state: Some(describe(partition, image, min_isr)),
+            chain: trail.chain(partition, timeline),
+            outlook: Outlook::of(partition, image, timeline),
+        }
+    }
+
+    fn of_deleted(index: i32, trail: &Trail<'_>, timeline: &Timeline) -> Option<Self> {
+        let (name, id, chain) = trail.last_deleted(timeline)?;
+        Some(Self {
+            verdict: format!("{name}-{index} was deleted with its topic"),
+            fields: row! { "topic": name, "topicId": id, "partition": index },
+            condition: "deleted",
+            state: None,
+            chain,
+            outlook: Outlook::default(),
+        })
+    }
 }
 
 /// The gravest thing that is true of it, as a word and as a sentence.
@@ -107,45 +132,42 @@ fn describe(partition: &Partition<'_>, image: &Image, min_isr: usize) -> String 
 
 impl Explanation {
     pub fn write_screen(&self, out: &mut dyn Write, look: &Presentation) -> io::Result<()> {
-        write_line(
-            out,
-            self.verdict.clone(),
-            if self.condition == "offline" { Tone::Bad } else { Tone::Strong },
-            look,
-        )?;
-        self.state.iter().try_for_each(|state| write_line(out, state.clone(), Tone::Plain, look))?;
-        let point = format!("As of offset {}, {}", self.at.offset, look.clock.full(self.at.timestamp));
+        let Account { condition, verdict, state, chain, outlook, .. } = &self.account;
+        write_line(out, verdict.clone(), if *condition == "offline" { Tone::Bad } else { Tone::Strong }, look)?;
+        state.iter().try_for_each(|state| write_line(out, state.clone(), Tone::Plain, look))?;
+        let point = format!("As of {}, {}", offset::in_words(self.at.offset), look.clock.full(self.at.timestamp));
         write_line(out, point, Tone::Faint, look)?;
         writeln!(out)?;
         let mut table = Table::new(&[Column::number("OFFSET"), Column::time("TIME"), Column::text("WHAT")], look);
-        for link in &self.chain {
-            table.push(out, cells![link.at.offset, look.clock.full(link.at.timestamp), &link.change])?;
+        for link in chain {
+            table.push(out, cells![offset::label(link.at.offset), look.clock.full(link.at.timestamp), &link.change])?;
             for reason in &link.reasons {
                 let offset = reason.offset.filter(|offset| *offset != link.at.offset);
                 let offset = offset.map(|offset| format!(" (offset {offset})")).unwrap_or_default();
-                let mark = if reason.basis == super::evidence::Basis::Inferred { "inferred: " } else { "" };
+                let mark = if reason.basis == Basis::Inferred { "inferred: " } else { "" };
                 table.push(out, cells!["", "", format!("- {mark}{}{offset}", reason.text)])?;
             }
         }
         table.finish(out)?;
-        let advice = self.outlook.advice.iter().map(|line| (String::new(), line.clone()));
+        let advice = outlook.advice.iter().map(|line| (String::new(), line.clone()));
         write_section(out, "What it would take", advice.collect(), look)
     }
 
     pub fn document(&self) -> Row<'_> {
+        let Account { fields, condition, verdict, chain, outlook, .. } = &self.account;
         let place =
             |at: Moment| row! { "offset": at.offset, "timestamp": at.timestamp, "time": Value::Time(at.timestamp) };
-        let chain = self.chain.iter().map(|link| {
+        let chain = chain.iter().map(|link| {
             let reasons = Value::list(link.reasons.iter().map(|reason| reason.row()));
             place(link.at).and(row! { "event": link.event, "change": &link.change, "reasons": reasons })
         });
-        self.fields.clone().and(place(self.at)).and(row! {
-            "condition": self.condition,
-            "summary": &self.verdict,
+        fields.clone().and(place(self.at)).and(row! {
+            "condition": *condition,
+            "summary": verdict,
             "chain": Value::list(chain),
-            "cleanCandidates": &self.outlook.clean_candidates[..],
-            "uncleanCandidate": self.outlook.unclean_candidate,
-            "advice": Value::list(&self.outlook.advice),
+            "cleanCandidates": &outlook.clean_candidates[..],
+            "uncleanCandidate": outlook.unclean_candidate,
+            "advice": Value::list(&outlook.advice),
         })
     }
 }
