@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
-use super::{Console, Outcome};
+use super::progress::Progress;
+use super::{Console, Failure, Outcome};
 use crate::advice::Advice;
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
@@ -42,16 +43,21 @@ impl SourceArgs {
             std::slice::from_ref(&self.source),
             OpenOptions { include_deleted: self.include_deleted },
         )?;
-        let (node, candidates) = storage::choose_node(nodes, self.node.as_deref())?;
-        if candidates > 1 {
-            console.note(format!(
-                "reading {}, the most advanced of {candidates} copies; --node chooses another",
-                node.label()
-            ));
-        }
-        console.watch(&node.log);
-        Ok(node)
+        choose_node(nodes, self.node.as_deref(), console)
     }
+}
+
+/// The node that `--node` names, or else the most advanced. The console then shows how far its log has been read.
+pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
+    console.stop_watching();
+    let progress = Progress::of_nodes("comparing", &nodes);
+    let (node, copies) = storage::choose_node(nodes, wanted)?;
+    drop(progress);
+    if copies > 1 {
+        console.note(format!("reading {}, the most advanced of {copies} copies; --node chooses another", node.label()));
+    }
+    console.watch(&node.log);
+    Ok(node)
 }
 
 #[derive(Debug, Clone, Default, Args)]
@@ -99,9 +105,7 @@ impl RangeArgs {
         let to = self.to.unwrap_or(Point::END).last_record(log, &clock.zone)?;
         // Two times with no batch between them give an empty range that ends just before it starts.
         match from.filter(|from| *from - 1 > to) {
-            Some(from) => {
-                Err(super::Failure::new(format!("--from (offset {from}) is after --to (offset {to})"), "swap them"))
-            }
+            Some(from) => Err(Failure::new(format!("--from (offset {from}) is after --to (offset {to})"), "swap them")),
             None => Ok((from, to)),
         }
     }

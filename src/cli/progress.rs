@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::storage::Log;
+use crate::storage::{Log, Node};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -22,6 +22,11 @@ impl Progress {
     pub fn of(log: &Log) -> Option<Self> {
         let log = log.clone();
         Self::new("reading", log.size(), move || log.progress())
+    }
+
+    pub fn of_nodes(activity: &'static str, nodes: &[Node]) -> Option<Self> {
+        let logs: Vec<Log> = nodes.iter().map(|node| node.log.clone()).collect();
+        Self::new(activity, logs.iter().map(Log::size).sum(), move || logs.iter().map(Log::progress).sum())
     }
 
     /// Follows `bytes_done` from another thread. `None` unless standard error is a terminal.

@@ -2,19 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::ControlFlow::Continue;
+use std::ops::ControlFlow::{Break, Continue};
 
 use foldhash::HashMap;
 use maud::{Markup, html};
 
 use super::{PostMortem, plain};
-use crate::history::{Journal, Line, Query};
 use crate::incident::evidence::{self, Basis, Statement};
 use crate::incident::{Event, Incident, Severity, View, offset, screen, tell};
-use crate::record::Versioned;
+use crate::record::{Record, Versioned};
 use crate::render::{Presentation, records};
-use crate::storage::{Log, StorageError};
-use crate::wire::{Offset, Timestamp};
+use crate::storage::{self, Mark, StorageError};
+use crate::wire::{Offset, Timestamp, Uuid};
 use crate::words;
 
 pub const MOST_OF_ONE_EFFECT: u64 = 50;
@@ -56,20 +55,34 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The records that the entries cite, in words.
+/// The records that the entries cite, in words. No others are decoded.
 pub fn read_records(
-    log: &Log,
+    view: &View,
     entries: &[Entry<'_>],
     look: &Presentation,
 ) -> Result<BTreeMap<Offset, (Timestamp, String)>, StorageError> {
-    let (cited, mut found) = (entries.iter().flat_map(Entry::cited).collect::<foldhash::HashSet<_>>(), BTreeMap::new());
-    let Some(&through) = cited.iter().max() else { return Ok(found) };
-    let query = Query { from: None, through, selector: Default::default(), types: Vec::new() };
-    let _ = Journal::new(log, query)?.read(log, &mut |line: &Line<'_>| {
-        if let (true, Ok(Versioned { record, .. })) = (cited.contains(&line.at.offset), line.decoded) {
-            found.insert(line.at.offset, (line.at.timestamp, plain(&records::in_words(record, line.topic, look))));
+    let (log, mut found) = (view.replay.log(), BTreeMap::new());
+    let names: HashMap<Uuid, &str> = view.timeline.topics.iter().map(|(name, id)| (*id, &**name)).collect();
+    let mut cited = entries.iter().flat_map(Entry::cited).collect::<BTreeSet<_>>().into_iter().peekable();
+    log.scan(log.first_place(), |entry| {
+        let storage::Entry::Batch { batch, .. } = entry else { return Continue(()) };
+        let in_batch: Vec<Offset> = std::iter::from_fn(|| cited.next_if(|next| *next <= batch.last_offset())).collect();
+        if !in_batch.is_empty() {
+            // The replay has reported what cannot be read.
+            let _ = batch.for_each_record(|raw| {
+                if in_batch.binary_search(&raw.offset).is_ok()
+                    && let Ok(Versioned { record, .. }) = raw.decode()
+                {
+                    let topic = match &record {
+                        Record::ClearElr(clear) => Some(&*clear.topic_name).filter(|name| !name.is_empty()),
+                        _ => record.topic_id().and_then(|id| names.get(&id).copied()),
+                    };
+                    let timestamp = Mark::within(&batch, raw.offset).timestamp;
+                    found.insert(raw.offset, (timestamp, plain(&records::in_words(&record, topic, look))));
+                }
+            });
         }
-        Continue(())
+        if cited.peek().is_some() { Continue(()) } else { Break(()) }
     })?;
     Ok(found)
 }

@@ -38,7 +38,7 @@ impl PostMortem {
     ) -> Result<Self, ExplainError> {
         let mut pulse = Pulse::new(&request);
         let view = View::with(&node.log, request, Detail::Samples(incidents::MOST_OF_ONE_EFFECT), look, &mut pulse)?;
-        let records = incidents::read_records(&node.log, &Entry::all(&view), look).map_err(PointError::from)?;
+        let records = incidents::read_records(&view, &Entry::all(&view), look).map_err(PointError::from)?;
         Ok(Self { view, node, nodes_checked, findings, pulse, records, look: look.clone() })
     }
 

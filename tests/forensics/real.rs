@@ -315,6 +315,27 @@ fn a_report_never_overwrites() {
 }
 
 #[test]
+fn a_report_pairs_a_config_with_its_copied_node_as_check_does() {
+    let node = Scratch::of("upgrade/node-1");
+    let (config, page) = (node.folder.path().join("server.properties"), node.folder.path().join("page.html"));
+    let settings = std::fs::read_to_string(fixture("upgrade/node-1.properties")).unwrap();
+    std::fs::write(&config, format!("{settings}\nlog.dirs=/elsewhere\nmetadata.log.dir=/elsewhere\n")).unwrap();
+    kraftlog(&format!("report {node} {} --into {}", config.display(), page.display())).exits(0);
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("the files of 1 node,") && page.contains("the later one wins"), "{page}");
+}
+
+#[test]
+fn a_report_quotes_the_records_that_it_cites() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    kraftlog(&format!("report {INCIDENT} --into {}", page.display())).exits(0);
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("<td>331</td><td>05:47:13.181</td><td>broker 14 fenced (epoch 44)</td>"));
+    assert!(page.contains("<td>118</td>") && page.contains("topic scratch deleted, id caPNAU_ySsqP4x79W-iidg"));
+}
+
+#[test]
 fn damage_is_part_of_the_story() {
     let node = Scratch::of("incident/node-1");
     // The second batch of this segment is a NoOp.

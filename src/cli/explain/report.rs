@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use crate::check::{CheckOptions, Severity, check_nodes};
-use crate::cli::args::{RangeArgs, SOURCE_VARIABLE, ViewArgs};
+use crate::check::{CheckOptions, Severity, check_nodes, pair_configs};
+use crate::cli::args::{RangeArgs, SOURCE_VARIABLE, ViewArgs, choose_node};
 use crate::cli::failure::FOUND_ERRORS;
+use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::Request;
 use crate::render::Format;
 use crate::report::PostMortem;
-use crate::storage::{OpenOptions, choose_node, find_nodes};
+use crate::storage::{OpenOptions, find_nodes};
 use crate::words;
 
 /// Write the post-mortem as one HTML page
@@ -58,20 +59,18 @@ impl Report {
         }
         let look = self.view.presentation(Format::Table, console);
         let find = |include_deleted| find_nodes(&self.sources, OpenOptions { include_deleted });
-        let mut nodes = find(false)?;
+        // Files that Kafka has dropped may tell the story, but are not checked.
+        let mut nodes = pair_configs(find(false)?);
         let candidates = if self.include_deleted { find(true)? } else { nodes.clone() };
-        let (node, copies) = choose_node(candidates, self.node.as_deref())?;
-        if copies > 1 {
-            console.note(format!(
-                "reading {}, the most advanced of {copies} copies; --node chooses another",
-                node.label()
-            ));
-        }
+        let node = choose_node(candidates, self.node.as_deref(), console)?;
         nodes.retain(|other| other.cluster_id().is_none() || other.cluster_id() == node.cluster_id());
-        console.watch(&node.log);
         let (from, through) = self.range.resolve(&node.log, &look.clock)?;
         let request = Request { from, through: Some(through), ..Request::default() };
+        console.stop_watching();
+        let progress = Progress::of_nodes("checking", &nodes);
         let findings = check_nodes(&nodes, &CheckOptions::default())?;
+        drop(progress);
+        console.watch(&node.log);
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let report = PostMortem::of(node, nodes.len(), request, findings, &look)?;
         let page = report.page();

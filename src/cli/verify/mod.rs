@@ -13,7 +13,7 @@ use super::args::SOURCE_VARIABLE;
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::check::pair_configs;
-use crate::storage::{Log, Node, OpenOptions, find_nodes};
+use crate::storage::{Node, OpenOptions, find_nodes};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -41,9 +41,7 @@ impl Sources {
     /// Finds the nodes and does `work` on them, with a progress bar if that takes long.
     fn read<T>(&self, activity: &'static str, work: impl FnOnce(&[Node]) -> Outcome<T>) -> Outcome<T> {
         let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default())?);
-        let logs: Vec<Log> = nodes.iter().map(|node| node.log.clone()).collect();
-        let _progress =
-            Progress::new(activity, logs.iter().map(Log::size).sum(), move || logs.iter().map(Log::progress).sum());
+        let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }
 }
