@@ -11,6 +11,7 @@ use crate::incident::offset;
 use crate::render::{Listing, Presentation};
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
 use crate::storage::{Log, Point};
+use crate::wire::Offset;
 use crate::words;
 
 /// Show what was added, removed and changed between two points, or two sources
@@ -67,7 +68,7 @@ impl Diff {
         }
         let first = self.source.open(console)?;
         let default_from = if self.against.is_some() { Point::END } else { Point::START };
-        let from = self.state(&first.log, self.from.unwrap_or(default_from), &look, console)?;
+        let from = self.state(&first.log, self.from.unwrap_or(default_from), None, &look, console)?;
         let second = match self.against.clone() {
             Some(source) => {
                 Some(SourceArgs { source, node: self.against_node.clone(), ..self.source.clone() }.open(console)?)
@@ -75,8 +76,8 @@ impl Diff {
             None => None,
         };
         [&first].into_iter().chain(&second).for_each(|node| super::note_unknown_offset(&node.log, console));
-        let second = second.as_ref().unwrap_or(&first);
-        let to = self.state(&second.log, self.to, &look, console)?;
+        let (second, earlier) = second.as_ref().map_or((&first, Some(&from)), |second| (second, None));
+        let to = self.state(&second.log, self.to, earlier, &look, console)?;
         if !selector.is_empty() {
             let mut sightings = Sightings::of(from.image());
             sightings.add_image(to.image());
@@ -90,25 +91,45 @@ impl Diff {
             console.note("these are two clusters, so topics are matched by name, and ids and epochs are ignored");
         }
         let sides = Sides { from: from.image(), to: to.image(), is_one_cluster };
-        let is_wanted = |change: &Change<'_>, image: &Image| {
-            (self.kind.is_empty() || self.kind.contains(&change.kind())) && selector.covers_change(change, image)
-        };
+        let is_wanted =
+            |change: &Change<'_>, image: &Image| self.wants(change.kind()) && selector.covers_change(change, image);
         if self.summary { count(sides, &is_wanted, &look, console) } else { print(sides, &is_wanted, &look, console) }
     }
 
-    fn state(&self, log: &Log, point: Point, look: &Presentation, console: &mut Console) -> Outcome<Replay> {
-        let (selector, offset) = (self.selector.selector(), point.state_offset(log, &look.clock.zone)?);
-        let wants = |kind| self.kind.is_empty() || self.kind.contains(&kind);
-        let needs_partitions = !selector.is_empty() || wants(Kind::Topics) || wants(Kind::Partitions);
-        let mut replay =
-            Replay::near(log, offset, if needs_partitions { selector.focus() } else { Focus::NoPartitions })?;
-        // A snapshot does not say who leads.
-        if selector.is_empty() && wants(Kind::Quorum) {
-            replay = replay.verifying_earlier_segments();
-        }
+    /// `other` is a state of the same log, from which the replay goes on if that is the shortest way.
+    fn state(
+        &self,
+        log: &Log,
+        point: Point,
+        other: Option<&Replay>,
+        look: &Presentation,
+        console: &mut Console,
+    ) -> Outcome<Replay> {
+        console.watch(log);
+        let offset = point.state_offset(log, &look.clock.zone)?;
+        let is_on_the_way = |other: &&Replay| {
+            let between = other.offset().saturating_add(1)..=offset;
+            !between.is_empty() && !log.snapshots.iter().any(|snapshot| between.contains(&snapshot.last_offset()))
+        };
+        let mut replay = match other.filter(is_on_the_way) {
+            Some(earlier) => earlier.clone(),
+            None => self.start_near(log, offset)?,
+        };
         replay.advance(offset, &mut ())?;
         console.report_replay(&replay);
         Ok(replay)
+    }
+
+    fn start_near(&self, log: &Log, offset: Offset) -> Outcome<Replay> {
+        let selector = self.selector.selector();
+        let needs_partitions = !selector.is_empty() || self.wants(Kind::Topics) || self.wants(Kind::Partitions);
+        let replay = Replay::near(log, offset, if needs_partitions { selector.focus() } else { Focus::NoPartitions })?;
+        // A snapshot does not say who leads.
+        Ok(if selector.is_empty() && self.wants(Kind::Quorum) { replay.verifying_earlier_segments() } else { replay })
+    }
+
+    fn wants(&self, kind: Kind) -> bool {
+        self.kind.is_empty() || self.kind.contains(&kind)
     }
 }
 
