@@ -13,7 +13,7 @@ use super::partitions::{OpenSpans, Turn};
 use super::store::Store;
 use super::{Cause, Detail, Effect, Timeline, What, patterns};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
-use crate::record::{Record, RecordType, Versioned};
+use crate::record::{Record, RecordType, Versioned, data_key};
 use crate::render::Presentation;
 use crate::state::{
     Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
@@ -21,9 +21,9 @@ use crate::state::{
 use crate::storage::{Batch, Mark, Place, RawRecord};
 use crate::wire::{Offset, Uuid};
 
-const FENCE: u8 = RecordType::FenceBroker.key() as u8;
-const BROKER_CHANGE: u8 = RecordType::BrokerRegistrationChange.key() as u8;
-const REMOVE_TOPIC: u8 = RecordType::RemoveTopic.key() as u8;
+const FENCE: u16 = RecordType::FenceBroker.key();
+const BROKER_CHANGE: u16 = RecordType::BrokerRegistrationChange.key();
+const REMOVE_TOPIC: u16 = RecordType::RemoveTopic.key();
 
 const UNCLEAN_ELECTIONS: &str = "unclean.leader.election.enable";
 
@@ -219,7 +219,9 @@ impl Analyst {
         };
         for topic in topics {
             let former = self.known(topic, image).min_isr;
-            self.learn(topic, image);
+            if self.learn(topic, image).min_isr == former {
+                continue;
+            }
             for partition in image.topics.partitions_of(topic) {
                 self.turn(at, &partition, image).change_min_isr(&partition, former, incident);
             }
@@ -275,9 +277,9 @@ impl Observer for Analyst {
 
     #[inline(always)]
     fn record(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
-        match raw.value_bytes() {
-            [1, FENCE | BROKER_CHANGE, ..] => self.look_for_repeated_fence(at, raw, image),
-            [1, REMOVE_TOPIC, ..] => self.deletion = Some(at.offset),
+        match data_key(raw.value_bytes()) {
+            Some(FENCE | BROKER_CHANGE) => self.look_for_repeated_fence(at, raw, image),
+            Some(REMOVE_TOPIC) => self.deletion = Some(at.offset),
             _ => {}
         }
     }

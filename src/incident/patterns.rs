@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::model::{Pattern, Shape};
-use super::{Cause, Incident, Severity};
+use super::{Cause, Incident, Moment, Severity};
 use crate::wire::NodeId;
 
 /// Twice may be chance.
@@ -43,10 +43,6 @@ fn unclaimed(incidents: &[Incident], is_wanted: impl Fn(&Incident) -> bool) -> V
 
 /// One broker after another comes back as a new process, each before the next goes.
 fn find_rolling_restarts(incidents: &mut Vec<Incident>) {
-    let restart = |incident: &Incident| {
-        let outage = incident.outage().filter(|outage| outage.restarted.is_some() && !outage.is_crash())?;
-        Some((outage.broker, incident.at, outage.unfenced?))
-    };
     let outages = unclaimed(incidents, |incident| incident.outage().is_some());
     let follows = |a: &usize, b: &usize| match restart(&incidents[*a]).zip(restart(&incidents[*b])) {
         Some(((first, _, back), (second, gone, _))) => {
@@ -63,17 +59,31 @@ fn find_rolling_restarts(incidents: &mut Vec<Incident>) {
         if brokers.len() < LEAST_REPEATS {
             continue;
         }
-        // A broker that has just restarted often falls behind once more before it has settled.
-        let is_aftermath = |lag: &Incident| {
-            let latest = run[..run.partition_point(|member| incidents[*member].at < lag.at)].last();
-            latest.and_then(|member| restart(&incidents[*member])).is_some_and(|(broker, _, back)| {
-                lagging_broker(lag) == Some(broker) && lag.at.since(back) <= FLAPPING_GAP_MS
-            })
-        };
-        let aftermath = lags.iter().filter(|lag| incidents[**lag].pattern.is_none() && is_aftermath(&incidents[**lag]));
-        let members = run.iter().chain(aftermath).copied().collect();
+        let members = run.iter().copied().chain(aftermath(incidents, run, &lags)).collect();
         add(incidents, Shape::RollingRestart, members);
     }
+}
+
+/// The broker, when it went and when it was back, if the incident is a restart that was no crash.
+fn restart(incident: &Incident) -> Option<(NodeId, Moment, Moment)> {
+    let outage = incident.outage().filter(|outage| outage.restarted.is_some() && !outage.is_crash())?;
+    Some((outage.broker, incident.at, outage.unfenced?))
+}
+
+/// Those of `lags` that follow a restart in `run`, as a broker often falls behind once more before it has settled.
+fn aftermath(incidents: &[Incident], run: &[usize], lags: &[usize]) -> Vec<usize> {
+    let mut found = Vec::new();
+    for (place, member) in run.iter().enumerate() {
+        let Some((broker, gone, back)) = restart(&incidents[*member]) else { continue };
+        let next = run.get(place + 1).map(|next| incidents[*next].at);
+        let is_soon = |at: Moment| at.since(back) <= FLAPPING_GAP_MS && next.is_none_or(|next| at <= next);
+        let later = &lags[lags.partition_point(|lag| incidents[*lag].at <= gone)..];
+        let soon = later.iter().copied().take_while(|lag| is_soon(incidents[*lag].at));
+        found.extend(
+            soon.filter(|lag| incidents[*lag].pattern.is_none() && lagging_broker(&incidents[*lag]) == Some(broker)),
+        );
+    }
+    found
 }
 
 /// Incidents with the same `subject`, each starting within `gap_ms` of the one before.

@@ -1,3 +1,5 @@
+//! The cursor against fresh replays of real logs, and the parsers on random text.
+
 use std::path::PathBuf;
 
 use super::*;

@@ -20,6 +20,16 @@ fn restarts_in_turn_are_a_rolling_restart_unless_far_apart() {
 }
 
 #[test]
+fn lag_soon_after_its_brokers_restart_is_part_of_the_rolling_restart() {
+    for (lagging, seconds, wanted) in [(5, 60, "[5,6,7,8]"), (5, 3600, "[5,6,7]"), (3, 60, "[5,6,7]")] {
+        let mut story = Story::new(&[&[6, lagging]]);
+        [1, 3, 5].into_iter().for_each(|broker| restart(&mut story, 60, broker, 2));
+        story.then(seconds, &[change(0, &[Isr(&[6])])]);
+        assert_eq!(story.incidents("type .members")[0], format!("rolling-restart {wanted}"));
+    }
+}
+
+#[test]
 fn a_broker_that_keeps_pausing_is_flapping() {
     let mut story = Story::new(&[&[6]]);
     for _ in 0..3 {
