@@ -17,6 +17,7 @@ mod indexes;
 mod quorum;
 mod records;
 mod restart;
+pub mod runs;
 mod segments;
 mod settings;
 mod side_files;
@@ -28,15 +29,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use codes::Code;
-pub use compare::{Comparison, LogCopy, compare_copies, has_offsets};
+pub use compare::{Comparison, LogCopy, compare_copies, compare_surveys, has_offsets};
 pub use contents::describe_records;
 pub use difference::Difference;
 pub use epochs::{EpochCheckpoint, Epochs};
 pub use finding::{AtStart, Finding, Severity};
 pub use settings::pair_configs;
+pub use survey::Survey;
 
 use self::audit::Audit;
-use self::survey::Survey;
 use crate::format::releases::Release;
 use crate::storage::{Node, StorageError};
 use crate::wire::{NodeId, Offset};

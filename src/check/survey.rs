@@ -1,11 +1,11 @@
-//! One pass over a node's batches, without replaying them. Both `check` and `compare` start from it.
+//! One pass over a node's batches, without replaying them. `check`, `compare` and `recover` start from it.
 
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
-use super::compare::Digests;
 use super::epochs::{EpochCheckpoint, Epochs};
 use super::indexes::IndexCheck;
+use super::runs::Runs;
 use super::settings::Settings;
 use super::{AtStart, Finding};
 use crate::record::Record;
@@ -17,6 +17,15 @@ use crate::wire::{Epoch, NodeId, Offset};
 
 /// A hopeless file must not fill memory or the screen.
 const DAMAGE_KEPT: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Checking,
+    /// Also collects the runs.
+    Comparing,
+    /// Also collects the runs, and all damage.
+    Repairing,
+}
 
 pub struct Survey<'a> {
     pub node: &'a Node,
@@ -39,16 +48,22 @@ pub struct Survey<'a> {
     pub stored_voters: Option<Vec<Voter<'static>>>,
     /// The voters of the last election.
     pub electors: Vec<NodeId>,
-    pub digests: Digests,
+    /// Empty if the node is checked alone.
+    pub runs: Runs,
+    purpose: Purpose,
 }
 
 impl<'a> Survey<'a> {
     pub fn of_all(nodes: &[&'a Node]) -> Result<Vec<Self>, StorageError> {
-        nodes.iter().map(|node| Self::of(node, nodes.len() > 1)).collect()
+        let purpose = if nodes.len() > 1 { Purpose::Comparing } else { Purpose::Checking };
+        nodes.iter().map(|node| Self::of(node, purpose)).collect()
     }
 
-    /// `is_compared` adds the digests that comparing it with another copy takes.
-    fn of(node: &'a Node, is_compared: bool) -> Result<Self, StorageError> {
+    pub fn for_repair(node: &'a Node) -> Result<Self, StorageError> {
+        Self::of(node, Purpose::Repairing)
+    }
+
+    fn of(node: &'a Node, purpose: Purpose) -> Result<Self, StorageError> {
         let checkpoint = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
         let checkpoint = checkpoint.and_then(|file| EpochCheckpoint::parse(&file.read_small().ok()?).ok());
         let mut survey = Self {
@@ -65,7 +80,8 @@ impl<'a> Survey<'a> {
             stale_indexes: Vec::new(),
             stored_voters: None,
             electors: Vec::new(),
-            digests: Digests::default(),
+            runs: Runs::new(&node.log),
+            purpose,
         };
         if let Some(zero) = &node.log.zero_checkpoint {
             survey.read_snapshot(zero)?;
@@ -74,7 +90,7 @@ impl<'a> Survey<'a> {
             let damage = survey.read_snapshot(snapshot)?;
             survey.snapshots.push((snapshot, damage));
         }
-        survey.read_segments(is_compared)?;
+        survey.read_segments()?;
         survey.epochs.verify(&survey.checkpoint, survey.quorum_state.as_ref().map(|state| state.epoch));
         Ok(survey)
     }
@@ -92,20 +108,20 @@ impl<'a> Survey<'a> {
         Ok(first)
     }
 
-    fn read_segments(&mut self, is_compared: bool) -> Result<(), StorageError> {
+    fn read_segments(&mut self) -> Result<(), StorageError> {
         let (log, covered) = (&self.node.log, self.sound_snapshot_end());
         let mut indexes = IndexCheck::new(self.node);
         log.scan(log.first_place(), |entry| {
             match entry {
-                Entry::Batch { batch, place, .. } => {
+                Entry::Batch { batch, place, file } => {
                     let is_election = batch.is_control() && self.read_control(&batch, batch.base_offset >= covered);
                     self.epochs.add(&batch, place, is_election);
                     indexes.pass(&batch, place);
                     if batch.magic() != MAGIC {
                         self.pass_wrong_magic(&batch);
                     }
-                    if is_compared {
-                        self.digests.add(&batch, place);
+                    if self.purpose != Purpose::Checking {
+                        self.runs.add(&batch, place, file, is_election);
                     }
                 }
                 Entry::Damage(damage) => self.add_damage(*damage, covered),
@@ -136,6 +152,7 @@ impl<'a> Survey<'a> {
     #[cold]
     fn add_damage(&mut self, damage: Damage, covered: Offset) {
         use DamageKind::*;
+        self.runs.pass_damage(&damage);
         if matches!(damage.kind, TornTail | ZeroedTail | BadCrc | Garbage | BadFraming) {
             self.cut.get_or_insert_with(|| damage.clone());
         }
@@ -144,7 +161,7 @@ impl<'a> Survey<'a> {
         }
         match damage.kind {
             EpochGoesBack { .. } => {}
-            _ if self.damage.len() < DAMAGE_KEPT => self.damage.push(damage),
+            _ if self.damage.len() < DAMAGE_KEPT || self.purpose == Purpose::Repairing => self.damage.push(damage),
             _ => self.further_damage += 1,
         }
     }

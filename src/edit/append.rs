@@ -133,7 +133,7 @@ fn require_all_voters(members: &[Member], electorate: &Electorate, risks_fork: b
 
 fn require_no_fork(copy: &Member, best: &Member) -> Result<Option<Offset>> {
     let (overlap, ours, theirs) = (copy.survey.overlap(&best.survey)?, copy.node().label(), best.node().label());
-    match overlap.differs_at {
+    match overlap.parts_at {
         Some(offset) if overlap.is_fork => refuse(
             format!("{ours} and {theirs} hold different records at offset {offset} in one epoch"),
             "their histories have forked; `kraftlog compare` shows how. Wipe the node whose history is wrong",

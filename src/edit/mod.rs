@@ -12,9 +12,7 @@ mod lock;
 mod packer;
 mod plan;
 pub mod produce;
-
 pub mod recover;
-mod run;
 pub mod snapshot;
 mod summary;
 mod survey;

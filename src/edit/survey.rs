@@ -3,10 +3,11 @@
 use std::ops::ControlFlow::Continue;
 
 use super::error::{Result, quoted, refuse};
-use super::run::{Run, batches, is_election};
 use crate::check::Epochs;
+use crate::check::runs::{self, Overlap, Run, Runs};
+use crate::record::RecordType;
 use crate::state::{Focus, Problem, Replay};
-use crate::storage::{Damage, DamageKind, Entry, Log, Node, SnapshotId};
+use crate::storage::{Batch, Damage, Entry, Log, Node, RawRecord, SnapshotId};
 use crate::wire::{Epoch, Offset};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,50 +29,25 @@ pub struct Survey {
     pub epochs: Epochs,
 }
 
-/// Where two copies stop telling the same history.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Overlap {
-    /// The end of the last stretch that both hold alike, before any difference.
-    pub agreed_until: Option<Offset>,
-    pub differs_at: Option<Offset>,
-    /// They differ within one epoch, which Raft never notices and never mends.
-    pub is_fork: bool,
-}
-
 impl Survey {
+    /// Takes every epoch as it is stored, as Kafka will.
     pub fn of(log: &Log) -> Result<Self> {
-        let (mut runs, mut damage, mut epochs) = (Vec::<Run>::new(), Vec::new(), Epochs::default());
-        let (mut has_wrong_header, mut is_lost) = (false, false);
-        let covered = log.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset);
+        let (mut runs, mut damage, mut epochs) = (Runs::new(log), Vec::new(), Epochs::default());
         log.scan(log.first_place(), |entry| {
             match entry {
                 Entry::Damage(found) => {
-                    has_wrong_header |= matches!(found.kind, DamageKind::BadFraming | DamageKind::BadOffset { .. });
+                    runs.pass_damage(&found);
                     damage.push(*found);
                 }
                 Entry::Batch { batch, place, file } => {
                     let is_election = is_election(&batch);
                     epochs.add(&batch, place, is_election);
-                    // Of two claims to an offset, the later wins if a snapshot makes the earlier needless.
-                    match runs.last().map(|last| last.offsets.end).filter(|due| batch.base_offset < *due) {
-                        Some(due) if due <= covered && !is_lost => runs.clear(),
-                        Some(_) => is_lost = true,
-                        None => {}
-                    }
-                    let (position, has_wrong_header) = (place.position as usize, std::mem::take(&mut has_wrong_header));
-                    let last = runs.last_mut().filter(|last| last.file().path.as_os_str() == file.path.as_os_str());
-                    if !is_lost
-                        && (has_wrong_header || is_election || !last.is_some_and(|last| last.extend(&batch, position)))
-                    {
-                        let mut run = Run::of(&batch, position, file, runs.last());
-                        run.has_wrong_header = has_wrong_header;
-                        runs.push(run);
-                    }
+                    runs.add(&batch, place, file, is_election);
                 }
             }
             Continue(())
         })?;
-        Ok(Self { log: log.clone(), runs, damage, epochs })
+        Ok(Self { log: log.clone(), runs: runs.dependable().to_vec(), damage, epochs })
     }
 
     /// How far the copy reaches, in the order by which Raft elects: last epoch, then end offset.
@@ -95,7 +71,7 @@ impl Survey {
 
     /// The epoch of the last record before `end`, if the copy tells.
     pub fn epoch_before(&self, end: Offset) -> Option<Epoch> {
-        let run = self.runs.iter().find(|run| run.offsets.contains(&(end - 1))).map(|run| run.epoch);
+        let run = runs::holding(&self.runs, end - 1).map(|run| run.epoch);
         run.or_else(|| self.log.snapshots.iter().find(|known| known.id.end_offset == end).map(|known| known.id.epoch))
     }
 
@@ -127,44 +103,27 @@ impl Survey {
         })
     }
 
-    /// Compares by bytes, since one offset and epoch can hold different records after a careless rescue.
+    /// Where no batches meet, a snapshot's name can still show agreement or a difference.
     pub fn overlap(&self, other: &Self) -> Result<Overlap> {
-        let mut overlap = self.overlap_of_runs(other)?;
+        let mut overlap = runs::overlap(&self.runs, &other.runs)?;
         let mut named: Vec<SnapshotId> = self.log.snapshots.iter().chain(&*other.log.snapshots).map(|s| s.id).collect();
         named.sort_unstable();
         for SnapshotId { end_offset, epoch } in named {
             let Some(epochs) = self.epoch_before(end_offset).zip(other.epoch_before(end_offset)) else { continue };
-            if overlap.differs_at.is_some_and(|offset| offset < end_offset) {
+            if overlap.parts_at.is_some_and(|offset| offset < end_offset) {
                 break;
             } else if epochs == (epoch, epoch) {
                 overlap.agreed_until = overlap.agreed_until.max(Some(end_offset));
             } else if overlap.agreed_until < Some(end_offset) {
-                (overlap.differs_at, overlap.is_fork) = (Some(end_offset - 1), false);
+                (overlap.parts_at, overlap.is_fork) = (Some(end_offset - 1), false);
             }
         }
         Ok(overlap)
     }
+}
 
-    fn overlap_of_runs(&self, other: &Self) -> Result<Overlap> {
-        let mut agreed_until = None;
-        for ours in &self.runs {
-            let first = other.runs.partition_point(|theirs| theirs.offsets.end <= ours.offsets.start);
-            for theirs in other.runs[first..].iter().take_while(|theirs| theirs.offsets.start < ours.offsets.end) {
-                let shared = ours.offsets.start.max(theirs.offsets.start)..ours.offsets.end.min(theirs.offsets.end);
-                let mut next = shared.start;
-                if ours.epoch == theirs.epoch {
-                    let (a, b) = (ours.bytes()?, theirs.bytes()?);
-                    let [a, b] =
-                        [&a, &b].map(|bytes| batches(bytes).skip_while(|batch| batch.base_offset < shared.start));
-                    for (a, _) in a.zip(b).take_while(|(a, b)| a.bytes() == b.bytes()) {
-                        (next, agreed_until) = (a.end_offset(), Some(a.end_offset()));
-                    }
-                }
-                if next < shared.end {
-                    return Ok(Overlap { agreed_until, differs_at: Some(next), is_fork: ours.epoch == theirs.epoch });
-                }
-            }
-        }
-        Ok(Overlap { agreed_until, ..Overlap::default() })
-    }
+fn is_election(batch: &Batch<'_>) -> bool {
+    let is_leader_change =
+        |raw: RawRecord<'_>| raw.decode().is_ok_and(|it| it.record_type() == RecordType::LeaderChange);
+    batch.is_control() && batch.stored_records().flatten().any(is_leader_change)
 }

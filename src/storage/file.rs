@@ -144,12 +144,17 @@ impl SourceFile {
 
     /// Up to `count` bytes from the start.
     pub fn head(&self, count: usize) -> Result<Vec<u8>, StorageError> {
+        self.part(0, count)
+    }
+
+    /// Up to `count` bytes from `position`.
+    pub fn part(&self, position: usize, count: usize) -> Result<Vec<u8>, StorageError> {
         let mut bytes = Vec::new();
-        let failed = StorageError::reading(&self.path);
+        let (failed, start) = (StorageError::reading(&self.path), position as u64);
         match &self.origin {
-            Origin::AtRest { .. } => read_range(&self.handle()?, 0, count, &mut bytes).map_err(failed)?,
-            Origin::Changing(file) => read_range(file, 0, count, &mut bytes).map_err(failed)?,
-            Origin::Unpacked(_) | Origin::Skipped => bytes.extend(self.contents()?.iter().take(count)),
+            Origin::AtRest { .. } => read_range(&self.handle()?, start, count, &mut bytes).map_err(failed)?,
+            Origin::Changing(file) => read_range(file, start, count, &mut bytes).map_err(failed)?,
+            Origin::Unpacked(_) | Origin::Skipped => bytes.extend(self.contents()?.iter().skip(position).take(count)),
         }
         Ok(bytes)
     }

@@ -32,7 +32,7 @@ pub use config::ServerConfig;
 pub use damage::{Damage, DamageKind};
 pub use discover::{OpenOptions, choose_node, find_nodes};
 pub use error::StorageError;
-pub use file::{Contents, SourceFile};
+pub use file::SourceFile;
 pub use folder::Folder;
 pub use log::{Log, Mark, Segment};
 pub use meta::MetaProperties;

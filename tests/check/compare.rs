@@ -150,3 +150,21 @@ fn a_renamed_snapshot_is_left_out() {
     assert_eq!((comparison["copies"].as_array().unwrap().len(), &comparison["findings"]), (1, &json!([])));
     kraftlog(&renamed).exits(2).says("is unknown");
 }
+
+#[test]
+fn segments_that_roll_at_other_offsets_are_no_difference() {
+    let rig = Rig::new();
+    (0..5).for_each(|_| rig.append(&vec![no_op(); 2000]));
+    rig.clone_node(11);
+    rig.lose(END + 6000..END + 6000);
+    assert_eq!(rig.run("compare -o json").exits(0).json()["identical"], true);
+}
+
+#[test]
+fn a_fork_is_found_behind_a_repeated_batch() {
+    let rig = Rig::new();
+    append(&rig.clone_node(11).join(SEGMENT), None, &[topic("b", 8)]);
+    rig.batches(SEGMENT, |all| all.push(all.last().unwrap().clone()));
+    rig.append(&[topic("a", 7)]);
+    assert_eq!(rig.run("compare -o json").exits(1).json()["divergesAt"], END);
+}

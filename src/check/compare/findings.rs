@@ -86,7 +86,7 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
         let message = format!("it parts from {other}, which has a later epoch. {sides}");
         Finding::new(Code::UncommittedTail, message)
             .predict(AtStart::Loses, "Kafka drops these records when it meets the leader")
-    } else if !pairs.overlap(index, rival).has_agreement {
+    } else if pairs.overlap(index, rival).agreed_until.is_none() {
         Finding::new(Code::UnrelatedHistory, format!("it has no record in common with {other}. {sides}"))
     } else if is_same_epoch {
         let finding = Finding::new(Code::ForkedLog, format!("it differs from {other} within one epoch. {sides}"));

@@ -1,16 +1,14 @@
 //! Several nodes' copies of one log, side by side.
 
-mod digests;
 mod findings;
 mod majority;
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-pub(super) use self::digests::Digests;
-use self::digests::{Overlap, overlap};
 use self::majority::Holder;
 use super::difference::Difference;
+use super::runs::{self, Overlap};
 use super::survey::Survey;
 use super::{Finding, Severity, by_cluster, segments};
 use crate::state::{Focus, Replay, restore};
@@ -71,12 +69,7 @@ pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
         return Err(StorageError::MixedClusters { clusters: words::some_of(named, 6) });
     }
     let surveys = Survey::of_all(&nodes.iter().collect::<Vec<_>>())?;
-    let Some(mut comparison) = Comparison::of(&surveys)? else {
-        nodes.iter().try_for_each(Node::require_log)?;
-        return Err(StorageError::NothingFound {
-            path: nodes.first().map(|node| node.path.clone()).unwrap_or_default(),
-        });
-    };
+    let mut comparison = compare_surveys(&surveys)?;
     for survey in &surveys {
         let mut found = Vec::new();
         segments::check(survey, &mut found)?;
@@ -93,6 +86,15 @@ pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
     }
     comparison.findings.sort_by_key(|finding| finding.severity);
     Ok(comparison)
+}
+
+/// Compares nodes of one cluster that were surveyed already. The findings leave out damage.
+pub fn compare_surveys(surveys: &[Survey<'_>]) -> Result<Comparison, StorageError> {
+    if let Some(comparison) = Comparison::of(surveys)? {
+        return Ok(comparison);
+    }
+    surveys.iter().try_for_each(|survey| survey.node.require_log())?;
+    Err(StorageError::NothingFound { path: surveys.first().map(|it| it.node.path.clone()).unwrap_or_default() })
 }
 
 impl Comparison {
@@ -173,15 +175,17 @@ struct Pairs<'a> {
 
 impl<'a> Pairs<'a> {
     fn of(surveys: Vec<&'a Survey<'a>>) -> Result<Self, StorageError> {
-        let relate = |a: &Survey<'_>, b: &Survey<'_>| {
-            let mut found = overlap(a, b)?;
-            if found.parts_at.is_none() && !found.has_agreement {
+        let runs: Vec<_> = surveys.iter().map(|it| runs::corrected(it.runs.all(), &it.epochs.stretches)).collect();
+        let relate = |a: usize, b: usize| {
+            let mut found = runs::overlap(&runs[a], &runs[b])?;
+            if found.parts_at.is_none() && found.agreed_until.is_none() {
+                let (a, b) = (surveys[a], surveys[b]);
                 found.parts_at = [parting_by_snapshot(a, b)?, parting_by_snapshot(b, a)?].into_iter().flatten().min();
             }
             Ok(found)
         };
-        let row = |(index, a): (usize, &&Survey<'_>)| surveys[..index].iter().map(|b| relate(a, b)).collect();
-        Ok(Self { overlaps: surveys.iter().enumerate().map(row).collect::<Result<_, StorageError>>()?, surveys })
+        let rows = (0..surveys.len()).map(|a| (0..a).map(|b| relate(a, b)).collect());
+        Ok(Self { overlaps: rows.collect::<Result<_, StorageError>>()?, surveys })
     }
 
     fn overlap(&self, a: usize, b: usize) -> Overlap {

@@ -6,7 +6,7 @@ use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::Merged;
 use super::snapshots::Flawed;
-use crate::check::describe_records;
+use crate::check::{describe_records, runs};
 use crate::edit::Report;
 use crate::edit::error::{Result, quoted};
 use crate::storage::{Damage, DamageKind, Snapshot};
@@ -100,7 +100,7 @@ pub fn losses(
 fn name_records(own: &VettedCopy, others: &[&VettedCopy], lost: Range<Offset>, report: &mut Report) -> Result {
     let mut copies = vec![own];
     for other in others {
-        copies.extend(own.survey.overlap(&other.survey)?.differs_at.is_none().then_some(*other));
+        copies.extend(own.survey.overlap(&other.survey)?.parts_at.is_none().then_some(*other));
     }
     let never_ended = own.is_open_transaction_from(lost.start)?;
     for (part, holder) in holders(&copies, lost) {
@@ -126,7 +126,7 @@ fn holders(copies: &[&VettedCopy], range: Range<Offset>) -> Vec<(Range<Offset>, 
     edges.dedup();
     let mut parts = Vec::<(Range<Offset>, Option<usize>)>::new();
     for pair in edges.windows(2) {
-        let holder = copies.iter().position(|copy| copy.survey.runs.iter().any(|run| run.offsets.contains(&pair[0])));
+        let holder = copies.iter().position(|copy| runs::holding(&copy.survey.runs, pair[0]).is_some());
         match parts.last_mut() {
             Some((part, known)) if *known == holder => part.end = pair[1],
             _ => parts.push((pair[0]..pair[1], holder)),

@@ -2,9 +2,9 @@
 
 use super::layout::producer_snapshots;
 use super::snapshots::{self, Flawed};
-use crate::check::{EpochCheckpoint, Epochs};
+use crate::check::runs::{self, Run};
+use crate::check::{self, EpochCheckpoint};
 use crate::edit::error::Result;
-use crate::edit::run::Run;
 use crate::edit::survey::Survey;
 use crate::state::{Focus, Replay};
 use crate::storage::{Log, Node, Snapshot, names};
@@ -21,13 +21,16 @@ pub struct VettedCopy {
 
 impl VettedCopy {
     pub fn of(node: &Node) -> Result<Self> {
-        let mut survey = Survey::of(&node.log)?;
+        Self::from_survey(&check::Survey::for_repair(node)?)
+    }
+
+    pub fn from_survey(found: &check::Survey<'_>) -> Result<Self> {
+        let node = found.node;
+        let (damage, epochs) = (found.damage.clone(), found.epochs.clone());
+        let mut survey = Survey { log: node.log.clone(), runs: believable_runs(found), damage, epochs };
         let file = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
-        let checkpoint = file.map(|file| file.read_small()).transpose()?.map(|bytes| EpochCheckpoint::parse(&bytes));
-        let has_malformed_checkpoint = matches!(checkpoint, Some(Err(_)));
-        let promised = node.quorum_state().ok().flatten().map(|state| state.epoch);
-        survey.epochs.verify(&checkpoint.and_then(|parsed| parsed.ok()).unwrap_or_default(), promised);
-        correct_epochs(&mut survey.runs, &survey.epochs);
+        let checkpoint = file.map(|file| file.read_small()).transpose()?;
+        let has_malformed_checkpoint = checkpoint.is_some_and(|bytes| EpochCheckpoint::parse(&bytes).is_err());
         let (good, flawed) = snapshots::audit(&survey)?;
         // A node that crashed just after fetching a snapshot still has the log that this replaces.
         let is_stale = |(last, newest): (&Run, &Snapshot)| {
@@ -38,10 +41,6 @@ impl VettedCopy {
         }
         survey.log.snapshots = good.into();
         Ok(Self { node: node.clone(), survey, flawed, has_malformed_checkpoint })
-    }
-
-    pub fn all_of(nodes: &[Node]) -> Result<Vec<Self>> {
-        nodes.iter().map(Self::of).collect()
     }
 
     pub fn log(&self) -> &Log {
@@ -75,16 +74,13 @@ impl VettedCopy {
     }
 }
 
-/// A run whose epoch still goes back is left out, like any other damage.
-fn correct_epochs(runs: &mut Vec<Run>, epochs: &Epochs) {
-    for lone in epochs.stretches.iter().filter(|it| it.epoch != it.stored_epoch && !it.is_doubt) {
-        if let Some(run) = runs.iter_mut().find(|run| run.offsets == (lone.start.offset..lone.end_offset)) {
-            (run.epoch, run.has_wrong_header) = (lone.epoch, true);
-        }
-    }
+/// A mere doubt changes no epoch. A run whose epoch still goes back is left out, like any other damage.
+fn believable_runs(found: &check::Survey<'_>) -> Vec<Run> {
+    let mut runs = runs::corrected(found.runs.dependable(), found.epochs.stretches.iter().filter(|it| !it.is_doubt));
     let mut reached: Epoch = 0;
     runs.retain(|run| {
         reached = reached.max(run.epoch);
         run.epoch == reached
     });
+    runs
 }

@@ -1,8 +1,8 @@
 //! Turns the batches and snapshots that a log should have into changes to its files.
 
+use crate::check::runs::Run;
 use crate::edit::error::Result;
 use crate::edit::plan::Patch;
-use crate::edit::run::Run;
 use crate::storage::names::{self, LogFile};
 use crate::storage::{Folder, Log, Snapshot, SourceFile};
 use crate::wire::Offset;

@@ -31,7 +31,7 @@ pub struct Cut {
 pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir: Option<&Path>) -> Result<Plan> {
     let lenders = if from.is_empty() { Vec::new() } else { target::copies(from)? };
     target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders))?;
-    let lenders = VettedCopy::all_of(&lenders)?;
+    let lenders = lenders.iter().map(VettedCopy::of).collect::<Result<Vec<_>>>()?;
     // A point such as end-5 moves with each cut, and a time falls outside the log. An offset stays what it is.
     let request = cut.filter(|cut| cut.text.parse::<Offset>().is_err()).map(|cut| format!("--cut-at {}", cut.text));
     let is_repeat = request.as_ref().map(|request| Backup::has_just_done(request, &targets, backup_dir)).transpose()?;

@@ -7,10 +7,10 @@ use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::Merged;
 use super::snapshots::Flawed;
+use crate::check::runs::{self, Run};
 use crate::edit::Report;
 use crate::edit::error::{Result, quoted, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
-use crate::edit::run::{self, Run};
 use crate::edit::snapshot::settled_state;
 use crate::edit::survey::{Strictness, Survey};
 use crate::record::metadata::NoOp;
@@ -65,7 +65,7 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
 
 /// The longest log before `limit` that begins at offset 0 or at a snapshot. Another's snapshot is a last resort.
 fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layout> {
-    let runs = run::within(&merged.survey.runs, 0..limit)?;
+    let runs = runs::within(&merged.survey.runs, 0..limit)?;
     let stretches: Vec<&[Run]> = runs.chunk_by(|a, b| a.offsets.end == b.offsets.start).collect();
     let survey = Survey { runs: runs.clone(), log: Log::default(), ..merged.survey.clone() };
     let fits = |snapshot: &Snapshot| {

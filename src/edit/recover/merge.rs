@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use super::copy::VettedCopy;
+use crate::check::runs::{self, Run};
 use crate::check::{compare_copies, describe_records};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
-use crate::edit::run::{self, Run};
 use crate::edit::survey::Survey;
 use crate::edit::voters::EPOCH_MARGIN;
 use crate::storage::{Node, Snapshot};
@@ -37,9 +37,9 @@ impl<'a> Merged<'a> {
     pub fn restart_at(&mut self, end: Offset, others: &[&VettedCopy], report: &mut Report) -> Result {
         let mut usable = Vec::new();
         for other in others {
-            usable.extend(self.survey.overlap(&other.survey)?.differs_at.is_none().then_some(*other));
+            usable.extend(self.survey.overlap(&other.survey)?.parts_at.is_none().then_some(*other));
         }
-        self.survey.runs = run::within(&self.survey.runs, 0..end)?;
+        self.survey.runs = runs::within(&self.survey.runs, 0..end)?;
         self.taken.retain(|(offsets, _)| offsets.start < end);
         self.take_from_all(usable, report)
     }
@@ -53,7 +53,7 @@ impl<'a> Merged<'a> {
     fn take_from(&mut self, other: &VettedCopy, report: &mut Report) -> Result {
         let overlap = self.survey.overlap(&other.survey)?;
         let is_ahead = other.survey.reach() > self.survey.reach();
-        if let Some(offset) = overlap.differs_at {
+        if let Some(offset) = overlap.parts_at {
             let behind = if is_ahead { self.own } else { other };
             if overlap.is_fork || behind.covered() > offset {
                 let (ours, theirs) = (self.own.node.label(), other.node.label());
@@ -76,7 +76,7 @@ impl<'a> Merged<'a> {
                         .losses
                         .push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
                 }
-                self.survey.runs = run::within(&self.survey.runs, 0..offset)?;
+                self.survey.runs = runs::within(&self.survey.runs, 0..offset)?;
             }
         }
         let agreed = overlap.agreed_until.unwrap_or(0);
@@ -87,7 +87,7 @@ impl<'a> Merged<'a> {
         // If nothing ties our last records to their history, a later snapshot of theirs can still replace them.
         let is_replaced = is_ahead && !is_tied && other.covered() >= self.survey.end();
         if is_replaced {
-            self.survey.runs = run::within(&self.survey.runs, 0..agreed)?;
+            self.survey.runs = runs::within(&self.survey.runs, 0..agreed)?;
         }
         let trusted = if is_ahead && is_tied || is_replaced { Offset::MAX } else { agreed };
         self.fill(other, trusted)?;
@@ -107,12 +107,12 @@ impl<'a> Merged<'a> {
         let (mut filled, mut due) = (Vec::<Run>::new(), start);
         for next in self.survey.runs.iter().map(Some).chain([None]) {
             let hole = due..next.map_or(Offset::MAX, |next| next.offsets.start);
-            let parts = if hole.is_empty() { Vec::new() } else { run::within(&other.survey.runs, hole)? };
+            let parts = if hole.is_empty() { Vec::new() } else { runs::within(&other.survey.runs, hole)? };
             let next_epoch = next.map(|next| next.epoch).or(self.survey.epoch_before(self.survey.end()));
             let is_bounded = |part: &Run| next.is_some() || part.offsets.end <= self.survey.end();
             let same_leader = parts.iter().rfind(|part| Some(part.epoch) == next_epoch && is_bounded(part));
             let proven = trusted.max(same_leader.map_or(0, |part| part.offsets.end));
-            for part in run::within(&parts, 0..proven)? {
+            for part in runs::within(&parts, 0..proven)? {
                 match self.taken.last_mut() {
                     Some((offsets, from)) if offsets.end == part.offsets.start && *from == other.node.label() => {
                         offsets.end = part.offsets.end;

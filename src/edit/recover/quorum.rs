@@ -7,7 +7,7 @@ use super::endpoints::{read_config, stated_address};
 use super::mend::{Goal, mend};
 use super::merge::may_be_committed;
 use super::steps::Sequel;
-use crate::check::{compare_copies, describe_records};
+use crate::check::{self, Comparison, compare_surveys, describe_records};
 use crate::edit::create::NewNode;
 use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::files::{self, Ownership};
@@ -40,8 +40,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
             false => refuse("no copy has a meta.properties, so the cluster id is unknown", "add any node's directory"),
         };
     };
-    let (copies, mut report) = (VettedCopy::all_of(&nodes)?, Report::default());
-    let comparison = compare_copies(&nodes)?;
+    let ((copies, comparison), mut report) = (vet_and_compare(&nodes)?, Report::default());
     let best = &copies[comparison.best().node];
     let old_quorum = voters::latest_quorum(best.log())?;
     let electorate = Electorate::of(&best.node, &old_quorum);
@@ -104,6 +103,11 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
         ownership: Ownership::of(&best.node).where_allowed(),
     };
     Ok(Plan { command: COMMAND, request: None, report, work: Work::Create(Box::new(node)) })
+}
+
+fn vet_and_compare(nodes: &[Node]) -> Result<(Vec<VettedCopy>, Comparison)> {
+    let surveys = nodes.iter().map(|node| Ok(check::Survey::for_repair(node)?)).collect::<Result<Vec<_>>>()?;
+    Ok((surveys.iter().map(VettedCopy::from_survey).collect::<Result<_>>()?, compare_surveys(&surveys)?))
 }
 
 fn exists<T>(into: &Path) -> Result<T> {
@@ -200,7 +204,7 @@ fn warn_of_doubts(
 /// The nodes that cannot follow the new leader, because they have committed what it lacks. Its own old log is replaced.
 fn ahead_of(survey: &Survey, copies: &[VettedCopy], leader: NodeId, report: &mut Report) -> Result<Vec<String>> {
     let (mut ahead, is_cut) = (Vec::new(), report.loses_committed);
-    let splits = copies.iter().map(|copy| Ok((copy, survey.overlap(&copy.survey)?.differs_at)));
+    let splits = copies.iter().map(|copy| Ok((copy, survey.overlap(&copy.survey)?.parts_at)));
     let splits = splits.collect::<Result<Vec<_>>>()?;
     for &(copy, split) in &splits {
         let label = copy.node.label();
