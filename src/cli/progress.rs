@@ -29,6 +29,11 @@ impl Progress {
         Self::new(activity, logs.iter().map(Log::size).sum(), move || logs.iter().map(Log::progress).sum())
     }
 
+    /// For work whose size is unknown.
+    pub fn spinner(activity: &'static str) -> Option<Self> {
+        Self::new(activity, 0, || 0)
+    }
+
     /// Follows `bytes_done` from another thread. `None` unless standard error is a terminal.
     pub fn new(
         activity: &'static str,
@@ -39,9 +44,13 @@ impl Progress {
         let paint = move || {
             let goes_on = |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             if goes_on(PATIENCE) {
-                let style = ProgressStyle::with_template("{msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
+                let style = ProgressStyle::with_template(match total_bytes {
+                    0 => "{msg} {spinner} {elapsed}",
+                    _ => "{msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
+                });
                 let bar = ProgressBar::new(total_bytes)
                     .with_message(activity)
+                    .with_elapsed(PATIENCE)
                     .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 while goes_on(REDRAW) {
                     bar.set_position(bytes_done());

@@ -21,7 +21,7 @@ mod target;
 pub mod undo;
 mod voters;
 
-pub use error::quoted;
+pub use error::{EditError, quoted};
 use plan::Report;
 pub use plan::{FileChanges, Plan};
 pub use target::Target;

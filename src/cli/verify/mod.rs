@@ -40,7 +40,9 @@ struct Sources {
 impl Sources {
     /// Finds the nodes and does `work` on them, with a progress bar if that takes long.
     fn read<T>(&self, activity: &'static str, work: impl FnOnce(&[Node]) -> Outcome<T>) -> Outcome<T> {
+        let opening = Progress::spinner("opening");
         let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default())?);
+        drop(opening);
         let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use crate::cli::args::ViewArgs;
+use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
 use crate::edit::{FileChanges, Plan, quoted};
 use crate::render::text::{escape, write_labelled};
@@ -44,6 +45,12 @@ pub struct LossArgs {
     pub accept_loss: bool,
 }
 
+/// Does `work` under a spinner. An edit reads several logs several times, so it has no measure for a bar.
+pub fn busy<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
+    let _progress = Progress::spinner(activity);
+    work()
+}
+
 impl ApplyArgs {
     pub fn conclude(
         &self,
@@ -55,7 +62,7 @@ impl ApplyArgs {
         let (look, files) = (ViewArgs::default().presentation(self.output, console), plan.files());
         // A reader that has gone away must not make `--apply` end quietly with nothing done.
         let shown = if look.is_table() { write_screen(console, plan, &files, &look) } else { Ok(()) };
-        let outcome = self.apply.then(|| plan.apply(accepts_loss, backup_dir)).transpose();
+        let outcome = self.apply.then(|| busy("writing", || plan.apply(accepts_loss, backup_dir))).transpose();
         let is_applied = matches!(outcome, Ok(Some(_))) && !files.is_empty();
         let backup = outcome.as_ref().ok().cloned().flatten().flatten();
         let shown = match look.is_table() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint, value_parser};
 
-use super::plan::{ApplyArgs, BackupArgs};
+use super::plan::{ApplyArgs, BackupArgs, busy};
 use crate::cli::{Console, Failure, Outcome};
 use crate::edit::Target;
 use crate::edit::produce::{self, BATCH_RECORDS, Options, SEGMENT_BYTES};
@@ -85,24 +85,25 @@ impl Produce {
             batch_records: self.batch_records,
             segment_bytes: self.segment_bytes.map(|bytes| bytes as usize),
         };
-        let targets = Target::all_in(&self.sources, self.backup.dir())?;
-        let input = BufReader::with_capacity(READ_BYTES, open(self.input.as_deref(), console)?);
-        self.apply.conclude(&produce::plan(targets, input, options)?, false, self.backup.dir(), console)
+        let targets = busy("opening", || Target::all_in(&self.sources, self.backup.dir()))?;
+        let file = self.input.as_deref().filter(|path| *path != Path::new("-"));
+        let input = BufReader::with_capacity(READ_BYTES, open(file)?);
+        let plan = || produce::plan(targets, input, options);
+        let plan = if file.is_none() && io::stdin().is_terminal() {
+            console.note("reading rows from the terminal; Ctrl-D ends them");
+            plan()
+        } else {
+            busy("planning", plan)
+        };
+        self.apply.conclude(&plan?, false, self.backup.dir(), console)
     }
 }
 
-fn open(input: Option<&Path>, console: &mut Console) -> Outcome<Box<dyn Read>> {
-    match input.filter(|path| *path != Path::new("-")) {
-        Some(path) => match File::open(path) {
-            Ok(file) => Ok(Box::new(file)),
-            Err(error) => Err(Failure::new(format!("cannot read {}: {error}", path.display()), "check --input")),
-        },
-        None => {
-            if io::stdin().is_terminal() {
-                console.note("reading rows from the terminal; Ctrl-D ends them");
-            }
-            Ok(Box::new(io::stdin()))
-        }
+fn open(file: Option<&Path>) -> Outcome<Box<dyn Read>> {
+    let Some(path) = file else { return Ok(Box::new(io::stdin())) };
+    match File::open(path) {
+        Ok(file) => Ok(Box::new(file)),
+        Err(error) => Err(Failure::new(format!("cannot read {}: {error}", path.display()), "check --input")),
     }
 }
 

@@ -1,16 +1,18 @@
 //! `kraftlog recover`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
 use jiff::tz::TimeZone;
 
-use super::plan::{ApplyArgs, BackupArgs, LossArgs};
+use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, Cut, NewEndpoint};
-use crate::edit::{Plan, Target, undo};
+use crate::edit::{EditError, Plan, Target, undo};
 use crate::storage::Point;
+
+const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit is meant";
 
 /// Repair a log or snapshot, bring back a lost quorum, or undo an edit
 ///
@@ -34,17 +36,17 @@ enum Command {
     Endpoints(Endpoints),
 
     /// Restore the files from before an edit, unless Kafka has written since
-    #[command(after_help = "\
+    #[command(mut_arg("sources", |sources| sources.help(EARLIER_EDIT_HELP)), after_help = "\
 Examples:
   kraftlog recover undo node-1 --apply
   kraftlog recover undo kraftlog-backups/20261225T054656.291000Z-produce --apply")]
-    Undo(Earlier),
+    Undo(Nodes),
 
     /// Complete an edit of several nodes that was interrupted between them
-    #[command(after_help = "\
+    #[command(mut_arg("sources", |sources| sources.help(EARLIER_EDIT_HELP)), after_help = "\
 Examples:
   kraftlog recover finish node-1 --apply")]
-    Finish(Earlier),
+    Finish(Nodes),
 }
 
 /// Repair a damaged log with the least loss, or cut off a poison record
@@ -164,9 +166,9 @@ impl Nodes {
         &self,
         accepts_loss: bool,
         console: &mut Console,
-        plan: impl FnOnce(Vec<Target>) -> Outcome<Plan>,
+        plan: impl FnOnce(&[PathBuf], Option<&Path>) -> Result<Plan, EditError>,
     ) -> Outcome {
-        let plan = plan(Target::all_in(&self.sources, self.backup.dir())?)?;
+        let plan = busy("planning", || plan(&self.sources, self.backup.dir()))?;
         self.apply.conclude(&plan, accepts_loss, self.backup.dir(), console)
     }
 }
@@ -175,41 +177,30 @@ fn typed_point(text: &str) -> Result<(Point, String), String> {
     Ok((point(text)?, text.trim().to_owned()))
 }
 
-#[derive(Args)]
-struct Earlier {
-    /// A backup's folder, or a node whose latest edit is meant
-    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::AnyPath)]
-    sources: Vec<PathBuf>,
-
-    #[command(flatten)]
-    backup: BackupArgs,
-
-    #[command(flatten)]
-    apply: ApplyArgs,
-}
-
 impl Recover {
     pub fn run(self, console: &mut Console) -> Outcome {
         let zone = |view: ViewArgs| view.tz.unwrap_or(TimeZone::UTC);
         match self.command {
             Command::Log(Log { nodes, from_copy, cut_at, view, loss }) => {
                 let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
-                let plan = |targets| Ok(recover::log(targets, &from_copy, cut.as_ref(), nodes.backup.dir())?);
-                nodes.edit(loss.accept_loss, console, plan)
+                nodes.edit(loss.accept_loss, console, |sources, backups| {
+                    recover::log(Target::all_in(sources, backups)?, &from_copy, cut.as_ref(), backups)
+                })
             }
-            Command::Snapshot(Snapshot { nodes, at, view }) => {
-                nodes.edit(false, console, |targets| Ok(recover::snapshot(targets, at, &zone(view))?))
-            }
+            Command::Snapshot(Snapshot { nodes, at, view }) => nodes.edit(false, console, |sources, backups| {
+                recover::snapshot(Target::all_in(sources, backups)?, at, &zone(view))
+            }),
             Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
-                apply.conclude(&recover::quorum(&sources, &config, &into)?, loss.accept_loss, None, console)
+                let plan = busy("planning", || recover::quorum(&sources, &config, &into))?;
+                apply.conclude(&plan, loss.accept_loss, None, console)
             }
             Command::Endpoints(Endpoints { nodes, voter, risk_fork }) => {
-                nodes.edit(false, console, |targets| Ok(recover::endpoints(targets, &voter, risk_fork)?))
+                nodes.edit(false, console, |sources, backups| {
+                    recover::endpoints(Target::all_in(sources, backups)?, &voter, risk_fork)
+                })
             }
-            Command::Undo(it) => it.apply.conclude(&undo::undo(&it.sources, it.backup.dir())?, false, None, console),
-            Command::Finish(it) => {
-                it.apply.conclude(&undo::finish(&it.sources, it.backup.dir())?, false, None, console)
-            }
+            Command::Undo(nodes) => nodes.edit(false, console, undo::undo),
+            Command::Finish(nodes) => nodes.edit(false, console, undo::finish),
         }
     }
 }
