@@ -7,7 +7,7 @@ use super::endpoints::{read_config, stated_address};
 use super::mend::{Goal, mend};
 use super::merge::may_be_committed;
 use super::steps::Sequel;
-use crate::check::{self, Comparison, compare_surveys, describe_records};
+use crate::check::{self, Code, Comparison, Finding, compare_surveys, describe_records};
 use crate::edit::create::NewNode;
 use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::files::{self, Ownership};
@@ -47,7 +47,8 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     require_no_running_voter(&nodes, &electorate, &mut report)?;
 
     let folder = Folder { path: into.join(names::METADATA_PARTITION), ..Folder::default() };
-    let (mut patch, survey, replay) = best_log(best, &copies, &folder, &mut report)?;
+    let bad_tail = comparison.findings.iter().find(|finding| finding.code == Code::UnreplayableTail);
+    let (mut patch, survey, replay) = best_log(best, &copies, bad_tail, &folder, &mut report)?;
     let (end, highest) = (survey.end(), comparison.copies.iter().map(|copy| copy.highest_epoch).max().unwrap_or(0));
     let epoch = voters::safe_epoch(highest)?;
     let own = own_meta(&config, &nodes, cluster_id);
@@ -129,6 +130,7 @@ fn require_no_running_voter(nodes: &[Node], electorate: &Electorate, report: &mu
 fn best_log(
     best: &VettedCopy,
     all: &[VettedCopy],
+    bad_tail: Option<&Finding>,
     folder: &Folder,
     report: &mut Report,
 ) -> Result<(Patch, Survey, Replay)> {
@@ -139,10 +141,20 @@ fn best_log(
     let layout = mend(best, &others, Goal { cut_at: None, is_only_voter: true }, report)?;
     let patch = layout.patch(&Log::default(), folder)?;
     let survey = Survey::of(&patch.preview(folder)?)?;
-    let replay = survey.load(Strictness::Replayable)?.or_else(|flaw| {
-        let hint = "copy that node's directory, remove the record from the copy with `kraftlog recover log --cut-at`, and give only the copy";
-        refuse(format!("a controller would not start on the log of {label}: {flaw}"), hint)
-    })?;
+    let cut = "copy that node's directory, remove the record from the copy with `kraftlog recover log --cut-at`, and \
+               give only the copy";
+    let bad_tail = bad_tail.and_then(|finding| Some((finding.offset?, &finding.message)));
+    let bad_tail = bad_tail.filter(|(offset, _)| *offset < survey.end());
+    let way = match bad_tail {
+        Some(_) => format!("leave out the copies that hold it, which `kraftlog compare` shows; or {cut}"),
+        None => cut.to_owned(),
+    };
+    let replay = survey
+        .load(Strictness::Replayable)?
+        .or_else(|flaw| refuse(format!("a controller would not start on the log of {label}: {flaw}"), &way))?;
+    report.warnings.extend(bad_tail.map(|(offset, message)| {
+        format!("a controller may exit at offset {offset} of {label}: {message}. To do without that record, {way}")
+    }));
     if replay.image().records().next().is_none() {
         return refuse(
             "no copy holds any metadata, so there is nothing to recover",
