@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use crate::support::edit;
-use crate::{LOG, Site, rows, topic};
+use crate::support::log::{NOON, batch_of_bytes, no_op};
+use crate::support::{copy, edit};
+use crate::{LOG, Site, batches, position_of, rows, topic};
 
 const RECOVER: &str = "--config node-1.properties --into new";
 
@@ -17,6 +18,10 @@ fn needs_consent(site: &Site, line: &str) {
     site.run(&format!("{line} --apply")).exits(2).says("--accept-loss");
     let losses = told(site, line, "losses");
     assert!(!losses.contains("never"), "{losses}");
+}
+
+fn needs_no_consent(site: &Site, line: &str) {
+    assert_eq!(site.run(&format!("{line} -o json")).exits(0).json()["losesCommitted"], false);
 }
 
 #[test]
@@ -47,7 +52,7 @@ fn a_producer_snapshot_shows_that_a_file_was_truncated() {
         let site = Site::with("single", &["node-1"]);
         fs::remove_file(site.path("node-1").join(LOG).join("00000000000000000277-0000000001.checkpoint")).unwrap();
         edit(&site.segment("node-1", 233), |bytes| {
-            let length = if is_between_batches { crate::position_of(bytes, 240) } else { 500 };
+            let length = if is_between_batches { position_of(bytes, 240) } else { 500 };
             bytes.truncate(length);
         });
         needs_consent(&site, "recover log node-1");
@@ -93,4 +98,116 @@ fn a_hole_that_no_copy_holds_is_named_as_unknown() {
     let losses = told(&site, &format!("recover quorum node-2 node-15 {RECOVER}"), "losses");
     let hole = format!("offsets {} to 300, which no copy given holds", site.last_offset("node-2") + 1);
     assert!(losses.contains(&hole) && losses.contains("offsets 301 to "), "{losses}");
+    needs_consent(&site, &format!("recover quorum node-2 node-15 {RECOVER}"));
+}
+
+/// A recovered static quorum begins its epoch with an election too, but only among the new voters.
+#[test]
+fn an_election_after_a_leap_in_epochs_disproves_no_commit() {
+    const EPOCH_POSITION: usize = 12;
+    let site = Site::with("diverged", &["node-1", "node-2", "node-1.properties"]);
+    let lines = ["recover log node-1 --from-copy node-2", &format!("recover quorum node-1 node-2 {RECOVER}")];
+    lines.iter().for_each(|line| needs_no_consent(&site, line));
+    edit(&site.segment("node-2", 0), |bytes| {
+        for (at, _) in batches(bytes).into_iter().filter(|(_, offset)| *offset >= 31) {
+            bytes[at + EPOCH_POSITION..][..4].copy_from_slice(&1002i32.to_be_bytes());
+        }
+    });
+    for name in ["leader-epoch-checkpoint", "quorum-state"] {
+        fs::remove_file(site.path("node-2").join(LOG).join(name)).unwrap();
+    }
+    lines.iter().for_each(|line| needs_consent(&site, line));
+}
+
+#[test]
+fn a_tail_that_a_majority_holds_was_committed_whatever_was_elected() {
+    let site = Site::with("diverged", &["node-1", "node-2", "node-3", "node-1.properties"]);
+    let line = format!("recover quorum . {RECOVER}");
+    needs_no_consent(&site, &line);
+    fs::remove_dir_all(site.path("node-3").join(LOG)).unwrap();
+    copy(&site.path("node-1").join(LOG), &site.path("node-3").join(LOG));
+    needs_consent(&site, &line);
+    assert!(told(&site, &line, "losses").contains("from offset 31 of node 3"));
+}
+
+#[test]
+fn a_tail_that_nothing_of_a_later_epoch_but_a_snapshot_replaces_needs_consent() {
+    let site = Site::with("diverged", &["node-1", "node-2"]);
+    let file = site.run("snapshot node-2 --at 36 --into saved").exits(0).stdout;
+    let line = format!("recover log node-1 --from-copy {}", file.trim_end());
+    needs_consent(&site, &line);
+    assert!(told(&site, &line, "losses").contains("may have been committed"));
+}
+
+#[test]
+fn a_damaged_snapshot_shows_that_the_log_went_further() {
+    let site = Site::sole_voter();
+    edit(&site.segment("node-1", 0), |bytes| bytes.truncate(position_of(bytes, 260)));
+    edit(&site.path("node-1").join(LOG).join("00000000000000000269-0000000001.checkpoint"), |bytes| bytes[500] ^= 1);
+    needs_consent(&site, "recover log node-1");
+    assert!(told(&site, "recover log node-1", "losses").contains(" to 268, of which only a file's name"));
+}
+
+#[test]
+fn cutting_a_transaction_needs_consent_once_it_has_ended() {
+    let open = rows(&[("BeginTransaction", "")]) + &topic("t");
+    for (input, is_ended) in [(open.clone(), false), (open + &rows(&[("EndTransaction", "")]), true)] {
+        let site = Site::sole_voter();
+        site.produce("node-1 --apply", &input).exits(0);
+        let check = if is_ended { needs_consent } else { needs_no_consent };
+        check(&site, "recover log node-1 --cut-at 277");
+    }
+}
+
+/// `node-1` ends near offset 340, in epoch 1. `node-2` has only what follows offset 449, in epoch 3.
+fn far_apart() -> Site {
+    let site = Site::with("incident", &["node-1", "node-2"]);
+    site.run("recover log node-1 --cut-at 345 --apply --accept-loss").exits(0);
+    [0, 206, 334].into_iter().for_each(|base| fs::remove_file(site.segment("node-2", base)).unwrap());
+    for name in site.files(&format!("node-2/{LOG}")).keys().filter(|name| name.ends_with("-0000000001.checkpoint")) {
+        fs::remove_file(site.path(&format!("node-2/{LOG}{name}"))).unwrap();
+    }
+    site
+}
+
+#[test]
+fn a_snapshot_that_nothing_ties_to_the_log_replaces_it_only_with_consent() {
+    let (site, line) = (far_apart(), "recover log node-1 --from-copy node-2");
+    needs_consent(&site, line);
+    let losses = told(&site, line, "losses");
+    assert!(losses.contains("cannot be verified") && !losses.contains("is kept"), "{losses}");
+    site.run("recover endpoints node-1 node-2 --voter 1@a:1 --risk-fork").exits(2).says(line);
+    site.run(&format!("{line} --apply --accept-loss")).exits(0);
+    assert_eq!(site.state("node-1"), site.state("node-2"));
+}
+
+#[test]
+fn a_third_copy_bridges_two_that_share_no_offset() {
+    let site = far_apart();
+    site.run("recover log node-1 --from-copy node-2 --from-copy F/incident/node-15 --apply").exits(0);
+    assert_eq!(site.log("node-1"), Site::with("incident", &["node-1"]).log("node-1"));
+}
+
+#[test]
+fn a_later_snapshot_of_the_same_epoch_replaces_a_log_with_a_warning() {
+    let (site, line) = (Site::with("incident", &["node-1"]), "recover log node-1 --from-copy F/incident/node-15");
+    site.run("recover log node-1 --cut-at 250 --apply --accept-loss").exits(0);
+    assert!(told(&site, line, "warnings").contains("cannot be verified"));
+    site.run(&format!("{line} --apply")).exits(0);
+    assert_eq!(site.state("node-1"), site.state("F/incident/node-15"));
+}
+
+#[test]
+fn a_bad_record_that_only_the_best_copy_holds_is_pointed_out() {
+    let site = Site::with("upgrade", &["node-1", "node-1.properties"]);
+    let line = format!("recover quorum node-1 F/upgrade/node-1 {RECOVER}");
+    site.produce("node-1 --unchecked --apply", &rows(&[("EndTransaction", "")])).exits(0);
+    site.run(&line).exits(2).says("offset 277").says("leave out the copies that hold it");
+    site.run("recover undo node-1 --apply").exits(0);
+
+    // It fits the state, but has a timestamp of its own, on which a controller exits.
+    let record = [&[20, 0, 2, 0, 1, 8], &*no_op(), &[0]].concat();
+    edit(&site.segment("node-1", 0), |bytes| bytes.extend(batch_of_bytes(277, 1, NOON, 0, 1, &record)));
+    let warnings = told(&site, &line, "warnings");
+    assert!(warnings.contains("offset 277 of node 1") && warnings.contains("another copy lacks"), "{warnings}");
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::copy::VettedCopy;
 use super::layout::Layout;
-use super::merge::Merged;
+use super::merge::{Leap, Merged};
 use super::snapshots::Flawed;
 use crate::check::{describe_records, runs};
 use crate::edit::Report;
@@ -31,10 +31,14 @@ pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &
             .extend(lender.filter(|_| !is_own).map(|(_, from)| format!("take {} from {from}", snapshot.file.name())));
     }
     let (old_start, start) = (own.node.log.start_offset().unwrap_or(Offset::MAX), layout.start());
+    let leap = merged.leap.filter(|leap| leap.from.1 <= start);
+    let is_state_kept = leap.is_none_or(|leap| leap.is_within_epoch());
     if old_start < start {
-        let offsets = words::offsets(old_start, start - 1);
         actions.push(format!("drop the log before offset {start}, which a sound snapshot covers"));
-        report.losses.push(format!("the history of {offsets}; the state that it led to is kept"));
+        let offsets = words::offsets(old_start, start - 1);
+        report
+            .losses
+            .extend(is_state_kept.then(|| format!("the history of {offsets}; the state that it led to is kept")));
     }
     let is_used = |snapshot: &Snapshot| layout.snapshots.iter().any(|kept| kept.id == snapshot.id);
     for flawed in &own.flawed {
@@ -43,6 +47,32 @@ pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &
     }
     let later = own.log().snapshots.iter().filter(|it| it.id.end_offset > layout.end).map(|it| it.file.name());
     actions.extend(later.map(|name| format!("remove {name}, which lies after the cut")));
+    if let Some(leap) = leap {
+        doubt_leap(own, leap, report);
+    }
+}
+
+/// Raft puts every committed record into each later snapshot. A quorum that was recovered or formatted anew does not.
+fn doubt_leap(own: &VettedCopy, leap: Leap<'_>, report: &mut Report) {
+    let ((epoch, end), other) = (leap.from, &leap.to.node);
+    let doubt = format!(
+        "{} does not hold offset {}, so it cannot be verified that its snapshot continues this log",
+        other.label(),
+        end - 1
+    );
+    let diff =
+        format!("`kraftlog diff {} --against {}` shows what changes", quoted(&own.node.path), quoted(&other.path));
+    if leap.is_within_epoch() {
+        report.warnings.push(format!(
+            "{doubt}. Both have epoch {epoch}, so it does unless the cluster was formatted anew; {diff}"
+        ));
+    } else {
+        let offsets = words::offsets(0, end - 1);
+        report.lose_committed(format!(
+            "what {offsets} did, if the quorum has since been recovered or formatted anew: {doubt}. A copy that \
+             reaches back to that offset would settle it; {diff}"
+        ));
+    }
 }
 
 pub fn losses(

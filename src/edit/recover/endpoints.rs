@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
 use crate::edit::append::{Appendable, Member};
-use crate::edit::error::{EditError, Result, refuse};
+use crate::edit::error::{EditError, Result, quoted, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::{Plan, Report, Target, voters};
@@ -129,6 +129,13 @@ fn levelled(targets: Vec<Target>, report: &mut Report) -> Result<Vec<Member>> {
         let (own, lender, mut own_report) =
             (VettedCopy::of(node)?, VettedCopy::of(&best.target.node)?, Report::default());
         let layout = mend(&own, &[&lender], Goal { cut_at: None, is_only_voter: false }, &mut own_report)?;
+        if own_report.loses_committed {
+            let (behind, ahead) = (quoted(&node.path), quoted(&best.target.node.path));
+            return refuse(
+                format!("bringing {} level may lose committed records", node.label()),
+                format!("do that first: `kraftlog recover log {behind} --from-copy {ahead}` says what is at stake"),
+            );
+        }
         report.absorb(own_report, Some(node.label()));
         let patch = layout.patch(&node.log, &member.target.folder)?;
         Ok(Member { survey: Survey::of(&patch.preview(&member.target.folder)?)?, patch, ..member })

@@ -24,17 +24,36 @@ pub struct Merged<'a> {
     pub offered: Vec<(Snapshot, String)>,
     /// The offsets that came from other copies.
     pub taken: Vec<(Range<Offset>, String)>,
+    pub leap: Option<Leap<'a>>,
+}
+
+/// A step to the later snapshot of a copy that holds nothing where the history so far ends.
+#[derive(Clone, Copy)]
+pub struct Leap<'a> {
+    pub to: &'a VettedCopy,
+    /// The last epoch and the end offset of the history so far.
+    pub from: (Epoch, Offset),
+}
+
+impl Leap<'_> {
+    /// Whether the leader of the last record went on into the other copy. It never takes back its own records.
+    pub fn is_within_epoch(&self) -> bool {
+        let ((epoch, end), theirs) = (self.from, &self.to.survey);
+        let runs = theirs.runs.iter().map(|run| (run.epoch, run.offsets.end));
+        let snapshots = theirs.log.snapshots.iter().map(|snapshot| (snapshot.id.epoch, snapshot.id.end_offset));
+        runs.chain(snapshots).any(|(their_epoch, their_end)| their_epoch == epoch && their_end > end)
+    }
 }
 
 impl<'a> Merged<'a> {
-    pub fn of(own: &'a VettedCopy, others: &[&VettedCopy], report: &mut Report) -> Result<Self> {
-        let mut merged = Self { own, survey: own.survey.clone(), offered: Vec::new(), taken: Vec::new() };
+    pub fn of(own: &'a VettedCopy, others: &[&'a VettedCopy], report: &mut Report) -> Result<Self> {
+        let mut merged = Self { own, survey: own.survey.clone(), offered: Vec::new(), taken: Vec::new(), leap: None };
         merged.take_from_all(others.to_vec(), report)?;
         Ok(merged)
     }
 
     /// Gives up all from `end` on, which lies behind a hole. Shorter copies may then be the ones that reach further.
-    pub fn restart_at(&mut self, end: Offset, others: &[&VettedCopy], report: &mut Report) -> Result {
+    pub fn restart_at(&mut self, end: Offset, others: &[&'a VettedCopy], report: &mut Report) -> Result {
         let mut usable = Vec::new();
         for other in others {
             usable.extend(self.survey.overlap(&other.survey)?.parts_at.is_none().then_some(*other));
@@ -44,10 +63,25 @@ impl<'a> Merged<'a> {
         self.take_from_all(usable, report)
     }
 
-    fn take_from_all(&mut self, mut others: Vec<&VettedCopy>, report: &mut Report) -> Result {
+    fn take_from_all(&mut self, mut others: Vec<&'a VettedCopy>, report: &mut Report) -> Result {
         others.sort_by_key(|other| std::cmp::Reverse(other.survey.reach()));
-        // What one copy fills in can be the proof for the next, so they get a second turn.
-        others.iter().chain(&others).try_for_each(|other| self.take_from(other, report))
+        // What one copy fills in can be the proof for the next, so they get a second turn. A leap is the last resort.
+        for may_leap in [false, true] {
+            for other in others.iter().chain(&others) {
+                let leap = self.leap_to(other);
+                if leap.is_none() || may_leap {
+                    self.leap = self.leap.or(leap);
+                    self.take_from(other, report)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn leap_to(&self, other: &'a VettedCopy) -> Option<Leap<'a>> {
+        let from @ (_, end) = self.survey.reach();
+        let is_beyond = end > 0 && other.survey.reach() > from && other.covered() > end;
+        (is_beyond && other.survey.epoch_before(end).is_none()).then_some(Leap { to: other, from })
     }
 
     fn take_from(&mut self, other: &VettedCopy, report: &mut Report) -> Result {
@@ -63,20 +97,7 @@ impl<'a> Merged<'a> {
                 );
             }
             if is_ahead {
-                let dropped = describe_records(self.own.log(), offset..Offset::MAX)?;
-                let offsets = words::offsets(offset, self.survey.end() - 1);
-                let holders = std::slice::from_ref(&self.own.node);
-                if may_be_committed(holders, offset, self.survey.reach().0, &other.survey)? {
-                    let by = other.node.label();
-                    report.lose_committed(format!(
-                        "{offsets}, which may have been committed, though {by} has others there: {dropped}"
-                    ));
-                } else {
-                    report
-                        .losses
-                        .push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
-                }
-                self.survey.runs = runs::within(&self.survey.runs, 0..offset)?;
+                self.drop_from(offset, other, report)?;
             }
         }
         let agreed = overlap.agreed_until.unwrap_or(0);
@@ -97,6 +118,21 @@ impl<'a> Merged<'a> {
         };
         let offered: Vec<_> = other.log().snapshots.iter().filter(is_of_history).cloned().collect();
         self.offered.extend(offered.into_iter().map(|snapshot| (snapshot, other.node.label())));
+        Ok(())
+    }
+
+    /// Gives up the tail that `winner` has replaced.
+    fn drop_from(&mut self, offset: Offset, winner: &VettedCopy, report: &mut Report) -> Result {
+        let dropped = describe_records(self.own.log(), offset..Offset::MAX)?;
+        let (offsets, by) = (words::offsets(offset, self.survey.end() - 1), winner.node.label());
+        if may_be_committed(std::slice::from_ref(&self.own.node), offset, self.survey.reach().0, &winner.survey)? {
+            report.lose_committed(format!(
+                "{offsets}, which may have been committed, though {by} has others there: {dropped}"
+            ));
+        } else {
+            report.losses.push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
+        }
+        self.survey.runs = runs::within(&self.survey.runs, 0..offset)?;
         Ok(())
     }
 
