@@ -1,6 +1,7 @@
 //! Numbers and lists as they read in a sentence.
 
 use std::fmt::Display;
+use std::path::Path;
 
 /// `1,234,567`.
 pub fn thousands(number: impl Display) -> String {
@@ -43,6 +44,15 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, at_most: usize) -
 pub fn steers_terminal(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A path as it can be pasted into a shell.
+pub fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    match text.chars().all(|c| c.is_alphanumeric() || "/._-+=:@,".contains(c)) {
+        true => text.into_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 /// `offset 7` or `offsets 7 to 9`.

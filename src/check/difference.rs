@@ -3,26 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Severity;
+use super::sample::Sample;
 use crate::record::MetadataVersion;
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::state::{Entity, Image, Kind, Partition};
 use crate::words;
 
-const SHOWN: usize = 5;
-
 /// What `found` has, against what it should have.
 #[derive(Debug, Default)]
 pub struct Difference {
-    lacking: Names,
-    extra: Names,
-    changed: Names,
+    lacking: Sample,
+    extra: Sample,
+    changed: Sample,
     is_beyond_configs: bool,
-}
-
-#[derive(Debug, Default)]
-struct Names {
-    first: Vec<String>,
-    count: usize,
 }
 
 impl Difference {
@@ -50,22 +43,13 @@ impl Difference {
     /// Such as `lacks topic orders; differs in broker 11 (fenced)`. It names no value, since that could be a secret.
     pub fn describe(&self) -> String {
         let parts = [("lacks", &self.lacking), ("adds", &self.extra), ("differs in", &self.changed)];
-        let parts = parts.iter().filter(|(_, names)| names.count > 0).map(|(verb, names)| {
-            match (names.first.join(", "), names.count - names.first.len()) {
-                (first, 0) => format!("{verb} {first}"),
-                (first, more) => format!("{verb} {first} and {} more", words::thousands(more)),
-            }
-        });
-        words::join(parts, "; ")
+        let parts = parts.iter().filter(|(_, names)| names.count > 0);
+        words::join(parts.map(|(verb, names)| format!("{verb} {names}")), "; ")
     }
 
-    fn add(&mut self, kind: Kind, list: fn(&mut Self) -> &mut Names, name: impl FnOnce() -> String) {
+    fn add(&mut self, kind: Kind, list: fn(&mut Self) -> &mut Sample, name: impl FnOnce() -> String) {
         self.is_beyond_configs |= kind != Kind::Configs;
-        let names = list(self);
-        names.count += 1;
-        if names.first.len() < SHOWN {
-            names.first.push(name());
-        }
+        list(self).add(name);
     }
 
     fn compare(&mut self, wanted: Option<Entity<'_>>, found: Option<Entity<'_>>) {

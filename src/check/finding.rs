@@ -6,6 +6,7 @@ use super::Code;
 use crate::row::{Row, row};
 use crate::storage::Node;
 use crate::wire::{NodeId, Offset};
+use crate::words::quoted;
 
 /// Gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,7 +140,7 @@ impl Finding {
 
     /// Puts the node's path into the commands of the hint.
     pub(super) fn read_from(self, node: &Node) -> Self {
-        Self { hint: self.hint.replace(" DIR", &format!(" {}", shell_word(&node.path))), ..self }
+        Self { hint: self.hint.replace(" DIR", &format!(" {}", quoted(&node.path))), ..self }
     }
 
     pub fn row(&self) -> Row<'_> {
@@ -157,14 +158,5 @@ impl Finding {
             "offset": self.offset,
             "relatedOffset": self.related_offset,
         }
-    }
-}
-
-/// A path as it can be pasted into a shell.
-pub(super) fn shell_word(path: &Path) -> String {
-    let text = path.display().to_string();
-    match text.chars().all(|character| character.is_alphanumeric() || "/._-+:@".contains(character)) {
-        true => text,
-        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

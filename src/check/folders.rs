@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::sample::SHOWN;
 use super::side_files::topic_id;
 use super::survey::{Survey, is_used_by_broker};
 use super::{AtStart, Code, Finding, Severity};
@@ -11,8 +12,6 @@ use crate::storage::names::{self, split_partition};
 use crate::storage::{Disk, Folder};
 use crate::wire::NodeId;
 use crate::words;
-
-const SHOWN: usize = 5;
 
 pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
     for (index, disk) in survey.node.disks.iter().enumerate() {

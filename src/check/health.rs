@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use super::audit::Audit;
+use super::sample::{SHOWN, Sample};
 use super::survey::Survey;
 use super::{Code, Finding};
 use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
@@ -11,7 +12,6 @@ use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
 use crate::wire::{NodeId, Timestamp};
 use crate::words;
 
-const SHOWN: usize = 5;
 const UNCLEAN: &str = "unclean.leader.election.enable";
 const LONG_REASSIGNMENT_MS: Timestamp = 3_600_000;
 
@@ -19,8 +19,8 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     let image = &audit.image;
     let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings?.get(MIN_ISR)?.parse().ok()).max();
     let has_racks = image.brokers.keys().filter_map(|id| rack(image, *id)).collect::<BTreeSet<_>>().len() > 1;
-    let mut lists: BTreeMap<Code, List> = BTreeMap::new();
-    let mut add = |code, item: &dyn Display| lists.entry(code).or_default().add(item);
+    let mut lists: BTreeMap<Code, Sample> = BTreeMap::new();
+    let mut add = |code, item: &dyn Display| lists.entry(code).or_default().add(|| item.to_string());
     let mut holders: foldhash::HashMap<NodeId, u64> = foldhash::HashMap::default();
     for topic in image.topics.iter() {
         let is_in_log = image.topic_config(&topic.name, MIN_ISR).is_some();
@@ -63,44 +63,26 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
         add(Code::UncleanElectionEnabled, &settings.path.display());
     }
-    findings.extend(lists.into_iter().map(|(code, list)| list.finding(code)));
+    findings.extend(lists.into_iter().map(|(code, list)| of_list(code, &list)));
     findings.extend(unfinished_migration(image).map(|message| Finding::new(Code::UnfinishedMigration, message)));
 }
 
-#[derive(Default)]
-struct List {
-    first: Vec<String>,
-    count: usize,
-}
-
-impl List {
-    fn add(&mut self, item: &dyn Display) {
-        self.count += 1;
-        if self.first.len() < SHOWN {
-            self.first.push(item.to_string());
-        }
-    }
-
-    fn finding(&self, code: Code) -> Finding {
-        let count = |noun| words::count(self.count, noun);
-        let lead = match code {
-            Code::OfflinePartitions => format!("{} without a leader", count("partition")),
-            Code::UnderMinIsr => format!("{} under {MIN_ISR}", count("partition")),
-            Code::UnderReplicated => count("under-replicated partition"),
-            Code::RecoveringPartitions => format!("{} still recovering", count("partition")),
-            Code::StuckReassignment => count("stuck reassignment"),
-            Code::SingleRack => format!("{} with all replicas in one rack", count("partition")),
-            Code::FencedBroker => count("fenced broker"),
-            Code::GhostBroker => count("ghost broker"),
-            Code::GhostController => format!("{} registered but not voting", count("controller")),
-            _ => "unclean elections are enabled for".into(),
-        };
-        let more = Some(self.count - self.first.len()).filter(|more| *more > 0);
-        let more = more.map(|more| format!(" and {} more", words::thousands(more))).unwrap_or_default();
-        let finding = Finding::new(code, format!("{lead}: {}{more}", self.first.join(", ")));
-        let hint = finding.hint.replace("TOPIC-N", &super::finding::shell_word(self.first[0].as_ref()));
-        finding.hint(hint)
-    }
+fn of_list(code: Code, list: &Sample) -> Finding {
+    let count = |noun| words::count(list.count, noun);
+    let lead = match code {
+        Code::OfflinePartitions => format!("{} without a leader", count("partition")),
+        Code::UnderMinIsr => format!("{} under {MIN_ISR}", count("partition")),
+        Code::UnderReplicated => count("under-replicated partition"),
+        Code::RecoveringPartitions => format!("{} still recovering", count("partition")),
+        Code::StuckReassignment => count("stuck reassignment"),
+        Code::SingleRack => format!("{} with all replicas in one rack", count("partition")),
+        Code::FencedBroker => count("fenced broker"),
+        Code::GhostBroker => count("ghost broker"),
+        Code::GhostController => format!("{} registered but not voting", count("controller")),
+        _ => "unclean elections are enabled for".into(),
+    };
+    let hint = code.next_step().replace("TOPIC-N", &words::quoted(list.first().as_ref()));
+    Finding::new(code, format!("{lead}: {list}")).hint(hint)
 }
 
 fn rack(image: &Image, broker: NodeId) -> Option<&str> {

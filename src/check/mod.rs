@@ -18,6 +18,7 @@ mod quorum;
 mod records;
 mod restart;
 pub mod runs;
+mod sample;
 mod segments;
 mod settings;
 mod side_files;

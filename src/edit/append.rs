@@ -1,6 +1,6 @@
 //! The rules for appending to a quorum's log: every voter, identical logs, identical bytes, an unused epoch.
 
-use super::error::{Result, quoted, refuse};
+use super::error::{Result, refuse};
 use super::packer::Tail;
 use super::plan::Patch;
 use super::survey::{Strictness, Survey};
@@ -9,7 +9,7 @@ use super::{Report, Target};
 use crate::state::{Quorum, Replay};
 use crate::storage::Node;
 use crate::wire::{Epoch, Offset};
-use crate::words;
+use crate::words::{self, quoted};
 
 const FORK_RISK: &str = "if they elect a leader among themselves, either this edit or what they commit is dropped";
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::advice::Advice;
 use crate::storage::{PointError, StorageError};
+use crate::words::quoted;
 
 pub type Result<T = ()> = std::result::Result<T, EditError>;
 
@@ -67,13 +68,4 @@ pub fn finish_or_undo(backup: &Path) -> String {
     format!(
         "before Kafka starts, run `kraftlog recover finish {backup} --apply` or `kraftlog recover undo {backup} --apply`"
     )
-}
-
-/// A path as it can be pasted into a shell.
-pub fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    match text.chars().all(|c| c.is_alphanumeric() || "/._-+=:@,".contains(c)) {
-        true => text.into_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
-    }
 }

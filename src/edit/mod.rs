@@ -21,7 +21,7 @@ mod target;
 pub mod undo;
 mod voters;
 
-pub use error::{EditError, quoted};
+pub use error::EditError;
 use plan::Report;
 pub use plan::{FileChanges, Plan};
 pub use target::Target;

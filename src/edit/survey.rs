@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::error::{Result, quoted, refuse};
+use super::error::{Result, refuse};
 use crate::check::Epochs;
 use crate::check::runs::{self, Overlap, Run, Runs};
 use crate::record::RecordType;
 use crate::state::{Focus, Problem, Replay};
 use crate::storage::{Batch, Damage, Entry, Log, Node, RawRecord, SnapshotId};
 use crate::wire::{Epoch, Offset};
+use crate::words::quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {

@@ -5,10 +5,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::backup::{Backup, SavedNode, Side};
-use super::error::{EditError, Result, quoted, refuse};
+use super::error::{EditError, Result, refuse};
 use super::plan::{Patch, Work};
 use super::swap::Stage;
 use super::{FileChanges, Plan, Report, Target, files};
+use crate::words::quoted;
 
 #[derive(Debug)]
 pub struct Reversal {

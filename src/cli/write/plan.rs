@@ -8,11 +8,11 @@ use clap::{Args, ValueHint};
 use crate::cli::args::ViewArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
-use crate::edit::{FileChanges, Plan, quoted};
+use crate::edit::{FileChanges, Plan};
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Format, Presentation, Tone, write_document};
 use crate::row::{Row, Value, row};
-use crate::words;
+use crate::words::{self, quoted};
 
 #[derive(Debug, Args)]
 pub struct ApplyArgs {

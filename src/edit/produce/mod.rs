@@ -20,7 +20,7 @@ use self::input::Lines;
 pub use self::template::template;
 use self::value::Value;
 use super::append::{Appendable, Member};
-use super::error::{EditError, Result, quoted, refuse};
+use super::error::{EditError, Result, refuse};
 use super::packer::{self, Packer};
 pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
 use super::survey::Strictness;
@@ -29,7 +29,7 @@ use super::{Plan, Report, Target};
 use crate::format::{random, releases};
 use crate::state::Image;
 use crate::wire::Timestamp;
-use crate::words;
+use crate::words::{self, quoted};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {

@@ -8,10 +8,10 @@ use super::merge::{Leap, Merged};
 use super::snapshots::Flawed;
 use crate::check::{describe_records, runs};
 use crate::edit::Report;
-use crate::edit::error::{Result, quoted};
+use crate::edit::error::Result;
 use crate::storage::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
-use crate::words;
+use crate::words::{self, quoted};
 
 pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
     let (kept, actions) = (layout.start()..layout.end, &mut report.actions);

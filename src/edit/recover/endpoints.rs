@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
 use crate::edit::append::{Appendable, Member};
-use crate::edit::error::{EditError, Result, quoted, refuse};
+use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::{Plan, Report, Target, voters};
@@ -15,7 +15,7 @@ use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
 use crate::storage::SourceFile;
 use crate::wire::NodeId;
-use crate::words;
+use crate::words::{self, quoted};
 
 #[derive(Debug, Clone)]
 pub struct NewEndpoint {

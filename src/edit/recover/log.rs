@@ -8,7 +8,7 @@ use super::copy::VettedCopy;
 use super::endpoints::address;
 use super::mend::{Goal, mend};
 use crate::edit::backup::Backup;
-use crate::edit::error::{Result, quoted, refuse};
+use crate::edit::error::{Result, refuse};
 use crate::edit::plan::Patch;
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::{self, Electorate};
@@ -17,7 +17,7 @@ use crate::state::{Problem, Quorum};
 use crate::storage::point::last_state;
 use crate::storage::{Node, Point, names};
 use crate::wire::Offset;
-use crate::words;
+use crate::words::{self, quoted};
 
 /// Where `--cut-at` points.
 #[derive(Debug, Clone)]

@@ -9,7 +9,7 @@ use super::merge::Merged;
 use super::snapshots::Flawed;
 use crate::check::runs::{self, Run};
 use crate::edit::Report;
-use crate::edit::error::{Result, quoted, refuse};
+use crate::edit::error::{Result, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::snapshot::settled_state;
 use crate::edit::survey::{Strictness, Survey};
@@ -17,7 +17,7 @@ use crate::record::metadata::NoOp;
 use crate::record::{Record, Versioned};
 use crate::storage::{Damage, DamageKind, Log, Segment, Snapshot, SourceFile};
 use crate::wire::Offset;
-use crate::words;
+use crate::words::{self, quoted};
 
 /// A wider gap is more likely a wrong offset than a lost segment.
 const WIDEST_GAP: Offset = 50_000_000;

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::copy::VettedCopy;
 use crate::check::{Difference, Severity, compare_copies};
-use crate::edit::error::{Result, quoted, refuse};
+use crate::edit::error::{Result, refuse};
 use crate::edit::plan::Patch;
 use crate::edit::snapshot::{Checkpoint, settled_state};
 use crate::edit::survey::{Strictness, Survey};
@@ -13,6 +13,7 @@ use crate::edit::{Plan, Report, Target, voters};
 use crate::state::{Focus, Problem, Replay, restore};
 use crate::storage::{DamageKind, Log, Point, Snapshot, SnapshotId};
 use crate::wire::Offset;
+use crate::words::quoted;
 
 /// A snapshot that cannot stay as it is.
 #[derive(Debug, Clone)]

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::endpoints::address;
-use crate::edit::error::quoted;
 use crate::edit::files;
 use crate::format::NodeConfig;
 use crate::format::releases::NEWEST;
@@ -11,7 +10,7 @@ use crate::record::MetadataVersion;
 use crate::record::control::VoterEndpoint;
 use crate::storage::names::{META_PROPERTIES, METADATA_PARTITION};
 use crate::wire::NodeId;
-use crate::words;
+use crate::words::{self, quoted};
 
 /// Through this level's release, 3.7, Kafka stops if `quorum-state` lists other voters than its configuration.
 const LAST_TO_CHECK_VOTERS: MetadataVersion = MetadataVersion(19);
