@@ -50,6 +50,7 @@ impl Progress {
                 });
                 let bar = ProgressBar::new(total_bytes)
                     .with_message(activity)
+                    .with_elapsed(PATIENCE)
                     .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 while goes_on(REDRAW) {
                     bar.set_position(bytes_done());
