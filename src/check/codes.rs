@@ -487,7 +487,8 @@ codes! {
                 and how to cut it off",
         }
         UncommittedTail "uncommitted-tail" Warning {
-            means: "A copy ends in records that a later leader replaced. Raft allows that: they were never committed.",
+            means: "A copy ends in records that a later leader replaced. Raft allows that: they were never committed. \
+                If no election among the same voters began the later epoch, as after an edit, they may have been.",
             kafka: "It drops them when it meets the leader.",
             next: "repeat the operations if they are still wanted; do not recover from this copy",
         }

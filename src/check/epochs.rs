@@ -6,6 +6,9 @@
 use crate::storage::{Batch, Place};
 use crate::wire::{Epoch, Offset};
 
+/// How far an edit leaps. Nodes that it was not shown may have held elections since, and reusing an epoch forks a log.
+pub const EPOCH_MARGIN: Epoch = 1000;
+
 /// `leader-epoch-checkpoint`: each epoch with its first offset.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct EpochCheckpoint(pub Vec<(Epoch, Offset)>);
@@ -115,6 +118,17 @@ impl Epochs {
     pub fn at(&self, offset: Offset) -> Option<Epoch> {
         let begun = &self.stretches[..self.stretches.partition_point(|stretch| stretch.start.offset <= offset)];
         begun.last().filter(|stretch| offset < stretch.end_offset).map(|stretch| stretch.epoch)
+    }
+
+    /// Whether the first epoch above `epoch` was elected by the same voters, which proves that what this log lacks of
+    /// `epoch` was never committed. `epoch_before` gives the epoch of the record before an offset.
+    ///
+    /// An epoch that an edit wrote begins without an election, and a recovered static quorum holds its own after a leap.
+    pub fn has_election_after(&self, epoch: Epoch, epoch_before: impl Fn(Offset) -> Option<Epoch>) -> bool {
+        self.stretches.iter().find(|stretch| stretch.epoch > epoch).is_some_and(|successor| {
+            let before = epoch_before(successor.start.offset).unwrap_or(epoch);
+            successor.begins_with_election && successor.epoch.saturating_sub(before) < EPOCH_MARGIN
+        })
     }
 
     /// The offset before which the log itself shows all to be committed: a controller writes only once it has seen

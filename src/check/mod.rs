@@ -33,7 +33,7 @@ pub use codes::Code;
 pub use compare::{Comparison, LogCopy, compare_copies, compare_surveys, has_offsets};
 pub use contents::describe_records;
 pub use difference::Difference;
-pub use epochs::{EpochCheckpoint, Epochs};
+pub use epochs::{EPOCH_MARGIN, EpochCheckpoint, Epochs};
 pub use finding::{AtStart, Finding, Severity};
 pub use settings::pair_configs;
 pub use survey::Survey;

@@ -2,14 +2,12 @@
 
 use super::error::{EditError, Result};
 use super::survey::Survey;
+use crate::check::EPOCH_MARGIN;
 use crate::record::control::{KRaftVersion, Voter, Voters};
 use crate::record::{Record, Versioned};
 use crate::state::{Focus, Image, Quorum, Replay, restore};
 use crate::storage::{Log, Node, ServerConfig};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
-
-/// Nodes that we were not shown may have held elections since, and reusing an epoch forks a log in silence.
-pub const EPOCH_MARGIN: Epoch = 1000;
 
 /// The highest epoch in any log, snapshot name or `quorum-state`.
 pub fn highest_epoch<'a>(copies: impl IntoIterator<Item = (&'a Node, &'a Survey)>) -> Epoch {

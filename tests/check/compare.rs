@@ -27,6 +27,16 @@ fn an_old_leader_s_tail_is_shown_and_is_no_error() {
 }
 
 #[test]
+fn a_tail_that_an_edit_replaced_may_have_been_committed() {
+    const DOUBT: &str = "no election that proves";
+    assert!(!kraftlog("compare fixtures/diverged -o json").exits(0).stdout.contains(DOUBT));
+    let rig = Rig::new();
+    append(&rig.clone_node(11).join(SEGMENT), None, &[topic("b", 8)]);
+    append(&rig.file(SEGMENT), Some(1001), &[topic("a", 7)]);
+    assert_says(&rig.finding("uncommitted-tail"), "message", DOUBT);
+}
+
+#[test]
 fn a_minority_proves_only_what_its_own_log_does() {
     // Leader 2 wrote records in the epoch that begins at 31, so everything before was committed.
     assert_eq!(compare("fixtures/diverged/node-2 fixtures/diverged/node-11", 0), json!([null, null, 30, 2]));

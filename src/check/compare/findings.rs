@@ -83,8 +83,9 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
     let has_led = at == 0 && ours.epochs.stretches.iter().any(|stretch| stretch.has_data);
     let is_committed = proven_end(ours) > at || has_led;
     let finding = if !is_same_epoch && !is_committed && ours.reach().0 < theirs.reach().0 {
-        let message = format!("it parts from {other}, which has a later epoch. {sides}");
-        Finding::new(Code::UncommittedTail, message)
+        let is_outvoted = theirs.epochs.has_election_after(ours.reach().0, |start| epoch_at(theirs, start - 1));
+        let doubt = if is_outvoted { "" } else { " but no election that proves these records uncommitted" };
+        Finding::new(Code::UncommittedTail, format!("it parts from {other}, which has a later epoch{doubt}. {sides}"))
             .predict(AtStart::Loses, "Kafka drops these records when it meets the leader")
     } else if pairs.overlap(index, rival).agreed_until.is_none() {
         Finding::new(Code::UnrelatedHistory, format!("it has no record in common with {other}. {sides}"))

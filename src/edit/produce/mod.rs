@@ -26,6 +26,7 @@ pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
 use super::survey::Strictness;
 use super::voters::{self, Electorate};
 use super::{Plan, Report, Target};
+use crate::check::EPOCH_MARGIN;
 use crate::format::{random, releases};
 use crate::state::Image;
 use crate::wire::Timestamp;
@@ -117,7 +118,7 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
         };
     }
     composer.batcher.end_group();
-    voters::safe_epoch(composer.batcher.packer.epoch - voters::EPOCH_MARGIN)?;
+    voters::safe_epoch(composer.batcher.packer.epoch - EPOCH_MARGIN)?;
     let formatted = bootstrap::state(log.node()).ok().flatten().unwrap_or_default();
     describe(&log, &formatted, &mut composer, &mut report);
     let patches = log.patches(&composer.batcher.packer.into_tail());

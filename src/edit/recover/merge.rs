@@ -10,7 +10,6 @@ use crate::check::{compare_copies, describe_records};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
 use crate::edit::survey::Survey;
-use crate::edit::voters::EPOCH_MARGIN;
 use crate::storage::{Node, Snapshot};
 use crate::wire::{Epoch, Offset};
 use crate::words;
@@ -166,13 +165,7 @@ impl<'a> Merged<'a> {
 }
 
 /// Whether the records that `holders` have from `offset` on, up to `epoch`, may be committed though `winner` lacks them.
-///
-/// Only an election among the same voters proves that they are not. An epoch that an edit wrote begins without one, and
-/// a recovered static quorum holds its own after a leap in epochs.
 pub fn may_be_committed(holders: &[Node], offset: Offset, epoch: Epoch, winner: &Survey) -> Result<bool> {
-    let successor = winner.epochs.stretches.iter().find(|stretch| stretch.epoch > epoch);
-    let before = |start: Offset| winner.epoch_before(start).unwrap_or(epoch);
-    let is_elected = successor
-        .is_some_and(|it| it.begins_with_election && it.epoch.saturating_sub(before(it.start.offset)) < EPOCH_MARGIN);
+    let is_elected = winner.epochs.has_election_after(epoch, |start| winner.epoch_before(start));
     Ok(!is_elected || compare_copies(holders)?.committed_offset >= Some(offset))
 }
