@@ -72,7 +72,7 @@ pub fn batches(data: &[u8]) {
         let (mut table, mut journal, mut again) =
             (Listing::new(records::COLUMNS, &look), journal().unwrap(), journal().unwrap());
         let _ = journal.read(&log, &mut |line: &Line<'_>| {
-            table.push(&mut sink(), Default::default, || records::table_line(line, &look)).unwrap();
+            table.push(&mut sink(), Default::default, || records::TableLines::default().cells(line, &look)).unwrap();
             drop((records::row(line, Secrets::Show), hex::rows(line)));
             Continue(())
         });
@@ -80,7 +80,7 @@ pub fn batches(data: &[u8]) {
         journal.problems.first.iter().for_each(|problem| drop(problem.to_string()));
         let mut stats = Stats::new(TimeZone::UTC);
         let _ = again.read(&log, &mut stats);
-        drop((stats.by_time().count(), stats.by_topic(3), stats.by_partition(3)));
+        drop((stats.by_partition(3), stats.by_time().count(), stats.by_topic(3)));
         drop(Replay::at(&Log::of_snapshot(Snapshot::unnamed(file(bytes)).unwrap()), Offset::MAX, Focus::Everything));
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers and lists as they read in a sentence.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 use std::path::Path;
 
 /// `1,234,567`.
@@ -27,7 +27,15 @@ pub fn count(number: impl Display, noun: &str) -> String {
 }
 
 pub fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    /// Spares the usual list, a few brokers, from growing.
+    const USUAL_BYTES: usize = 24;
+    let mut joined = String::with_capacity(USUAL_BYTES);
+    for (index, item) in items.into_iter().enumerate() {
+        joined.push_str(if index > 0 { separator } else { "" });
+        // Writing to a string cannot fail.
+        let _ = write!(joined, "{item}");
+    }
+    joined
 }
 
 /// `a, b, c and 5 more`.

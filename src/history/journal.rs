@@ -5,11 +5,9 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::{Ints, Record, RecordError, RecordType, Versioned, data_key};
-use crate::state::{Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
+use crate::state::{ByTopic, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
 use crate::storage::point::earliest_state;
 use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, RawRecord, SourceFile, StorageError};
 use crate::wire::{NodeId, Offset, Uuid};
@@ -224,7 +222,7 @@ fn fate(log: &Log, place: Place, began_at: Offset) -> Fate {
 /// Every topic id seen so far, deleted ones too.
 #[derive(Default)]
 struct Names {
-    by_id: HashMap<Uuid, Arc<str>>,
+    by_id: ByTopic<Arc<str>>,
 }
 
 impl Names {
@@ -233,11 +231,11 @@ impl Names {
     }
 
     #[inline(always)]
-    fn of<'a>(&'a self, record: &'a Record<'_>) -> Option<&'a str> {
+    fn of<'a>(&'a mut self, record: &'a Record<'_>) -> Option<&'a str> {
         match record {
             Record::Config(config) if config.resource_type == TOPIC_CONFIG => Some(&config.resource_name),
             Record::ClearElr(clear) if !clear.topic_name.is_empty() => Some(&clear.topic_name),
-            _ => self.by_id.get(&record.topic_id()?).map(|name| &**name),
+            _ => self.by_id.slot(record.topic_id()?).map(|slot| &*self.by_id[slot]),
         }
     }
 }

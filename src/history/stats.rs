@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::{Line, Visitor};
 use crate::record::{Record, RecordType};
+use crate::state::{ByTopic, Numbered};
 use crate::storage::batch::HEADER_BYTES;
 use crate::wire::{NodeId, Timestamp, Uuid, varint_size};
 
@@ -34,7 +35,7 @@ impl Tally {
 struct TopicTally {
     name: String,
     all: Tally,
-    changes: HashMap<i32, Tally>,
+    changes: Numbered<Tally>,
 }
 
 pub struct Stats {
@@ -45,7 +46,9 @@ pub struct Stats {
     /// Puts the periods' edges on the zone's hours and days.
     zone_shift: Option<i64>,
     types: BTreeMap<Option<RecordType>, Tally>,
-    topics: HashMap<Uuid, TopicTally>,
+    topics: ByTopic<TopicTally>,
+    /// Changes that their partitions' tallies still lack. Added together, their waits for memory overlap.
+    pending: Vec<(usize, i32, Tally)>,
     /// Records that refer to a topic by name.
     named: HashMap<String, Tally>,
     brokers: HashMap<NodeId, Tally>,
@@ -62,6 +65,7 @@ impl Stats {
             zone_shift: None,
             types,
             topics,
+            pending: Vec::new(),
             named,
             brokers,
             periods,
@@ -86,12 +90,14 @@ impl Stats {
     }
 
     /// The partitions with the most PartitionChange records.
-    pub fn by_partition(&self, top: usize) -> Vec<(String, Tally)> {
+    pub fn by_partition(&mut self, top: usize) -> Vec<(String, Tally)> {
+        self.add_pending();
         let all = self.topics.values().flat_map(|topic| {
             topic
                 .changes
                 .iter()
-                .map(|(index, tally)| (std::cmp::Reverse(tally.records), &topic.name, *index, tally.bytes))
+                .filter(|(_, tally)| tally.records > 0)
+                .map(|(index, tally)| (std::cmp::Reverse(tally.records), &topic.name, index, tally.bytes))
         });
         let mut kept = std::collections::BinaryHeap::new();
         for partition in all {
@@ -137,6 +143,35 @@ impl Stats {
         }
     }
 
+    fn count_topic(&mut self, id: Uuid, name: Option<&str>, record: &Record<'_>, tally: Tally) {
+        const MOST_PENDING: usize = 128;
+        let slot = self.topics.slot(id).unwrap_or_else(|| {
+            let name = name.map_or_else(|| id.to_string(), str::to_owned);
+            self.topics.insert(id, TopicTally { name, ..TopicTally::default() })
+        });
+        self.topics[slot].all.add(tally);
+        match record {
+            Record::PartitionChange(change) => self.pending.push((slot, change.partition_id, tally)),
+            // Partitions are created in order, which keeps their tallies in a vector.
+            Record::Partition(partition) => self.pending.push((slot, partition.partition_id, Tally::default())),
+            _ => {}
+        }
+        if self.pending.len() == MOST_PENDING {
+            self.add_pending();
+        }
+    }
+
+    fn add_pending(&mut self) {
+        self.pending.iter().for_each(|(slot, index, _)| self.topics[*slot].changes.prefetch(*index));
+        for (slot, index, tally) in self.pending.drain(..) {
+            let changes = &mut self.topics[slot].changes;
+            match changes.get_mut(index) {
+                Some(known) => known.add(tally),
+                None => _ = changes.insert(index, tally),
+            }
+        }
+    }
+
     fn count_brokers(&mut self, record: &Record<'_>, tally: Tally) {
         let (list, one) = match record {
             Record::Partition(partition) => (Some(&partition.replicas), None),
@@ -162,12 +197,7 @@ impl Visitor for Stats {
         let Some(record) = record else { return Continue(()) };
         self.count_brokers(record, tally);
         if let Some(id) = record.topic_id() {
-            let name = || line.topic.map_or_else(|| id.to_string(), str::to_owned);
-            let topic = self.topics.entry(id).or_insert_with(|| TopicTally { name: name(), ..TopicTally::default() });
-            topic.all.add(tally);
-            if let Record::PartitionChange(change) = record {
-                topic.changes.entry(change.partition_id).or_default().add(tally);
-            }
+            self.count_topic(id, line.topic, record, tally);
         } else if let Some(name) = line.topic {
             self.named.entry(name.to_owned()).or_default().add(tally);
         }

@@ -54,6 +54,10 @@ macro_rules! catalog {
                 }
             }
 
+            const fn variant_name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($variant),)* }
+            }
+
             const fn class(self) -> Class {
                 match self { $(Self::$variant => Class::$class,)* }
             }
@@ -169,14 +173,15 @@ impl RecordType {
         let exact = Self::ALL.iter().find(|known| known.name() == name);
         let loose = || {
             let wanted = plain(name);
-            Self::ALL.iter().find(|known| plain(known.name()) == wanted || plain(&known.short_name()) == wanted)
+            Self::ALL.iter().find(|known| plain(known.name()) == wanted || plain(known.short_name()) == wanted)
         };
         exact.or_else(loose).copied()
     }
 
     /// The name in tables, such as `PartitionChange`.
-    pub fn short_name(self) -> String {
-        format!("{self:?}").replace("Former", "")
+    pub fn short_name(self) -> &'static str {
+        let name = self.variant_name();
+        name.strip_prefix("Former").unwrap_or(name)
     }
 
     /// The layout that this key had in earlier releases, under the same version number.

@@ -67,6 +67,12 @@ pub trait Field<'a>: Sized + Default + PartialEq {
     fn write(&self, out: &mut Vec<u8>, layout: Layout);
     fn json(&self, json: &mut Json, layout: Layout);
     fn into_owned(self) -> Self::Owned;
+
+    /// Reads over a default value, which spares moving a large struct.
+    #[inline(always)]
+    fn read_in_place(&mut self, reader: &mut Reader<'a>, layout: Layout) -> Result<(), FieldError> {
+        Self::read(reader, layout).map(|value| *self = value)
+    }
 }
 
 /// A value behind a length, which can also say "null". Both it and its `Option` are fields.

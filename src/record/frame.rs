@@ -5,7 +5,7 @@ use super::json::Json;
 use super::metadata::{Config, PartitionChange};
 use super::secret::{REDACTED, Secrets, is_secret_config};
 use super::{Record, RecordType};
-use crate::wire::{Fault, Reader, put_unsigned_varint};
+use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
 
 const FRAME_VERSION: u32 = 1;
 
@@ -36,6 +36,33 @@ pub fn data_key(value: &[u8]) -> Option<u16> {
     }
 }
 
+/// The version and the fields' bytes, if `value` is a PartitionChange of a known version.
+#[inline(always)]
+fn partition_change_body(value: &[u8]) -> Option<(i16, Reader<'_>)> {
+    const CHANGE: RecordType = RecordType::PartitionChange;
+    let [1, key, version, body @ ..] = value else { return None };
+    let version = i16::from(*version);
+    (u16::from(*key) == CHANGE.key() && version <= CHANGE.newest_version()).then(|| (version, Reader::new(body)))
+}
+
+/// The topic and the number of the partition that a PartitionChange is about, read without decoding it.
+#[inline(always)]
+pub fn peek_partition_change(value: &[u8]) -> Option<(Uuid, i32)> {
+    let (_, mut body) = partition_change_body(value)?;
+    let index = body.i32().ok()?;
+    Some((Uuid::from_bytes(body.array().ok()?), index))
+}
+
+/// Decodes a sound PartitionChange over a default one, and returns its version.
+///
+/// It is by far the commonest record, and the general path would copy it several times.
+#[inline(always)]
+pub fn read_partition_change<'a>(value: &'a [u8], change: &mut PartitionChange<'a>) -> Option<i16> {
+    let (version, mut body) = partition_change_body(value)?;
+    change.read_in_place(&mut body, Layout::flexible(version)).ok()?;
+    body.rest().is_empty().then_some(version)
+}
+
 /// A record and the version at which it is encoded.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Versioned<'a> {
@@ -51,20 +78,11 @@ impl<'a> Versioned<'a> {
     /// Decodes the value of a record in a data batch.
     #[inline(always)]
     pub fn decode_data(value: &'a [u8]) -> Result<Self, RecordError> {
-        // The commonest record is decoded in place, since the general path copies a large enum several times.
-        const CHANGE: RecordType = RecordType::PartitionChange;
-        if let [1, key, version, body @ ..] = value
-            && u16::from(*key) == CHANGE.key()
-            && i16::from(*version) <= CHANGE.newest_version()
-        {
-            let (mut reader, version) = (Reader::new(body), i16::from(*version));
-            if let Ok(change) = PartitionChange::read(&mut reader, Layout::flexible(version))
-                && reader.rest().is_empty()
-            {
-                return Ok(Self { record: Record::PartitionChange(change), version });
-            }
+        let mut change = PartitionChange::default();
+        match read_partition_change(value, &mut change) {
+            Some(version) => Ok(Self { record: Record::PartitionChange(change), version }),
+            None => Self::decode_any_data(value),
         }
-        Self::decode_any_data(value)
     }
 
     fn decode_any_data(value: &'a [u8]) -> Result<Self, RecordError> {

@@ -88,8 +88,14 @@ macro_rules! message {
                 #[inline(always)]
                 fn read(reader: &mut Reader<'a>, layout: Layout) -> Result<Self, FieldError> {
                     let mut this = Self::default();
+                    this.read_in_place(reader, layout)?;
+                    Ok(this)
+                }
+
+                #[inline(always)]
+                fn read_in_place(&mut self, reader: &mut Reader<'a>, layout: Layout) -> Result<(), FieldError> {
                     $(if message!(@untagged $($tag)?) && message!(@has layout $($since)?) {
-                        this.$field = Field::read(reader, layout).map_err(|error| error.within(message!(@name "" $field "")))?;
+                        self.$field = Field::read(reader, layout).map_err(|error| error.within(message!(@name "" $field "")))?;
                     })*
                     for _ in 0..if layout.flexible { reader.unsigned_varint()? } else { 0 } {
                         let (tag, size) = (reader.unsigned_varint()?, reader.unsigned_varint()?);
@@ -100,12 +106,12 @@ macro_rules! message {
                             } else {
                                 Err($crate::wire::Fault::TagTooNew.into())
                             };
-                            this.$field = value.map_err(|error| error.within(message!(@name "" $field "")))?;
+                            self.$field = value.map_err(|error| error.within(message!(@name "" $field "")))?;
                             continue;
                         })*
-                        this.unknown_tags.push(UnknownTag::read(tag, size, reader)?);
+                        self.unknown_tags.push(UnknownTag::read(tag, size, reader)?);
                     }
-                    Ok(this)
+                    Ok(())
                 }
 
                 fn write(&self, out: &mut Vec<u8>, layout: Layout) {

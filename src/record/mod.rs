@@ -23,7 +23,7 @@ pub mod version;
 pub use annotate::{Span, annotate};
 pub use catalog::{Record, RecordType};
 pub use field::{Bytes, Text};
-pub use frame::{RecordError, Versioned, data_key};
+pub use frame::{RecordError, Versioned, data_key, peek_partition_change, read_partition_change};
 pub use json::Json;
 pub use packed::{Ints, Uuids};
 pub use secret::Secrets;

@@ -1,7 +1,10 @@
 //! One record as a line of a table, as JSON and as a row.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use smallvec::SmallVec;
 
 use super::entities::{acl_in_words, endpoints, feature_level};
 use super::hex::hex;
@@ -13,7 +16,7 @@ use crate::record::secret::{REDACTED, is_secret_config};
 use crate::record::{Ints, Json, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
-use crate::wire::Uuid;
+use crate::wire::{NodeId, Timestamp, Uuid};
 use crate::words;
 
 pub const UNKNOWN_TYPE: &str = "UNKNOWN";
@@ -26,20 +29,31 @@ pub const COLUMNS: &[Column] = &[
     Column::text("WHAT"),
 ];
 
-pub fn table_line(line: &Line<'_>, look: &Presentation) -> Vec<Cell> {
-    let (name, words, tone) = match line.decoded {
-        Ok(Versioned { record, .. }) => {
-            (record.record_type().short_name(), in_words(record, line.topic, look), tone(record))
-        }
-        Err(error) => {
-            ("unknown".into(), format!("not decoded: {error}; bytes {}", raw_bytes(line, look.secrets, hex)), Tone::Bad)
-        }
-    };
-    let what = match line.transaction {
-        Some(fate @ (Fate::Open | Fate::Aborted)) => Cell::toned(format!("[{}] {words}", fate.name()), Tone::Faint),
-        _ => Cell::toned(words, tone),
-    };
-    cells![line.at.offset, look.clock.full(line.at.timestamp), line.at.epoch, name, what]
+/// Makes the table lines of `dump`, spelling a batch's time only once.
+#[derive(Default)]
+pub struct TableLines {
+    time: Option<(Timestamp, Cell)>,
+}
+
+impl TableLines {
+    pub fn cells(&mut self, line: &Line<'_>, look: &Presentation) -> Vec<Cell> {
+        let (name, words, tone) = match line.decoded {
+            Ok(Versioned { record, .. }) => {
+                (record.record_type().short_name(), in_words(record, line.topic, look), tone(record))
+            }
+            Err(error) => {
+                ("unknown", format!("not decoded: {error}; bytes {}", raw_bytes(line, look.secrets, hex)), Tone::Bad)
+            }
+        };
+        let what = match line.transaction {
+            Some(fate @ (Fate::Open | Fate::Aborted)) => Cell::toned(format!("[{}] {words}", fate.name()), Tone::Faint),
+            _ => Cell::toned(words, tone),
+        };
+        let timestamp = line.at.timestamp;
+        self.time.take_if(|(spelled, _)| *spelled != timestamp);
+        let (_, time) = self.time.get_or_insert_with(|| (timestamp, look.clock.full(timestamp).into()));
+        cells![line.at.offset, time.clone(), line.at.epoch, name, what]
+    }
 }
 
 fn tone(record: &Record<'_>) -> Tone {
@@ -56,7 +70,7 @@ fn tone(record: &Record<'_>) -> Tone {
 
 /// A sentence that makes sense without the record's type beside it.
 pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -> String {
-    let named = |id: Uuid| topic.map_or_else(|| id.to_string(), str::to_owned);
+    let named = |id: Uuid| topic.map_or_else(|| Cow::Owned(id.to_string()), Cow::Borrowed);
     match record {
         Record::RegisterBroker(broker) => {
             let rack = broker.rack.as_ref().map(|rack| format!(", rack {rack}")).unwrap_or_default();
@@ -198,7 +212,7 @@ fn after_colon(text: Option<&str>) -> String {
 }
 
 fn brokers(label: &str, list: Option<&Ints<'_>>) -> Option<String> {
-    list.map(|list| format!("{label} {}", text::ids(&list.to_vec())))
+    list.map(|list| [label, " ", &text::ids(&list.iter().collect::<SmallVec<[NodeId; 8]>>())].concat())
 }
 
 fn directories(label: &str, list: Option<&Uuids<'_>>) -> Option<String> {
@@ -213,7 +227,7 @@ fn directories(label: &str, list: Option<&Uuids<'_>>) -> Option<String> {
 fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
     Some(words::join(parts.into_iter().flatten(), ", "))
         .filter(|text| !text.is_empty())
-        .unwrap_or("nothing changes".into())
+        .unwrap_or_else(|| "nothing changes".into())
 }
 
 fn broker_change(change: &BrokerRegistrationChange<'_>) -> String {

@@ -120,7 +120,8 @@ impl Table {
     /// A cell's text, and the date that a narrow terminal shows apart from it.
     fn shown<'a>(&self, index: usize, cell: &'a Cell) -> (Option<&'a str>, &'a str) {
         let is_split = self.columns[index].is_time && self.look.width.is_some_and(|room| room < WIDTH_FOR_DATES);
-        cell.text.split_once(' ').filter(|_| is_split).map_or((None, &cell.text), |(date, time)| (Some(date), time))
+        let parts = is_split.then(|| cell.text.split_once(' ')).flatten();
+        parts.map_or((None, &cell.text), |(date, time)| (Some(date), time))
     }
 
     fn write_line(&mut self, out: &mut dyn Write, cells: &[Cell]) -> io::Result<()> {
@@ -136,11 +137,12 @@ impl Table {
                 writeln!(out, "{heading}")?;
                 self.date = date.to_owned();
             }
-            *room = width(text).max(*room);
-            let spare = *room - width(text);
+            let taken = width(text);
+            *room = taken.max(*room);
+            let spare = *room - taken;
             let (before, after) = if is_right_aligned { (spare, 0) } else { (0, spare) };
             padding += before;
-            let (lines, indent) = match self.look.width.filter(|total| at == last && start + width(text) > *total) {
+            let (lines, indent) = match self.look.width.filter(|total| at == last && start + taken > *total) {
                 Some(total) => wrapped(text, start, total),
                 None => (Vec::new(), 0),
             };

@@ -1,6 +1,7 @@
 //! Text for a terminal: escaped, coloured and wrapped.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
@@ -40,7 +41,7 @@ impl Tone {
     /// Appends text that is already [escaped](escape).
     pub fn paint(self, text: &str, has_colour: bool, out: &mut String) {
         if has_colour && self != Self::Plain && !text.is_empty() {
-            out.push_str(&format!("{0}{text}{0:#}", self.style()));
+            let _ = write!(out, "{0}{text}{0:#}", self.style());
         } else {
             out.push_str(text);
         }

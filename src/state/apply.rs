@@ -33,9 +33,11 @@ impl Image {
         observer: &mut impl Observer,
     ) -> Result<(), Rejection> {
         let (topics, index) = (&mut self.topics, change.partition_id);
-        let slot = topics.slot(change.topic_id).ok_or(Rejection::UnknownTopicId(change.topic_id))?;
+        let Some(slot) = topics.all.slot(change.topic_id) else {
+            return Err(Rejection::UnknownTopicId(change.topic_id));
+        };
         let topic = &mut topics.all[slot];
-        let Some(state) = topic.state_mut(index) else {
+        let Some(state) = topic.states.get_mut(index) else {
             let unknown =
                 || Rejection::UnknownPartition { topic: topic.name.to_string(), topic_id: topic.id, partition: index };
             return if topic.is_tracked { Err(unknown()) } else { Ok(()) };
@@ -53,10 +55,10 @@ impl Image {
         at: Mark,
         observer: &mut impl Observer,
     ) -> Result<(), Rejection> {
-        let slot = self.topics.slot(record.topic_id).ok_or(Rejection::UnknownTopicId(record.topic_id))?;
+        let slot = self.topics.all.slot(record.topic_id).ok_or(Rejection::UnknownTopicId(record.topic_id))?;
         if self.topics.all[slot].is_tracked {
             let state = PartitionState::new(record, &mut self.topics.lists)?;
-            let before = self.topics.all[slot].set(record.partition_id, state);
+            let before = self.topics.all[slot].states.insert(record.partition_id, state);
             if before != Some(state) {
                 self.report_partition(slot, record.partition_id, before.as_ref(), &state, at, observer);
             }
@@ -264,12 +266,11 @@ impl Step<'_> {
 
     /// Reports the topic's configs as removed, then its partitions, then the topic.
     fn remove_topic(&mut self, id: Uuid) -> Result<(), Rejection> {
-        let slot = self.image.topics.slot(id).ok_or(Rejection::UnknownTopicId(id))?;
-        let name = self.image.topics.all[slot].name.clone();
+        let name = self.image.topics.get(id).ok_or(Rejection::UnknownTopicId(id))?.name.clone();
         for key in self.image.settings(TOPIC_CONFIG, &name).cloned().unwrap_or_default().keys() {
             self.set_config(TOPIC_CONFIG, &name, key, None);
         }
-        let topic = self.image.topics.remove(slot);
+        let topic = self.image.topics.remove(id).ok_or(Rejection::UnknownTopicId(id))?;
         for removed in self.image.topics.partitions_of(&topic).map(Entity::Partition).chain([Entity::Topic(&topic)]) {
             self.observer.change(self.at, Change::Removed(removed), self.image);
         }
@@ -283,11 +284,11 @@ impl Step<'_> {
             name => vec![topics.named(name).ok_or_else(|| Rejection::UnknownTopicName(name.to_owned()))?.id],
         };
         for id in ids {
-            let Some(slot) = self.image.topics.slot(id) else { continue };
-            let states = self.image.topics.all[slot].states();
+            let Some(slot) = self.image.topics.all.slot(id) else { continue };
+            let states = self.image.topics.all[slot].states.iter();
             let cleared: Vec<_> = states.filter_map(|(index, state)| Some((index, state.without_elr()?))).collect();
             for (index, state) in cleared {
-                let before = self.image.topics.all[slot].set(index, state);
+                let before = self.image.topics.all[slot].states.insert(index, state);
                 self.image.report_partition(slot, index, before.as_ref(), &state, self.at, &mut self.observer);
             }
         }

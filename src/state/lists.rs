@@ -51,6 +51,14 @@ pub struct Lists {
 }
 
 impl Lists {
+    /// Points `list` at `new`, if a change names one.
+    #[inline(always)]
+    pub fn replace(&mut self, list: &mut ListId, new: &Option<Ints<'_>>) {
+        if let Some(new) = new {
+            *list = self.intern_brokers(new);
+        }
+    }
+
     #[inline(always)]
     pub fn intern_brokers(&mut self, list: &Ints<'_>) -> ListId {
         let word = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));

@@ -1,11 +1,14 @@
 //! The cluster image. Applying one record to it yields that record's changes, and [`Replay`] does so for a log.
 
 mod apply;
+mod by_topic;
 mod entity;
 mod fields;
 mod health;
 mod image;
 mod lists;
+mod lookahead;
+mod numbered;
 mod observer;
 mod partition;
 mod problem;
@@ -17,9 +20,11 @@ mod selector;
 mod topics;
 mod transaction;
 
+pub use by_topic::ByTopic;
 pub use entity::{Change, ConfigEntry, Entity, Kind, Quota};
 pub use health::{Health, MIN_ISR, PartitionCounts};
 pub use image::{Broker, BrokerState, Controller, Image, Leadership, Quorum};
+pub use numbered::Numbered;
 pub use observer::Observer;
 pub use partition::Partition;
 pub use problem::{Problem, Problems, RecordPlace};

@@ -64,17 +64,11 @@ impl PartitionState {
         if change.replicas.is_some() || change.directories.is_some() {
             self.reassign(change.replicas.as_ref(), change.directories.as_ref(), lists)?;
         }
-        for (list, new) in [
-            (&mut self.isr, &change.isr),
-            (&mut self.adding, &change.adding_replicas),
-            (&mut self.removing, &change.removing_replicas),
-            (&mut self.eligible, &change.eligible_leader_replicas),
-            (&mut self.last_known, &change.last_known_elr),
-        ] {
-            if let Some(new) = new {
-                *list = lists.intern_brokers(new);
-            }
-        }
+        lists.replace(&mut self.isr, &change.isr);
+        lists.replace(&mut self.adding, &change.adding_replicas);
+        lists.replace(&mut self.removing, &change.removing_replicas);
+        lists.replace(&mut self.eligible, &change.eligible_leader_replicas);
+        lists.replace(&mut self.last_known, &change.last_known_elr);
         if let Some(is_recovering) = recovery {
             self.is_recovering = is_recovering;
         }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
+use super::lookahead::Lookahead;
 use super::transaction::Loader;
 use super::{Focus, Image, Observer, Problem, Problems, Topic, restore};
 use crate::record::{Record, Versioned};
@@ -140,7 +141,7 @@ impl Replay {
     /// It must leave out at least what the current focus does.
     pub fn narrow(&mut self, focus: Focus) {
         let image = &mut self.loader.image;
-        image.topics.all.iter_mut().filter(|topic| !focus.tracks(&topic.name, topic.id)).for_each(Topic::untrack);
+        image.topics.all.values_mut().filter(|topic| !focus.tracks(&topic.name, topic.id)).for_each(Topic::untrack);
         image.focus = focus;
     }
 
@@ -272,16 +273,14 @@ impl Replay {
         }
         let wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN }..=through;
         let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
-        let is_worth_warming = batch.count() >= 16 && self.loader.image.focus.is_everything();
-        let (mut ahead, mut warm) = (batch.stored_records(), if is_worth_warming { 0 } else { usize::MAX });
+        let mut lookahead = Lookahead::of(batch, self.image());
         observer.batch(batch, place);
         let read = batch.for_each_record(
             #[inline(always)]
             |raw| {
-                if warm == 0 {
-                    warm = self.loader.warm(&mut ahead);
+                if let Some(lookahead) = &mut lookahead {
+                    lookahead.step(&mut self.loader.image.topics);
                 }
-                warm -= 1;
                 if wanted.contains(&raw.offset) {
                     at.offset = raw.offset;
                     observer.record(at, raw, &self.loader.image);

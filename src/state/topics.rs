@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::Partition;
 use super::lists::Lists;
 use super::partition::PartitionState;
+use super::{ByTopic, Numbered, Partition};
 use crate::wire::Uuid;
 
 #[derive(Debug, Clone)]
@@ -16,59 +14,24 @@ pub struct Topic {
     pub id: Uuid,
     /// False if a [`Focus`](super::Focus) leaves its partitions out.
     pub(super) is_tracked: bool,
-    /// Partitions 0 to n, which in a real log is all of them.
-    dense: Vec<PartitionState>,
-    /// Those after a missing number, so that a number from a file never sizes an allocation.
-    sparse: BTreeMap<i32, PartitionState>,
+    pub(super) states: Numbered<PartitionState>,
 }
 
 impl Topic {
     pub fn partition_count(&self) -> usize {
-        self.dense.len() + self.sparse.len()
-    }
-
-    #[inline(always)]
-    pub(super) fn state(&self, index: i32) -> Option<&PartitionState> {
-        self.dense.get(index as usize).or_else(|| self.sparse.get(&index))
-    }
-
-    #[inline(always)]
-    pub(super) fn state_mut(&mut self, index: i32) -> Option<&mut PartitionState> {
-        self.dense.get_mut(index as usize).or_else(|| self.sparse.get_mut(&index))
-    }
-
-    pub(super) fn states(&self) -> impl Iterator<Item = (i32, &PartitionState)> {
-        (0..).zip(&self.dense).chain(self.sparse.iter().map(|(index, state)| (*index, state)))
+        self.states.len()
     }
 
     pub(super) fn untrack(&mut self) {
-        (self.is_tracked, self.dense, self.sparse) = (false, Vec::new(), BTreeMap::new());
-    }
-
-    /// Returns the state that it replaces.
-    pub(super) fn set(&mut self, index: i32, state: PartitionState) -> Option<PartitionState> {
-        if let Some(existing) = self.state_mut(index) {
-            return Some(std::mem::replace(existing, state));
-        }
-        if index as usize != self.dense.len() {
-            return self.sparse.insert(index, state);
-        }
-        self.dense.push(state);
-        while let Some(next) = self.sparse.remove(&(self.dense.len() as i32)) {
-            self.dense.push(next);
-        }
-        None
+        (self.is_tracked, self.states) = (false, Numbered::default());
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Topics {
-    pub(super) all: Vec<Topic>,
+    pub(super) all: ByTopic<Topic>,
     pub(super) lists: Lists,
-    by_id: HashMap<Uuid, usize>,
     by_name: BTreeMap<Arc<str>, usize>,
-    /// The last lookup, since changes come in runs for one topic.
-    recent: Option<(Uuid, usize)>,
 }
 
 impl Topics {
@@ -77,7 +40,7 @@ impl Topics {
     }
 
     pub fn get(&self, id: Uuid) -> Option<&Topic> {
-        self.by_id.get(&id).map(|slot| &self.all[*slot])
+        self.all.find(id).map(|slot| &self.all[slot])
     }
 
     pub fn named(&self, name: &str) -> Option<&Topic> {
@@ -90,11 +53,11 @@ impl Topics {
     }
 
     pub fn partition<'a>(&'a self, topic: &'a Topic, index: i32) -> Option<Partition<'a>> {
-        topic.state(index).map(|state| self.view(topic, index, state))
+        topic.states.get(index).map(|state| self.view(topic, index, state))
     }
 
     pub fn partitions_of<'a>(&'a self, topic: &'a Topic) -> impl Iterator<Item = Partition<'a>> {
-        topic.states().map(move |(index, state)| self.view(topic, index, state))
+        topic.states.iter().map(move |(index, state)| self.view(topic, index, state))
     }
 
     /// By topic name, then number.
@@ -107,35 +70,23 @@ impl Topics {
         Partition { topic, index, state, lists: &self.lists }
     }
 
-    #[inline(always)]
-    pub(super) fn slot(&mut self, id: Uuid) -> Option<usize> {
-        match self.recent {
-            Some((recent, slot)) if recent == id => Some(slot),
-            _ => Some(self.recent.insert((id, *self.by_id.get(&id)?)).1),
-        }
-    }
-
     pub(super) fn insert(&mut self, name: &str, id: Uuid, is_tracked: bool) -> usize {
         let (name, slot) = (Arc::<str>::from(name), self.all.len());
         // The previous topic is complete by now, and a vector that grew by doubling wastes up to half its room.
-        if let Some(previous) = self.all.last_mut() {
-            previous.dense.shrink_to_fit();
+        if let Some(previous) = self.all.values_mut().next_back() {
+            previous.states.shrink_to_fit();
         }
-        self.by_id.insert(id, slot);
         self.by_name.insert(name.clone(), slot);
-        self.all.push(Topic { name, id, is_tracked, dense: Vec::new(), sparse: BTreeMap::new() });
+        self.all.insert(id, Topic { name, id, is_tracked, states: Numbered::default() });
         slot
     }
 
-    pub(super) fn remove(&mut self, slot: usize) -> Topic {
-        let removed = self.all.swap_remove(slot);
-        self.recent = None;
-        self.by_id.remove(&removed.id);
+    pub(super) fn remove(&mut self, id: Uuid) -> Option<Topic> {
+        let (slot, removed) = self.all.remove(id)?;
         self.by_name.remove(&removed.name);
-        if let Some(moved) = self.all.get(slot) {
-            self.by_id.insert(moved.id, slot);
+        if let Some(moved) = self.all.in_slot(slot) {
             self.by_name.insert(moved.name.clone(), slot);
         }
-        removed
+        Some(removed)
     }
 }

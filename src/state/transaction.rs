@@ -4,15 +4,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Image, Observer, Problem, RecordPlace, Rejection};
-use crate::record::field::{Field, Layout};
 use crate::record::metadata::PartitionChange;
-use crate::record::{Record, RecordType, Versioned};
-use crate::storage::batch::Records;
+use crate::record::{Record, RecordType, Versioned, peek_partition_change, read_partition_change};
 use crate::storage::{Mark, Place, RawRecord, SourceFile};
-use crate::wire::{Reader, Uuid};
 
 const NO_OP: &[u8] = &[1, RecordType::NoOp.key() as u8, 0, 0];
-const PARTITION_CHANGE: u8 = RecordType::PartitionChange.key() as u8;
 
 #[derive(Debug, Clone)]
 pub struct Transaction {
@@ -45,51 +41,23 @@ impl Loader {
         match raw.value_bytes() {
             _ if raw.is_control => false,
             NO_OP => true,
-            [1, PARTITION_CHANGE, version, body @ ..]
-                if self.transaction.is_none()
-                    && i16::from(*version) <= RecordType::PartitionChange.newest_version() =>
-            {
-                if self.is_out_of_focus(body) {
-                    return true;
-                }
-                let mut reader = Reader::new(body);
-                match &PartitionChange::read(&mut reader, Layout::flexible((*version).into())) {
-                    Ok(change) => reader.rest().is_empty() && self.image.change_partition(change, at, observer).is_ok(),
-                    Err(_) => false,
-                }
+            _ if self.transaction.is_some() => false,
+            value if self.is_out_of_focus(value) => true,
+            value => {
+                let mut change = PartitionChange::default();
+                read_partition_change(value, &mut change).is_some()
+                    && self.image.change_partition(&change, at, observer).is_ok()
             }
-            _ => false,
         }
     }
 
-    /// Looks only at the topic id, which follows the partition number.
     #[inline(always)]
-    fn is_out_of_focus(&mut self, change: &[u8]) -> bool {
+    fn is_out_of_focus(&mut self, value: &[u8]) -> bool {
         let topics = &mut self.image.topics;
-        let id = || change.get(4..)?.first_chunk().copied().map(Uuid::from_bytes);
         !self.image.focus.is_everything()
-            && id().and_then(|id| topics.slot(id)).is_some_and(|slot| !topics.all[slot].is_tracked)
-    }
-
-    /// Brings the partitions that the next records change into the cache, and returns how many records it looked at.
-    ///
-    /// Applied one by one, each record waits for memory on its own. Touched together, the waits overlap.
-    #[inline(never)]
-    pub fn warm(&mut self, ahead: &mut Records<'_>) -> usize {
-        const RECORDS: usize = 64;
-        let topics = &mut self.image.topics;
-        let mut wanted = [(usize::MAX, 0); RECORDS];
-        for (wanted, record) in wanted.iter_mut().zip(ahead) {
-            if let Ok(RawRecord { value: Some([1, PARTITION_CHANGE, _, body @ ..]), .. }) = record {
-                let mut reader = Reader::new(body);
-                if let (Ok(index), Ok(id)) = (reader.i32(), reader.array()) {
-                    *wanted = (topics.slot(Uuid::from_bytes(id)).unwrap_or(usize::MAX), index);
-                }
-            }
-        }
-        let states = wanted.iter().filter_map(|(slot, index)| topics.all.get(*slot)?.state(*index));
-        states.for_each(|state| _ = std::hint::black_box(*state));
-        RECORDS
+            && peek_partition_change(value)
+                .and_then(|(id, _)| topics.all.slot(id))
+                .is_some_and(|slot| !topics.all[slot].is_tracked)
     }
 
     #[inline(never)]

@@ -12,7 +12,7 @@ use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{Follower, Journal, Line, Query, Upheaval, Visitor};
 use crate::record::RecordType;
-use crate::render::records::{self, JsonLines};
+use crate::render::records::{self, JsonLines, TableLines};
 use crate::render::{Format, Listing, Presentation, batches};
 use crate::storage::{Batch, Log, Place, Point, SourceFile};
 use crate::wire::Offset;
@@ -81,9 +81,8 @@ pub struct Dump {
 
 fn record_type(name: &str) -> Result<RecordType, String> {
     RecordType::from_name(name).ok_or_else(|| {
-        let known: std::collections::BTreeSet<String> =
-            RecordType::ALL.iter().map(|known| known.short_name()).collect();
-        let suggestion = nearest(name, known.iter().map(String::as_str)).map(|near| format!("did you mean {near}? "));
+        let known: std::collections::BTreeSet<&str> = RecordType::ALL.iter().map(|known| known.short_name()).collect();
+        let suggestion = nearest(name, known.iter().copied()).map(|near| format!("did you mean {near}? "));
         format!("{}The types are {}", suggestion.unwrap_or_default(), words::join(&known, ", "))
     })
 }
@@ -228,6 +227,7 @@ struct Printer<'a> {
     look: &'a Presentation,
     listing: Listing,
     json: JsonLines,
+    table: TableLines,
     lists_batches: bool,
     /// The current batch, until one of its records is shown.
     unlisted_batch: Option<batches::Header>,
@@ -244,6 +244,7 @@ impl<'a> Printer<'a> {
             look,
             listing: Listing::new(if dump.batches { batches::COLUMNS } else { records::COLUMNS }, look),
             json: JsonLines::new(&look.clock),
+            table: TableLines::default(),
             lists_batches: dump.batches,
             unlisted_batch: None,
             hides_no_ops,
@@ -300,7 +301,7 @@ impl Visitor for Printer<'_> {
         } else if matches!(look.format, Format::Json | Format::Jsonl) {
             self.listing.push_json(self.console, |json| self.json.write(line, json))
         } else {
-            self.listing.push(self.console, || records::row(line, look.secrets), || records::table_line(line, look))
+            self.listing.push(self.console, || records::row(line, look.secrets), || self.table.cells(line, look))
         };
         if written.is_err() {
             self.written = written;

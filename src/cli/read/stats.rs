@@ -8,6 +8,7 @@ use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Outcome};
 use crate::history::stats::{self, Tally};
 use crate::history::{Journal, Query};
+use crate::record::RecordType;
 use crate::render::records::UNKNOWN_TYPE;
 use crate::render::text::cells;
 use crate::render::{Column, Listing, Presentation, Table};
@@ -59,7 +60,7 @@ impl Stats {
         let _ = journal.read(&log, &mut stats)?;
         console.report_problems(&journal.problems);
         journal.verify_selector()?;
-        let groups = groups(&stats, self.top, &look);
+        let groups = groups(&mut stats, self.top, &look);
         if look.is_table() {
             return print_tables(&stats, groups, &look, console);
         }
@@ -79,13 +80,13 @@ impl Stats {
     }
 }
 
-fn groups(stats: &stats::Stats, top: usize, look: &Presentation) -> [Group; 5] {
+fn groups(stats: &mut stats::Stats, top: usize, look: &Presentation) -> [Group; 5] {
+    let partitions = stats.by_partition(top);
     let types = stats.by_type().into_iter().map(|(known, tally)| {
         (
-            known.map_or(
-                UNKNOWN_TYPE.into(),
-                |known| if look.is_table() { known.short_name() } else { known.name().into() },
-            ),
+            known
+                .map_or(UNKNOWN_TYPE, if look.is_table() { RecordType::short_name } else { RecordType::name })
+                .to_owned(),
             tally,
         )
     });
@@ -100,7 +101,7 @@ fn groups(stats: &stats::Stats, top: usize, look: &Presentation) -> [Group; 5] {
             title: "NODE",
             tallies: stats.by_broker(top).into_iter().map(|(id, tally)| (id.to_string(), tally)).collect(),
         },
-        Group { by: "partition", title: "MOST CHANGED", tallies: stats.by_partition(top) },
+        Group { by: "partition", title: "MOST CHANGED", tallies: partitions },
         Group { by: "time", title: "PERIOD FROM", tallies: times.collect() },
     ]
 }

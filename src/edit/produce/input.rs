@@ -187,9 +187,9 @@ fn count<T: TryFrom<i64>>(key: &str, value: Option<Value<'_>>) -> std::result::R
 
 pub fn record_type(name: &str) -> std::result::Result<RecordType, Fault> {
     RecordType::from_name(name).ok_or_else(|| {
-        let known: Vec<String> = super::template::types().map(RecordType::short_name).collect();
+        let known: Vec<&str> = super::template::types().map(RecordType::short_name).collect();
         let plain = name.replace(['_', '-'], "").to_lowercase().replace("record", "");
-        let hint = match nearest(&plain, known.iter().map(String::as_str)) {
+        let hint = match nearest(&plain, known.iter().copied()) {
             Some(meant) => format!("did you mean {meant}? `kraftlog produce --template all` shows every type"),
             None => format!("the types are {}", known.join(", ")),
         };
