@@ -3,6 +3,8 @@
 use std::fmt::{Display, Write};
 use std::path::Path;
 
+use crate::wire::{Offset, UNKNOWN_OFFSET};
+
 /// `1,234,567`.
 pub fn thousands(number: impl Display) -> String {
     let mut text = number.to_string();
@@ -63,9 +65,23 @@ pub fn quoted(path: &Path) -> String {
     }
 }
 
-/// `offset 7` or `offsets 7 to 9`.
-pub fn offsets(first: i64, last: i64) -> String {
-    if first == last { format!("offset {first}") } else { format!("offsets {first} to {last}") }
+/// `offset 7`, or `an unknown offset`.
+pub fn offset(offset: Offset) -> String {
+    offsets(offset, offset)
+}
+
+/// `offsets 7 to 9`, or as [`offset`] gives it.
+pub fn offsets(first: Offset, last: Offset) -> String {
+    match last {
+        UNKNOWN_OFFSET => "an unknown offset".into(),
+        _ if first == last => format!("offset {first}"),
+        _ => format!("offsets {first} to {last}"),
+    }
+}
+
+/// `7`, or `?`, for a column.
+pub fn offset_label(offset: Offset) -> String {
+    if offset == UNKNOWN_OFFSET { "?".into() } else { offset.to_string() }
 }
 
 /// `116 ms`, `39.3 s`, `2 min 51 s`, `3 h 5 min`, `12 d 4 h`.

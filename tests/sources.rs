@@ -192,3 +192,28 @@ fn reading_changes_nothing() {
     listing(&node.path, &mut after);
     assert_eq!(before, after);
 }
+
+#[test]
+fn a_renamed_checkpoint_has_no_offset() {
+    let folder = TempDir::new().unwrap();
+    let renamed = folder.path().join("x.checkpoint");
+    fs::copy(fixture(SNAPSHOT), &renamed).unwrap();
+    let run = |command: &str| kraftlog(&format!("{command} {}", renamed.display())).says("gives no log offset");
+
+    assert_eq!(run("history brokers -o jsonl").exits(0).column("offset"), [-1; 4]);
+    run("history brokers --to 2026-12-25").exits(0).prints("?  2026-12-25");
+    let status = run("status -o json").exits(0).json();
+    support::assert_matches_schema("status", &status);
+    assert!(status["lastOffset"].is_null() && status["earliestStateOffset"].is_null(), "{status}");
+    assert!(!run("status -o prometheus").exits(0).prints("last_epoch{").stdout.contains("offset{"));
+    for point in ["start", "2027-01-01"] {
+        run(&format!("show brokers --at {point}")).exits(0).says("the state after an unknown offset");
+    }
+    run("show brokers --at 5").exits(2).says("only `end`, whose offset is unknown");
+    run("shell -c seek").exits(0).prints("? 2026-12-25T");
+    run("shell -c next").exits(2).says("does not change after an unknown offset");
+
+    let into = folder.path().join("saved");
+    run(&format!("snapshot --into {}", into.display())).exits(2).says("is named by its offset");
+    assert!(!into.exists());
+}

@@ -64,8 +64,9 @@ impl MetadataLog {
             Bound::Excluded(offset) => Some(offset.saturating_add(inward)),
             Bound::Unbounded => None,
         };
-        let (from, through) = (included(offsets.start_bound(), 1), included(offsets.end_bound(), -1));
-        let through = through.unwrap_or(i64::MAX);
+        // `0..` means everything, and so takes in a baseline whose offset is unknown.
+        let from = included(offsets.start_bound(), 1).filter(|from| *from > 0);
+        let through = included(offsets.end_bound(), -1).unwrap_or(i64::MAX);
         let scope = Scope { kind: None, is_wanted: &|_, _| true, focus: Focus::Everything, from, through };
         trace(&self.node.log, &scope, &mut (), &mut |step| visit(Change(step))).map(State).map_err(Error::of)
     }
@@ -82,7 +83,8 @@ impl MetadataLog {
 pub struct State(Replay);
 
 impl State {
-    /// The offset of the last record in it, or -1 before the first.
+    /// The offset of the last record in it, or -1 before the first. A renamed checkpoint has -1 too, since only
+    /// its name gave the offset.
     pub fn offset(&self) -> i64 {
         self.0.offset()
     }

@@ -85,7 +85,7 @@ impl fmt::Display for Partition<'_> {
 pub struct Change<'a>(pub(super) &'a Step<'a>);
 
 impl<'a> Change<'a> {
-    /// The record's offset.
+    /// The record's offset, or -1 in the baseline of a renamed checkpoint.
     pub fn offset(&self) -> i64 {
         self.0.at.offset
     }

@@ -56,6 +56,10 @@ pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console
     if copies > 1 {
         console.note(format!("reading {}, the most advanced of {copies} copies; --node chooses another", node.label()));
     }
+    if node.log.unplaced_snapshot().is_some() {
+        let path = node.log.path.display();
+        console.note(format!("the name of {path} gives no log offset, so its place in the log is unknown"));
+    }
     console.watch(&node.log);
     Ok(node)
 }

@@ -49,6 +49,12 @@ impl Checkpoint {
 
     /// For a caller that knows the last batch's epoch better than its header does.
     pub fn at_epoch(replay: &Replay, epoch: Epoch) -> Result<Self> {
+        if let Some(source) = replay.log().unplaced_snapshot() {
+            return refuse(
+                format!("a snapshot is named by its offset, and that of {} is unknown", source.file.path.display()),
+                "give that file back the name that Kafka gave it, or use a node's directory",
+            );
+        }
         let is_record = |problem: &&Problem| !matches!(problem, Problem::Damage(_));
         let hole =
             replay.holes.first().map(|hole| format!("{} cannot be read", words::offsets(hole.start, hole.end - 1)));

@@ -4,14 +4,14 @@ use crate::record::MetadataVersion;
 use crate::state::{BrokerState, Focus, Image, PartitionCounts, Replay, restore};
 use crate::storage::point::earliest_state;
 use crate::storage::{Mark, Node, PointError, QuorumState, StorageError};
-use crate::wire::{NodeId, Offset};
+use crate::wire::{NodeId, Offset, UNKNOWN_OFFSET};
 
 pub struct Summary {
     pub node: Node,
     /// Run to the end of the log.
     pub replay: Replay,
     pub first: Option<Mark>,
-    /// The earliest offset whose state can be rebuilt.
+    /// The earliest offset whose state can be rebuilt. It means nothing without a [last offset](Self::last_offset).
     pub earliest_state: Offset,
     pub partitions: PartitionCounts,
     pub quorum_state: Option<QuorumState>,
@@ -36,13 +36,19 @@ impl Summary {
                     restore(checkpoint, &Focus::NoPartitions)?.0.metadata_version().or(bootstrap_version);
             }
         }
-        let (first, earliest_state, partitions) =
-            (log.first_record()?, earliest_state(log)?.max(0), replay.image().partition_counts());
+        let first = log.first_record()?;
+        let earliest_state = earliest_state(log)?.max(0);
+        let partitions = replay.image().partition_counts();
         Ok(Self { node, replay, first, earliest_state, partitions, quorum_state, bootstrap_version, unreadable })
     }
 
     pub fn image(&self) -> &Image {
         self.replay.image()
+    }
+
+    /// `None` for an empty log, and for a renamed snapshot.
+    pub fn last_offset(&self) -> Option<Offset> {
+        self.replay.last.map(|last| last.offset).filter(|offset| *offset != UNKNOWN_OFFSET)
     }
 
     /// The last offset that is certainly committed. Only committed records go into a snapshot.

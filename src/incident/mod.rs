@@ -9,7 +9,6 @@ mod event;
 pub mod evidence;
 mod ledger;
 mod model;
-pub mod offset;
 mod partitions;
 mod patterns;
 pub mod rows;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::evidence::{self, Basis, Statement};
-use super::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View, offset, tell};
+use super::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View, tell};
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::words::{self, count};
@@ -61,7 +61,7 @@ pub fn period(start: Moment, end: Moment, look: &Presentation) -> String {
         look.clock.to_the_second(end.timestamp),
         look.clock.zone_name(),
         words::duration(end.since(start)),
-        offset::range_in_words(start.offset, end.offset)
+        words::offsets(start.offset, end.offset)
     )
 }
 
@@ -123,7 +123,7 @@ impl<'a> IncidentList<'a> {
         let (timeline, clock, severity) = (&self.view.timeline, &self.look.clock, incident.severity());
         let summary = format!("{prefix}{}", tell::summary(incident, timeline));
         let (time, rank) = (clock.full(incident.at.timestamp), Cell::toned(severity.name(), tone(severity)));
-        self.table.push(out, cells![incident.id, offset::label(incident.at.offset), time, rank, &summary])?;
+        self.table.push(out, cells![incident.id, words::offset_label(incident.at.offset), time, rank, &summary])?;
         if !self.view.request.selector.names_topics() || !incident.members().is_empty() {
             return Ok(());
         }
@@ -132,7 +132,7 @@ impl<'a> IncidentList<'a> {
             let words = tell::event(event, timeline);
             if !summary.contains(&words) {
                 let words = Cell::toned(format!("- {words}"), tone(event.effect.severity()));
-                let (offset, time) = (offset::label(event.at.offset), clock.full(event.at.timestamp));
+                let (offset, time) = (words::offset_label(event.at.offset), clock.full(event.at.timestamp));
                 self.table.push(out, cells!["", offset, time, "", words])?;
             }
         }
@@ -177,7 +177,7 @@ fn write_incident(
     let mut table = Table::new(&columns, look);
     for event in timeline.events_of(incident) {
         let words = Cell::toned(tell::event(event, timeline), tone(event.effect.severity()));
-        let (offset, time) = (offset::label(event.at.offset), look.clock.full(event.at.timestamp));
+        let (offset, time) = (words::offset_label(event.at.offset), look.clock.full(event.at.timestamp));
         table.push(out, cells![offset, until(event), time, words])?;
     }
     table.finish(out)?;
@@ -188,7 +188,7 @@ fn write_incident(
 /// Such as `offsets 322 to 435, from 2026-12-25 05:47:13.181 for 39.7 s`.
 pub fn extent(incident: &Incident, timeline: &Timeline, look: &Presentation) -> String {
     let Incident { first, last, .. } = *incident;
-    let (offsets, began) = (offset::range_in_words(first.offset, last.offset), look.clock.full(first.timestamp));
+    let (offsets, began) = (words::offsets(first.offset, last.offset), look.clock.full(first.timestamp));
     match last.since(first) {
         _ if incident.is_open() => format!("From {began}, {offsets}, and open at the end of the log"),
         0 => format!("At {began}, {offsets}"),
@@ -212,7 +212,7 @@ pub fn unlisted(incident: &Incident, timeline: &Timeline) -> u64 {
 pub(super) fn write_statements(out: &mut dyn Write, statements: &[Statement], look: &Presentation) -> io::Result<()> {
     Basis::ALL.into_iter().try_for_each(|basis| {
         let lines = statements.iter().filter(|statement| statement.basis == basis);
-        let lines = lines.map(|it| (it.offset.map(offset::label).unwrap_or_default(), it.text.clone()));
+        let lines = lines.map(|it| (it.offset.map(words::offset_label).unwrap_or_default(), it.text.clone()));
         write_section(out, basis.heading(), lines.collect(), look)
     })
 }

@@ -2,10 +2,10 @@
 
 use super::event::{Ending, Risk};
 use super::model::{Failover, Family, Outage, Pattern, Shape, Stop};
-use super::{Cause, Effect, Event, Incident, Moment, Timeline, What, offset};
+use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
 use crate::history::Election;
 use crate::render::text;
-use crate::wire::NodeId;
+use crate::wire::{NodeId, UNKNOWN_OFFSET};
 use crate::words::{self, count, duration};
 
 /// A routine incident with no more events than this names each.
@@ -270,7 +270,7 @@ pub fn unflushed_tail(leader: NodeId) -> String {
 pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
     match risk.left_isr {
         None => "was never seen in the ISR, so any write may be lost".into(),
-        Some(left) if left.offset == offset::UNKNOWN => {
+        Some(left) if left.offset == UNKNOWN_OFFSET => {
             "was out of the ISR already in the snapshot, so writes from an unknown time may be lost".into()
         }
         Some(left) if timeline.is_baseline(left) => format!(

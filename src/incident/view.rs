@@ -3,7 +3,7 @@
 use super::analyst::Analyst;
 use super::ledger::SAMPLES;
 use super::store::Store;
-use super::{Detail, Event, Incident, Severity, Timeline, offset};
+use super::{Detail, Event, Incident, Severity, Timeline};
 use crate::advice::Advice;
 use crate::render::Presentation;
 use crate::state::{Focus, Observer, Replay, Selector, SelectorError, Sightings};
@@ -123,7 +123,7 @@ impl View {
         look: &Presentation,
         bystander: &mut impl Observer,
     ) -> Result<Self, ExplainError> {
-        let mut replay = offset::replay_from_start(log, Focus::Everything)?;
+        let mut replay = Replay::from_start(log, Focus::Everything)?;
         let mut analyst = Analyst::new(&request.selector, detail, Store::new(room), look);
         let mut sightings = (!request.selector.is_empty()).then(Sightings::default);
         replay.advance(Offset::MAX, &mut (&mut analyst, (&mut sightings, bystander))).map_err(PointError::from)?;
@@ -178,7 +178,7 @@ impl View {
         mut visit: impl FnMut(&Event) -> Result<(), E>,
     ) -> Result<(), E> {
         let Some(overflow) = &self.timeline.overflow else { return self.events().try_for_each(visit) };
-        let mut replay = offset::replay_from_start(self.replay.log(), Focus::Everything).map_err(ExplainError::from)?;
+        let mut replay = Replay::from_start(self.replay.log(), Focus::Everything).map_err(ExplainError::from)?;
         let mut analyst = Analyst::new(&self.request.selector, self.detail, Store::after(overflow), look);
         // A running node has written on. In a damaged log, though, the last offset need not be the highest.
         let through = if self.replay.problems.is_empty() { self.replay.offset() } else { Offset::MAX };

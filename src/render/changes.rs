@@ -75,7 +75,13 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
         _ => Tone::Plain,
     };
     let story = Cell::toned(story(step, look), if entity.kind() == Kind::Partitions { tone } else { Tone::Plain });
-    cells![step.at.offset, look.clock.full(step.at.timestamp), subject, Cell::toned(step.event, tone), story]
+    cells![
+        words::offset_label(step.at.offset),
+        look.clock.full(step.at.timestamp),
+        subject,
+        Cell::toned(step.event, tone),
+        story
+    ]
 }
 
 pub fn story(step: &Step<'_>, look: &Presentation) -> String {

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::{PostMortem, plain};
 use crate::incident::evidence::{self, Basis, Statement};
-use crate::incident::{Event, Incident, Severity, View, offset, screen, tell};
+use crate::incident::{Event, Incident, Severity, View, screen, tell};
 use crate::record::{Record, Versioned};
 use crate::render::{Presentation, records};
 use crate::storage::{self, Mark, StorageError};
@@ -160,7 +160,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
                     @for statement in statements.iter().filter(|statement| statement.basis == basis) {
                         dd {
                             (plain(&statement.text))
-                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (offset::label(offset)) ")" } }
+                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (words::offset_label(offset)) ")" } }
                         }
                     }
                 }
@@ -171,7 +171,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
                     tbody {
                         @for event in events {
                             tr.grave[event.effect.severity() == Severity::Critical] {
-                                td { (offset::label(event.at.offset)) }
+                                td { (words::offset_label(event.at.offset)) }
                                 td { (screen::until(event)) }
                                 td { (clock.time_of_day(event.at.timestamp)) }
                                 td { (plain(&tell::event(event, timeline))) }

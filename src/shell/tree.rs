@@ -20,8 +20,8 @@ pub enum Dialect {
 
 #[derive(Debug, thiserror::Error)]
 pub enum PathError {
-    #[error("there is no {path} at offset {offset}")]
-    Missing { path: String, offset: i64, hint: String },
+    #[error("there is no {path} at {offset}")]
+    Missing { path: String, offset: String, hint: String },
     #[error("there is no {path} anywhere in this log")]
     NeverThere { path: String, hint: String },
     #[error("{0} is not a directory")]
@@ -107,7 +107,7 @@ impl<'a> Tree<'a> {
     pub fn missing(self, glob: &Glob) -> PathError {
         let elsewhere = Scope::of(glob).map(|_| format!("`log {glob}` shows if it is there at another time"));
         let hint = words::join(self.correction(glob).into_iter().chain(elsewhere), "; ");
-        PathError::Missing { path: glob.to_string(), offset: self.replay.offset(), hint }
+        PathError::Missing { path: glob.to_string(), offset: self.replay.offset_in_words(), hint }
     }
 
     /// The changes that fall under a glob.

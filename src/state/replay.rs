@@ -10,6 +10,7 @@ use crate::record::{Record, Versioned};
 use crate::storage::point::earliest_state;
 use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId, SourceFile, StorageError};
 use crate::wire::Offset;
+use crate::words;
 
 /// A clone is a checkpoint: it can be advanced on its own.
 #[derive(Debug, Clone)]
@@ -53,7 +54,8 @@ impl Replay {
     /// Starts at the earliest state that can be rebuilt.
     pub fn from_start(log: &Log, focus: Focus) -> Result<Self, PointError> {
         let earliest = earliest_state(log)?;
-        let snapshots = log.snapshots.iter().filter(|snapshot| earliest >= 0 && snapshot.last_offset() >= earliest);
+        let needs_snapshot = log.start_offset() != Some(0);
+        let snapshots = log.snapshots.iter().filter(|snapshot| needs_snapshot && snapshot.last_offset() >= earliest);
         Ok(Self::starting_from(log, snapshots, focus)?)
     }
 
@@ -126,9 +128,14 @@ impl Replay {
         &self.log
     }
 
-    /// The offset of the state that the image is: -1 before the first record.
+    /// The offset of the state that the image is: -1 before the first record, and in a renamed snapshot.
     pub fn offset(&self) -> Offset {
         self.next - 1
+    }
+
+    /// [`Self::offset`] for a sentence, which tells those two cases apart.
+    pub fn offset_in_words(&self) -> String {
+        self.last.map_or_else(|| format!("offset {}", self.offset()), |last| words::offset(last.offset))
     }
 
     /// The start of the metadata transaction that is open here, and whose records the image therefore lacks.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Change, Entity, Image, Kind, Observer, Partition};
+use super::{Change, Entity, Image, Kind, Observer, Partition, Replay};
 use crate::advice::{Advice, nearest};
 use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, TOPIC_ACL, TOPIC_CONFIG};
 use crate::record::metadata::AccessControlEntry;
@@ -208,8 +208,11 @@ pub enum SelectorError {
 
 impl SelectorError {
     /// For a selector that was held against one state, and may well match at another time.
-    pub fn at(self, offset: Offset) -> Self {
-        Self::NotThen { unmatched: Box::new(self), offset }
+    pub fn at(self, replay: &Replay) -> Self {
+        match replay.log().unplaced_snapshot() {
+            Some(_) => self,
+            None => Self::NotThen { unmatched: Box::new(self), offset: replay.offset() },
+        }
     }
 }
 

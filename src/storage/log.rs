@@ -118,6 +118,11 @@ impl Log {
         }
     }
 
+    /// The snapshot that is all of this log, if its name gives no offset.
+    pub fn unplaced_snapshot(&self) -> Option<&Snapshot> {
+        self.snapshots.iter().find(|snapshot| !snapshot.is_named)
+    }
+
     /// The base offset of the first segment.
     pub fn start_offset(&self) -> Option<Offset> {
         self.segments.first().map(|segment| segment.base_offset)

@@ -131,7 +131,7 @@ impl Point {
     /// Plain `end` gives `Offset::MAX` without reading the log, since a replay stops there by itself.
     pub fn state_offset(self, log: &Log, zone: &TimeZone) -> Result<Offset, PointError> {
         let earliest = earliest_state(log)?;
-        if self == Self::END {
+        if self == Self::END || self == Self::START && log.unplaced_snapshot().is_some() {
             return Ok(Offset::MAX);
         }
         let offset = self.last_included(log, zone, earliest.max(0), false)?;
@@ -166,7 +166,7 @@ impl Point {
         }
         let offset = self.last_included(log, zone, start, !self.is_before)?;
         offset
-            .filter(|offset| *offset >= start - i64::from(self.is_before))
+            .filter(|offset| *offset >= start - i64::from(self.is_before) || log.unplaced_snapshot().is_some())
             .ok_or_else(|| self.out_of_range(log, zone, "read", start))
     }
 
@@ -214,6 +214,7 @@ impl Point {
         let available = match (log.first_record(), last_state(log)) {
             (Err(error), _) | (_, Err(error)) => return error.into(),
             (_, Ok(None)) => "the log is empty".into(),
+            _ if log.unplaced_snapshot().is_some() => "only `end`, whose offset is unknown".into(),
             (Ok(Some(start)), Ok(Some(last))) if first >= start.offset - 1 && first <= start.offset => {
                 format!(
                     "{} ({} to {})",

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::scan::scan;
 use super::{Batch, Damage, DamageKind, Entry, Place, Segment, SourceFile, StorageError};
 use crate::record::{Record, RecordType};
-use crate::wire::{Epoch, Offset, Timestamp};
+use crate::wire::{Epoch, Offset, Timestamp, UNKNOWN_OFFSET};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SnapshotId {
@@ -18,7 +18,7 @@ pub struct SnapshotId {
 pub struct Snapshot {
     pub id: SnapshotId,
     pub file: SourceFile,
-    /// False for a file whose name gives no offset. Its id then counts its own records.
+    /// False for a file whose name gives no offset. Its last offset is then [`UNKNOWN_OFFSET`].
     pub is_named: bool,
 }
 
@@ -29,16 +29,15 @@ impl Snapshot {
 
     /// A renamed snapshot, or one of the checkpoints that formatting writes.
     pub fn unnamed(file: SourceFile) -> Result<Self, StorageError> {
-        let mut snapshot = Self { id: SnapshotId { end_offset: 1, epoch: 0 }, file, is_named: false };
-        let mut id = snapshot.id;
+        let mut epoch = 0;
+        let id = SnapshotId { end_offset: UNKNOWN_OFFSET + 1, epoch };
+        let snapshot = Self { is_named: false, ..Self::named(id, file) };
         snapshot.scan(|entry| {
-            if let Entry::Batch { batch, .. } = entry {
-                id = SnapshotId { end_offset: batch.end_offset(), epoch: batch.epoch() };
-            }
-            Continue(())
+            let Entry::Batch { batch, .. } = entry else { return Continue(()) };
+            epoch = batch.epoch();
+            Break(())
         })?;
-        snapshot.id = id;
-        Ok(snapshot)
+        Ok(Self { id: SnapshotId { epoch, ..id }, ..snapshot })
     }
 
     pub fn last_offset(&self) -> Offset {

@@ -12,6 +12,8 @@ pub use varint::{put_unsigned_varint, put_varint, varint_size};
 
 /// A record's place in the log.
 pub type Offset = i64;
+/// As in Kafka's protocol. Only its name places a snapshot in the log, so a renamed one stands here.
+pub const UNKNOWN_OFFSET: Offset = -1;
 /// A Raft leader's term.
 pub type Epoch = i32;
 /// A broker's or controller's `node.id`.

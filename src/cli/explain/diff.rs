@@ -7,7 +7,6 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::diff::{COLUMNS, Sides, Tally};
-use crate::incident::offset;
 use crate::render::{Listing, Presentation};
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
 use crate::storage::{Log, Point};
@@ -75,7 +74,6 @@ impl Diff {
             }
             None => None,
         };
-        [&first].into_iter().chain(&second).for_each(|node| super::note_unknown_offset(&node.log, console));
         let (second, earlier) = second.as_ref().map_or((&first, Some(&from)), |second| (second, None));
         let to = self.state(&second.log, self.to, earlier, &look, console)?;
         if !selector.is_empty() {
@@ -135,8 +133,7 @@ impl Diff {
 
 pub fn place(replay: &Replay, look: &Presentation) -> String {
     let Some(last) = replay.last else { return "the empty state".into() };
-    let known = if offset::unplaced_snapshot(replay.log()).is_some() { offset::UNKNOWN } else { last.offset };
-    format!("{} ({})", offset::in_words(known), look.clock.full(last.timestamp))
+    format!("{} ({})", replay.offset_in_words(), look.clock.full(last.timestamp))
 }
 
 /// Lists the differences that `is_wanted` accepts.

@@ -8,8 +8,6 @@ pub mod why;
 use clap::Subcommand;
 
 use super::{Console, Outcome};
-use crate::incident::offset;
-use crate::storage::Log;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -27,12 +25,5 @@ impl Command {
             Self::Why(command) => command.run(console),
             Self::Report(command) => command.run(console),
         }
-    }
-}
-
-fn note_unknown_offset(log: &Log, console: &mut Console) {
-    if let Some(snapshot) = offset::unplaced_snapshot(log) {
-        let path = snapshot.file.path.display();
-        console.note(format!("the name of {path} gives no log offset, so its place in the log is unknown"));
     }
 }

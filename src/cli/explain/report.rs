@@ -75,7 +75,6 @@ impl Report {
         let report = PostMortem::of(node, nodes.len(), request, findings, &look)?;
         let page = report.page();
         create(&self.into, &page).map_err(|error| unwritable(&self.into, &error))?;
-        super::note_unknown_offset(report.view.replay.log(), console);
         console.report_replay(&report.view.replay);
         if errors > 0 {
             console.warn(format!("the page lists {} in the nodes' files", words::count(errors, "error")));

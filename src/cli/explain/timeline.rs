@@ -80,7 +80,6 @@ impl TimelineFlags {
         } else if let Some(note) = screen::write(console, &view, look)? {
             console.note(note);
         }
-        super::note_unknown_offset(log, console);
         console.report_replay(&view.replay);
         Ok(())
     }

@@ -57,7 +57,6 @@ pub fn print(
         true => explanation.write_screen(console, look)?,
         false => write_document(console, explanation.document(), look)?,
     }
-    super::note_unknown_offset(log, console);
     console.report_replay(&explanation.replay);
     Ok(())
 }

@@ -135,10 +135,10 @@ impl Show {
         replay.advance(offset, &mut ())?;
         console.report_replay(&replay);
         if !selector.is_empty() {
-            Sightings::of(replay.image()).verify(&selector).map_err(|error| error.at(replay.offset()))?;
+            Sightings::of(replay.image()).verify(&selector).map_err(|error| error.at(&replay))?;
         }
         if let Some(last) = replay.last.filter(|_| look.is_table() && self.at != Point::END) {
-            console.note(format!("the state after offset {}, {}", last.offset, look.clock.full(last.timestamp)));
+            console.note(format!("the state after {}, {}", replay.offset_in_words(), look.clock.full(last.timestamp)));
         }
         match self.subject {
             Subject::Entities(kind) => self.list_entities(kind, replay.image(), &selector, &look, console),

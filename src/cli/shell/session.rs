@@ -14,6 +14,7 @@ use crate::render::{Format, Presentation, Tone};
 use crate::shell::{Cursor, Dialect, Direction, Path, Tree, line};
 use crate::storage::Node;
 use crate::wire::Offset;
+use crate::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
@@ -58,6 +59,12 @@ impl Session {
         Presentation { format, width: console.width, ..self.look.clone() }
     }
 
+    /// -1 before the first record, and `?` in a renamed snapshot.
+    pub fn offset_label(&self) -> String {
+        let here = self.cursor.here();
+        here.last.map_or_else(|| here.offset().to_string(), |last| words::offset_label(last.offset))
+    }
+
     pub fn prompt(&self, has_colour: bool) -> String {
         if self.dialect == Dialect::Kafka {
             return ">> ".into();
@@ -70,7 +77,7 @@ impl Session {
             (false, true) => ("*!", Tone::Bad),
         };
         let mut prompt = String::new();
-        tone.paint(&format!("{}{mark} ", here.offset()), has_colour, &mut prompt);
+        tone.paint(&format!("{}{mark} ", self.offset_label()), has_colour, &mut prompt);
         if let Some(last) = here.last {
             Tone::Faint.paint(&format!("{} ", self.look.clock.full(last.timestamp)), has_colour, &mut prompt);
         }

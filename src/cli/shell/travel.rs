@@ -19,7 +19,7 @@ impl Session {
         let Some(typed) = typed else {
             let here = self.cursor.here();
             let time = here.last.map(|last| format!(" {}", self.look.clock.rfc3339(last.timestamp)));
-            return Ok(writeln!(console, "{}{}", here.offset(), time.unwrap_or_default())?);
+            return Ok(writeln!(console, "{}{}", self.offset_label(), time.unwrap_or_default())?);
         };
         self.prepare_to_read(console)?;
         let offset = self.offset_of(typed)?;
@@ -40,7 +40,7 @@ impl Session {
         let Some(offset) = found else {
             let (side, other_way) =
                 if direction == Direction::Forward { ("after", "prev") } else { ("before", "next") };
-            let message = format!("{glob} does not change {side} offset {left}");
+            let message = format!("{glob} does not change {side} {}", self.cursor.here().offset_in_words());
             let elsewhere = format!("`{other_way}` looks the other way, and `log` lists every change");
             let correction = self.tree().correction(&glob).filter(|_| !self.tree().holds(&glob));
             return Err(Failure::new(message, words::join(correction.into_iter().chain([elsewhere]), "; ")));
@@ -88,7 +88,9 @@ impl Session {
             console
                 .warn(format!("the node has truncated or deleted the record at offset {left}, where this shell was"));
         }
-        console.note(match self.cursor.here().offset() {
+        let here = self.cursor.here();
+        console.note(match here.offset() {
+            _ if here.log().unplaced_snapshot().is_some() => "a lone snapshot has nothing to catch up with".into(),
             offset if offset == left && was_kept => format!("the log ends at offset {end}; still at offset {left}"),
             offset => format!("the log ends at offset {end}; now at offset {offset}"),
         });

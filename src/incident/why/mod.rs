@@ -11,7 +11,7 @@ use super::analyst::Analyst;
 use super::evidence::Basis;
 use super::screen::{write_line, write_section};
 use super::store::Store;
-use super::{Detail, ExplainError, Moment, Timeline, offset};
+use super::{Detail, ExplainError, Moment, Timeline};
 use crate::render::text::{self, cells};
 use crate::render::{Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
@@ -40,15 +40,12 @@ struct Account {
 /// Explains the partition's state after the offset `through`.
 pub fn explain(log: &Log, wanted: &PartitionPattern, through: Offset) -> Result<Explanation, ExplainError> {
     let selector = Selector { partitions: vec![wanted.clone()], ..Selector::default() };
-    let mut replay = offset::replay_from_start(log, selector.focus())?;
+    let mut replay = Replay::from_start(log, selector.focus())?;
     let mut analyst =
         Analyst::new(&selector, Detail::Everything, Store::new(Store::UNBOUNDED), &Presentation::default());
     let (mut trail, mut sightings) = (Trail::new(&selector), Sightings::default());
     replay.advance(through, &mut (&mut analyst, (&mut trail, &mut sightings))).map_err(PointError::from)?;
-    sightings.verify(&selector).map_err(|error| match offset::unplaced_snapshot(log) {
-        Some(_) => error.into(),
-        None => ExplainError::unmatched(error.at(replay.offset()), &replay),
-    })?;
+    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(&replay), &replay))?;
     let (timeline, image) = (analyst.finish(replay.last), replay.image());
     let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
     let pattern = format!("{}-{}", wanted.topic, wanted.index);
@@ -135,12 +132,15 @@ impl Explanation {
         let Account { condition, verdict, state, chain, outlook, .. } = &self.account;
         write_line(out, verdict.clone(), if *condition == "offline" { Tone::Bad } else { Tone::Strong }, look)?;
         state.iter().try_for_each(|state| write_line(out, state.clone(), Tone::Plain, look))?;
-        let point = format!("As of {}, {}", offset::in_words(self.at.offset), look.clock.full(self.at.timestamp));
+        let point = format!("As of {}, {}", words::offset(self.at.offset), look.clock.full(self.at.timestamp));
         write_line(out, point, Tone::Faint, look)?;
         writeln!(out)?;
         let mut table = Table::new(&[Column::number("OFFSET"), Column::time("TIME"), Column::text("WHAT")], look);
         for link in chain {
-            table.push(out, cells![offset::label(link.at.offset), look.clock.full(link.at.timestamp), &link.change])?;
+            table.push(
+                out,
+                cells![words::offset_label(link.at.offset), look.clock.full(link.at.timestamp), &link.change],
+            )?;
             for reason in &link.reasons {
                 let offset = reason.offset.filter(|offset| *offset != link.at.offset);
                 let offset = offset.map(|offset| format!(" (offset {offset})")).unwrap_or_default();
