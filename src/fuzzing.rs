@@ -164,12 +164,50 @@ pub fn points(data: &[u8]) {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+    use std::path::Path;
+
     use super::*;
+    use crate::storage::names::METADATA_PARTITION;
 
     /// The first batches of a real log: an election, the bootstrap transaction, registrations and a topic.
     fn sample() -> Vec<u8> {
         let path = "/fixtures/diverged/node-1/__cluster_metadata-0/00000000000000000000.log";
         std::fs::read(format!("{}{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    }
+
+    /// The contents of every segment and checkpoint below `folder` that holds metadata.
+    fn collect_metadata_files(folder: &Path, found: &mut BTreeSet<Vec<u8>>) {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                collect_metadata_files(&path, found);
+            } else if path.extension().is_some_and(|extension| extension == "checkpoint")
+                || path.extension().is_some_and(|extension| extension == "log")
+                    && (folder.ends_with(METADATA_PARTITION) || folder.ends_with("vectors"))
+            {
+                found.insert(std::fs::read(path).unwrap());
+            }
+        }
+    }
+
+    fn with_changed_byte(sound: &[u8], position: usize, rng: &mut fastrand::Rng) -> Vec<u8> {
+        let mut bytes = sound.to_vec();
+        bytes[position] ^= [0x80, 0xff, 1, rng.u8(1..)][rng.usize(..4)];
+        bytes
+    }
+
+    #[test]
+    fn no_sampled_prefix_or_changed_byte_of_any_fixture_panics() {
+        const ROUNDS: usize = 4;
+        let (mut files, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(3));
+        collect_metadata_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures"), &mut files);
+        assert!(files.len() > 50, "only {} files were found", files.len());
+        for sound in &files {
+            for target in [batches, replay, analyses].repeat(ROUNDS) {
+                target(&sound[..rng.usize(..sound.len())]);
+                target(&with_changed_byte(sound, rng.usize(..sound.len()), &mut rng));
+            }
+        }
     }
 
     #[test]
@@ -183,9 +221,7 @@ mod tests {
     fn no_changed_byte_of_a_log_panics() {
         let (sound, mut rng) = (sample(), fastrand::Rng::with_seed(1));
         for position in 0..sound.len() {
-            let mut bytes = sound.clone();
-            bytes[position] ^= [0x80, 0xff, 1, rng.u8(1..)][rng.usize(..4)];
-            [batches, replay, analyses][position % 3](&bytes);
+            [batches, replay, analyses][position % 3](&with_changed_byte(&sound, position, &mut rng));
         }
     }
 
