@@ -4,7 +4,7 @@ mod support;
 
 use std::fs::File;
 use std::io::Read;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -143,10 +143,12 @@ fn progress_shows_at_a_terminal_and_leaves_the_output_alone() {
     let device = rustix::fs::open(pty::ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
     let mut dump = command();
     dump.arg("dump-log").args(line.split(' ')).env("TERM", "xterm").env_remove("NO_COLOR");
-    let child = dump.stdout(Stdio::piped()).stderr(device).spawn().unwrap();
+    // A pipe would end the bar. A socket stands in for a file that is slow to take the output.
+    let (mut reader, writer) = std::os::unix::net::UnixStream::pair().unwrap();
+    let mut child = dump.stdout(std::os::fd::OwnedFd::from(writer)).stderr(device).spawn().unwrap();
     drop(dump);
 
-    // Nobody reads the pipe yet, so the dump lasts until the bar has been seen.
+    // Nobody reads the socket yet, so the dump lasts until the bar has been seen.
     let (sender, seen) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = [0; 4096];
@@ -158,8 +160,9 @@ fn progress_shows_at_a_terminal_and_leaves_the_output_alone() {
     while !shown.contains("reading") {
         shown += &seen.recv_timeout(PATIENCE).expect("no bar appeared");
     }
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stdout == dump_log(&line).stdout.as_bytes());
+    let mut output = Vec::new();
+    reader.read_to_end(&mut output).unwrap();
+    assert!(child.wait().unwrap().success() && output == dump_log(&line).stdout.as_bytes());
 }
 
 #[test]

@@ -39,12 +39,17 @@ pub struct SourceArgs {
 
 impl SourceArgs {
     pub fn open(&self, console: &mut Console) -> Outcome<Node> {
-        let nodes = storage::find_nodes(
-            std::slice::from_ref(&self.source),
-            OpenOptions { include_deleted: self.include_deleted },
-        )?;
+        console.stop_watching();
+        let options = OpenOptions { include_deleted: self.include_deleted };
+        let nodes = find_nodes(std::slice::from_ref(&self.source), options)?;
         choose_node(nodes, self.node.as_deref(), console)
     }
+}
+
+/// Under a spinner, since unpacking an archive can take a while.
+pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Outcome<Vec<Node>> {
+    let _progress = Progress::spinner("opening");
+    Ok(storage::find_nodes(sources, options)?)
 }
 
 /// The node that `--node` names, or else the most advanced. The console then shows how far its log has been read.

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
+use rustix::fs::FileType;
 
 use super::failure::{FOUND_ERRORS, Failure, Outcome};
 use super::progress::Progress;
@@ -11,8 +12,27 @@ use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Listing, Presentation, Tone};
 use crate::state::{Problem, Problems, Replay};
-use crate::storage::Log;
+use crate::storage::{Log, Reading};
 use crate::words;
+
+/// Where standard output leads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Destination {
+    Terminal,
+    /// To a program that may use the terminal from the first byte on, as `grep` and `less` do.
+    Pipe,
+    Elsewhere,
+}
+
+impl Destination {
+    fn of(stdout: &io::Stdout) -> Self {
+        match rustix::fs::fstat(stdout).map(|status| FileType::from_raw_mode(status.st_mode)) {
+            _ if stdout.is_terminal() => Self::Terminal,
+            Ok(FileType::Fifo) => Self::Pipe,
+            _ => Self::Elsewhere,
+        }
+    }
+}
 
 /// Writing to it writes data.
 pub struct Console {
@@ -20,7 +40,8 @@ pub struct Console {
     /// The width of the terminal that data goes to, or `COLUMNS`.
     pub width: Option<usize>,
     pub has_colour: bool,
-    is_terminal: bool,
+    destination: Destination,
+    has_written: bool,
     status: u8,
     progress: Option<Progress>,
 }
@@ -41,7 +62,8 @@ impl Console {
             out: BufWriter::with_capacity(64 << 10, out),
             width,
             has_colour,
-            is_terminal: stdout.is_terminal(),
+            destination: Destination::of(&stdout),
+            has_written: false,
             status: 0,
             progress: None,
         }
@@ -71,12 +93,19 @@ impl Console {
 
     /// Shows how far scans of `log` have come, if they last over a second and nothing else is on the terminal.
     pub fn watch(&mut self, log: &Log) {
-        self.progress = Progress::of(log);
+        let log = log.clone();
+        self.follow(move || log.progress());
     }
 
     /// Like [`Self::watch`], for files that are no metadata log.
     pub fn watch_bytes(&mut self, total_bytes: u64, bytes_done: impl Fn() -> u64 + Send + 'static) {
-        self.progress = Progress::new("reading", total_bytes, bytes_done);
+        self.follow(move || Reading { done_bytes: bytes_done(), total_bytes });
+    }
+
+    fn follow(&mut self, measure: impl Fn() -> Reading + Send + 'static) {
+        if !(self.destination == Destination::Pipe && self.has_written) {
+            self.progress = Progress::new("reading", measure);
+        }
     }
 
     pub fn stop_watching(&mut self) {
@@ -85,7 +114,7 @@ impl Console {
 
     /// Writes UTF-8 text as it is, except that a terminal gets control characters escaped.
     pub fn write_verbatim(&mut self, text: &[u8]) -> io::Result<()> {
-        if !self.is_terminal {
+        if self.destination != Destination::Terminal {
             return self.write_all(text);
         }
         let text = String::from_utf8_lossy(text);
@@ -193,7 +222,8 @@ impl Console {
 impl Write for Console {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.is_terminal {
+        self.has_written = true;
+        if self.destination != Destination::Elsewhere {
             self.progress = None;
         }
         self.out.write(bytes)

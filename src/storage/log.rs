@@ -38,6 +38,13 @@ impl Mark {
     }
 }
 
+/// How far a scan has come, for another thread to show.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reading {
+    pub done_bytes: u64,
+    pub total_bytes: u64,
+}
+
 /// Clones share the files.
 #[derive(Debug, Clone, Default)]
 pub struct Log {
@@ -174,9 +181,10 @@ impl Log {
         self.segments.iter().map(|segment| segment.file.size).sum()
     }
 
-    /// How far into [`Self::size`] the latest scan of this log or a clone has come, for another thread to show.
-    pub fn progress(&self) -> u64 {
-        self.progress.load(Ordering::Relaxed)
+    /// How far this log or a clone has come in the snapshot being read, or else in the segments.
+    pub fn progress(&self) -> Reading {
+        let in_segments = || Reading { done_bytes: self.progress.load(Ordering::Relaxed), total_bytes: self.size() };
+        self.snapshots.iter().find_map(Snapshot::progress).unwrap_or_else(in_segments)
     }
 
     /// Where a scan of everything begins. If no snapshot reaches the first segment, that scan reports a gap.

@@ -34,7 +34,7 @@ pub use discover::{OpenOptions, choose_node, find_nodes};
 pub use error::StorageError;
 pub use file::SourceFile;
 pub use folder::Folder;
-pub use log::{Log, Mark, Segment};
+pub use log::{Log, Mark, Reading, Segment};
 pub use meta::MetaProperties;
 pub use node::{Disk, Form, Node};
 pub use point::{Point, PointError};

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use crate::check::{CheckOptions, Severity, check_nodes, pair_configs};
-use crate::cli::args::{RangeArgs, SOURCE_VARIABLE, ViewArgs, choose_node};
+use crate::cli::args::{RangeArgs, SOURCE_VARIABLE, ViewArgs, choose_node, find_nodes};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::Request;
 use crate::render::Format;
 use crate::report::PostMortem;
-use crate::storage::{OpenOptions, find_nodes};
+use crate::storage::OpenOptions;
 use crate::words;
 
 /// Write the post-mortem as one HTML page

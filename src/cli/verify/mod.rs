@@ -9,11 +9,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 
-use super::args::SOURCE_VARIABLE;
+use super::args::{SOURCE_VARIABLE, find_nodes};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::check::pair_configs;
-use crate::storage::{Node, OpenOptions, find_nodes};
+use crate::storage::{Node, OpenOptions};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -40,9 +40,7 @@ struct Sources {
 impl Sources {
     /// Finds the nodes and does `work` on them, with a progress bar if that takes long.
     fn read<T>(&self, activity: &'static str, work: impl FnOnce(&[Node]) -> Outcome<T>) -> Outcome<T> {
-        let opening = Progress::spinner("opening");
         let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default())?);
-        drop(opening);
         let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }
