@@ -22,7 +22,8 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
         let mut refuse =
             |code, message: String| findings.push(Finding::new(code, message).file(&meta_path(disk)).refuses());
         let (first_disk, first) = formatted[0];
-        if let Some((own, other)) = as_kafka_reads(meta).zip(as_kafka_reads(first)).filter(|(own, other)| own != other)
+        if let Some((own, other)) =
+            meta.exact_cluster_id().zip(first.exact_cluster_id()).filter(|(own, other)| own != other)
         {
             let first_disk = first_disk.folder.path.display();
             refuse(
@@ -51,11 +52,6 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
 
 fn meta_path(disk: &Disk) -> PathBuf {
     disk.folder.path.join(names::META_PROPERTIES)
-}
-
-/// The cluster id, with any trailing spaces.
-fn as_kafka_reads(meta: &MetaProperties) -> Option<&str> {
-    meta.properties.property("cluster.id").map(|property| property.value.as_str())
 }
 
 fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
@@ -133,14 +129,15 @@ fn voter_directory(survey: &Survey<'_>) -> Option<Finding> {
     Some(finding.starts("Kafka starts as an observer, so the quorum lacks this voter"))
 }
 
-pub fn mixed_clusters(clusters: &[Vec<&Node>]) -> Option<Finding> {
-    let described: Vec<String> = clusters
-        .iter()
-        .filter_map(|nodes| {
-            let id = nodes.iter().find_map(|node| node.cluster_id())?;
-            Some(format!("'{id}' ({})", words::some_of(nodes.iter().map(|node| node.path.display()), 3)))
-        })
-        .collect();
+pub fn mixed_clusters(nodes: &[Node]) -> Option<Finding> {
+    let mut clusters: BTreeMap<String, Vec<_>> = BTreeMap::new();
+    for node in nodes {
+        if let Some(id) = node.meta().and_then(MetaProperties::exact_cluster_id) {
+            clusters.entry(id).or_default().push(node.path.display());
+        }
+    }
+    let described: Vec<String> =
+        clusters.iter().map(|(id, paths)| format!("'{id}' ({})", words::some_of(paths, 3))).collect();
     let message = format!("the nodes have different cluster ids: {}", words::some_of(&described, 6));
     (described.len() > 1).then(|| Finding::new(Code::MixedClusters, message))
 }

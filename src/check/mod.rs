@@ -79,7 +79,7 @@ pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding
 impl Checkup {
     pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, StorageError> {
         let (mut checkup, clusters) = (Self::default(), by_cluster(nodes));
-        checkup.findings.extend(identity::mixed_clusters(&clusters));
+        checkup.findings.extend(identity::mixed_clusters(nodes));
         for cluster in &clusters {
             checkup.add_cluster(cluster, options)?;
         }

@@ -98,6 +98,7 @@ const IDENTITY: &[Case] = &[
     }),
     ("no-metadata-log", "-", "no metadata log yet", "upgrade", |rig| fs::remove_dir_all(rig.file("")).unwrap()),
     ("mixed-clusters", "-", "'other", "diverged", |rig| rig.replace(META, "cluster.id=", "cluster.id=other")),
+    ("mixed-clusters", "-", "A0g ' (", "diverged", |rig| rig.replace(META, "XWA0g", "XWA0g ")),
     ("shared-identity", "-", "the same node id", "upgrade", |rig| {
         copy(&rig.path("node-1"), &rig.path("twin"));
         rig.replace("twin/meta.properties", DIRECTORY_ID, OTHER_ID)

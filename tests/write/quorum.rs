@@ -56,6 +56,28 @@ fn a_fetched_copy_will_do_for_a_new_controller() {
 }
 
 #[test]
+fn white_space_stays_part_of_the_cluster_id() {
+    for (ending, written, typed) in [(" ", r"\ ", r"\x20"), (r"\r", r"\u000D", r"\x0d")] {
+        let site = Site::with("diverged", &["node-1", "node-11", "node-1.properties"]);
+        let id = site.status("node-1", "clusterId").as_str().unwrap().to_owned();
+        let pad = |node: &str| {
+            edit(&site.path(node).join("meta.properties"), |bytes| {
+                *bytes = String::from_utf8_lossy(bytes).replace(&id, &format!("{id}{ending}")).into();
+            });
+        };
+        let line = format!("recover quorum node-1 node-11 {RECOVER} --apply");
+        pad("node-11");
+        site.run(&line).exits(2).says("Kafka tells them apart");
+        pad("node-1");
+        site.run(&line).exits(0).prints(&format!("--cluster-id=$'{id}{typed}'"));
+        let meta = fs::read_to_string(site.path("new/meta.properties")).unwrap();
+        assert!(meta.contains(&format!("cluster.id={id}{written}\n")), "{meta}");
+        assert_eq!(site.status("new", "directoryId"), site.status("node-1", "directoryId"));
+        site.run(&line).exits(0).says("nothing to do");
+    }
+}
+
+#[test]
 fn the_epoch_clears_every_promise() {
     let site = Site::with("diverged", &["node-1", "node-11", "node-1.properties"]);
     let state = r#"{"leaderId":-1,"leaderEpoch":5000,"votedId":-1,"data_version":1}"#;

@@ -34,7 +34,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     let mut nodes = target::copies(sources)?;
     // An earlier run's result is no survivor.
     nodes.retain(|node| files::resolved(&node.path) != files::resolved(into));
-    let Some(cluster_id) = nodes.iter().find_map(Node::cluster_id) else {
+    let Some(cluster_id) = &exact_cluster_id(&nodes)? else {
         return match nodes.is_empty() {
             true => exists(into),
             false => refuse("no copy has a meta.properties, so the cluster id is unknown", "add any node's directory"),
@@ -51,7 +51,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     let (mut patch, survey, replay) = best_log(best, &copies, bad_tail, &folder, &mut report)?;
     let (end, highest) = (survey.end(), comparison.copies.iter().map(|copy| copy.highest_epoch).max().unwrap_or(0));
     let epoch = voters::safe_epoch(highest)?;
-    let own = own_meta(&config, &nodes, cluster_id);
+    let own = own_meta(&config, &nodes);
     let known_id = own.as_ref().and_then(|meta| meta.directory_id);
     let directory_id =
         known_id.map_or_else(random::uuid, Ok).map_err(|error| EditError::refused(error, "try again"))?;
@@ -104,6 +104,19 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
         ownership: Ownership::of(&best.node).where_allowed(),
     };
     Ok(Plan { command: COMMAND, request: None, report, work: Work::Create(Box::new(node)) })
+}
+
+/// Kafka takes white space as part of the id, and turns away a node whose id differs by it. `None` if no copy has one.
+fn exact_cluster_id(nodes: &[Node]) -> Result<Option<String>> {
+    let mut named = nodes.iter().filter_map(|node| Some((node.meta()?.exact_cluster_id()?, node.label())));
+    let Some((id, first)) = named.next() else { return Ok(None) };
+    match named.find(|(other, _)| *other != id) {
+        Some((other, second)) => refuse(
+            format!("{first} has the cluster id {id:?}, but {second} has {other:?}, and Kafka tells them apart"),
+            "give every copy's meta.properties the cluster.id line that the brokers have",
+        ),
+        None => Ok(Some(id)),
+    }
 }
 
 fn vet_and_compare(nodes: &[Node]) -> Result<(Vec<VettedCopy>, Comparison)> {
@@ -170,12 +183,13 @@ fn best_log(
 }
 
 /// The node's present `meta.properties`. Its directory id must stay, since replicas are assigned to it.
-fn own_meta(config: &NodeConfig, nodes: &[Node], cluster_id: &str) -> Option<MetaProperties> {
+fn own_meta(config: &NodeConfig, nodes: &[Node]) -> Option<MetaProperties> {
     let file = SourceFile::open(&Path::new(&config.metadata_directory).join(names::META_PROPERTIES)).ok();
     let here = file.and_then(|file| MetaProperties::read(&file).ok());
     let given = nodes.iter().filter_map(|node| node.disks.first()?.meta.clone());
+    let cluster_id = nodes.iter().find_map(Node::cluster_id);
     let is_own =
-        |meta: &MetaProperties| meta.node_id == Some(config.node_id) && meta.cluster_id.as_deref() == Some(cluster_id);
+        |meta: &MetaProperties| meta.node_id == Some(config.node_id) && meta.cluster_id.as_deref() == cluster_id;
     here.into_iter().chain(given).find(is_own)
 }
 
@@ -245,6 +259,6 @@ fn is_recovered(into: &Path, cluster_id: &str, id: NodeId, (epoch, end): (Epoch,
     let found = target::copies(&[into.to_owned()]).unwrap_or_default();
     let [node] = &found[..] else { return Ok(false) };
     let survey = Survey::of(&node.log)?;
-    let is_same = (node.cluster_id(), node.id(), survey.end()) == (Some(cluster_id), Some(id), end);
+    let is_same = (exact_cluster_id(&found)?.as_deref(), node.id(), survey.end()) == (Some(cluster_id), Some(id), end);
     Ok(is_same && survey.damage.is_empty() && voters::highest_epoch([(node, &survey)]) == epoch)
 }

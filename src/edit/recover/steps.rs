@@ -92,7 +92,7 @@ impl Sequel<'_> {
         let level = self.level.max(Some(NEWEST.oldest)).and_then(MetadataVersion::name).unwrap_or("VERSION");
         let format = format!(
             "kraftlog storage format --config FILE --cluster-id={} --release-version {level} --ignore-formatted",
-            quoted(Path::new(self.cluster_id))
+            typable(self.cluster_id)
         );
         match self.is_dynamic {
             true => format!(
@@ -108,4 +108,17 @@ impl Sequel<'_> {
             ),
         }
     }
+}
+
+/// A word for the shell. White space and control characters are spelt out, or they would not survive the screen.
+fn typable(text: &str) -> String {
+    if !text.contains(|character: char| character.is_whitespace() || words::steers_terminal(character)) {
+        return quoted(Path::new(text));
+    }
+    let spell = |byte: u8| match byte {
+        b'-' | b'_' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!(r"\x{byte:02x}"),
+    };
+    format!("$'{}'", words::join(text.bytes().map(spell), ""))
 }
