@@ -231,7 +231,9 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Sorted, from the best witness that there is. Empty if there is none.
+    /// Whose majority committed this log's records, sorted. Empty if nothing tells.
+    ///
+    /// The configuration is the last witness, since it may have changed since. An edit asks who will vote, and puts it first.
     pub fn voters(&self) -> Vec<NodeId> {
         let witnesses = [
             self.stored_voters.iter().flatten().map(|voter| voter.voter_id).collect(),

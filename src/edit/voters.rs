@@ -65,6 +65,7 @@ fn voters_record(voters: Vec<Voter<'static>>) -> Versioned<'static> {
 pub struct Electorate(pub Vec<(NodeId, Uuid)>);
 
 impl Electorate {
+    /// Who votes at the node's next start, so a static quorum goes by the configuration first.
     pub fn of(node: &Node, quorum: &Quorum) -> Self {
         if let Some(voters) = &quorum.voters {
             return Self(voters.iter().map(|voter| (voter.voter_id, voter.voter_directory_id)).collect());
@@ -73,6 +74,13 @@ impl Electorate {
         let remembered = node.quorum_state().ok().flatten().map(|state| state.voters).unwrap_or_default();
         let ids = [configured, remembered, quorum.voter_ids()].into_iter().find(|ids| !ids.is_empty());
         Self(ids.into_iter().flatten().map(|id| (id, Uuid::ZERO)).collect())
+    }
+
+    /// Adds those who voted before the configuration changed. Their logs still make them a quorum.
+    pub fn with_former(mut self, ids: &[NodeId]) -> Self {
+        let known = self.ids();
+        self.0.extend(ids.iter().filter(|id| !known.contains(id)).map(|id| (*id, Uuid::ZERO)));
+        self
     }
 
     pub fn ids(&self) -> Vec<NodeId> {

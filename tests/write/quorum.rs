@@ -109,6 +109,13 @@ fn a_static_quorum_gets_a_quorum_state_and_a_voter_line() {
 }
 
 #[test]
+fn a_voter_line_that_was_changed_early_hides_no_old_voter() {
+    let site = Site::with("kafka-3.6", &["node-2"]);
+    site.configure(2, "controller.quorum.voters=2@b:2");
+    site.run("recover quorum . -c node-2.properties --into new").exits(0).prints("Stop the other controllers (1, 3)");
+}
+
+#[test]
 fn a_log_that_no_controller_could_replay_is_refused() {
     let site = Site::with("upgrade", &["node-1", "node-1.properties"]);
     site.produce("node-1 --unchecked --apply", &rows(&[("EndTransaction", "")])).exits(0);

@@ -43,7 +43,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     let ((copies, comparison), mut report) = (vet_and_compare(&nodes)?, Report::default());
     let best = &copies[comparison.best().node];
     let old_quorum = voters::latest_quorum(best.log())?;
-    let electorate = Electorate::of(&best.node, &old_quorum);
+    let electorate = Electorate::of(&best.node, &old_quorum).with_former(&comparison.voters);
     require_no_running_voter(&nodes, &electorate, &mut report)?;
 
     let folder = Folder { path: into.join(names::METADATA_PARTITION), ..Folder::default() };
