@@ -12,7 +12,7 @@ use super::files::{self, Digest, Fingerprint, Ownership};
 use super::plan::Patch;
 use super::{Plan, Target};
 use crate::storage::{SourceFile, StorageError};
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Offset};
 
 const DEFAULT_ROOT: &str = "kraftlog-backups";
 const MANIFEST: &str = "kraftlog-backup.json";
@@ -28,10 +28,17 @@ pub struct Backup {
 pub struct Manifest {
     version: u32,
     pub command: String,
-    request: Option<String>,
+    request: Option<Request>,
     /// RFC 3339.
     pub time: String,
     pub nodes: Vec<SavedNode>,
+}
+
+/// Arguments that would mean another offset the next time, and the one that they meant.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub arguments: String,
+    pub offset: Offset,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -210,14 +217,13 @@ impl Backup {
         backups.find(|backup| backup.as_ref().map_or(true, |it| it.manifest.nodes.iter().any(is_given))).transpose()
     }
 
-    /// Whether the nodes' latest edit had this request, and nothing has written since.
-    pub fn has_just_done(request: &str, targets: &[Target], given: Option<&Path>) -> Result<bool> {
-        let latest =
-            Self::latest_of(targets, given).ok().flatten().filter(|it| it.manifest.request.as_deref() == Some(request));
-        let Some(nodes) = latest.map(|backup| backup.manifest.nodes) else { return Ok(false) };
-
+    /// The offset that the arguments meant, if the latest edit of any of the nodes had them and nothing has written since.
+    pub fn offset_just_meant(arguments: &str, targets: &[Target], given: Option<&Path>) -> Result<Option<Offset>> {
+        let Ok(Some(latest)) = Self::latest_of(targets, given) else { return Ok(None) };
+        let Manifest { request, nodes, .. } = latest.manifest;
+        let Some(request) = request.filter(|request| request.arguments == arguments) else { return Ok(None) };
         let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
-        Ok(sides.iter().all(|side| *side == Side::New))
+        Ok(sides.iter().all(|side| *side == Side::New).then_some(request.offset))
     }
 
     pub fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::backup::Request;
 use super::create::NewNode;
 use super::error::{Result, refuse};
 use super::survey::Strictness;
@@ -65,8 +66,8 @@ pub struct FileChanges {
 pub struct Plan {
     /// Such as `recover log`.
     pub command: &'static str,
-    /// Arguments that would mean something else the next time, kept in the backup to tell a repeat.
-    pub(super) request: Option<String>,
+    /// Kept in the backup, so that a repeat means the same.
+    pub(super) request: Option<Request>,
     pub report: Report,
     pub(super) work: Work,
 }

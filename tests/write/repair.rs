@@ -223,6 +223,26 @@ fn a_poison_record_is_named_and_cut_off_with_the_snapshots_after_it() {
 }
 
 #[test]
+fn a_relative_cut_that_is_repeated_with_more_nodes_cuts_them_at_the_same_offset() {
+    let site = Site::with("incident", &["node-1", "node-2", "node-3"]);
+    site.run("recover log node-1 --cut-at end-5 --apply --accept-loss").exits(0);
+    for line in ["recover log node-1 node-2 --cut-at end-5", "recover log node-1 node-2 node-3 --cut-at end-5"] {
+        assert!(mend(&site, &format!("{line} --accept-loss")).contains("to mean offset 528"));
+    }
+    assert_eq!(["node-1", "node-2", "node-3"].map(|node| site.last_offset(node)), [527; 3]);
+}
+
+#[test]
+fn a_time_in_another_zone_is_no_repeat() {
+    let site = Site::sole_voter();
+    let time = site.rows("dump node-1 --from 270 --to 270")[0]["time"].as_str().unwrap().replace('Z', "");
+    let line = format!("recover log node-1 --cut-at {time}");
+    mend(&site, &format!("{line} --accept-loss"));
+    // An hour earlier, the log had not begun.
+    site.run(&format!("{line} --tz Etc/GMT-1")).exits(0).prints("cut the log at offset 0");
+}
+
+#[test]
 fn a_bad_snapshot_is_rebuilt_from_the_log() {
     let older = fs::read(
         crate::support::fixture("upgrade/node-1").join(LOG).join("00000000000000000066-0000000001.checkpoint"),

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::copy::VettedCopy;
 use super::endpoints::address;
 use super::mend::{Goal, mend};
-use crate::edit::backup::Backup;
+use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
 use crate::edit::plan::Patch;
 use crate::edit::survey::{Strictness, Survey};
@@ -28,16 +29,26 @@ pub struct Cut {
     pub zone: TimeZone,
 }
 
+impl Cut {
+    /// With the zone, since a time in another one is another point.
+    fn arguments(&self) -> String {
+        let unnamed = || self.zone.to_offset(Timestamp::now()).to_string();
+        match self.zone.iana_name().map_or_else(unnamed, str::to_owned).as_str() {
+            "UTC" => format!("--cut-at {}", self.text),
+            zone => format!("--cut-at {} --tz {zone}", self.text),
+        }
+    }
+}
+
 pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir: Option<&Path>) -> Result<Plan> {
     let lenders = if from.is_empty() { Vec::new() } else { target::copies(from)? };
     target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders))?;
     let lenders = lenders.iter().map(VettedCopy::of).collect::<Result<Vec<_>>>()?;
-    // A point such as end-5 moves with each cut, and a time falls outside the log. An offset stays what it is.
-    let request = cut.filter(|cut| cut.text.parse::<Offset>().is_err()).map(|cut| format!("--cut-at {}", cut.text));
-    let is_repeat = request.as_ref().map(|request| Backup::has_just_done(request, &targets, backup_dir)).transpose()?;
-    let cut_at = cut.filter(|_| is_repeat != Some(true)).map(|cut| resolve(cut, &targets)).transpose()?.flatten();
-
     let (mut report, mut patches, mut strictness) = (Report::default(), Vec::new(), Strictness::Replayable);
+    let (cut_at, request) = match cut {
+        Some(cut) => resolve(cut, &targets, backup_dir, &mut report)?,
+        None => (None, None),
+    };
     for target in &targets {
         let is_other = |lender: &&VettedCopy| files::resolved(&lender.node.path) != target.directory;
         let mut own_report = Report::default();
@@ -50,19 +61,33 @@ pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir
     Ok(Plan { request, ..Plan::patching("recover log", report, patches, strictness) })
 }
 
-/// The first offset to go, in the most advanced node. `None` if that ends before it.
-fn resolve(cut: &Cut, targets: &[Target]) -> Result<Option<Offset>> {
+/// The first offset to go, unless the most advanced node ends before it; and what a repeat must know.
+fn resolve(
+    cut: &Cut,
+    targets: &[Target],
+    backup_dir: Option<&Path>,
+    report: &mut Report,
+) -> Result<(Option<Offset>, Option<Request>)> {
     let ends =
         targets.iter().map(|it| Ok((last_state(&it.node.log)?.map(|last| (last.epoch, last.offset)), &it.node.log)));
     let furthest = ends.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|(end, _)| *end);
-    let Some((end, log)) = furthest else { return Ok(None) };
+    let Some((end, log)) = furthest else { return Ok((None, None)) };
     let next = end.map_or(0, |(_, last)| last + 1);
-    match cut.text.parse::<Offset>() {
-        // An offset that is right at the end still cuts off what cannot be read there.
-        Ok(offset) if offset <= next => Ok(Some(offset)),
-        Ok(_) => Ok(None),
-        Err(_) => Ok(Some(cut.point.first_record(log, &cut.zone)?)),
+    // An offset that is right at the end still cuts off what cannot be read there.
+    let if_reached = |offset: Offset| (offset <= next).then_some(offset);
+    if let Ok(offset) = cut.text.parse() {
+        return Ok((if_reached(offset), None));
     }
+    // A point such as end-5 moves with each cut, and a time falls outside the log.
+    let arguments = cut.arguments();
+    let offset = match Backup::offset_just_meant(&arguments, targets, backup_dir)? {
+        Some(offset) => {
+            report.actions.push(format!("take `{arguments}` to mean offset {offset}, as the latest edit did"));
+            offset
+        }
+        None => cut.point.first_record(log, &cut.zone)?,
+    };
+    Ok((if_reached(offset), Some(Request { arguments, offset })))
 }
 
 /// Also says whether a record that cannot be replayed remains.
