@@ -182,6 +182,16 @@ fn a_snapshot_that_nothing_ties_to_the_log_replaces_it_only_with_consent() {
 }
 
 #[test]
+fn a_copy_that_begins_after_the_best_one_ends_is_lost_only_with_consent() {
+    let site = far_apart();
+    site.configure(1, "controller.quorum.bootstrap.servers=localhost:19001");
+    site.run(&format!("recover quorum node-1 {RECOVER} --apply")).exits(0);
+    let again = "recover quorum new node-2 --config node-1.properties --into new2";
+    needs_consent(&site, again);
+    assert!(told(&site, again, "losses").contains(" to 533 of node 2"));
+}
+
+#[test]
 fn a_third_copy_bridges_two_that_share_no_offset() {
     let site = far_apart();
     site.run("recover log node-1 --from-copy node-2 --from-copy F/incident/node-15 --apply").exits(0);

@@ -80,7 +80,8 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
 
     let committed_end = comparison.committed_offset.map_or(0, |last| last + 1);
     warn_of_doubts(&survey, committed_end, replay.image(), &copies, &electorate, &mut report)?;
-    let (ahead, level) = (ahead_of(&survey, &copies, config.node_id, &mut report)?, replay.image().metadata_version());
+    let (ahead, level) =
+        (ahead_of(&survey, best, &copies, config.node_id, &mut report)?, replay.image().metadata_version());
     let lost = electorate.ids().into_iter().filter(|id| *id != config.node_id).collect();
     let sequel =
         Sequel { config: &config, into, cluster_id, endpoint, is_dynamic, level, lost, ahead, is_known: own.is_some() };
@@ -228,7 +229,13 @@ fn warn_of_doubts(
 }
 
 /// The nodes that cannot follow the new leader, because they have committed what it lacks. Its own old log is replaced.
-fn ahead_of(survey: &Survey, copies: &[VettedCopy], leader: NodeId, report: &mut Report) -> Result<Vec<String>> {
+fn ahead_of(
+    survey: &Survey,
+    best: &VettedCopy,
+    copies: &[VettedCopy],
+    leader: NodeId,
+    report: &mut Report,
+) -> Result<Vec<String>> {
     let (mut ahead, is_cut) = (Vec::new(), report.loses_committed);
     let splits = copies.iter().map(|copy| Ok((copy, survey.overlap(&copy.survey)?.parts_at)));
     let splits = splits.collect::<Result<Vec<_>>>()?;
@@ -246,6 +253,14 @@ fn ahead_of(survey: &Survey, copies: &[VettedCopy], leader: NodeId, report: &mut
                     false => report.losses.push(format!("{place}, never committed and since replaced: {dropped}")),
                 }
                 is_in_doubt
+            }
+            // Mending has told of what the best copy loses, but not of an older epoch that lies beyond it.
+            None if copy.survey.end() > survey.end().max(best.survey.end()) => {
+                let offsets = words::offsets(survey.end(), copy.survey.end() - 1);
+                let held = describe_records(copy.log(), survey.end()..Offset::MAX)?;
+                let held = if held.is_empty() { "only a snapshot tells what they did" } else { &held };
+                report.lose_committed(format!("{offsets} of {label}, which may have been committed: {held}"));
+                true
             }
             None => copy.survey.end() > survey.end() || is_cut && copy.survey.end() > 0,
         };
