@@ -13,7 +13,7 @@ use crate::edit::{Plan, Report, Target, voters};
 use crate::format::NodeConfig;
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
-use crate::storage::SourceFile;
+use crate::storage::config;
 use crate::wire::NodeId;
 use crate::words::{self, quoted};
 
@@ -173,7 +173,7 @@ pub(super) fn stated_address(config: &NodeConfig, path: &Path) -> Result<(String
 }
 
 pub(super) fn read_config(path: &Path) -> Result<NodeConfig> {
-    NodeConfig::parse(&SourceFile::open(path)?.read_small()?).map_err(|refusal| {
+    NodeConfig::parse(&config::read_file(path)?).map_err(|refusal| {
         EditError::refused(format!("{}: {refusal}", path.display()), "correct it; Kafka would not start with it either")
     })
 }
