@@ -22,7 +22,11 @@ public final class Main {
         } else {
             Dirs.delete(work);
         }
+        boolean isEmpty = tally.passed + tally.failed == 0;
+        if (isEmpty) {
+            System.err.println("interop: no case ran; check INTEROP_ONLY, and that the suites apply to this release");
+        }
         System.out.printf("%d passed, %d failed%n", tally.passed, tally.failed);
-        System.exit(tally.failed == 0 ? 0 : 1);
+        System.exit(isEmpty ? 2 : tally.failed > 0 ? 1 : 0);
     }
 }
