@@ -10,27 +10,35 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use measure::{Conversation, Cost, cost, output_of};
+use measure::{Conversation, Cost, cost, costs_at_scale, output_of};
 use workload::Shape;
 
 const KRAFTLOG: &str = env!("CARGO_BIN_EXE_kraftlog");
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const SEGMENT: &str = "__cluster_metadata-0/00000000000000000000.log";
 
-/// The readers, with `{}` for the source.
+/// The readers, with `{}` for the source. What they write goes into `made`.
 const READERS: &[&str] = &[
     "status {}",
     "show partitions {} -o jsonl",
     "show brokers {}",
     "history brokers {}",
+    "history partitions {} --partition TOPIC-N",
     "dump {} -o jsonl",
     "dump {}",
+    "dump-log --cluster-metadata-decoder --files {}/__cluster_metadata-0/00000000000000000000.log",
     "stats {}",
     "timeline {}",
+    "timeline {} -o jsonl",
+    "why TOPIC-N {}",
     "diff {} --from start --to end",
+    "report {} --into made/report.html",
     "check {}",
+    "compare {} {}-copy",
+    "snapshot {} --into made",
     "shell {} -c ls",
 ];
+const CLEAR_MADE: Option<&str> = Some("rm -rf made && mkdir made");
 
 type Part = fn(&Bench) -> io::Result<()>;
 
@@ -123,18 +131,22 @@ impl Bench {
     fn small_log(&self) -> io::Result<()> {
         heading(&["Work on a 21 kB log", "The other", "kraftlog", "Speed-up"]);
         let node = format!("{ROOT}/fixtures/upgrade/node-1");
-        let kafka = self.kafka_dump_log(&format!("{node}/{SEGMENT}"))?;
-        let dump_log = format!("dump-log --cluster-metadata-decoder --files {{}}/{SEGMENT}");
-        for reader in READERS.iter().chain([&&*dump_log]) {
-            print_speedup(&label(reader), "kafka-dump-log", kafka, ours(&reader.replace("{}", &node))?);
+        output_of(Command::new("sh").args(["-c", "rm -rf small small-copy && cp -rp \"$0\" small", &node]))?;
+        link_copy("small")?;
+        let kafka = self.kafka_dump_log(&format!("small/{SEGMENT}"))?;
+        for reader in READERS {
+            let line = command_line(reader, "small", "before-14-0");
+            print_speedup(&label(reader), "kafka-dump-log", kafka, cost(&line, CLEAR_MADE)?);
         }
         Ok(())
     }
 
     fn growth(&self) -> io::Result<()> {
         heading(&["Command", "churn 1", "churn 10", "Growth"]);
+        ["churn1", "churn10"].into_iter().try_for_each(link_copy)?;
         for reader in READERS {
-            let (small, large) = (ours(&reader.replace("{}", "churn1"))?, ours(&reader.replace("{}", "churn10"))?);
+            let [small, large] = ["churn1", "churn10"].map(|node| command_line(reader, node, "topic-7-5"));
+            let (small, large) = costs_at_scale(&small, &large, 10, CLEAR_MADE)?;
             println!("| {} | {small} | {large} | {:.1}× |", label(reader), large.seconds / small.seconds);
         }
         Ok(())
@@ -179,6 +191,16 @@ impl Bench {
     }
 }
 
+fn command_line(reader: &str, node: &str, partition: &str) -> String {
+    format!("{KRAFTLOG} {}", reader.replace("{}", node).replace("TOPIC-N", partition))
+}
+
+/// Makes `NODE-copy`, of hard links, for `compare`.
+fn link_copy(node: &str) -> io::Result<()> {
+    output_of(Command::new("sh").args(["-c", "rm -rf $0-copy && cp -rl $0 $0-copy", node])).map(drop)
+}
+
 fn label(reader: &str) -> String {
-    format!("`{}`", reader.split(" --files").next().unwrap_or(reader).replace(" {}", ""))
+    let words = reader.split(' ').take_while(|word| !matches!(*word, "--cluster-metadata-decoder" | "--into"));
+    format!("`{}`", words.filter(|word| !word.contains("{}")).collect::<Vec<_>>().join(" "))
 }

@@ -11,7 +11,6 @@ const MOST_RUNS: f64 = 200.0;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
-    /// The median.
     pub seconds: f64,
     pub heap_megabytes: f64,
 }
@@ -28,20 +27,42 @@ impl fmt::Display for Cost {
 
 /// Measures a command line without quotes. `prepare` is a shell command that runs before each run.
 pub fn cost(line: &str, prepare: Option<&str>) -> io::Result<Cost> {
+    let first = first_run(line, prepare)?;
+    let runs = (SECONDS_PER_COMMAND / first.seconds).clamp(3.0, MOST_RUNS) as u32;
+    Ok(Cost { seconds: hyperfine(line, prepare, runs, "median")?, ..first })
+}
+
+/// The mean costs of a line, and of one that does `scale` times its work.
+///
+/// On a shared host the speed changes from second to second. So the two take turns, and get equal time in each.
+pub fn costs_at_scale(small: &str, large: &str, scale: u32, prepare: Option<&str>) -> io::Result<(Cost, Cost)> {
+    let (mut small_cost, mut large_cost) = (first_run(small, prepare)?, first_run(large, prepare)?);
+    let turns = (2.0 * SECONDS_PER_COMMAND / large_cost.seconds).clamp(3.0, MOST_RUNS).round();
+    (small_cost.seconds, large_cost.seconds) = (0.0, 0.0);
+    for _ in 0..turns as u32 {
+        small_cost.seconds += hyperfine(small, prepare, scale, "mean")? / turns;
+        large_cost.seconds += hyperfine(large, prepare, 1, "mean")? / turns;
+    }
+    Ok((small_cost, large_cost))
+}
+
+/// It warms the cache and finds the peak heap. Its time is only a rough one.
+fn first_run(line: &str, prepare: Option<&str>) -> io::Result<Cost> {
     if let Some(prepare) = prepare {
         output_of(Command::new("sh").args(["-c", prepare]))?;
     }
-    // This run also warms the cache.
     let started = Instant::now();
     let heap_megabytes = peak_heap(line)?;
-    let runs = (SECONDS_PER_COMMAND / started.elapsed().as_secs_f64()).clamp(3.0, MOST_RUNS) as u32;
+    Ok(Cost { seconds: started.elapsed().as_secs_f64(), heap_megabytes })
+}
+
+fn hyperfine(line: &str, prepare: Option<&str>, runs: u32, statistic: &str) -> io::Result<f64> {
     let report = tempfile::NamedTempFile::new()?;
     let mut hyperfine = Command::new("hyperfine");
     hyperfine.args(["--shell=none", "--runs", &runs.to_string(), line, "--export-json"]).arg(report.path());
     output_of(hyperfine.args(prepare.map(|prepare| format!("--prepare=sh -c '{prepare}'"))))?;
     let results: serde_json::Value = serde_json::from_reader(report)?;
-    let seconds = results["results"][0]["median"].as_f64().ok_or(io::Error::other("hyperfine gave no median"))?;
-    Ok(Cost { seconds, heap_megabytes })
+    results["results"][0][statistic].as_f64().ok_or_else(|| io::Error::other(format!("hyperfine gave no {statistic}")))
 }
 
 /// The most anonymous memory seen resident, which leaves out mapped files.
