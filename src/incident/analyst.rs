@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::brokers::Brokers;
 use super::changes::{self, Controllers};
@@ -16,10 +16,10 @@ use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned, data_key};
 use crate::render::Presentation;
 use crate::state::{
-    Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
+    ByTopic, Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
 };
 use crate::storage::{Batch, Mark, Place, RawRecord};
-use crate::wire::{Offset, Uuid};
+use crate::wire::Offset;
 
 const FENCE: u16 = RecordType::FenceBroker.key();
 const BROKER_CHANGE: u16 = RecordType::BrokerRegistrationChange.key();
@@ -47,9 +47,7 @@ pub struct Analyst {
     brokers: Brokers,
     controllers: Controllers,
     spans: OpenSpans,
-    topics: HashMap<Uuid, KnownTopic>,
-    /// Changes come in runs for one topic.
-    recent: Option<(Uuid, KnownTopic)>,
+    topics: ByTopic<KnownTopic>,
     deleted_names: HashSet<Arc<str>>,
     /// The topic that this batch is giving partitions.
     growing: Option<(u32, Entry)>,
@@ -68,8 +66,7 @@ impl Analyst {
             brokers: Brokers::default(),
             controllers: Controllers::default(),
             spans: OpenSpans::default(),
-            topics: HashMap::default(),
-            recent: None,
+            topics: ByTopic::default(),
             deleted_names: HashSet::default(),
             growing: None,
             deletion: None,
@@ -101,26 +98,25 @@ impl Analyst {
 
     #[inline(always)]
     fn known(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
-        if let Some((_, known)) = self.recent.filter(|(id, _)| *id == topic.id) {
-            return known;
+        match self.topics.slot(topic.id) {
+            Some(slot) => self.topics[slot],
+            None => self.learn(topic, image),
         }
-        let known = self.topics.get(&topic.id).copied().unwrap_or_else(|| self.learn(topic, image));
-        self.recent = Some((topic.id, known));
-        known
     }
 
     /// Reads the topic's settings, anew if it is known.
     #[inline(never)]
     fn learn(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
         let names = &mut self.ledger.timeline.topics;
-        let known = self.topics.entry(topic.id).or_insert_with(|| {
+        let slot = self.topics.slot(topic.id).unwrap_or_else(|| {
             names.push((topic.name.clone(), topic.id));
             let is_selected = self.selector.covers_topic(&topic.name, Some(topic.id));
-            KnownTopic { number: names.len() as u32 - 1, is_selected, ..KnownTopic::default() }
+            let number = names.len() as u32 - 1;
+            self.topics.insert(topic.id, KnownTopic { number, is_selected, ..KnownTopic::default() })
         });
+        let known = &mut self.topics[slot];
         known.min_isr = image.min_isr(&topic.name);
         known.allows_unclean = allows_unclean(&topic.name, image);
-        self.recent = None;
         *known
     }
 

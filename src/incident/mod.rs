@@ -1,5 +1,6 @@
 //! What happened and why: records grouped into incidents, one partition's chain of causes, and two states compared.
 
+mod absences;
 mod analyst;
 mod brokers;
 mod changes;

@@ -4,6 +4,7 @@
 
 use foldhash::HashMap;
 
+use super::absences::Absences;
 use super::brokers::Brokers;
 use super::event::{Ending, Move, PartitionKey, Risk};
 use super::ledger::{Ledger, OpenSpan};
@@ -20,9 +21,8 @@ use crate::wire::NodeId;
 #[derive(Default)]
 pub struct OpenSpans {
     of_partitions: HashMap<(PartitionKey, Effect), OpenSpan>,
-    /// Replicas that have left an ISR, by topic, then partition and broker. Changes come in runs for one topic, so
-    /// a small table for each stays in the cache where a single large one would not.
-    absences: Vec<HashMap<(i32, NodeId), OpenSpan>>,
+    /// By topic.
+    absences: Vec<Absences<OpenSpan>>,
 }
 
 impl OpenSpans {
@@ -43,18 +43,18 @@ impl OpenSpans {
             keep(*span, *effect, look_up(*key).is_some_and(|(partition, min)| suffers(&partition, *effect, min)))
         });
         for (topic, absences) in (0..).zip(&mut self.absences) {
-            absences.retain(|&(index, broker), span| {
+            absences.retain(|(index, broker), span| {
                 let is_missing =
                     |(it, _): (Partition<'_>, _)| it.replicas().contains(&broker) && !it.isr().contains(&broker);
-                keep(*span, Effect::OutOfSync, look_up(PartitionKey { topic, index }).is_some_and(is_missing))
+                keep(span, Effect::OutOfSync, look_up(PartitionKey { topic, index }).is_some_and(is_missing))
             });
         }
     }
 
     #[inline(always)]
-    fn absences_in(&mut self, topic: u32) -> &mut HashMap<(i32, NodeId), OpenSpan> {
+    fn absences_in(&mut self, topic: u32) -> &mut Absences<OpenSpan> {
         if self.absences.len() <= topic as usize {
-            self.absences.resize_with(topic as usize + 1, HashMap::default);
+            self.absences.resize_with(topic as usize + 1, Absences::default);
         }
         &mut self.absences[topic as usize]
     }
@@ -63,7 +63,7 @@ impl OpenSpans {
         self.of_partitions.into_iter().for_each(|((_, effect), span)| ledger.leave_open(span, effect));
         self.absences
             .into_iter()
-            .flat_map(HashMap::into_values)
+            .flat_map(Absences::into_spans)
             .for_each(|span| ledger.leave_open(span, Effect::OutOfSync));
     }
 }
@@ -268,7 +268,7 @@ impl Turn<'_> {
     }
 
     fn absence(&self, broker: NodeId) -> Option<OpenSpan> {
-        self.spans.absences.get(self.partition.topic as usize)?.get(&(self.partition.index, broker)).copied()
+        self.spans.absences.get(self.partition.topic as usize)?.get((self.partition.index, broker))
     }
 
     fn begin(&mut self, incident: usize, effect: Effect, what: impl FnOnce() -> What) {
@@ -293,7 +293,7 @@ impl Turn<'_> {
 
     #[inline(always)]
     fn end_absence(&mut self, broker: NodeId, ending: Ending) {
-        if let Some(span) = self.spans.absences_in(self.partition.topic).remove(&(self.partition.index, broker)) {
+        if let Some(span) = self.spans.absences_in(self.partition.topic).remove((self.partition.index, broker)) {
             self.ledger.end(span, Effect::OutOfSync, self.at.into(), ending);
         }
     }

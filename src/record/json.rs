@@ -110,11 +110,15 @@ impl Json {
 
     pub fn string(&mut self, text: &str) {
         self.bytes.push(b'"');
-        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
-            self.raw(text);
-        } else {
-            text.chars().for_each(|character| self.character(character));
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        let mut rest = text;
+        while let Some(at) = rest.bytes().position(|byte| !is_plain(byte)) {
+            self.raw(&rest[..at]);
+            let mut others = rest[at..].chars();
+            others.next().into_iter().for_each(|character| self.character(character));
+            rest = others.as_str();
         }
+        self.raw(rest);
         self.bytes.push(b'"');
     }
 
