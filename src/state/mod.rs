@@ -17,6 +17,7 @@ mod rejection;
 mod replay;
 mod restore;
 mod selector;
+mod sightings;
 mod topics;
 mod transaction;
 
@@ -31,5 +32,6 @@ pub use problem::{Problem, Problems, RecordPlace};
 pub use rejection::Rejection;
 pub use replay::Replay;
 pub use restore::restore;
-pub use selector::{Focus, PartitionPattern, Selector, SelectorError, Sightings, matches_glob};
+pub use selector::{Focus, PartitionPattern, Selector, SelectorError, matches_glob};
+pub use sightings::Sightings;
 pub use topics::{Topic, Topics};

@@ -1,16 +1,13 @@
 //! `--broker`, `--topic` and `--partition`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Change, Entity, Image, Kind, Observer, Partition, Replay};
-use crate::advice::{Advice, nearest};
+use super::{Change, Entity, Image, Kind, Partition, Replay};
+use crate::advice::Advice;
 use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, TOPIC_ACL, TOPIC_CONFIG};
 use crate::record::metadata::AccessControlEntry;
-use crate::storage::Mark;
 use crate::storage::names::split_partition;
 use crate::wire::{NodeId, Offset, Uuid};
-use crate::words;
 
 /// Which topics' partitions an image keeps. The records of the others are skipped undecoded.
 #[derive(Debug, Clone, Default)]
@@ -163,14 +160,14 @@ impl Selector {
         flag.map_or(Ok(()), |flag| Err(SelectorError::DoesNotApply { flag, kind: kind.name() }))
     }
 
-    fn patterns(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn patterns(&self) -> impl Iterator<Item = &str> {
         self.topics.iter().chain(self.partitions.iter().map(|partition| &partition.topic)).map(String::as_str)
     }
 }
 
-fn matches(pattern: &str, name: &str, id: Option<Uuid>) -> bool {
+pub(super) fn matches(pattern: &str, name: &str, id: Option<Uuid>) -> bool {
     pattern == name
-        || pattern.len() == 22 && id.is_some_and(|id| pattern.as_bytes() == id.to_ascii())
+        || pattern.len() == Uuid::TEXT_BYTES && id.is_some_and(|id| pattern.as_bytes() == id.to_ascii())
         || matches_glob(pattern, name)
 }
 
@@ -183,7 +180,10 @@ pub fn matches_glob(pattern: &str, name: &str) -> bool {
         let rest = given.clone();
         match (wanted.next(), given.next()) {
             (None, None) => return true,
-            (Some('*'), _) => (retry, given) = (Some((wanted.clone(), rest.clone())), rest),
+            (Some('*'), _) => {
+                retry = Some((wanted.clone(), rest.clone()));
+                given = rest;
+            }
             (Some(expected), Some(found)) if expected == '?' || expected == found => {}
             _ => {
                 let Some((after_star, start)) = &mut retry else { return false };
@@ -229,98 +229,6 @@ impl Advice for SelectorError {
                 other => other.hint(),
             },
             Self::DoesNotApply { .. } => "leave the selector out, or filter `-o jsonl` with jq".into(),
-        }
-    }
-}
-
-/// The brokers and topics that have been seen, to tell a selector that matches nothing from a quiet log.
-#[derive(Debug, Default)]
-pub struct Sightings {
-    nodes: BTreeSet<NodeId>,
-    /// With the highest partition number seen.
-    topics: BTreeMap<(Arc<str>, Uuid), i32>,
-}
-
-impl Sightings {
-    pub fn of(image: &Image) -> Self {
-        let mut sightings = Self::default();
-        sightings.add_image(image);
-        sightings
-    }
-
-    pub fn add_image(&mut self, image: &Image) {
-        self.nodes.extend(image.brokers.keys().chain(image.controllers.keys()));
-        for topic in image.topics.iter() {
-            self.add(Entity::Topic(topic));
-            image.topics.partitions_of(topic).last().into_iter().for_each(|last| self.add(Entity::Partition(last)));
-        }
-        // A replica can be assigned to a broker that is no longer registered.
-        self.nodes.extend(image.topics.lists.all_brokers());
-    }
-
-    fn add(&mut self, entity: Entity<'_>) {
-        let (topic, index) = match entity {
-            Entity::Broker(broker) => return self.nodes.extend([broker.id()]),
-            Entity::Controller(controller) => return self.nodes.extend([controller.registration.controller_id]),
-            Entity::Topic(topic) => (topic, -1),
-            Entity::Partition(partition) => {
-                self.nodes.extend(partition.replicas());
-                (partition.topic, partition.index())
-            }
-            _ => return,
-        };
-        let highest = self.topics.entry((topic.name.clone(), topic.id)).or_insert(index);
-        *highest = index.max(*highest);
-    }
-
-    /// Fails on the first term of the selector that matches nothing seen.
-    pub fn verify(&self, selector: &Selector) -> Result<(), SelectorError> {
-        let no_match = |what, wanted: String, suggestion| Err(SelectorError::NoMatch { what, wanted, suggestion });
-        let highest = |pattern: &str| {
-            self.topics
-                .iter()
-                .filter(|((name, id), _)| matches(pattern, name, Some(*id)))
-                .map(|(_, highest)| *highest)
-                .max()
-        };
-        if let Some(id) = selector.brokers.iter().find(|id| !self.nodes.contains(id)) {
-            let mut by_distance: Vec<NodeId> = self.nodes.iter().copied().collect();
-            by_distance.sort_by_key(|known| known.abs_diff(*id));
-            return no_match(
-                "broker",
-                id.to_string(),
-                (!by_distance.is_empty()).then(|| format!("the nearest ids are {}", words::some_of(by_distance, 6))),
-            );
-        }
-        if let Some(pattern) = selector.patterns().find(|pattern| highest(pattern).is_none()) {
-            let suggestion = match split_partition(pattern).filter(|(topic, _)| highest(topic).is_some()) {
-                Some(_) => Some(format!("did you mean --partition {pattern}?")),
-                None => nearest(pattern, self.topics.keys().map(|(name, _)| &**name))
-                    .map(|name| format!("did you mean '{name}'?")),
-            };
-            return no_match("topic", pattern.to_owned(), suggestion);
-        }
-        match selector.partitions.iter().find(|wanted| highest(&wanted.topic) < Some(wanted.index)) {
-            Some(PartitionPattern { topic, index }) => {
-                let last = highest(topic)
-                    .filter(|last| *last >= 0)
-                    .map(|last| format!("its last partition is {topic}-{last}"));
-                no_match("partition", format!("{topic}-{index}"), last)
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-impl Observer for Sightings {
-    fn baseline(&mut self, _: Mark, image: &Image) {
-        self.add_image(image);
-    }
-
-    #[inline(always)]
-    fn change(&mut self, _: Mark, change: Change<'_>, _: &Image) {
-        if let Change::Added(entity) = change {
-            self.add(entity);
         }
     }
 }

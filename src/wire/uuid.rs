@@ -14,6 +14,7 @@ pub struct Uuid {
 }
 
 impl Uuid {
+    pub(crate) const TEXT_BYTES: usize = 22;
     /// No id. As a replica's directory: not yet known (Kafka's MIGRATING).
     pub const ZERO: Self = Self::from_halves(0, 0);
     /// As a replica's directory: the broker has not chosen one yet.
@@ -44,7 +45,8 @@ impl Uuid {
     /// Reads the text form. Like Kafka, it allows padding and ignores the last character's spare bits.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.strip_suffix("==").unwrap_or(text);
-        let whole_groups = URL_SAFE_NO_PAD.decode(format!("{text}AA")).ok().filter(|_| text.len() == 22)?;
+        let whole_groups =
+            URL_SAFE_NO_PAD.decode(format!("{text}AA")).ok().filter(|_| text.len() == Self::TEXT_BYTES)?;
         whole_groups.first_chunk().copied().map(Self::from_bytes)
     }
 
@@ -55,7 +57,7 @@ impl Uuid {
 
     /// The text form, without an allocation.
     #[inline]
-    pub(crate) fn to_ascii(self) -> [u8; 22] {
+    pub(crate) fn to_ascii(self) -> [u8; Self::TEXT_BYTES] {
         const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
         // A dump prints one for each record, and the general encoder takes several times as long.
         let bits = u128::from_be_bytes(self.to_bytes());
