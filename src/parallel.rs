@@ -16,44 +16,82 @@ pub fn ordered_map<I: Send, O: Send, E>(
     mut drain: impl FnMut(O) -> Result<(), E>,
 ) -> Result<(), E> {
     thread::scope(|scope| {
-        let start_worker = || {
-            let ((submit, items), (deliver, results)) = (sync_channel(ITEMS_IN_FLIGHT), sync_channel(ITEMS_IN_FLIGHT));
-            let work = &work;
-            let run = move || items.iter().try_for_each(|item| deliver.send(work(item)).map_err(drop));
-            thread::Builder::new().spawn_scoped(scope, run).ok().map(|_| (submit, results))
-        };
-        let mut workers: Option<Vec<(SyncSender<I>, Receiver<O>)>> = None;
-        let (mut is_first, mut submitted, mut drained) = (true, 0, 0);
+        let mut pool = None;
+        let mut is_first = true;
         let fed = feed(&mut |item| {
             if std::mem::take(&mut is_first) {
                 return drain(work(item));
             }
-            let workers = workers.get_or_insert_with(|| {
-                let cores = thread::available_parallelism().map_or(1, usize::from);
-                (0..if cores > 1 { cores.min(MOST_WORKERS) } else { 0 }).filter_map(|_| start_worker()).collect()
-            });
-            if workers.is_empty() {
+            let pool = pool.get_or_insert_with(|| Pool::start(scope, &work));
+            if pool.workers.is_empty() {
                 return drain(work(item));
             }
-            if submitted - drained == workers.len() * ITEMS_IN_FLIGHT {
-                drained += 1;
-                // A worker only hangs up by panicking, which the scope passes on.
-                workers[(drained - 1) % workers.len()]
-                    .1
-                    .recv()
-                    .map_or(Ok(()), &mut drain)
-                    .inspect_err(|_| drained = submitted)?;
+            if pool.is_full()
+                && let Some(result) = pool.oldest_result()
+            {
+                drain(result).inspect_err(|_| pool.abandon_results())?;
             }
-            let _ = workers[submitted % workers.len()].0.send(item);
-            submitted += 1;
+            pool.submit(item);
             Ok(())
         });
         // What was submitted before `feed` failed is still good.
-        let workers = workers.unwrap_or_default();
-        let rest =
-            (drained..submitted).filter_map(|turn| workers[turn % workers.len()].1.recv().ok()).try_for_each(drain);
-        rest.and(fed)
+        std::iter::from_fn(|| pool.as_mut()?.oldest_result()).try_for_each(drain).and(fed)
     })
+}
+
+struct Worker<I, O> {
+    items: SyncSender<I>,
+    results: Receiver<O>,
+}
+
+/// Workers take items in turn, so taking their results in turn keeps the order.
+struct Pool<I, O> {
+    workers: Vec<Worker<I, O>>,
+    submitted: usize,
+    drained: usize,
+}
+
+impl<I: Send, O: Send> Pool<I, O> {
+    /// It has no workers on a single core, or where threads cannot be had.
+    fn start<'scope>(scope: &'scope thread::Scope<'scope, '_>, work: &'scope (impl Fn(I) -> O + Sync)) -> Self
+    where
+        I: 'scope,
+        O: 'scope,
+    {
+        let start_worker = |_| {
+            let (items, inbox) = sync_channel(ITEMS_IN_FLIGHT);
+            let (outbox, results) = sync_channel(ITEMS_IN_FLIGHT);
+            let run = move || inbox.iter().try_for_each(|item| outbox.send(work(item)).map_err(drop));
+            thread::Builder::new().spawn_scoped(scope, run).ok().map(|_| Worker { items, results })
+        };
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let wanted = if cores > 1 { cores.min(MOST_WORKERS) } else { 0 };
+        Self { workers: (0..wanted).filter_map(start_worker).collect(), submitted: 0, drained: 0 }
+    }
+
+    fn is_full(&self) -> bool {
+        self.submitted - self.drained >= self.workers.len() * ITEMS_IN_FLIGHT
+    }
+
+    fn submit(&mut self, item: I) {
+        // A worker only hangs up by panicking, which the scope passes on.
+        let _ = self.workers[self.submitted % self.workers.len()].items.send(item);
+        self.submitted += 1;
+    }
+
+    /// Waits for it. `None` if no item is in flight.
+    fn oldest_result(&mut self) -> Option<O> {
+        if self.drained == self.submitted {
+            return None;
+        }
+        let worker = &self.workers[self.drained % self.workers.len()];
+        self.drained += 1;
+        worker.results.recv().ok()
+    }
+
+    fn abandon_results(&mut self) {
+        self.drained = self.submitted;
+    }
 }
 
 #[cfg(test)]
