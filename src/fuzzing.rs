@@ -198,7 +198,7 @@ mod tests {
 
     #[test]
     fn no_sampled_prefix_or_changed_byte_of_any_fixture_panics() {
-        const ROUNDS: usize = 4;
+        const ROUNDS: usize = 5;
         let (mut files, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(3));
         collect_metadata_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures"), &mut files);
         assert!(files.len() > 50, "only {} files were found", files.len());
