@@ -146,8 +146,8 @@ impl Console {
             .collect();
         shown.iter().for_each(|problem| self.error(problem));
         if problems.count() > shown.len() as u64 {
-            let (damage, undecodable) =
-                (words::count(problems.damage, "damaged place"), words::count(problems.undecodable, "record"));
+            let damage = words::count(problems.damage, "damaged place");
+            let undecodable = words::count(problems.undecodable, "record");
             self.error(format!(
                 "in all: {damage}, {undecodable} not decoded, {} not applied",
                 words::thousands(problems.rejected)

@@ -44,7 +44,7 @@ fn of_broker(before: &Broker, after: &Broker) -> &'static str {
         if new.fenced { "fenced" } else { "unfenced" }
     } else if new.in_controlled_shutdown && !old.in_controlled_shutdown {
         "controlled-shutdown"
-    } else if old.log_dirs.iter().any(|directory| new.log_dirs.iter().all(|kept| kept != directory)) {
+    } else if before.directories_lost_in(after).next().is_some() {
         "disk-lost"
     } else if old.cordoned_log_dirs.clone().unwrap_or_default() != new.cordoned_log_dirs.clone().unwrap_or_default() {
         "cordon-changed"

@@ -78,7 +78,9 @@ impl Follower {
     fn still_holds(&self, seen: Seen) -> Result<bool, StorageError> {
         let mut is_there = false;
         self.log.scan(seen.place, |entry| {
-            is_there = matches!(entry, Entry::Batch { batch, place, .. } if place == seen.place && (batch.epoch(), batch.crc()) == seen.identity);
+            if let Entry::Batch { batch, place, .. } = entry {
+                is_there = place == seen.place && (batch.epoch(), batch.crc()) == seen.identity;
+            }
             Break(())
         })?;
         Ok(is_there)

@@ -104,8 +104,8 @@ impl Journal {
             match entry {
                 Entry::Batch { batch, place, file } => flow = self.batch(log, &batch, place, file, visitor),
                 Entry::Damage(damage) => {
-                    if damage.resumes_at.is_none_or(|resumes_at| self.query.from.is_none_or(|from| resumes_at >= from))
-                    {
+                    let ends_before_range = damage.resumes_at.is_some_and(|end| Some(end) < self.query.from);
+                    if !ends_before_range {
                         self.problems.add(&Problem::Damage(*damage));
                     }
                 }
@@ -139,8 +139,9 @@ impl Journal {
         if batch.last_offset() >= *range.start() {
             visitor.batch(batch, place, file);
         }
-        let (mut at, mut flow, is_selective) =
-            (Mark::within(batch, batch.base_offset), Continue(()), !self.query.selector.is_empty());
+        let mut at = Mark::within(batch, batch.base_offset);
+        let mut flow = Continue(());
+        let is_selective = !self.query.selector.is_empty();
         let read = batch.for_each_record(|raw| {
             at.offset = raw.offset;
             let is_in_range = range.contains(&raw.offset);

@@ -1,6 +1,7 @@
 //! What fills the log: records and bytes by type, topic, broker, partition and time.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::ControlFlow::{self, Continue};
 
 use foldhash::HashMap;
@@ -57,18 +58,17 @@ pub struct Stats {
 
 impl Stats {
     pub fn new(zone: TimeZone) -> Self {
-        let (types, topics, named, brokers, periods) = Default::default();
         Self {
             total: Tally::default(),
             period: PERIODS[0],
             zone,
             zone_shift: None,
-            types,
-            topics,
+            types: BTreeMap::new(),
+            topics: ByTopic::default(),
             pending: Vec::new(),
-            named,
-            brokers,
-            periods,
+            named: HashMap::default(),
+            brokers: HashMap::default(),
+            periods: BTreeMap::new(),
         }
     }
 
@@ -92,23 +92,19 @@ impl Stats {
     /// The partitions with the most PartitionChange records.
     pub fn by_partition(&mut self, top: usize) -> Vec<(String, Tally)> {
         self.add_pending();
-        let all = self.topics.values().flat_map(|topic| {
-            topic
-                .changes
-                .iter()
-                .filter(|(_, tally)| tally.records > 0)
-                .map(|(index, tally)| (std::cmp::Reverse(tally.records), &topic.name, index, tally.bytes))
-        });
-        let mut kept = std::collections::BinaryHeap::new();
-        for partition in all {
-            kept.push(partition);
-            if kept.len() > top {
-                kept.pop();
+        // The heap's top is the least changed, so that only `top` of a million partitions are ever held.
+        let mut kept = BinaryHeap::new();
+        for topic in self.topics.values() {
+            for (index, tally) in topic.changes.iter().filter(|(_, tally)| tally.records > 0) {
+                kept.push((Reverse(tally.records), &topic.name, index, tally.bytes));
+                if kept.len() > top {
+                    kept.pop();
+                }
             }
         }
-        kept.into_sorted_vec()
-            .into_iter()
-            .map(|(records, topic, index, bytes)| (format!("{topic}-{index}"), Tally { records: records.0, bytes }))
+        let ranked = kept.into_sorted_vec().into_iter();
+        ranked
+            .map(|(Reverse(records), topic, index, bytes)| (format!("{topic}-{index}"), Tally { records, bytes }))
             .collect()
     }
 
@@ -187,10 +183,8 @@ impl Stats {
 
 impl Visitor for Stats {
     fn line(&mut self, line: &Line<'_>) -> ControlFlow<()> {
-        let (tally, record) = (
-            Tally { records: 1, bytes: stored_size(line) as u64 },
-            line.decoded.as_ref().ok().map(|decoded| &decoded.record),
-        );
+        let tally = Tally { records: 1, bytes: stored_size(line) as u64 };
+        let record = line.decoded.as_ref().ok().map(|decoded| &decoded.record);
         self.total.add(tally);
         self.types.entry(record.map(Record::record_type)).or_default().add(tally);
         self.count_time(line.at.timestamp, tally);

@@ -60,8 +60,8 @@ impl Header {
     }
 
     pub fn line(&self, look: &Presentation) -> Vec<Cell> {
-        let (Mark { base_offset, timestamp, epoch, .. }, kind) =
-            (self.last, if self.is_control { "control" } else { "data" });
+        let Mark { base_offset, timestamp, epoch, .. } = self.last;
+        let kind = if self.is_control { "control" } else { "data" };
         cells![
             base_offset,
             look.clock.full(timestamp),

@@ -184,33 +184,31 @@ fn broker_story(step: &Step<'_>, before: &Broker, after: &Broker, look: &Present
     let (old, new) = (&before.registration, &after.registration);
     let lasted = before.since.map(|since| words::duration(step.at.timestamp.saturating_sub(since.timestamp)));
     match step.event {
-        "restarted" => {
-            let mut parts = vec![
-                format!("epoch {} → {}", old.broker_epoch, new.broker_epoch),
-                format!("incarnation {}", new.incarnation_id),
-            ];
-            parts.extend((!old.fenced).then(|| "before the old one was fenced".into()));
-            parts.extend(
-                (old.rack != new.rack)
-                    .then(|| format!("rack {} → {}", before.rack().unwrap_or("none"), after.rack().unwrap_or("none"))),
-            );
-            parts.extend((old.end_points != new.end_points).then(|| format!("now at {}", endpoints(&new.end_points))));
-            parts.extend(
-                (old.is_migrating_zk_broker && !new.is_migrating_zk_broker).then(|| "now in KRaft mode".into()),
-            );
-            parts.extend((!old.log_dirs.is_empty() && old.log_dirs != new.log_dirs).then(|| "with other disks".into()));
-            parts.join(", ")
-        }
+        "restarted" => restart_story(before, after),
         "unfenced" => lasted.map(|lasted| format!("after {lasted} fenced")).unwrap_or_default(),
         "fenced" if old.in_controlled_shutdown => format!("ends its controlled shutdown{}", holdings(step, after)),
         "fenced" => format!("no controlled shutdown seen{}", holdings(step, after)),
         "controlled-shutdown" => format!("leads {}", words::count(step.load.leaders(after.id()), "partition")),
         "disk-lost" => {
-            let lost = old.log_dirs.iter().filter(|directory| new.log_dirs.iter().all(|kept| kept != *directory));
-            format!("directory {}; {} left", words::join(lost, ", "), new.log_dirs.len())
+            format!("directory {}; {} left", words::join(before.directories_lost_in(after), ", "), new.log_dirs.len())
         }
         _ => differences(&Entity::Broker(before), &Entity::Broker(after), look),
     }
+}
+
+fn restart_story(before: &Broker, after: &Broker) -> String {
+    let (old, new) = (&before.registration, &after.registration);
+    let [old_rack, new_rack] = [before, after].map(|broker| broker.rack().unwrap_or("none"));
+    let parts = [
+        Some(format!("epoch {} → {}", old.broker_epoch, new.broker_epoch)),
+        Some(format!("incarnation {}", new.incarnation_id)),
+        (!old.fenced).then(|| "before the old one was fenced".into()),
+        (old.rack != new.rack).then(|| format!("rack {old_rack} → {new_rack}")),
+        (old.end_points != new.end_points).then(|| format!("now at {}", endpoints(&new.end_points))),
+        (old.is_migrating_zk_broker && !new.is_migrating_zk_broker).then(|| "now in KRaft mode".into()),
+        (!old.log_dirs.is_empty() && old.log_dirs != new.log_dirs).then(|| "with other disks".into()),
+    ];
+    words::join(parts.into_iter().flatten(), ", ")
 }
 
 pub fn partition_story(before: &Partition<'_>, after: &Partition<'_>, election: Option<Election>) -> String {

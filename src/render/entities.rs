@@ -268,8 +268,8 @@ fn acl_resource(acl: &AccessControlEntry<'_>) -> String {
 
 /// `ALLOW User:billing READ on topic orders from any host`.
 pub fn acl_in_words(acl: &AccessControlEntry<'_>) -> String {
-    let (permission, operation) =
-        (codes::ACL_PERMISSION.name(acl.permission_type), codes::ACL_OPERATION.name(acl.operation));
+    let permission = codes::ACL_PERMISSION.name(acl.permission_type);
+    let operation = codes::ACL_OPERATION.name(acl.operation);
     format!(
         "{permission} {} {operation} on {} from {}",
         acl.principal,

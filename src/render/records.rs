@@ -16,6 +16,7 @@ use crate::record::secret::{REDACTED, is_secret_config};
 use crate::record::{Ints, Json, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
+use crate::storage::Mark;
 use crate::wire::{NodeId, Timestamp, Uuid};
 use crate::words;
 
@@ -80,7 +81,9 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
                 (broker.is_migrating_zk_broker, ", in ZooKeeper mode"),
             ];
             let state: String = state.iter().filter(|(is_so, _)| *is_so).map(|(_, words)| *words).collect();
-            let (id, epoch, incarnation) = (broker.broker_id, broker.broker_epoch, broker.incarnation_id);
+            let id = broker.broker_id;
+            let epoch = broker.broker_epoch;
+            let incarnation = broker.incarnation_id;
             format!(
                 "broker {id} registers: epoch {epoch}, incarnation {incarnation}{rack}{state}, {}",
                 endpoints(&broker.end_points)
@@ -282,7 +285,7 @@ fn partition_change(change: &PartitionChange<'_>) -> String {
 pub struct JsonLines {
     clock: Clock,
     /// The batch that `shared` is of.
-    batch: Option<(i64, i32, i64)>,
+    batch: Option<Mark>,
     shared: Json,
 }
 
@@ -292,19 +295,25 @@ impl JsonLines {
     }
 
     #[inline(always)]
+    fn spell_shared(&mut self, batch: Mark) {
+        let json = &mut self.shared;
+        json.bytes.clear();
+        json.raw(",\"baseOffset\":");
+        json.integer(batch.base_offset);
+        json.raw(",\"epoch\":");
+        json.integer(batch.epoch);
+        json.raw(",\"timestamp\":");
+        json.integer(batch.timestamp);
+        json.raw(",\"time\":");
+        json.string(&self.clock.rfc3339(batch.timestamp));
+        json.raw(",");
+    }
+
+    #[inline(always)]
     pub fn write(&mut self, line: &Line<'_>, json: &mut Json) {
-        let batch = (line.at.base_offset, line.at.epoch, line.at.timestamp);
+        let batch = Mark { offset: line.at.base_offset, ..line.at };
         if self.batch.replace(batch) != Some(batch) {
-            self.shared.bytes.clear();
-            for (key, number) in
-                [(",\"baseOffset\":", batch.0), (",\"epoch\":", batch.1.into()), (",\"timestamp\":", batch.2)]
-            {
-                self.shared.raw(key);
-                self.shared.integer(number);
-            }
-            self.shared.raw(",\"time\":");
-            self.shared.string(&self.clock.rfc3339(batch.2));
-            self.shared.raw(",");
+            self.spell_shared(batch);
         }
         json.raw("{\"offset\":");
         json.integer(line.at.offset);

@@ -184,8 +184,9 @@ fn brokers(summary: &Summary) -> String {
 }
 
 fn trouble(summary: &Summary) -> Vec<Cell> {
-    let (mut lines, partitions, fenced) =
-        (Vec::new(), troubles(&summary.partitions), summary.brokers(BrokerState::Fenced));
+    let mut lines = Vec::new();
+    let partitions = troubles(&summary.partitions);
+    let fenced = summary.brokers(BrokerState::Fenced);
     if summary.problem_count() > 0 {
         lines.push(Cell::toned(
             format!("{} in the files; see `kraftlog check`", count(summary.problem_count(), "error")),
@@ -208,7 +209,10 @@ fn trouble(summary: &Summary) -> Vec<Cell> {
 
 /// Flat, so that it is also one row of CSV.
 pub fn document(summary: &Summary) -> Row<'_> {
-    let (node, image, last, counts) = (&summary.node, summary.image(), summary.replay.last, summary.partitions);
+    let node = &summary.node;
+    let image = summary.image();
+    let last = summary.replay.last;
+    let counts = summary.partitions;
     let (leadership, version) = (image.quorum.leadership.as_ref(), image.metadata_version());
     let size = |kind| image.entities(kind).count();
     row! {
@@ -264,7 +268,10 @@ pub fn document(summary: &Summary) -> Row<'_> {
 }
 
 pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    let (node, image, last, counts) = (&summary.node, summary.image(), summary.replay.last, summary.partitions);
+    let node = &summary.node;
+    let image = summary.image();
+    let last = summary.replay.last;
+    let counts = summary.partitions;
     let labels = vec![
         ("cluster_id", node.cluster_id().unwrap_or_default().to_owned()),
         ("node_id", node.id().map(|id| id.to_string()).unwrap_or_default()),

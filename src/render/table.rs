@@ -126,8 +126,10 @@ impl Table {
 
     fn write_line(&mut self, out: &mut dyn Write, cells: &[Cell]) -> io::Result<()> {
         let (mut layout, has_colour) = (self.layout.take().unwrap_or_default(), self.look.has_colour);
-        let (mut line, mut start, mut padding, last) =
-            (String::with_capacity(160), 0, 0, layout.len().saturating_sub(1));
+        let mut line = String::with_capacity(160);
+        let mut start = 0;
+        let mut padding = 0;
+        let last = layout.len().saturating_sub(1);
         for (at, (index, room)) in layout.iter_mut().enumerate() {
             let (cell, is_right_aligned) = (&cells[*index], self.columns[*index].is_right_aligned);
             let (date, text) = self.shown(*index, cell);

@@ -161,7 +161,8 @@ impl Step<'_> {
                 );
             }
             Record::LeaderChange(election) => {
-                let (voters, granting_voters) = (sorted_ids(&election.voters), sorted_ids(&election.granting_voters));
+                let voters = sorted_ids(&election.voters);
+                let granting_voters = sorted_ids(&election.granting_voters);
                 let leadership = Leadership { leader: election.leader_id, since: self.at, voters, granting_voters };
                 self.change_quorum(|quorum| quorum.leadership = Some(leadership));
             }
@@ -250,7 +251,8 @@ impl Step<'_> {
 
     fn register_controller(&mut self, mut registration: RegisterController<'static>) {
         sort_by_name(&mut registration.end_points, &mut registration.features);
-        let (id, controller) = (registration.controller_id, Controller { registration, since: Some(self.at) });
+        let id = registration.controller_id;
+        let controller = Controller { registration, since: Some(self.at) };
         self.put(|image| &mut image.controllers, id, Some(controller), |_, controller| Entity::Controller(controller));
     }
 

@@ -78,6 +78,12 @@ impl Broker {
         }
     }
 
+    /// The log directories that it no longer has in a later registration.
+    pub fn directories_lost_in(&self, later: &Self) -> impl Iterator<Item = Uuid> {
+        let is_lost = |directory: &Uuid| later.registration.log_dirs.iter().all(|kept| kept != *directory);
+        self.registration.log_dirs.iter().filter(is_lost)
+    }
+
     pub fn rack(&self) -> Option<&str> {
         self.registration.rack.as_deref()
     }

@@ -27,7 +27,9 @@ pub enum Problem {
 impl Problem {
     /// A batch that matches its CRC, but whose records cannot all be split.
     pub fn bad_records(file: &SourceFile, place: Place, batch: &Batch<'_>, bad: BadRecords) -> Self {
-        let (kind, file, offset) = (DamageKind::BadRecords { reason: bad.reason }, file.path.clone(), bad.offset);
+        let kind = DamageKind::BadRecords { reason: bad.reason };
+        let file = file.path.clone();
+        let offset = bad.offset;
         Self::Damage(Damage {
             kind,
             file,

@@ -25,8 +25,9 @@ impl Image {
             [Record::Topic(record)].into_iter().chain(partitions)
         });
         let configs = self.config_entries().map(|entry| {
-            let (resource_name, name, value) =
-                (entry.resource_name.into(), entry.name.into(), Some(entry.value.into()));
+            let resource_name = entry.resource_name.into();
+            let name = entry.name.into();
+            let value = Some(entry.value.into());
             Record::Config(Config {
                 resource_type: entry.resource_type,
                 resource_name,

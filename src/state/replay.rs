@@ -62,11 +62,8 @@ impl Replay {
     /// Starts at the newest sound snapshot at or before `offset`, and reads no segment before that.
     pub fn near(log: &Log, offset: Offset, focus: Focus) -> Result<Self, PointError> {
         let usable = earliest_state(log)?..=offset;
-        Ok(Self::starting_from(
-            log,
-            log.snapshots.iter().rev().filter(|snapshot| usable.contains(&snapshot.last_offset())),
-            focus,
-        )?)
+        let newest_first = log.snapshots.iter().rev().filter(|snapshot| usable.contains(&snapshot.last_offset()));
+        Ok(Self::starting_from(log, newest_first, focus)?)
     }
 
     /// Starts before offset 0, whatever snapshots there are.
@@ -167,25 +164,21 @@ impl Replay {
         }
         let log = self.log.clone();
         loop {
-            // Offsets that go back can lead below the loaded snapshot, and loading it again would never end.
-            let later = log.snapshots.iter().filter(|snapshot| Some(snapshot.id) > self.snapshot);
-            let mut untried = later
-                .filter(|snapshot| snapshot.last_offset() <= through && !self.unsound_snapshots.contains(&snapshot.id));
+            let untried = self.untried_snapshots(&log, through);
             // The first snapshot past a hole makes the image whole again.
-            let mending = self
-                .holes
-                .last()
-                .and_then(|hole| untried.clone().find(|snapshot| snapshot.id.end_offset >= hole.end.max(self.next)));
-            let newest = untried.next_back();
+            let hole_end = self.holes.last().map(|hole| hole.end.max(self.next));
+            let mending =
+                hole_end.and_then(|end| untried.iter().copied().find(|snapshot| snapshot.id.end_offset >= end));
+            let newest = untried.last().copied();
             // Only a hole that a snapshot can mend is worth ending the scan for, or many holes would take quadratic time.
             let mendable_until = newest.filter(|_| mending.is_none()).map(|snapshot| snapshot.id.end_offset);
-            let snapshot =
-                match self.run(&log, mending.map_or(through, Snapshot::last_offset), mendable_until, observer)? {
-                    Stop::AfterHole => continue,
-                    Stop::Cancelled => None,
-                    Stop::Arrived => mending,
-                    Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
-                };
+            let goal = mending.map_or(through, Snapshot::last_offset);
+            let snapshot = match self.run(&log, goal, mendable_until, observer)? {
+                Stop::AfterHole => continue,
+                Stop::Cancelled => None,
+                Stop::Arrived => mending,
+                Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
+            };
             let Some(snapshot) = snapshot else { return Ok(()) };
             if self.load(snapshot, false, observer)?
                 && let Some(end) = self.last
@@ -193,6 +186,15 @@ impl Replay {
                 observer.baseline(end, self.image());
             }
         }
+    }
+
+    /// The snapshots that may yet be loaded on the way to `through`, oldest first.
+    fn untried_snapshots<'a>(&self, log: &'a Log, through: Offset) -> Vec<&'a Snapshot> {
+        // Offsets that go back can lead below the loaded snapshot, and loading it again would never end.
+        let later = log.snapshots.iter().filter(|snapshot| Some(snapshot.id) > self.snapshot);
+        later
+            .filter(|snapshot| snapshot.last_offset() <= through && !self.unsound_snapshots.contains(&snapshot.id))
+            .collect()
     }
 
     /// Replaces the image with a snapshot's, and returns whether that is sound. If not, it takes `is_last_resort`.
@@ -212,19 +214,26 @@ impl Replay {
             self.unsound_snapshots.push(snapshot.id);
         }
         if is_sound || is_last_resort {
-            let SnapshotId { end_offset, epoch } = snapshot.id;
-            let (offset, timestamp) = (snapshot.last_offset(), image.restored_from.unwrap_or_default());
-            let leadership = self.loader.image.quorum.leadership.take().filter(|known| known.since.epoch == epoch);
-            self.loader = Loader { image, transaction: None };
-            self.loader.image.quorum.leadership = leadership;
-            self.holes = Vec::from_iter((!is_sound).then_some(0..end_offset));
-            (self.last, self.snapshot) =
-                (Some(Mark { offset, base_offset: offset, epoch, timestamp }), Some(snapshot.id));
-            let start = self.log.place_before(end_offset);
-            self.place = Place { offset: start.offset.min(end_offset), ..start };
-            (self.next, self.is_catching_up, self.is_inside_batch) = (end_offset, true, false);
+            self.restart_from(snapshot, image);
+            self.holes = if is_sound { Vec::new() } else { Vec::from_iter(Some(0..snapshot.id.end_offset)) };
         }
         Ok(is_sound)
+    }
+
+    fn restart_from(&mut self, snapshot: &Snapshot, mut image: Image) {
+        let SnapshotId { end_offset, epoch } = snapshot.id;
+        let offset = snapshot.last_offset();
+        let timestamp = image.restored_from.unwrap_or_default();
+        // Snapshots do not say who leads, but within one epoch that does not change.
+        image.quorum.leadership = self.loader.image.quorum.leadership.take().filter(|known| known.since.epoch == epoch);
+        self.loader = Loader { image, transaction: None };
+        self.last = Some(Mark { offset, base_offset: offset, epoch, timestamp });
+        self.snapshot = Some(snapshot.id);
+        let start = self.log.place_before(end_offset);
+        self.place = Place { offset: start.offset.min(end_offset), ..start };
+        self.next = end_offset;
+        self.is_catching_up = true;
+        self.is_inside_batch = false;
     }
 
     fn run(
@@ -278,7 +287,8 @@ impl Replay {
             self.place = place;
             return Break(Stop::Arrived);
         }
-        let wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN }..=through;
+        let first_wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN };
+        let wanted = first_wanted..=through;
         let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
         let mut lookahead = Lookahead::of(batch, self.image());
         observer.batch(batch, place);
@@ -302,8 +312,9 @@ impl Replay {
             problems.into_iter().for_each(|problem| self.report_with_hole(problem, observer));
         }
         at.offset = batch.last_offset().min(through);
-        (self.last, self.next, self.is_inside_batch) =
-            (Some(at), at.offset.saturating_add(1), at.offset < batch.last_offset());
+        self.last = Some(at);
+        self.next = at.offset.saturating_add(1);
+        self.is_inside_batch = at.offset < batch.last_offset();
         if self.is_inside_batch {
             (self.place, self.is_catching_up) = (place, true);
             return Break(Stop::Arrived);

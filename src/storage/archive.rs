@@ -41,8 +41,9 @@ pub(super) fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, Storag
 }
 
 fn is_tar(mut reader: impl Read) -> bool {
+    const MAGIC_POSITION: usize = 257;
     let mut block = [0; TAR_BLOCK_BYTES];
-    reader.read_exact(&mut block).is_ok() && block[257..].starts_with(b"ustar")
+    reader.read_exact(&mut block).is_ok() && block[MAGIC_POSITION..].starts_with(b"ustar")
 }
 
 struct Unpacker {

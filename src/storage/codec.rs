@@ -94,7 +94,8 @@ impl Codec {
     fn unsnap_block(self, block: &[u8], out: &mut Vec<u8>) -> Result<(), CodecError> {
         /// Snappy's best case is 64 bytes from 3.
         const MAX_RATIO: usize = 22;
-        let (start, size) = (out.len(), snap::raw::decompress_len(block).map_err(|error| self.corrupt(error))?);
+        let start = out.len();
+        let size = snap::raw::decompress_len(block).map_err(|error| self.corrupt(error))?;
         if size > DECOMPRESSED_BYTES - start {
             return Err(CodecError::TooLarge);
         }

@@ -100,14 +100,17 @@ impl SourceFile {
             .take(limits::UNPACKED_BYTES + 1)
             .read_to_end(&mut bytes);
         match unpacked {
-            // What a cut file held up to the cut is still evidence, and reads as a torn tail.
             Err(error) if bytes.is_empty() => {
                 Err(StorageError::BadArchive { path: self.path, reason: error.to_string() })
             }
             _ if bytes.len() as u64 > limits::UNPACKED_BYTES => {
                 Err(self.past_limit("it unpacks to", limits::UNPACKED_BYTES))
             }
-            Err(_) => Ok(Self::in_memory(self.path, [bytes, vec![0]].concat())),
+            Err(_) => {
+                // What a cut file held is still evidence. The stray byte makes it end torn, even if cut between batches.
+                bytes.push(0);
+                Ok(Self::in_memory(self.path, bytes))
+            }
             Ok(_) => Ok(Self::in_memory(self.path, bytes)),
         }
     }

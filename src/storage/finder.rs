@@ -48,7 +48,9 @@ struct Finds {
 
 impl Finder {
     fn search(&self, root: &Path) -> Result<Vec<Node>, StorageError> {
-        let (mut finds, mut seen, mut pending) = (Finds::default(), HashSet::new(), vec![(root.to_owned(), 0)]);
+        let mut finds = Finds::default();
+        let mut seen = HashSet::new();
+        let mut pending = vec![(root.to_owned(), 0)];
         while let Some((path, depth)) = pending.pop() {
             if seen.len() >= limits::SEARCH_FOLDERS {
                 let limit = format!("it has more than {} folders to search", words::thousands(limits::SEARCH_FOLDERS));
@@ -56,13 +58,9 @@ impl Finder {
             }
             if seen.insert(self.store.identity(&path)) {
                 let below = self.inspect(&path, depth, &mut finds)?;
-                pending.extend(
-                    below
-                        .into_iter()
-                        .rev()
-                        .filter(|_| depth < limits::SEARCH_DEPTH)
-                        .map(|name| (path.join(name), depth + 1)),
-                );
+                if depth < limits::SEARCH_DEPTH {
+                    pending.extend(below.into_iter().rev().map(|name| (path.join(name), depth + 1)));
+                }
             }
         }
         let mut nodes = Vec::new();

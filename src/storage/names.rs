@@ -11,6 +11,9 @@ pub const PARTITION_METADATA: &str = "partition.metadata";
 pub const LEADER_EPOCH_CHECKPOINT: &str = "leader-epoch-checkpoint";
 pub const LOCK: &str = ".lock";
 
+const OFFSET_DIGITS: usize = 20;
+const EPOCH_DIGITS: usize = 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LogFile {
     Segment(Offset),
@@ -21,17 +24,22 @@ impl LogFile {
     /// Reads a name exactly as Kafka gives it.
     pub fn parse(name: &str) -> Option<Self> {
         if let Some(base) = name.strip_suffix(".log") {
-            return number(base, 20).map(Self::Segment);
+            return number(base, OFFSET_DIGITS).map(Self::Segment);
         }
         let (offset, epoch) = name.strip_suffix(".checkpoint")?.split_once('-')?;
-        Some(Self::Snapshot(SnapshotId { end_offset: number(offset, 20)?, epoch: number(epoch, 10)? }))
+        Some(Self::Snapshot(SnapshotId {
+            end_offset: number(offset, OFFSET_DIGITS)?,
+            epoch: number(epoch, EPOCH_DIGITS)?,
+        }))
     }
 
     /// Also reads the names of files that are gzipped, unfinished or awaiting deletion. The flag is set for the last two.
     pub fn parse_loosely(name: &str) -> Option<(Self, bool)> {
         let name = name.strip_suffix(".gz").unwrap_or(name);
         if let Some(unfinished) = name.strip_suffix(".checkpoint.part") {
-            return Some((Self::parse(&format!("{}.checkpoint", unfinished.get(..31)?))?, true));
+            // A random number follows the id.
+            let id = unfinished.get(..OFFSET_DIGITS + 1 + EPOCH_DIGITS)?;
+            return Some((Self::parse(&format!("{id}.checkpoint"))?, true));
         }
         let kept = name.strip_suffix(".deleted");
         Some((Self::parse(kept.unwrap_or(name))?, kept.is_some()))
@@ -39,8 +47,8 @@ impl LogFile {
 
     pub fn name(self) -> String {
         match self {
-            Self::Segment(base) => format!("{base:020}.log"),
-            Self::Snapshot(id) => format!("{:020}-{:010}.checkpoint", id.end_offset, id.epoch),
+            Self::Segment(base) => format!("{base:0OFFSET_DIGITS$}.log"),
+            Self::Snapshot(id) => format!("{:0OFFSET_DIGITS$}-{:0EPOCH_DIGITS$}.checkpoint", id.end_offset, id.epoch),
         }
     }
 }

@@ -261,7 +261,8 @@ pub fn last_state(log: &Log) -> Result<Option<Mark>, StorageError> {
     match log.snapshots.last().filter(|snapshot| last.is_none_or(|last| snapshot.last_offset() > last.offset)) {
         None => Ok(last),
         Some(snapshot) => {
-            let (offset, timestamp) = (snapshot.last_offset(), snapshot.timestamp()?.unwrap_or_default());
+            let offset = snapshot.last_offset();
+            let timestamp = snapshot.timestamp()?.unwrap_or_default();
             Ok(Some(Mark { offset, base_offset: offset, epoch: snapshot.id.epoch, timestamp }))
         }
     }

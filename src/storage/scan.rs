@@ -151,7 +151,9 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     fn changing_file(&mut self, file: &SourceFile, handle: &File) -> Result<ControlFlow<()>, StorageError> {
         const WINDOW_BYTES: usize = 1 << 20;
         let failed = StorageError::reading(&file.path);
-        let (mut window, mut header, mut wanted) = (Vec::new(), Vec::new(), WINDOW_BYTES);
+        let mut window = Vec::new();
+        let mut header = Vec::new();
+        let mut wanted = WINDOW_BYTES;
         let mut last_batch: Option<(u64, Vec<u8>)> = None;
         loop {
             let start = self.place.position;

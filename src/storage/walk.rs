@@ -94,7 +94,8 @@ pub fn sniff(head: &[u8]) -> Sniffed {
         return Sniffed::Data;
     }
     let mut record = Reader::new(&head[HEADER_BYTES..]);
-    let (_length, _attributes, _time, _offset) = (record.varint(), record.u8(), record.varlong(), record.varint());
+    // The length, attributes, time and offset precede the key.
+    let _ = (record.varint(), record.u8(), record.varlong(), record.varint());
     match record.varint_bytes().ok() {
         Some(Some([0, 0, 0, kind])) if batch.is_control() => {
             if u16::from(*kind) == RecordType::SnapshotHeader.key() {
@@ -103,6 +104,7 @@ pub fn sniff(head: &[u8]) -> Sniffed {
                 Sniffed::Segment
             }
         }
+        // No key, and a value that starts like a metadata record: frame version, type, record version.
         Some(None) if record.varint().is_ok() && matches!(record.rest(), [0 | 1, _, 0..0x20, ..]) => Sniffed::Segment,
         _ => Sniffed::Data,
     }

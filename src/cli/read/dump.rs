@@ -125,13 +125,7 @@ impl Dump {
         if hidden > 0 {
             console.note(format!("{} hidden; --all shows them", words::count(hidden, "NoOp record")));
         }
-        if let Some(covered) =
-            log.start_offset().or(log.snapshots.last().map(|last| last.id.end_offset)).filter(|start| *start > 0)
-            && from.is_none()
-            && self.tail.is_none()
-            && log.is_whole
-            && !log.snapshots.is_empty()
-        {
+        if let Some(covered) = trimmed_before(&log).filter(|_| from.is_none() && self.tail.is_none()) {
             console.note(format!(
                 "the records before offset {covered} are gone; `kraftlog show records` gives the state that they left"
             ));
@@ -157,11 +151,18 @@ impl Dump {
                 Continue(())
             })?;
             if starts.len() == count && end.is_some() {
-                return Ok(starts.front().copied().max(from).filter(|_| count > 0).or(end));
+                // A batch may begin before `from`.
+                return Ok(if count == 0 { end } else { starts.front().copied().max(from) });
             }
         }
         Ok(None)
     }
+}
+
+/// The offset at which a node's records begin, if it has given up the earlier ones for a snapshot.
+fn trimmed_before(log: &Log) -> Option<Offset> {
+    let snapshot = log.snapshots.last().filter(|_| log.is_whole)?;
+    Some(log.start_offset().unwrap_or(snapshot.id.end_offset)).filter(|start| *start > 0)
 }
 
 fn is_no_op(line: &Line<'_>) -> bool {

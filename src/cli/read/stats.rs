@@ -82,25 +82,15 @@ impl Stats {
 
 fn groups(stats: &mut stats::Stats, top: usize, look: &Presentation) -> [Group; 5] {
     let partitions = stats.by_partition(top);
-    let types = stats.by_type().into_iter().map(|(known, tally)| {
-        (
-            known
-                .map_or(UNKNOWN_TYPE, if look.is_table() { RecordType::short_name } else { RecordType::name })
-                .to_owned(),
-            tally,
-        )
-    });
-    let times = stats.by_time().map(|(start, tally)| {
-        (if look.is_table() { look.clock.to_the_second(start) } else { look.clock.rfc3339(start) }, tally)
-    });
+    let type_name = if look.is_table() { RecordType::short_name } else { RecordType::name };
+    let time = |start| if look.is_table() { look.clock.to_the_second(start) } else { look.clock.rfc3339(start) };
+    let types = stats.by_type().into_iter().map(|(known, tally)| (known.map_or(UNKNOWN_TYPE, type_name).into(), tally));
+    let brokers = stats.by_broker(top).into_iter().map(|(id, tally)| (id.to_string(), tally));
+    let times = stats.by_time().map(|(start, tally)| (time(start), tally));
     [
         Group { by: "type", title: "TYPE", tallies: types.collect() },
         Group { by: "topic", title: "TOPIC", tallies: stats.by_topic(top) },
-        Group {
-            by: "broker",
-            title: "NODE",
-            tallies: stats.by_broker(top).into_iter().map(|(id, tally)| (id.to_string(), tally)).collect(),
-        },
+        Group { by: "broker", title: "NODE", tallies: brokers.collect() },
         Group { by: "partition", title: "MOST CHANGED", tallies: partitions },
         Group { by: "time", title: "PERIOD FROM", tallies: times.collect() },
     ]
@@ -118,8 +108,8 @@ fn print_tables(stats: &stats::Stats, groups: [Group; 5], look: &Presentation, c
             Column::number("SHARE"),
             Column::text("").redundant(),
         ];
-        let (mut table, largest) =
-            (Table::new(&columns, look), tallies.iter().map(|(_, tally)| tally.bytes).max().unwrap_or(1));
+        let mut table = Table::new(&columns, look);
+        let largest = tallies.iter().map(|(_, tally)| tally.bytes).max().unwrap_or(1);
         for (key, tally) in tallies {
             let share = format!("{:.1}%", 100.0 * tally.bytes as f64 / stats.total.bytes as f64);
             let bar = "#".repeat((tally.bytes * BAR_WIDTH).div_ceil(largest) as usize);
