@@ -125,8 +125,12 @@ pub struct Runs {
     /// The end of the newest snapshot.
     covered: Offset,
     /// The base offset of the last run's segment.
-    segment: Offset,
+    segment: Option<Offset>,
     is_next_header_wrong: bool,
+    /// The offset that was due where bytes have just been skipped.
+    due_at_damage: Option<Offset>,
+    /// Whether the last run is one batch right after such bytes. The damage may have reached into its offset.
+    is_last_unvouched: bool,
 }
 
 impl Runs {
@@ -136,11 +140,24 @@ impl Runs {
 
     pub fn pass_damage(&mut self, damage: &Damage) {
         self.is_next_header_wrong |= matches!(damage.kind, DamageKind::BadFraming | DamageKind::BadOffset { .. });
+        let is_jump = matches!(damage.kind, DamageKind::Gap | DamageKind::OffsetsGoBack) && damage.position > 0;
+        if std::mem::take(&mut self.is_last_unvouched) && is_jump {
+            self.all.pop();
+            self.segment = None;
+        }
+        if damage.length > 0 {
+            self.due_at_damage = Some(damage.offset);
+        }
     }
 
     #[inline]
     pub fn add(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile, is_election: bool) {
         let (position, has_wrong_header) = (place.position as usize, std::mem::take(&mut self.is_next_header_wrong));
+        let due_at_damage = self.due_at_damage.take();
+        self.is_last_unvouched = false;
+        if due_at_damage.is_some_and(|due| batch.base_offset < due) {
+            return;
+        }
         // Of two claims to an offset, the later wins if a snapshot makes the earlier needless.
         match self.all.last().map(|last| last.offsets.end).filter(|due| batch.base_offset < *due) {
             Some(due) if due <= self.covered && self.count_before_relapse.is_none() => self.all.clear(),
@@ -150,11 +167,11 @@ impl Runs {
             }
             None => {}
         }
-        let mut last = self.all.last_mut().filter(|_| self.segment == place.segment);
+        let mut last = self.all.last_mut().filter(|_| self.segment == Some(place.segment));
         if has_wrong_header || is_election || !last.as_mut().is_some_and(|last| last.extend(batch, position)) {
             let file = last.map_or_else(|| Rc::new(file.clone()), |last| last.file.clone());
             self.all.push(Run { has_wrong_header, ..Run::of(batch, position, file) });
-            self.segment = place.segment;
+            (self.segment, self.is_last_unvouched) = (Some(place.segment), due_at_damage.is_some());
         }
     }
 

@@ -223,6 +223,23 @@ fn a_poison_record_is_named_and_cut_off_with_the_snapshots_after_it() {
 }
 
 #[test]
+fn zeros_that_reach_into_the_next_batchs_offset_are_no_fork() {
+    const OFFSET_BYTES: usize = 8;
+    // At the log's start, below its last snapshot, and above it.
+    for (first, next) in [(0, 20), (100, 110), (270, 273)] {
+        let site = Site::sole_voter();
+        let whole = site.log("node-1");
+        let zeroed = position_of(&whole, first)..position_of(&whole, next) + OFFSET_BYTES;
+        edit(&site.segment("node-1", 0), |bytes| bytes[zeroed].fill(0));
+        assert_eq!(site.run(&format!("compare node-1 {HEALTHY} -o json")).exits(1).json()["divergesAt"], json!(null));
+        let alone = site.run("recover log node-1").exits(0).stdout;
+        assert_eq!(alone.contains("cut the log at offset 270"), first == 270, "{alone}");
+        mend(&site, &format!("recover log node-1 --from-copy {HEALTHY}"));
+        assert_eq!(site.log("node-1"), whole);
+    }
+}
+
+#[test]
 fn a_relative_cut_that_is_repeated_with_more_nodes_cuts_them_at_the_same_offset() {
     let site = Site::with("incident", &["node-1", "node-2", "node-3"]);
     site.run("recover log node-1 --cut-at end-5 --apply --accept-loss").exits(0);

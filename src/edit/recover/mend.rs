@@ -121,7 +121,9 @@ fn across_gap(
     let is_it = |damage: &Damage| {
         damage.kind == DamageKind::Gap && damage.offset < gap.end && damage.resumes_at >= Some(gap.end)
     };
-    let is_padded = own.survey.damage.iter().any(is_it) && gap.end - gap.start <= WIDEST_GAP;
+    // Kafka cuts at bytes that it cannot read, whatever gap follows them.
+    let is_unreadable = own.survey.damage.iter().any(|damage| damage.length > 0 && gap.contains(&damage.offset));
+    let is_padded = own.survey.damage.iter().any(is_it) && !is_unreadable && gap.end - gap.start <= WIDEST_GAP;
     let Some(epoch) = merged.survey.epoch_before(gap.start).filter(|_| is_padded) else { return Ok(None) };
     let timestamp = own.log().find(own.log().place_before(gap.end), |batch| batch.base_offset >= gap.end)?;
     let mut packer = Packer::new(gap.start, epoch, timestamp.map_or(0, |(first, _)| first.timestamp), SEGMENT_BYTES)?;
