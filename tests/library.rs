@@ -30,7 +30,9 @@ fn changes_come_in_order_within_their_range() {
         Continue(())
     };
     assert_eq!(incident().changes(284..286, visit).unwrap().offset(), 285);
-    assert_eq!(seen, [(284, "partitions", "elected", None), (285, "brokers", "fenced", Some(13))]);
+    assert_eq!(seen, [(284, "partition", "elected", None), (285, "broker", "fenced", Some(13))]);
+
+    assert_eq!(incident().changes(..9999, |_| Continue(())).unwrap().offset(), 533);
 
     let mut visits = 0;
     let stop = |_: kraftlog::Change<'_>| {
@@ -45,4 +47,15 @@ fn errors_name_the_cause_and_a_next_step() {
     let error = incident().state_at(534).unwrap_err();
     assert!(error.to_string().contains("offsets 0 to 533") && error.hint().contains("that range"));
     assert!(MetadataLog::open("no/such/place").unwrap_err().to_string().contains("does not exist"));
+}
+
+#[test]
+fn debug_output_holds_no_content_of_the_log() {
+    let log = incident();
+    assert_eq!(
+        format!("{log:?}"),
+        r#"MetadataLog { path: "fixtures/incident/node-1", node_id: Some(1), cluster_id: Some("VLckP-K4QtGPrANdyhfA9g"), .. }"#
+    );
+    let state = format!("{:?}", log.latest_state().unwrap());
+    assert!(state.starts_with("State { offset: 533, ") && state.len() < 80, "{state}");
 }

@@ -2,7 +2,9 @@
 
 mod support;
 
+use serde_json::{Value, json};
 use support::log::{Made, topic, topic_config};
+use support::schema::{published, validate};
 use support::{Output, assert_matches_schema, command, kraftlog};
 
 const KINDS: [&str; 13] = [
@@ -33,12 +35,73 @@ fn json_matches_the_published_schemas() {
     for node in [NODE, "fixtures/migration-3.9/node-1", "fixtures/single/node-1"] {
         for line in lists().filter(|line| node == NODE || !line.contains("--hex")).chain(["status".into()]) {
             let output = kraftlog(&format!("{line} {node} -o json")).exits(0).json();
+            let schema = match line.as_str() {
+                "dump" => "dump#record".into(),
+                "dump --batches" => "dump#batch".into(),
+                "dump --hex 200" => "dump#span".into(),
+                line => line.replace(' ', "#"),
+            };
+            assert_matches_schema(&schema, &output);
             assert_matches_schema(line.split(' ').next().unwrap(), &output);
         }
     }
     let (empty, unknown) = (Made::empty(), Made::of(&[&[vec![9]]]));
     assert_matches_schema("status", &kraftlog(&format!("status {empty} -o json")).exits(0).json());
     assert_matches_schema("dump", &kraftlog(&format!("dump {unknown} -o json")).exits(1).json());
+}
+
+#[test]
+fn wrong_rows_fail_the_schemas() {
+    let bare = json!([{"offset": 1, "timestamp": 1, "time": "x", "event": "deleted", "before": {}}]);
+    assert!(validate("history", &bare).is_err());
+    assert!(validate("show", &json!([{"nextProducerId": 1, "leader": "x"}])).is_err());
+    assert!(validate("show#partitions", &json!([{"nextProducerId": 1}])).is_err());
+
+    let rows = kraftlog(&format!("history partitions {NODE} -o jsonl")).exits(0).rows();
+    for event in ["created", "deleted"] {
+        let row = rows.iter().find(|row| row["event"] == event).unwrap();
+        assert_matches_schema("history#partitions", &json!([row]));
+        assert!(validate("history#topics", &json!([row])).is_err());
+        for (key, value) in
+            [("leader", json!("x")), ("topic", Value::Null), ("kind", json!("partitions")), ("new", json!(1))]
+        {
+            let mut wrong = row.clone();
+            wrong[key] = value;
+            assert!(validate("history#partitions", &json!([wrong])).is_err(), "{wrong}");
+        }
+    }
+    let mut status = kraftlog(&format!("status {NODE} -o json")).exits(0).json();
+    status["snapshots"][0]["new"] = 1.into();
+    assert!(validate("status", &status).is_err());
+}
+
+#[test]
+fn the_published_schemas_let_a_later_release_add_keys() {
+    for (file, schema) in published() {
+        assert!(!schema.to_string().contains("Properties\":false"), "{file}");
+    }
+}
+
+#[test]
+fn status_and_compare_agree_on_the_keys_of_a_copy() {
+    let empty = Made::empty();
+    for (node, last_epoch) in [(NODE.to_owned(), json!(3)), (empty.to_string(), Value::Null)] {
+        let [status, compare] = ["status", "compare"].map(|name| kraftlog(&format!("{name} {node} -o json")).json());
+        assert_matches_schema("compare", &compare);
+        let copy = compare["copies"][0].as_object().unwrap();
+        for key in ["nodeId", "nodePath", "firstOffset", "lastOffset", "lastEpoch", "quorumState", "snapshots"] {
+            assert_eq!(status.get(key), Some(&copy[key]), "{key} of {node}");
+        }
+        assert_eq!(status["lastEpoch"], last_epoch);
+    }
+    let status = kraftlog(&format!("status {NODE} -o json")).json();
+    assert_eq!(status["snapshots"], json!([{"endOffset": 132, "epoch": 1}, {"endOffset": 301, "epoch": 1}]));
+    assert_eq!(status["snapshotOffset"], 300);
+}
+
+#[test]
+fn verifying_the_encoding_takes_no_format() {
+    kraftlog(&format!("dump {NODE} --verify-encoding -o json")).exits(2).says("cannot be used with");
 }
 
 #[test]
@@ -139,4 +202,15 @@ fn status_gives_prometheus_gauges() {
             .all(|line| line.starts_with("kraftlog_") && line.rsplit(' ').next().unwrap().parse::<f64>().is_ok())
     );
     assert!(samples.iter().any(|line| line.contains("node_id=\"1\"") && line.ends_with(" 533")), "{gauges}");
+}
+
+#[test]
+fn every_gauge_of_status_and_check_is_documented() {
+    let page = std::fs::read_to_string(format!("{}/docs/reading.md", support::ROOT)).unwrap();
+    for command in ["status", "check"] {
+        let gauges = kraftlog(&format!("{command} {NODE} -o prometheus")).prints("# TYPE").stdout;
+        for name in gauges.lines().filter_map(|line| line.strip_prefix("# TYPE kraftlog_")?.strip_suffix(" gauge")) {
+            assert!(page.contains(&format!("`{name}`")), "{name}");
+        }
+    }
 }

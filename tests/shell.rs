@@ -35,12 +35,11 @@ fn a_script_stops_at_its_first_failure() {
 
 /// The rows of `show` with these keys removed are the leaves: the others tell of the image around an entity.
 const CONTEXT: &[&str] =
-    &["state", "sinceOffset", "sinceTimestamp", "sinceTime", "leaders", "replicas", "voter", "minIsr"];
+    &["state", "sinceOffset", "sinceTimestamp", "sinceTime", "leaderCount", "replicaCount", "voter", "minIsr"];
 
 fn shown(kind: &str, source: &str, point: &str) -> Vec<Value> {
     let mut rows = kraftlog(&format!("show {kind} {source} --at {point} -o jsonl")).exits(0).rows();
-    let is_context = |key: &str| CONTEXT.contains(&key) && (kind, key) != ("partitions", "replicas");
-    rows.iter_mut().for_each(|row| row.as_object_mut().unwrap().retain(|key, _| !is_context(key)));
+    rows.iter_mut().for_each(|row| row.as_object_mut().unwrap().retain(|key, _| !CONTEXT.contains(&key.as_str())));
     rows
 }
 

@@ -16,7 +16,7 @@ use crate::state::{Focus, Replay};
 use crate::storage::{self, Node, OpenOptions, Point};
 
 /// One node's copy of the metadata log, as its files were when it was opened.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct MetadataLog {
     node: Node,
 }
@@ -54,6 +54,8 @@ impl MetadataLog {
     ///
     /// A transaction's changes come when it commits. Where the range reaches back to a snapshot whose log is gone,
     /// the snapshot's entities come first, with the event `baseline`.
+    ///
+    /// The range may end past the log, where [`state_at`](Self::state_at) fails; [`State::offset`] tells how far it got.
     pub fn changes(
         &self,
         offsets: impl RangeBounds<i64>,
@@ -78,8 +80,19 @@ impl MetadataLog {
     }
 }
 
+// Not derived, since a node holds the bytes of its archive.
+impl fmt::Debug for MetadataLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MetadataLog")
+            .field("path", &self.node.path)
+            .field("node_id", &self.node_id())
+            .field("cluster_id", &self.cluster_id())
+            .finish_non_exhaustive()
+    }
+}
+
 /// The cluster at one offset. Damage does not stop a replay, so look at [`problems`](Self::problems).
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct State(Replay);
 
 impl State {
@@ -90,6 +103,9 @@ impl State {
     }
 
     /// The damage and the unusable records met on the way, in words. While there are any, the state may be wrong.
+    ///
+    /// Only the first 100 of each kind are kept: damage, records that cannot be decoded, and those that cannot be
+    /// applied.
     pub fn problems(&self) -> impl Iterator<Item = String> {
         self.0.problems.first.iter().map(ToString::to_string)
     }
@@ -113,6 +129,18 @@ impl State {
     /// A config that is set on the topic itself.
     pub fn topic_config(&self, topic: &str, key: &str) -> Option<&str> {
         self.0.image().config(TOPIC_CONFIG, topic, key)
+    }
+}
+
+// Not derived, since an image holds passwords and SCRAM keys.
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("State")
+            .field("offset", &self.offset())
+            .field("brokers", &self.0.image().brokers.len())
+            .field("topics", &self.0.image().topics.len())
+            .field("problems", &self.0.problems.count())
+            .finish_non_exhaustive()
     }
 }
 

@@ -95,9 +95,9 @@ impl<'a> Change<'a> {
         self.0.at.timestamp
     }
 
-    /// The KIND of `kraftlog history`, such as `brokers` or `configs`.
+    /// What changed, as the `kind` of `kraftlog diff` names it, such as `broker` or `config`.
     pub fn kind(&self) -> &'static str {
-        self.0.change.kind().name()
+        self.0.change.kind().singular()
     }
 
     /// The `event` of `kraftlog history`, such as `created`, `fenced` or `elected`.

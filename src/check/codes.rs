@@ -64,7 +64,7 @@ const CHOOSE_HISTORY: &str = "start neither node until you have chosen a history
     show each, and `kraftlog recover quorum` rebuilds from one";
 
 codes! {
-    "Bytes" {
+    "bytes" {
         TornTail "torn-tail" Error {
             means: "A segment ends inside a batch, as after a crash or a full disk. On a running node, a batch that \
                 is still being written is not reported.",
@@ -167,7 +167,7 @@ codes! {
             next: "copy them first if you want the history in them; `kraftlog dump DIR --include-deleted` reads them",
         }
     }
-    "Snapshots" {
+    "snapshots" {
         SnapshotDamaged "snapshot-damaged" Error {
             means: "A snapshot has a bad checksum, ends inside a batch, or holds a record that cannot be loaded.",
             kafka: "It refuses to start on a bad checksum or zeros in the newest snapshot, and falls back neither to \
@@ -214,7 +214,7 @@ codes! {
             next: "copy the file from a node that was formatted alike",
         }
     }
-    "Replay" {
+    "replay" {
         UnknownRecord "unknown-record" Error {
             means: "A record has a type or version that Kafka 3.0 to 4.4 do not have.",
             kafka: "A controller exits on an unknown type, unless the newest snapshot covers the record. It reads an \
@@ -268,7 +268,7 @@ codes! {
             next: "run `kraftlog check` again after the node's next snapshot; snapshot-differs then names what leaked",
         }
     }
-    "Identity" {
+    "identity" {
         Unformatted "unformatted" Error {
             means: "A log directory has no `meta.properties`, or a configured one does not exist.",
             kafka: "It refuses to start.",
@@ -345,7 +345,7 @@ codes! {
             next: "check that every disk is mounted; a partition with no other replica in sync would come back empty",
         }
     }
-    "Quorum and configuration" {
+    "quorum-and-configuration" {
         MisreadProperty "misread-property" Warning {
             means: "Kafka reads a properties file otherwise than it looks: a byte order mark hides the first key, \
                 UTF-8 is read as Latin-1, a repeated key overrides an earlier one, or an id keeps a trailing space. \
@@ -398,7 +398,7 @@ codes! {
             next: "raise the fetch timeout; by default it is twice the election timeout",
         }
     }
-    "Cluster health" {
+    "cluster-health" {
         OfflinePartitions "offline-partitions" Warning {
             means: "Partitions have no leader. That is so for all of them after a whole cluster was stopped.",
             next: "`kraftlog why TOPIC-N DIR` says how one lost its leader, and which broker must return",
@@ -446,7 +446,7 @@ codes! {
             next: "move every broker to KRaft, then restart the controllers without zookeeper.metadata.migration.enable",
         }
     }
-    "Upgrades" {
+    "upgrades" {
         NoKnownRelease "no-known-release" Warning {
             means: "No release that kraftlog knows supports all of the directory's feature levels as stable ones.",
             next: "use the release that wrote it, and a newer kraftlog",
@@ -469,7 +469,7 @@ codes! {
             next: "restart the node on the new release, or unregister it if it is gone",
         }
     }
-    "Copies" {
+    "copies" {
         CopyBehind "copy-behind" Note {
             means: "A copy agrees with the best one, but ends earlier.",
             kafka: "It fetches the rest from the leader.",

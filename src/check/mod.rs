@@ -52,6 +52,7 @@ pub struct CheckOptions {
 /// What was checked of one node, and what its findings add up to.
 #[derive(Debug, Clone)]
 pub struct Verdict {
+    pub cluster_id: Option<String>,
     pub id: Option<NodeId>,
     pub path: PathBuf,
     pub is_running: bool,
@@ -139,6 +140,7 @@ impl Checkup {
         let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
 
         self.nodes.push(Verdict {
+            cluster_id: node.cluster_id().map(str::to_owned),
             id: node.id(),
             path: node.path.clone(),
             is_running: node.log.is_running,

@@ -9,7 +9,7 @@ pub fn of_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load) -> Row<'a>
     entity.fields().and(match entity {
         Entity::Broker(broker) => row! { "state": broker.state().name() }
             .and(since(broker.since))
-            .and(row! { "leaders": load.leaders(broker.id()), "replicas": load.replicas(broker.id()) }),
+            .and(row! { "leaderCount": load.leaders(broker.id()), "replicaCount": load.replicas(broker.id()) }),
         Entity::Controller(controller) => {
             let voters = image.quorum.voter_ids();
             since(controller.since).and(
@@ -37,7 +37,7 @@ pub fn of_step<'a>(step: &Step<'a>) -> Row<'a> {
     let (entity, kind) = (step.change.latest(), step.change.kind());
     let mut after = of_entity(&entity, step.image, step.load);
     let before = match (step.change, step.grown_from) {
-        (_, Some(count)) => row! { "partitions": count },
+        (_, Some(count)) => row! { "partitionCount": count },
         (Change::Added(_), _) => Row::default(),
         (Change::Updated { before, .. }, _) => before.fields().unlike(&after),
         (Change::Removed(_), _) => {

@@ -177,7 +177,7 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
             (ending.or(Some("running")), None, span().and(row! { "from": &replicas.from[..], "to": &replicas.to[..] }))
         }
         What::Topic { partitions_before, partitions, .. } => {
-            let details = row! { "partitionsBefore": *partitions_before, "partitions": *partitions };
+            let details = row! { "partitionCountBefore": *partitions_before, "partitionCount": *partitions };
             (Some(event.effect.words().1.trim()), None, details)
         }
         What::Note(note) if matches!(event.effect, Effect::Controller | Effect::Voters) => {

@@ -9,6 +9,7 @@ mod listing;
 pub mod machine;
 pub mod prometheus;
 pub mod records;
+pub mod shared;
 pub mod status;
 mod table;
 pub mod text;

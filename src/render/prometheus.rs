@@ -4,9 +4,18 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::text::escape;
+use crate::wire::NodeId;
 use crate::words;
 
 pub type Labels = Vec<(&'static str, String)>;
+
+/// What different commands' gauges of one node are joined on. Prometheus takes an empty label for a missing one.
+pub fn node_labels(cluster_id: Option<&str>, node_id: Option<NodeId>) -> Labels {
+    vec![
+        ("cluster_id", cluster_id.unwrap_or_default().to_owned()),
+        ("node_id", node_id.map(|id| id.to_string()).unwrap_or_default()),
+    ]
+}
 
 /// Writes `kraftlog_<name>` with one line for each sample.
 pub fn write_gauge<V: Display>(

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::entities::troubles;
-use super::prometheus::write_gauge;
+use super::prometheus::{node_labels, write_gauge};
 use super::text::{ids, write_labelled};
-use super::{Cell, Presentation, Tone};
+use super::{Cell, Presentation, Tone, shared};
 use crate::history::Summary;
 use crate::record::codes::MIGRATION_STATE;
 use crate::record::version::METADATA_VERSION;
@@ -207,7 +207,7 @@ fn trouble(summary: &Summary) -> Vec<Cell> {
     lines
 }
 
-/// Flat, so that it is also one row of CSV.
+/// Also the one row of CSV.
 pub fn document(summary: &Summary) -> Row<'_> {
     let node = &summary.node;
     let image = summary.image();
@@ -216,14 +216,14 @@ pub fn document(summary: &Summary) -> Row<'_> {
     let (leadership, version) = (image.quorum.leadership.as_ref(), image.metadata_version());
     let size = |kind| image.entities(kind).count();
     row! {
-        "path": &*node.path,
+        "nodePath": &*node.path,
         "nodeId": node.id(),
         "clusterId": node.cluster_id(),
         "directoryId": node.directory_id(),
         "running": node.log.is_running,
         "segments": node.log.segments.len(),
         "logBytes": node.log.size(),
-        "snapshots": node.log.snapshots.len(),
+        "snapshots": Value::list(node.log.snapshots.iter().map(|it| shared::snapshot(it.is_named.then_some(it.id)))),
         "firstOffset": summary.first.map(|first| first.offset),
         "firstTimestamp": summary.first.map(|first| first.timestamp),
         "firstTime": summary.first.map(|first| Value::Time(first.timestamp)),
@@ -232,7 +232,7 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "lastTimestamp": last.map(|last| last.timestamp),
         "lastTime": last.map(|last| Value::Time(last.timestamp)),
         "earliestStateOffset": summary.last_offset().map(|_| summary.earliest_state),
-        "committedOffset": summary.committed_through(),
+        "snapshotOffset": summary.committed_through(),
         "metadataVersion": version.map(|version| version.0),
         "metadataVersionName": version.and_then(|version| version.name()),
         "bootstrapMetadataVersion": summary.bootstrap_version.map(|version| version.0),
@@ -242,9 +242,7 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "voters": summary.voters(),
         "leaderId": leadership.map(|leadership| leadership.leader),
         "leaderEpoch": leadership.map(|leadership| leadership.since.epoch),
-        "quorumState": summary.quorum_state.as_ref().map(|state| {
-            row! { "leaderEpoch": state.epoch, "leaderId": state.leader.unwrap_or(-1), "votedId": state.voted_for.unwrap_or(-1) }
-        }),
+        "quorumState": summary.quorum_state.as_ref().map(shared::quorum_state),
         "activeBrokers": summary.brokers(BrokerState::Active),
         "shuttingDownBrokers": summary.brokers(BrokerState::ShuttingDown),
         "fencedBrokers": summary.brokers(BrokerState::Fenced),
@@ -272,10 +270,7 @@ pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     let image = summary.image();
     let last = summary.replay.last;
     let counts = summary.partitions;
-    let labels = vec![
-        ("cluster_id", node.cluster_id().unwrap_or_default().to_owned()),
-        ("node_id", node.id().map(|id| id.to_string()).unwrap_or_default()),
-    ];
+    let labels = node_labels(node.cluster_id(), node.id());
     let number = |value: usize| Some(value as f64);
     let gauges = [
         ("running", "Whether a process holds the directory's lock.", number(node.log.is_running.into())),

@@ -24,7 +24,7 @@ impl<'a> Entity<'a> {
             },
             Self::Quorum(quorum) => quorum_fields(quorum),
             Self::Topic(topic) => {
-                row! { "topic": &*topic.name, "topicId": topic.id, "partitions": topic.partition_count() }
+                row! { "topic": &*topic.name, "topicId": topic.id, "partitionCount": topic.partition_count() }
             }
             Self::Partition(partition) => partition_fields(partition),
             Self::Config(config) => row! {

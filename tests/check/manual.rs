@@ -21,8 +21,10 @@ fn page(codes: &[Value]) -> Result<String, std::fmt::Error> {
     for group in codes.chunk_by(|a, b| a["group"] == b["group"]) {
         let text = |code: &Value, key: &str| code[key].as_str().map(str::to_owned).unwrap_or_default();
         let links: Vec<String> = group.iter().map(|code| format!("[{0}](#{0})", text(code, "code"))).collect();
-        writeln!(index, "| {} | {} |", text(&group[0], "group"), links.join(", "))?;
-        writeln!(body, "\n## {}", text(&group[0], "group"))?;
+        let slug = text(&group[0], "group");
+        let heading = slug[..1].to_uppercase() + &slug[1..].replace('-', " ");
+        writeln!(index, "| {heading} | {} |", links.join(", "))?;
+        writeln!(body, "\n## {heading}")?;
         for code in group {
             let [name, severity, meaning] = ["code", "severity", "meaning"].map(|key| text(code, key));
             writeln!(body, "\n### {name}\n\n**{}{}.** {meaning}\n", severity[..1].to_uppercase(), &severity[1..])?;

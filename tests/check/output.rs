@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::rig::*;
-use crate::support::kraftlog;
 use crate::support::log::topic_config;
+use crate::support::{copy, fixture, kraftlog};
 
 #[test]
 fn warnings_fail_only_with_strict() {
@@ -21,7 +21,22 @@ fn the_verdict_is_the_gravest_prediction() {
     rig.write("node-1/__cluster_metadata-0/quorum-state", "");
     rig.run("check").exits(1).prints("Kafka refuses to start");
     let gauges = rig.run("check -o prometheus").exits(1).prints("kraftlog_check_findings{severity=\"error\"} 2\n");
-    gauges.prints("{code=\"torn-tail\",severity=\"error\",node=\"1\"} 1\n").prints("node-1\"} 1\n");
+    let is_set =
+        |start: &str| gauges.stdout.lines().any(|line| line.starts_with(start) && line.ends_with("node-1\"} 1"));
+    assert!(is_set(r#"kraftlog_check_code_findings{code="torn-tail",severity="error",cluster_id=""#));
+    assert!(is_set("kraftlog_check_start_refused{cluster_id="));
+}
+
+#[test]
+fn gauges_join_those_of_status_and_keep_copies_of_one_node_apart() {
+    let (node, twin) = ("fixtures/incident/node-1", tempfile::tempdir().unwrap());
+    let twin = twin.path().join("twin");
+    copy(&fixture("incident/node-1"), &twin);
+    let labels = r#"{cluster_id="VLckP-K4QtGPrANdyhfA9g",node_id="1""#;
+    kraftlog(&format!("status {node} -o prometheus")).prints(&format!("kraftlog_errors{labels}}} 0\n"));
+    kraftlog(&format!("check {node} {} -o prometheus", twin.display()))
+        .prints(&format!("kraftlog_check_start_refused{labels},path=\"{node}\"}} 0\n"))
+        .prints(&format!("kraftlog_check_start_refused{labels},path=\"{}\"}} 0\n", twin.display()));
 }
 
 #[test]

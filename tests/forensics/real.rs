@@ -105,7 +105,7 @@ fn reassignments_topics_and_the_quorum_are_followed() {
         ["orders-0 completed 126 127 116 [11,12,13] [12,13,14]", "solo-0 cancelled 296 301 2041 [14] [14,13]"]
     );
     assert_eq!(
-        timeline("topic", "offset type topic topicId .partitionsBefore .partitions")[5..],
+        timeline("topic", "offset type topic topicId .partitionCountBefore .partitionCount")[5..],
         [
             "118 deleted scratch caPNAU_ySsqP4x79W-iidg 2 0",
             "119 recreated scratch 8N8PuZsxRAOyY6EDjw8YQA 0 1",

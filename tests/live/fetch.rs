@@ -104,7 +104,7 @@ fn a_copy_has_the_whole_log_and_the_newest_snapshot() {
     let summary = copy.fetch(leader_of(raft.clone()), "-o json").exits(0).json();
     assert_matches_schema("fetch", &summary);
     let figures = json!([summary["clusterId"], summary["firstOffset"], summary["lastOffset"], summary["snapshots"]]);
-    assert_eq!(figures, json!([CLUSTER, 0, raft.end() - 1, [NEWER]]));
+    assert_eq!(figures, json!([CLUSTER, 0, raft.end() - 1, [{"endOffset": 88, "epoch": 3}]]));
     assert_eq!(copy.log(), raft.bytes(0..i64::MAX));
     copy.is_sound_and_like(DYNAMIC, "20");
     copy.is_sound_and_like(DYNAMIC, "end");
@@ -171,7 +171,7 @@ fn a_restarted_leader_gives_its_whole_log_though_not_its_earliest_snapshot() {
             .fetch(Mock::start(|node| (node.raft, node.is_old) = (raft.clone(), is_old)), "-o json")
             .exits(0)
             .json();
-        assert_eq!(summary["snapshots"], json!(["00000000000000000277-0000000001.checkpoint"]));
+        assert_eq!(summary["snapshots"], json!([{"endOffset": 277, "epoch": 1}]));
         assert_eq!(copy.log(), raft.bytes(160..i64::MAX));
         copy.is_sound_and_like(TRIMMED, "end");
     }

@@ -61,6 +61,7 @@ fn machine_formats_carry_the_same_figures() {
     assert_matches_schema("metadata-quorum-replication", &rows);
     assert_eq!([&status["highWatermark"], &status["maxFollowerLag"], &status["maxFollowerLagTimeMs"]], [98, 10, 1500]);
     assert_eq!(status["currentVoters"][0], rows[1]);
+    assert_eq!(rows[1]["endpoints"], json!([{"name": "CONTROLLER", "host": "c2.invalid", "port": 9093}]));
     assert_eq!(rows[1]["lastFetchTime"], "1970-01-01T00:00:03.500Z");
     assert_eq!(json!([rows[2]["status"], rows[2]["lag"], rows[2]["lagTimeMs"]]), json!(["Observer", 93, null]));
     assert_eq!(quorum(&mock, "describe --replication -o csv").stdout.lines().count(), 4);

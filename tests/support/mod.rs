@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 pub mod log;
+pub mod schema;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,9 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+#[allow(unused_imports)]
+pub use self::schema::assert_matches_schema;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_kraftlog");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -128,15 +132,4 @@ pub fn edit(path: &Path, change: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = std::fs::read(path).unwrap();
     change(&mut bytes);
     std::fs::write(path, bytes).unwrap();
-}
-
-/// Holds a JSON output against its published schema, `docs/schemas/NAME.schema.json`.
-#[track_caller]
-pub fn assert_matches_schema(name: &str, output: &Value) {
-    let path = format!("{ROOT}/docs/schemas/{name}.schema.json");
-    let mut schemas = boon::Schemas::new();
-    let schema = boon::Compiler::new().compile(&path, &mut schemas).unwrap_or_else(|error| panic!("{error:#}"));
-    if let Err(error) = schemas.validate(output, schema) {
-        panic!("{error:#}");
-    }
 }

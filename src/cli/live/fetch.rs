@@ -13,7 +13,7 @@ use crate::cli::{Console, Failure, Outcome};
 use crate::live::fetch::{Event, Fetcher, Summary};
 use crate::live::{Client, Role};
 use crate::render::text::escape;
-use crate::render::{Format, Presentation, write_document};
+use crate::render::{Format, Presentation, shared, write_document};
 use crate::row::{Row, Value, row};
 use crate::words;
 
@@ -91,14 +91,14 @@ fn sentence(summary: &Summary, path: &Path) -> String {
 
 fn document<'a>(summary: &'a Summary, path: &'a Path) -> Row<'a> {
     row! {
-        "path": path,
+        "nodePath": path,
         "clusterId": &summary.cluster_id,
         "leaderId": summary.leader,
         "leaderEpoch": summary.leader_epoch,
         "highWatermark": summary.high_watermark,
-        "firstOffset": summary.log.start_offset(),
-        "lastOffset": summary.end_offset - 1,
-        "snapshots": Value::list(summary.log.snapshots.iter().map(|snapshot| snapshot.file.name())),
+        "firstOffset": summary.log.start_offset().filter(|start| *start < summary.end_offset),
+        "lastOffset": (summary.end_offset > 0).then(|| summary.end_offset - 1),
+        "snapshots": Value::list(summary.log.snapshots.iter().map(|snapshot| shared::snapshot(Some(snapshot.id)))),
         "fetchedBytes": summary.fetched_bytes,
     }
 }

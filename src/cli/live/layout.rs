@@ -92,7 +92,9 @@ pub fn replica_row(quorum: &Quorum, replica: &Replica) -> Row<'static> {
         "lastFetchTime": replica.last_fetch.map(Value::Time),
         "lastCaughtUpTimestamp": replica.last_caught_up,
         "lastCaughtUpTime": replica.last_caught_up.map(Value::Time),
-        "endpoints": Value::list(quorum.endpoints(replica).iter().map(ToString::to_string)),
+        "endpoints": Value::list(quorum.endpoints(replica).iter().map(|at| {
+            row! { "name": at.listener.clone(), "host": at.address.host.clone(), "port": at.address.port }
+        })),
     }
 }
 

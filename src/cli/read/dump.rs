@@ -72,7 +72,7 @@ pub struct Dump {
     hex: Option<Offset>,
 
     /// List nothing, but check that each record encodes back to its own bytes
-    #[arg(long, conflicts_with_all = ["limit", "tail", "follow", "batches", "hex"])]
+    #[arg(long, conflicts_with_all = ["limit", "tail", "follow", "batches", "hex", "output"])]
     verify_encoding: bool,
 
     #[command(flatten)]

@@ -78,7 +78,7 @@ pub fn list_steps(
         }
         let row = || match scope.kind {
             Some(_) => rows::of_step(step),
-            None => row! { "kind": step.change.kind().name() }.and(rows::of_step(step)),
+            None => row! { "kind": step.change.kind().singular() }.and(rows::of_step(step)),
         };
         written = listing.push(console, row, || changes::line(step, scope.kind.is_none(), look));
         if written.is_ok() { Continue(()) } else { Break(()) }

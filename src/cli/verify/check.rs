@@ -1,6 +1,6 @@
 //! `kraftlog check`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use clap::Args;
@@ -12,7 +12,7 @@ use crate::cli::args::{HealthFormat, ViewArgs};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::format::releases::{NEWEST, RELEASES, Release};
-use crate::render::prometheus::{Labels, write_gauge};
+use crate::render::prometheus::{Labels, node_labels, write_gauge};
 use crate::render::text::cells;
 use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, write_document};
 use crate::row::{Row, Value, row};
@@ -167,14 +167,24 @@ fn write_gauges(out: &mut dyn Write, checkup: &Checkup) -> io::Result<()> {
     let mut by_code: BTreeMap<Labels, usize> = BTreeMap::new();
     for finding in &checkup.findings {
         let mut labels = vec![("code", finding.code.name().into()), ("severity", finding.severity.name().into())];
-        labels.extend(finding.node.map(|id| ("node", id.to_string())));
+        let node = checkup.nodes.iter().find(|node| finding.node_path.as_ref() == Some(&node.path));
+        labels.extend(node.map_or_else(|| cluster_labels(checkup), labels_of));
         *by_code.entry(labels).or_default() += 1;
     }
     write_gauge(out, "check_code_findings", "Findings by code, and by node where they concern one.", by_code)?;
-    let nodes = checkup.nodes.iter().map(|node| {
-        let labels =
-            node.id.map(|id| ("node", id.to_string())).into_iter().chain([("path", node.path.display().to_string())]);
-        (labels.collect(), u8::from(node.at_start == Some(AtStart::Refuses)))
-    });
+    let nodes = checkup.nodes.iter().map(|node| (labels_of(node), u8::from(node.at_start == Some(AtStart::Refuses))));
     write_gauge(out, "check_start_refused", "1 if Kafka would refuse to start on the node.", nodes)
+}
+
+/// The path keeps the series of two copies of one node apart.
+fn labels_of(node: &Verdict) -> Labels {
+    let mut labels = node_labels(node.cluster_id.as_deref(), node.id);
+    labels.push(("path", node.path.display().to_string()));
+    labels
+}
+
+/// The cluster's id, if the nodes name just one.
+fn cluster_labels(checkup: &Checkup) -> Labels {
+    let ids: BTreeSet<_> = checkup.nodes.iter().filter_map(|node| node.cluster_id.as_ref()).collect();
+    ids.first().filter(|_| ids.len() == 1).map(|id| ("cluster_id", id.to_string())).into_iter().collect()
 }

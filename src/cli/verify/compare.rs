@@ -12,7 +12,7 @@ use crate::cli::args::OutputArgs;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::{cells, write_labelled};
-use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, write_document};
+use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, shared, write_document};
 use crate::row::{Row, Value, row};
 use crate::storage::StorageError;
 use crate::words;
@@ -103,20 +103,18 @@ fn document(comparison: &Comparison) -> Row<'_> {
 }
 
 fn copy_row<'a>(comparison: &Comparison, copy: &'a LogCopy) -> Row<'a> {
-    let election = copy.quorum_state.as_ref();
+    let last_offset = (copy.end_offset > 0).then(|| copy.end_offset - 1);
     row! {
         "nodeId": copy.id,
         "nodePath": &*copy.path,
         "voter": copy.is_voter,
-        "best": copy.node == comparison.best().node,
-        "startOffset": copy.start_offset,
-        "lastOffset": (copy.end_offset > 0).then_some(copy.end_offset - 1),
-        "lastEpoch": copy.last_epoch,
+        "isBest": copy.node == comparison.best().node,
+        "firstOffset": copy.start_offset.filter(|start| *start < copy.end_offset),
+        "lastOffset": last_offset,
+        "lastEpoch": last_offset.map(|_| copy.last_epoch),
         "highestEpoch": copy.highest_epoch,
-        "quorumEpoch": election.map(|election| election.epoch),
-        "leaderId": election.map(|election| election.leader.unwrap_or(-1)),
-        "votedId": election.map(|election| election.voted_for.unwrap_or(-1)),
-        "snapshots": Value::list(copy.snapshots.iter().map(|id| row! { "endOffset": id.end_offset, "epoch": id.epoch })),
+        "quorumState": copy.quorum_state.as_ref().map(shared::quorum_state),
+        "snapshots": Value::list(copy.snapshots.iter().map(|id| shared::snapshot(Some(*id)))),
         "damaged": copy.is_damaged,
         "divergesAt": copy.parts_at,
     }

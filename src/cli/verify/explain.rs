@@ -7,7 +7,7 @@ use crate::advice::nearest;
 use crate::check::Code;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::write_labelled;
-use crate::render::{Cell, Listing, Presentation, Tone, write_document};
+use crate::render::{Cell, Listing, Presentation, Tone};
 use crate::row::{Row, row};
 
 pub const ALL: &str = "all";
@@ -20,8 +20,6 @@ pub fn run(name: &str, look: &Presentation, console: &mut Console) -> Outcome {
             write!(console, "{}", if index > 0 { "\n" } else { "" })?;
             describe(console, code, look)?;
         }
-    } else if let [code] = codes[..] {
-        write_document(console, row(code), look)?;
     } else {
         let mut listing = Listing::new(&[], look);
         codes.into_iter().try_for_each(|code| listing.push(console, || row(code), Vec::new))?;

@@ -124,7 +124,7 @@ fn document<'a>(plan: &'a Plan, files: &'a [FileChanges], is_applied: bool, back
     let nodes = files.iter().map(|changes| {
         row! {
             "nodeId": changes.node_id,
-            "directory": changes.directory.as_path(),
+            "nodePath": changes.directory.as_path(),
             "added": Value::list(&changes.added),
             "replaced": Value::list(&changes.replaced),
             "removed": Value::list(&changes.removed),
