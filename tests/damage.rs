@@ -48,6 +48,15 @@ fn reading_resumes_after_a_hole_of_any_bytes() {
 }
 
 #[test]
+fn a_hole_that_ends_inside_an_offset_does_not_move_that_batch() {
+    const OFFSET_BYTES: usize = 8;
+    for (first, filler) in [(0, 0), (1, 0), (1, 2), (1, 0xff)] {
+        let dump = dump_after(|bytes, size| bytes[first * size + 20..2 * size + OFFSET_BYTES].fill(filler));
+        assert_eq!(dump.says("its records are intact").column("offset")[first..], [2, 3, 4]);
+    }
+}
+
+#[test]
 fn damage_outside_the_checksum_loses_nothing() {
     const OFFSET: usize = 3;
     const LENGTH: usize = 10;

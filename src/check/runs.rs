@@ -125,12 +125,10 @@ pub struct Runs {
     /// The end of the newest snapshot.
     covered: Offset,
     /// The base offset of the last run's segment.
-    segment: Option<Offset>,
+    segment: Offset,
     is_next_header_wrong: bool,
     /// The offset that was due where bytes have just been skipped.
     due_at_damage: Option<Offset>,
-    /// Whether the last run is one batch right after such bytes. The damage may have reached into its offset.
-    is_last_unvouched: bool,
 }
 
 impl Runs {
@@ -140,11 +138,6 @@ impl Runs {
 
     pub fn pass_damage(&mut self, damage: &Damage) {
         self.is_next_header_wrong |= matches!(damage.kind, DamageKind::BadFraming | DamageKind::BadOffset { .. });
-        let is_jump = matches!(damage.kind, DamageKind::Gap | DamageKind::OffsetsGoBack) && damage.position > 0;
-        if std::mem::take(&mut self.is_last_unvouched) && is_jump {
-            self.all.pop();
-            self.segment = None;
-        }
         if damage.length > 0 {
             self.due_at_damage = Some(damage.offset);
         }
@@ -153,9 +146,8 @@ impl Runs {
     #[inline]
     pub fn add(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile, is_election: bool) {
         let (position, has_wrong_header) = (place.position as usize, std::mem::take(&mut self.is_next_header_wrong));
-        let due_at_damage = self.due_at_damage.take();
-        self.is_last_unvouched = false;
-        if due_at_damage.is_some_and(|due| batch.base_offset < due) {
+        // The damage has reached into its offset, and no later batch tells the true one.
+        if self.due_at_damage.take().is_some_and(|due| batch.base_offset < due) {
             return;
         }
         // Of two claims to an offset, the later wins if a snapshot makes the earlier needless.
@@ -167,11 +159,11 @@ impl Runs {
             }
             None => {}
         }
-        let mut last = self.all.last_mut().filter(|_| self.segment == Some(place.segment));
+        let mut last = self.all.last_mut().filter(|_| self.segment == place.segment);
         if has_wrong_header || is_election || !last.as_mut().is_some_and(|last| last.extend(batch, position)) {
             let file = last.map_or_else(|| Rc::new(file.clone()), |last| last.file.clone());
             self.all.push(Run { has_wrong_header, ..Run::of(batch, position, file) });
-            (self.segment, self.is_last_unvouched) = (Some(place.segment), due_at_damage.is_some());
+            self.segment = place.segment;
         }
     }
 

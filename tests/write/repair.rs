@@ -223,14 +223,15 @@ fn a_poison_record_is_named_and_cut_off_with_the_snapshots_after_it() {
 }
 
 #[test]
-fn zeros_that_reach_into_the_next_batchs_offset_are_no_fork() {
+fn damage_that_reaches_into_the_next_batchs_offset_is_no_fork() {
     const OFFSET_BYTES: usize = 8;
     // At the log's start, below its last snapshot, and above it.
-    for (first, next) in [(0, 20), (100, 110), (270, 273)] {
+    let places = [(0, 20), (100, 110), (270, 273)];
+    for ((first, next), filler) in places.into_iter().flat_map(|place| [(place, 0), (place, 0x55), (place, 0xff)]) {
         let site = Site::sole_voter();
         let whole = site.log("node-1");
-        let zeroed = position_of(&whole, first)..position_of(&whole, next) + OFFSET_BYTES;
-        edit(&site.segment("node-1", 0), |bytes| bytes[zeroed].fill(0));
+        let damaged = position_of(&whole, first)..position_of(&whole, next) + OFFSET_BYTES;
+        edit(&site.segment("node-1", 0), |bytes| bytes[damaged].fill(filler));
         assert_eq!(site.run(&format!("compare node-1 {HEALTHY} -o json")).exits(1).json()["divergesAt"], json!(null));
         let alone = site.run("recover log node-1").exits(0).stdout;
         assert_eq!(alone.contains("cut the log at offset 270"), first == 270, "{alone}");
