@@ -124,47 +124,83 @@ impl Table {
         parts.map_or((None, &cell.text), |(date, time)| (Some(date), time))
     }
 
+    /// A cell that is wider than its column widens it from here on.
     fn write_line(&mut self, out: &mut dyn Write, cells: &[Cell]) -> io::Result<()> {
-        let (mut layout, has_colour) = (self.layout.take().unwrap_or_default(), self.look.has_colour);
-        let mut line = String::with_capacity(160);
-        let mut start = 0;
-        let mut padding = 0;
-        let last = layout.len().saturating_sub(1);
+        let mut layout = self.layout.take().unwrap_or_default();
+        let mut line = Line::new(self.look.has_colour);
+        let (mut start, last) = (0, layout.len().saturating_sub(1));
         for (at, (index, room)) in layout.iter_mut().enumerate() {
-            let (cell, is_right_aligned) = (&cells[*index], self.columns[*index].is_right_aligned);
+            let cell = &cells[*index];
             let (date, text) = self.shown(*index, cell);
-            if let Some(date) = date.filter(|date| *date != self.date) {
-                let mut heading = String::new();
-                Tone::Faint.paint(&format!("-- {date} ({}) --", self.look.clock.zone_name()), has_colour, &mut heading);
-                writeln!(out, "{heading}")?;
-                self.date = date.to_owned();
+            if let Some(date) = date {
+                self.announce_date(out, date)?;
             }
             let taken = width(text);
             *room = taken.max(*room);
             let spare = *room - taken;
-            let (before, after) = if is_right_aligned { (spare, 0) } else { (0, spare) };
-            padding += before;
-            let (lines, indent) = match self.look.width.filter(|total| at == last && start + taken > *total) {
-                Some(total) => wrapped(text, start, total),
-                None => (Vec::new(), 0),
-            };
-            for (number, part) in lines.iter().chain(lines.is_empty().then_some(&text)).enumerate() {
-                if number > 0 {
-                    line.push('\n');
-                    padding = indent;
-                }
-                // Padding is written only before more text, so that no line ends in spaces.
-                if !part.is_empty() {
-                    line.extend(std::iter::repeat_n(' ', std::mem::take(&mut padding)));
-                    cell.tone.paint(part, has_colour, &mut line);
-                }
+            let (before, after) = if self.columns[*index].is_right_aligned { (spare, 0) } else { (0, spare) };
+            line.pad(before);
+            match self.look.width.filter(|total| at == last && start + taken > *total) {
+                Some(total) => line.push_wrapped(text, cell.tone, start, total),
+                None => line.push(text, cell.tone),
             }
-            padding += after + GAP;
+            line.pad(after + GAP);
             start += *room + GAP;
         }
         self.layout = Some(layout);
-        line.push('\n');
-        out.write_all(line.as_bytes())
+        line.text.push('\n');
+        out.write_all(line.text.as_bytes())
+    }
+
+    /// Writes a heading if `date` is not that of the line before.
+    fn announce_date(&mut self, out: &mut dyn Write, date: &str) -> io::Result<()> {
+        if date == self.date {
+            return Ok(());
+        }
+        self.date = date.to_owned();
+        let mut heading = String::new();
+        Tone::Faint.paint(
+            &format!("-- {date} ({}) --", self.look.clock.zone_name()),
+            self.look.has_colour,
+            &mut heading,
+        );
+        writeln!(out, "{heading}")
+    }
+}
+
+/// A line being put together. Padding is written only before more text, so that no line ends in spaces.
+struct Line {
+    text: String,
+    padding: usize,
+    has_colour: bool,
+}
+
+impl Line {
+    fn new(has_colour: bool) -> Self {
+        const USUAL_BYTES: usize = 160;
+        Self { text: String::with_capacity(USUAL_BYTES), padding: 0, has_colour }
+    }
+
+    fn pad(&mut self, spaces: usize) {
+        self.padding += spaces;
+    }
+
+    fn push(&mut self, text: &str, tone: Tone) {
+        if !text.is_empty() {
+            self.text.extend(std::iter::repeat_n(' ', std::mem::take(&mut self.padding)));
+            tone.paint(text, self.has_colour, &mut self.text);
+        }
+    }
+
+    fn push_wrapped(&mut self, text: &str, tone: Tone, start: usize, total: usize) {
+        let (parts, indent) = wrapped(text, start, total);
+        for (number, part) in parts.into_iter().enumerate() {
+            if number > 0 {
+                self.text.push('\n');
+                self.padding = indent;
+            }
+            self.push(part, tone);
+        }
     }
 }
 
