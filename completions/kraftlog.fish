@@ -423,7 +423,7 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand storage; and __fish_se
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand storage; and __fish_seen_subcommand_from help" -f -a "random-uuid" -d 'Print a random id for a cluster or a directory'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand storage; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand man" -l into -d 'Write every page into this folder, which must not hold them yet' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand man" -l into -d 'Write every page into this folder; files that are there already stay as they are' -r -f -a "(__fish_complete_directories)"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand man" -s h -l help -d 'Print help'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand link" -l into -d 'The folder for the links; files that are there already stay as they are' -r -f -a "(__fish_complete_directories)"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand link" -s h -l help -d 'Print help'

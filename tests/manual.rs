@@ -69,6 +69,20 @@ fn links_run_the_tools_that_they_are_named_after() {
     assert_eq!(fs::read_to_string(real).unwrap(), "Kafka's own");
 }
 
+#[test]
+fn writing_the_man_pages_again_names_only_those_that_differ() {
+    let folder = TempDir::new().unwrap();
+    let man = || kraftlog(&format!("man --into {}", folder.path().display()));
+    man().exits(0);
+    assert_eq!(man().exits(0).stdout, "");
+    let older = ["kraftlog-show.1", "kraftlog.1"].map(|name| folder.path().join(name));
+    older.iter().for_each(|page| fs::write(page, "older").unwrap());
+    man().exits(2).says("and repeat: kraftlog-show.1 kraftlog.1\n");
+    assert_eq!(fs::read_to_string(&older[0]).unwrap(), "older");
+    older.iter().for_each(|page| fs::remove_file(page).unwrap());
+    assert_eq!(man().exits(0).stdout.lines().count(), 2);
+}
+
 fn pages() -> Vec<PathBuf> {
     let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension().is_some_and(|kind| kind == "md"))

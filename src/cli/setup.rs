@@ -7,12 +7,15 @@ use clap::{CommandFactory, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Console, DROP_INS, Failure, Outcome};
+use crate::storage::config;
+use crate::words;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Print a completion script for your shell
     #[command(after_help = "\
 Examples:
+  mkdir -p ~/.local/share/bash-completion/completions ~/.config/fish/completions
   kraftlog completions bash > ~/.local/share/bash-completion/completions/kraftlog
   kraftlog completions fish > ~/.config/fish/completions/kraftlog.fish")]
     Completions {
@@ -30,7 +33,7 @@ Examples:
         #[arg(conflicts_with = "into")]
         command: Vec<String>,
 
-        /// Write every page into this folder, which must not hold them yet
+        /// Write every page into this folder; files that are there already stay as they are
         #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
         into: Option<PathBuf>,
     },
@@ -65,7 +68,9 @@ impl Command {
                 Ok(console.write_all(&page)?)
             }
             Self::Man { into: Some(folder), .. } => {
-                create_all(&folder, man_pages()?, console, |path, page| std::fs::write(path, page))
+                let mut pages = man_pages()?;
+                pages.retain(|(name, page)| !config::read_file(&folder.join(name)).is_ok_and(|found| found == *page));
+                create_all(&folder, pages, console, |path, page| std::fs::write(path, page))
             }
             Self::Link { into } => {
                 let binary = std::env::current_exe().map_err(|error| {
@@ -103,10 +108,16 @@ fn create_all<T>(
     console: &mut Console,
     create: impl Fn(&Path, T) -> std::io::Result<()>,
 ) -> Outcome {
-    if let Some(taken) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+    let taken: Vec<&String> =
+        files.iter().map(|(name, _)| name).filter(|name| folder.join(name).symlink_metadata().is_ok()).collect();
+    if let Some(first) = taken.first() {
         return Err(Failure::new(
-            format!("{} exists, so nothing was created", taken.display()),
-            "move it away, or choose another folder",
+            format!("{} exists and differs, so nothing was created", folder.join(first).display()),
+            format!(
+                "choose another folder, or remove these from {} and repeat: {}",
+                folder.display(),
+                words::join(&taken, " ")
+            ),
         ));
     }
     for (name, content) in files {
