@@ -108,6 +108,15 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
+/// `64 MiB`, `8 GiB`: a limit in bytes, as the manual states it.
+pub fn limit(bytes: u64) -> String {
+    let units = [(1 << 30, "GiB"), (1 << 20, "MiB")];
+    match units.into_iter().find(|(unit, _)| bytes.is_multiple_of(*unit)) {
+        Some((unit, name)) => format!("{} {name}", bytes / unit),
+        None => size(bytes),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

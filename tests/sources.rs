@@ -96,6 +96,32 @@ fn an_archives_paths_and_links_reach_nothing_outside_it() {
 }
 
 #[test]
+fn a_link_that_stands_for_metadata_in_an_archive_is_named() {
+    let (node, folder) = (Scratch::of("incident/node-1"), TempDir::new().unwrap());
+    let name = "00000000000000000206.log";
+    fs::remove_file(node.log_file(name)).unwrap();
+    let zip = folder.path().join("a.zip");
+    let mut archive = zip::ZipWriter::new(File::create(&zip).unwrap());
+    add_to_zip(&mut archive, &node.path, "node");
+    let options = zip::write::SimpleFileOptions::default();
+    archive.add_symlink(format!("node/__cluster_metadata-0/{name}"), "/elsewhere", options).unwrap();
+    archive.finish().unwrap();
+
+    for link in [name, "notes.txt"] {
+        std::os::unix::fs::symlink(fixture(SEGMENT), node.log_file(link)).unwrap();
+    }
+    let mut archive = tar::Builder::new(Vec::new());
+    archive.follow_symlinks(false);
+    archive.append_dir_all("node", &node.path).unwrap();
+    for source in [saved(&folder, "a.tar", archive.into_inner().unwrap()), zip.display().to_string()] {
+        for command in ["status", "dump", "check", "compare", &format!("recover log {node} --from-copy")] {
+            let output = kraftlog(&format!("{command} {source}")).says(&format!("{name} is a link"));
+            assert!(!output.says("tar --dereference").stderr.contains("notes.txt"));
+        }
+    }
+}
+
+#[test]
 fn a_lone_file_is_read_under_any_name() {
     let (folder, segment, snapshot) =
         (TempDir::new().unwrap(), fs::read(fixture(SEGMENT)).unwrap(), fs::read(fixture(SNAPSHOT)).unwrap());
@@ -216,4 +242,10 @@ fn a_renamed_checkpoint_has_no_offset() {
     let into = folder.path().join("saved");
     run(&format!("snapshot --into {}", into.display())).exits(2).says("is named by its offset");
     assert!(!into.exists());
+
+    let node = Scratch::of("incident/node-1");
+    let quorum = format!("recover quorum --config {NODE}.properties --into {} {node}", into.display());
+    for command in [quorum, format!("recover log {node} --from-copy")] {
+        run(&command).exits(2).says("rename it to its original name");
+    }
 }

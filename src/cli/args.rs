@@ -52,9 +52,21 @@ pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Outcome<Vec<Node
     Ok(storage::find_nodes(sources, options)?)
 }
 
+/// Every node counts, since a copy that seems to end early is not chosen as the most advanced.
+pub fn warn_of_skipped_links(nodes: &[Node], console: &mut Console) {
+    let links: Vec<PathBuf> = nodes.iter().flat_map(Node::skipped_links).collect();
+    for link in &links {
+        console.warn(format!("{} is a link, which is not followed in an archive, so it is left out", link.display()));
+    }
+    if !links.is_empty() {
+        console.hint(storage::REPACK_WITHOUT_LINKS);
+    }
+}
+
 /// The node that `--node` names, or else the most advanced. The console then shows how far its log has been read.
 pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
     console.stop_watching();
+    warn_of_skipped_links(&nodes, console);
     let progress = Progress::of_nodes("comparing", &nodes);
     let (node, copies) = storage::choose_node(nodes, wanted)?;
     drop(progress);

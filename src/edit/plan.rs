@@ -204,7 +204,7 @@ impl Patch {
             false => Ok(SourceFile::in_memory(folder.path.join(name), file.contents()?.to_vec())),
         });
         let files = files.collect::<Result<_>>()?;
-        Ok(Log::in_folder(&Folder { path: folder.path.clone(), files, folders: Vec::new() }, false, false)?)
+        Ok(Log::in_folder(&Folder { path: folder.path.clone(), files, ..Folder::default() }, false, false)?)
     }
 
     pub fn files(&self, target: &Target) -> FileChanges {

@@ -8,7 +8,7 @@ use super::error::{Result, refuse};
 use super::files::{self, Ownership};
 use super::lock::{self, Lock};
 use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, Form, Node, OpenOptions, StorageError, find_nodes};
+use crate::storage::{Folder, Form, Node, OpenOptions, REPACK_WITHOUT_LINKS, StorageError, find_nodes};
 
 /// Name, inode, size and time of writing: enough to see that someone else has been at a file.
 type Stamp = (String, u64, u64, i64, i64);
@@ -96,6 +96,24 @@ pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
     }
     nodes.retain(|node| node.require_log().is_ok());
     require_one_cluster(&nodes)?;
+    Ok(nodes)
+}
+
+/// The [`copies`] to recover from. One that would count for less than it holds is refused.
+pub(super) fn usable_copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
+    let nodes = copies(sources)?;
+    if let Some(snapshot) = nodes.iter().find_map(|node| node.log.unplaced_snapshot()) {
+        return refuse(
+            format!("the name of {} gives no log offset, so it cannot serve as a copy", snapshot.file.path.display()),
+            "rename it to its original name, such as 00000000000000000301-0000000001.checkpoint, or leave it out",
+        );
+    }
+    if let Some(link) = nodes.iter().flat_map(Node::skipped_links).next() {
+        return refuse(
+            format!("{} is a link, which is not followed in an archive, so that copy is incomplete", link.display()),
+            format!("{REPACK_WITHOUT_LINKS}; or unpack it, and give the folder"),
+        );
+    }
     Ok(nodes)
 }
 

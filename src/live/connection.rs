@@ -137,7 +137,7 @@ impl Connection {
             // The start of a TLS alert or handshake.
             [0x15 | 0x16, 3, ..] if self.requests_sent == 1 && self.settings.tls.is_none() => Err(Trouble::WantsTls),
             _ if size > api.reply_limit_bytes => {
-                let (size, limit) = (words::size(size as u64), words::size(api.reply_limit_bytes as u64));
+                let (size, limit) = (words::size(size as u64), words::limit(api.reply_limit_bytes as u64));
                 Err(Trouble::BadReply(format!("it claims {size}, and the limit for {} is {limit}", api.name)))
             }
             _ => self.stream.receive(size),

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use super::folder::Store;
 use super::names::{self, LogFile};
-use super::{Folder, SourceFile, StorageError, limits, walk};
+use super::{Folder, SourceFile, StorageError, limits, memory, walk};
 use crate::words;
 
 pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
@@ -19,7 +19,7 @@ pub(super) fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, Storag
     let reader = || File::open(path).map(BufReader::new).map_err(StorageError::reading(path));
     let gunzipped = || reader().map(flate2::bufread::MultiGzDecoder::new);
     let root: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-    let mut unpacker = Unpacker { root, folders: BTreeMap::new(), entries: 0, room: limits::UNPACKED_BYTES };
+    let mut unpacker = Unpacker::new(root, limits::ARCHIVE_ENTRIES, limits::UNPACKED_BYTES);
 
     let head = file.head(TAR_BLOCK_BYTES)?;
     let outcome = if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
@@ -31,10 +31,7 @@ pub(super) fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, Storag
     } else {
         return Ok(None);
     };
-    outcome.map_err(|error| match error.kind() {
-        io::ErrorKind::FileTooLarge => StorageError::PastLimit { path: path.clone(), limit: error.to_string() },
-        _ => StorageError::BadArchive { path: path.clone(), reason: error.to_string() },
-    })?;
+    outcome.map_err(|error| StorageError::unpacking(path, error))?;
     unpacker.folder(&unpacker.root.clone());
     unpacker.folders.values_mut().for_each(Folder::sort);
     Ok(Some((Store::Archive(unpacker.folders), unpacker.root)))
@@ -49,19 +46,27 @@ fn is_tar(mut reader: impl Read) -> bool {
 struct Unpacker {
     root: PathBuf,
     folders: BTreeMap<PathBuf, Folder>,
-    entries: usize,
-    room: u64,
+    limit_entries: usize,
+    limit_bytes: u64,
+    unpacked_bytes: u64,
 }
 
 impl Unpacker {
+    fn new(root: PathBuf, limit_entries: usize, limit_bytes: u64) -> Self {
+        Self { root, folders: BTreeMap::new(), limit_entries, limit_bytes, unpacked_bytes: 0 }
+    }
+
     fn tar(&mut self, reader: impl Read) -> io::Result<()> {
-        for entry in tar::Archive::new(reader).entries()? {
+        for (index, entry) in tar::Archive::new(reader).entries()?.enumerate() {
+            self.allow_entries(index + 1)?;
             let mut entry = entry?;
             let (path, kind) = (self.place(&entry.path()?)?, entry.header().entry_type());
             if kind.is_dir() {
                 self.folder(&path);
             } else if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
                 self.file(path, entry.size(), &mut entry)?;
+            } else if kind.is_symlink() {
+                self.skip_link(&path);
             } else if let Some(target) = entry.link_name()?.filter(|_| kind.is_hard_link()) {
                 self.hard_link(path, &target)?;
             }
@@ -69,26 +74,36 @@ impl Unpacker {
         Ok(())
     }
 
-    fn zip(&mut self, reader: BufReader<File>) -> io::Result<()> {
+    fn zip(&mut self, reader: impl Read + Seek) -> io::Result<()> {
         let mut archive = zip::ZipArchive::new(reader)?;
+        self.allow_entries(archive.len())?;
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;
             let path = self.place(Path::new(&String::from_utf8_lossy(entry.name_raw()).replace('\\', "/")))?;
             if entry.is_dir() {
                 self.folder(&path);
-            } else if entry.is_file() {
+            } else if entry.is_symlink() {
+                self.skip_link(&path);
+            } else {
                 self.file(path, entry.size(), &mut entry)?;
             }
         }
         Ok(())
     }
 
-    /// Only plain names count, so no entry can lie outside the archive. Symbolic links are never followed.
-    fn place(&mut self, entry: &Path) -> io::Result<PathBuf> {
+    fn allow_entries(&self, count: usize) -> io::Result<()> {
+        if count > self.limit_entries {
+            return Err(limits::exceeded(format!("it has more than {} entries", words::thousands(self.limit_entries))));
+        }
+        Ok(())
+    }
+
+    /// Only plain names count, so no entry can lie outside the archive.
+    fn place(&self, entry: &Path) -> io::Result<PathBuf> {
         const MAX_DEPTH: usize = 256;
-        self.entries += 1;
-        if self.entries > limits::ARCHIVE_ENTRIES {
-            return Err(past_limit(format!("it has more than {} entries", words::thousands(limits::ARCHIVE_ENTRIES))));
+        if entry.as_os_str().len() > limits::ENTRY_NAME_BYTES {
+            let limit = words::thousands(limits::ENTRY_NAME_BYTES);
+            return Err(limits::exceeded(format!("an entry's name has more than {limit} bytes")));
         }
         let parts = entry.components().filter(|part| matches!(part, Component::Normal(_)));
         Ok(self.root.join(parts.take(MAX_DEPTH).collect::<PathBuf>()))
@@ -109,13 +124,17 @@ impl Unpacker {
             self.add(SourceFile::skipped(path, size));
             return Ok(());
         }
-        if size <= self.room {
-            reader.take(self.room).read_to_end(&mut bytes)?;
+        let room = self.limit_bytes - self.unpacked_bytes;
+        if size <= room {
+            memory::append_all(&mut bytes, reader.take(room))?;
         }
-        let too_much =
-            || past_limit(format!("its metadata files unpack to more than {}", words::size(limits::UNPACKED_BYTES)));
+        // A zip can hold more than it declares.
         let size = size.max(bytes.len() as u64);
-        self.room = self.room.checked_sub(size).ok_or_else(too_much)?;
+        if size > room {
+            let limit = words::limit(self.limit_bytes);
+            return Err(limits::exceeded(format!("its metadata files unpack to more than {limit}")));
+        }
+        self.unpacked_bytes += size;
         if path.to_string_lossy().ends_with("index") {
             drop_index_padding(&mut bytes);
         }
@@ -132,8 +151,18 @@ impl Unpacker {
         {
             file.path = path;
             self.add(file);
+        } else {
+            self.skip_link(&path);
         }
         Ok(())
+    }
+
+    /// A link could lead out of the archive, so it is never followed. One that stands for metadata is remembered.
+    fn skip_link(&mut self, path: &Path) {
+        let name = path.file_name().and_then(|name| name.to_str()).filter(|name| names::is_metadata(name));
+        if let Some((parent, name)) = path.parent().filter(|parent| parent.starts_with(&self.root)).zip(name) {
+            self.folder(parent).skipped_links.push(name.to_owned());
+        }
     }
 
     fn add(&mut self, file: SourceFile) {
@@ -141,10 +170,6 @@ impl Unpacker {
             self.folder(parent).files.push(file.clone());
         }
     }
-}
-
-fn past_limit(limit: String) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, limit)
 }
 
 /// A support bundle can hold gigabytes of topic data and server logs, which stay packed.
@@ -165,4 +190,35 @@ fn drop_index_padding(bytes: &mut Vec<u8>) {
     let used = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
     bytes.truncate(used.next_multiple_of(BOTH_ENTRY_SIZES) + BOTH_ENTRY_SIZES);
     bytes.shrink_to_fit();
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use super::*;
+
+    /// What a tar and a zip of three files of 1 MiB each are refused for.
+    fn refusals(limit_entries: usize, limit_bytes: u64) -> [Option<String>; 2] {
+        let (mut tar, mut zip) = (tar::Builder::new(Vec::new()), zip::ZipWriter::new(Cursor::new(Vec::new())));
+        let bytes = vec![0; 1 << 20];
+        for name in (0..3).map(|index| format!("{}/{index}", names::METADATA_PARTITION)) {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            tar.append_data(&mut header, &name, &bytes[..]).unwrap();
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(&bytes).unwrap();
+        }
+        let unpacker = || Unpacker::new("bundle".into(), limit_entries, limit_bytes);
+        [unpacker().tar(&tar.into_inner().unwrap()[..]), unpacker().zip(zip.finish().unwrap())]
+            .map(|outcome| outcome.err().map(|error| error.to_string()))
+    }
+
+    #[test]
+    fn an_archive_is_read_up_to_its_limits_and_no_further() {
+        let both = |refusal: &str| [Some(refusal.to_owned()), Some(refusal.to_owned())];
+        assert_eq!(refusals(3, 3 << 20), [None, None]);
+        assert_eq!(refusals(2, 3 << 20), both("it has more than 2 entries"));
+        assert_eq!(refusals(3, 2 << 20), both("its metadata files unpack to more than 2 MiB"));
+    }
 }

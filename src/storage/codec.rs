@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use super::limits::DECOMPRESSED_BYTES;
+use super::memory;
 use crate::wire::Reader;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub enum CodecError {
     Unknown(u8),
     #[error("the records unpack to more than the limit of {} MiB", DECOMPRESSED_BYTES >> 20)]
     TooLarge,
+    #[error("there is not enough memory to unpack the records, which may be sound; allow more and try again")]
+    NoMemory,
     #[error("the {} data is corrupt: {reason}", codec.name())]
     Corrupt { codec: Codec, reason: String },
 }
@@ -52,7 +55,7 @@ impl Codec {
     pub fn decompress(self, mut packed: &[u8]) -> Result<Vec<u8>, CodecError> {
         let mut out = Vec::new();
         match self {
-            Self::None => out.extend_from_slice(packed),
+            Self::None => memory::append(&mut out, packed).map_err(|_| CodecError::NoMemory)?,
             Self::Gzip => self.drain(flate2::bufread::MultiGzDecoder::new(packed), &mut out)?,
             Self::Lz4 => self.drain(lz4_flex::frame::FrameDecoder::new(packed), &mut out)?,
             Self::Zstd => {
@@ -70,7 +73,10 @@ impl Codec {
 
     fn drain(self, decoder: impl Read, out: &mut Vec<u8>) -> Result<(), CodecError> {
         let room = (DECOMPRESSED_BYTES + 1 - out.len()) as u64;
-        decoder.take(room).read_to_end(out).map_err(|error: io::Error| self.corrupt(error))?;
+        memory::append_all(out, decoder.take(room)).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => CodecError::NoMemory,
+            _ => self.corrupt(error),
+        })?;
         if out.len() > DECOMPRESSED_BYTES { Err(CodecError::TooLarge) } else { Ok(()) }
     }
 
@@ -102,6 +108,7 @@ impl Codec {
         if size / MAX_RATIO > block.len() {
             return Err(self.corrupt("a block claims more bytes than it can hold"));
         }
+        out.try_reserve(size).map_err(|_| CodecError::NoMemory)?;
         out.resize(start + size, 0);
         snap::raw::Decoder::new().decompress(block, &mut out[start..]).map(drop).map_err(|error| self.corrupt(error))
     }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::limits::SEARCH_DEPTH;
 use crate::advice::Advice;
 
 #[derive(Debug, thiserror::Error)]
@@ -11,10 +12,16 @@ pub enum StorageError {
     Io { path: PathBuf, source: io::Error },
     #[error("{} is not a readable archive: {reason}", path.display())]
     BadArchive { path: PathBuf, reason: String },
+    #[error("there is not enough memory to unpack {}", path.display())]
+    NoMemoryToUnpack { path: PathBuf },
     #[error("{} is past a limit: {limit}", path.display())]
     PastLimit { path: PathBuf, limit: String },
     #[error("{} holds no KRaft metadata log", path.display())]
     NothingFound { path: PathBuf },
+    #[error("{} holds no KRaft metadata log within the search's limit of {SEARCH_DEPTH} folders down", path.display())]
+    TooDeep { path: PathBuf, unsearched: PathBuf },
+    #[error("{} holds no KRaft metadata log; {link} is a link, and an archive's links are not followed", path.display())]
+    OnlyLink { path: PathBuf, link: String },
     #[error("{} is {what}, not a metadata segment or checkpoint", path.display())]
     WrongFile { path: PathBuf, what: &'static str },
     #[error("{} belongs to an ordinary topic, not to the metadata log", path.display())]
@@ -41,6 +48,16 @@ impl StorageError {
         move |source| Self::Io { path: path.to_owned(), source }
     }
 
+    /// Tells an archive or gzipped file that is too large from one that is broken.
+    pub(super) fn unpacking(path: &Path, error: io::Error) -> Self {
+        let path = path.to_owned();
+        match error.kind() {
+            io::ErrorKind::OutOfMemory => Self::NoMemoryToUnpack { path },
+            io::ErrorKind::FileTooLarge => Self::PastLimit { path, limit: error.to_string() },
+            _ => Self::BadArchive { path, reason: error.to_string() },
+        }
+    }
+
     pub fn malformed(path: &Path, reason: impl ToString) -> Self {
         Self::Malformed { path: path.to_owned(), reason: reason.to_string() }
     }
@@ -50,11 +67,14 @@ fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "it does not exist".into(),
         io::ErrorKind::PermissionDenied => "permission denied".into(),
+        io::ErrorKind::OutOfMemory => "there is not enough memory".into(),
         _ => error.to_string(),
     }
 }
 
 const WHERE_THE_LOG_IS: &str = "give the directory that holds __cluster_metadata-0 (metadata.log.dir, or else the first of log.dirs), or the node's server.properties";
+
+pub const REPACK_WITHOUT_LINKS: &str = "pack the node again with `tar --dereference`, or with zip and no --symlinks";
 
 impl Advice for StorageError {
     fn hint(&self) -> String {
@@ -64,9 +84,17 @@ impl Advice for StorageError {
                     "run as the user that Kafka runs as, or on a copy that you can read".into()
                 }
                 io::ErrorKind::NotFound => format!("check the path; {WHERE_THE_LOG_IS}"),
+                io::ErrorKind::OutOfMemory => "allow more memory, or read a copy made with `cp -a` a minute after its \
+                    last write; a file at rest is mapped, not loaded"
+                    .into(),
                 _ => "check the disk, or copy the directory elsewhere and read the copy".into(),
             },
             Self::BadArchive { .. } => "fetch it again, or unpack what you can and give the folder".into(),
+            Self::NoMemoryToUnpack { .. } => "unpack it onto disk and give the result, or allow more memory".into(),
+            Self::TooDeep { unsearched, .. } => {
+                format!("give a folder nearer to the node, unpacked; {} was not searched", unsearched.display())
+            }
+            Self::OnlyLink { .. } => REPACK_WITHOUT_LINKS.into(),
             Self::PastLimit { .. } => "give the node's own directory, unpacked".into(),
             Self::NothingFound { .. } | Self::WrongFile { .. } | Self::DataDisk { .. } => WHERE_THE_LOG_IS.into(),
             Self::DataPartition { .. } => {

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::mapping::{Mmap, map};
-use super::{StorageError, limits};
+use super::{StorageError, limits, memory};
 use crate::words;
 
 /// A file that was written this recently may belong to a node whose lock we cannot see.
@@ -95,24 +95,9 @@ impl SourceFile {
     }
 
     pub(super) fn gunzipped(self) -> Result<Self, StorageError> {
-        let mut bytes = Vec::new();
-        let unpacked = flate2::bufread::MultiGzDecoder::new(&*self.contents()?)
-            .take(limits::UNPACKED_BYTES + 1)
-            .read_to_end(&mut bytes);
-        match unpacked {
-            Err(error) if bytes.is_empty() => {
-                Err(StorageError::BadArchive { path: self.path, reason: error.to_string() })
-            }
-            _ if bytes.len() as u64 > limits::UNPACKED_BYTES => {
-                Err(self.past_limit("it unpacks to", limits::UNPACKED_BYTES))
-            }
-            Err(_) => {
-                // What a cut file held is still evidence. The stray byte makes it end torn, even if cut between batches.
-                bytes.push(0);
-                Ok(Self::in_memory(self.path, bytes))
-            }
-            Ok(_) => Ok(Self::in_memory(self.path, bytes)),
-        }
+        let unpacked = gunzip(&self.contents()?, limits::UNPACKED_BYTES);
+        let bytes = unpacked.map_err(|error| StorageError::unpacking(&self.path, error))?;
+        Ok(Self::in_memory(self.path, bytes))
     }
 
     /// The whole file: mapped if it is at rest, read if it may change.
@@ -140,7 +125,8 @@ impl SourceFile {
     /// A properties file or another small side file.
     pub fn read_small(&self) -> Result<Vec<u8>, StorageError> {
         if self.size > limits::TEXT_FILE_BYTES {
-            return Err(self.past_limit("it has", limits::TEXT_FILE_BYTES));
+            let limit = format!("it has more than {}", words::limit(limits::TEXT_FILE_BYTES));
+            return Err(StorageError::PastLimit { path: self.path.clone(), limit });
         }
         self.head(limits::TEXT_FILE_BYTES as usize)
     }
@@ -157,7 +143,11 @@ impl SourceFile {
         match &self.origin {
             Origin::AtRest { .. } => read_range(&self.handle()?, start, count, &mut bytes).map_err(failed)?,
             Origin::Changing(file) => read_range(file, start, count, &mut bytes).map_err(failed)?,
-            Origin::Unpacked(_) | Origin::Skipped => bytes.extend(self.contents()?.iter().skip(position).take(count)),
+            Origin::Unpacked(_) | Origin::Skipped => {
+                let contents = self.contents()?;
+                let rest = contents.get(position..).unwrap_or_default();
+                memory::append(&mut bytes, &rest[..count.min(rest.len())]).map_err(failed)?;
+            }
         }
         Ok(bytes)
     }
@@ -178,9 +168,18 @@ impl SourceFile {
     fn handle(&self) -> Result<File, StorageError> {
         File::open(&self.path).map_err(StorageError::reading(&self.path))
     }
+}
 
-    fn past_limit(&self, verb: &str, limit: u64) -> StorageError {
-        StorageError::PastLimit { path: self.path.clone(), limit: format!("{verb} more than {}", words::size(limit)) }
+fn gunzip(packed: &[u8], limit_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match memory::append_all(&mut bytes, flate2::bufread::MultiGzDecoder::new(packed).take(limit_bytes + 1)) {
+        Err(error) if bytes.is_empty() || error.kind() == io::ErrorKind::OutOfMemory => Err(error),
+        _ if bytes.len() as u64 > limit_bytes => {
+            Err(limits::exceeded(format!("it unpacks to more than {}", words::limit(limit_bytes))))
+        }
+        // What a cut file held is still evidence. The stray byte makes it end torn, even if cut between batches.
+        Err(_) => memory::append(&mut bytes, &[0]).map(|()| bytes),
+        Ok(()) => Ok(bytes),
     }
 }
 
@@ -207,4 +206,23 @@ pub(super) fn read_range(file: &File, position: u64, count: usize, buffer: &mut 
     }
     buffer.truncate(filled);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gzipped_file_unpacks_up_to_the_limit_and_no_further() {
+        const LIMIT: u64 = 1 << 20;
+        let zeros = |count| {
+            let mut packed = Vec::new();
+            flate2::read::GzEncoder::new(io::repeat(0).take(count), Default::default())
+                .read_to_end(&mut packed)
+                .unwrap();
+            packed
+        };
+        assert_eq!(gunzip(&zeros(LIMIT), LIMIT).unwrap().len() as u64, LIMIT);
+        assert_eq!(gunzip(&zeros(LIMIT + 1), LIMIT).unwrap_err().to_string(), "it unpacks to more than 1 MiB");
+    }
 }

@@ -60,6 +60,9 @@ impl Finder {
                 let below = self.inspect(&path, depth, &mut finds)?;
                 if depth < limits::SEARCH_DEPTH {
                     pending.extend(below.into_iter().rev().map(|name| (path.join(name), depth + 1)));
+                } else if let Some(name) = below.first() {
+                    let unsearched = path.join(name);
+                    finds.obstacle.get_or_insert(StorageError::TooDeep { path: root.to_owned(), unsearched });
                 }
             }
         }
@@ -115,6 +118,9 @@ impl Finder {
         if kinds.iter().any(|kind| kind.is_metadata()) || folder.file(names::QUORUM_STATE).is_some() {
             finds.nodes.push(self.partition(folder)?);
             return Ok(Vec::new());
+        }
+        if let Some(link) = folder.skipped_links.first().cloned() {
+            finds.obstacle.get_or_insert(StorageError::OnlyLink { path: path.to_owned(), link });
         }
         if !kinds.is_empty() {
             finds.obstacle.get_or_insert(StorageError::DataPartition { path: path.to_owned() });

@@ -12,6 +12,8 @@ pub struct Folder {
     pub files: Vec<SourceFile>,
     /// The names of the folders in it, sorted.
     pub folders: Vec<String>,
+    /// In an archive, the names of links that stand where metadata should, sorted.
+    pub skipped_links: Vec<String>,
 }
 
 impl Folder {
@@ -39,6 +41,7 @@ impl Folder {
     pub(super) fn sort(&mut self) {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
         self.folders.sort();
+        self.skipped_links.sort();
     }
 
     pub fn name(&self) -> &str {

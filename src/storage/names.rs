@@ -57,6 +57,19 @@ fn number<T: std::str::FromStr>(digits: &str, width: usize) -> Option<T> {
     (digits.len() == width && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.parse().ok())?
 }
 
+/// Whether a node's metadata would be incomplete without the file or folder of this name.
+pub fn is_metadata(name: &str) -> bool {
+    let fixed = [
+        METADATA_PARTITION,
+        META_PROPERTIES,
+        BOOTSTRAP_CHECKPOINT,
+        QUORUM_STATE,
+        PARTITION_METADATA,
+        LEADER_EPOCH_CHECKPOINT,
+    ];
+    fixed.contains(&name) || LogFile::parse_loosely(name).is_some()
+}
+
 /// Splits `orders-3` into topic and partition.
 pub fn split_partition(name: &str) -> Option<(&str, i32)> {
     let (topic, index) = name.rsplit_once('-')?;

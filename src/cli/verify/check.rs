@@ -72,7 +72,7 @@ impl CheckArgs {
             return explain::run(code, &look, console);
         }
         let options = CheckOptions { upgrade_to: self.upgrade_to };
-        let checkup = self.sources.read("checking", |nodes| Ok(Checkup::of(nodes, &options)?))?;
+        let checkup = self.sources.read("checking", console, |nodes| Ok(Checkup::of(nodes, &options)?))?;
         if checkup.count(Severity::Error) > 0 || self.strict && checkup.count(Severity::Warning) > 0 {
             console.raise_status(FOUND_ERRORS);
         }

@@ -43,7 +43,7 @@ pub struct CompareArgs {
 impl CompareArgs {
     pub fn run(self, console: &mut Console) -> Outcome {
         let mut left_out = Vec::new();
-        let comparison = self.sources.read("comparing", |nodes| {
+        let comparison = self.sources.read("comparing", console, |nodes| {
             left_out.extend(nodes.iter().filter(|node| !has_offsets(node)).map(|node| node.path.display().to_string()));
             if !nodes.is_empty() && left_out.len() == nodes.len() {
                 return Err(Failure::new(

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 
-use super::args::{SOURCE_VARIABLE, find_nodes};
+use super::args::{SOURCE_VARIABLE, find_nodes, warn_of_skipped_links};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::check::pair_configs;
@@ -39,8 +39,14 @@ struct Sources {
 
 impl Sources {
     /// Finds the nodes and does `work` on them, with a progress bar if that takes long.
-    fn read<T>(&self, activity: &'static str, work: impl FnOnce(&[Node]) -> Outcome<T>) -> Outcome<T> {
+    fn read<T>(
+        &self,
+        activity: &'static str,
+        console: &mut Console,
+        work: impl FnOnce(&[Node]) -> Outcome<T>,
+    ) -> Outcome<T> {
         let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default())?);
+        warn_of_skipped_links(&nodes, console);
         let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }

@@ -74,7 +74,7 @@ impl<R: BufRead> Lines<R> {
         line.clear();
         let unreadable = |error| EditError::refused(format!("cannot read the input: {error}"), "check --input");
         if self.reader.by_ref().take(LINE_BYTES).read_until(b'\n', line).map_err(unreadable)? as u64 == LINE_BYTES {
-            let (number, limit) = (self.number + self.ahead.len() + 1, words::size(LINE_BYTES));
+            let (number, limit) = (self.number + self.ahead.len() + 1, words::limit(LINE_BYTES));
             return refuse(format!("line {number} of the input is longer than {limit}"), "give one record a line");
         }
         Ok(())

@@ -41,7 +41,7 @@ impl Cut {
 }
 
 pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir: Option<&Path>) -> Result<Plan> {
-    let lenders = if from.is_empty() { Vec::new() } else { target::copies(from)? };
+    let lenders = if from.is_empty() { Vec::new() } else { target::usable_copies(from)? };
     target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders))?;
     let lenders = lenders.iter().map(VettedCopy::of).collect::<Result<Vec<_>>>()?;
     let (mut report, mut patches, mut strictness) = (Report::default(), Vec::new(), Strictness::Replayable);

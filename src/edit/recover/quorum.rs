@@ -31,7 +31,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
         let reason = format!("{} describes a node that is only a broker", config_path.display());
         return refuse(reason, "give --config the server.properties of the controller that is to lead");
     }
-    let mut nodes = target::copies(sources)?;
+    let mut nodes = target::usable_copies(sources)?;
     // An earlier run's result is no survivor.
     nodes.retain(|node| files::resolved(&node.path) != files::resolved(into));
     let Some(cluster_id) = &exact_cluster_id(&nodes)? else {
