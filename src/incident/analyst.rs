@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::brokers::Brokers;
 use super::changes::{self, Controllers};
@@ -16,10 +16,10 @@ use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned, data_key};
 use crate::render::Presentation;
 use crate::state::{
-    ByTopic, Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
+    Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
 };
 use crate::storage::{Batch, Mark, Place, RawRecord};
-use crate::wire::Offset;
+use crate::wire::{Offset, Uuid};
 
 const FENCE: u16 = RecordType::FenceBroker.key();
 const BROKER_CHANGE: u16 = RecordType::BrokerRegistrationChange.key();
@@ -31,7 +31,7 @@ pub fn allows_unclean(topic: &str, image: &Image) -> bool {
     image.topic_config(topic, UNCLEAN_ELECTIONS).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct KnownTopic {
     number: u32,
     min_isr: usize,
@@ -47,7 +47,10 @@ pub struct Analyst {
     brokers: Brokers,
     controllers: Controllers,
     spans: OpenSpans,
-    topics: ByTopic<KnownTopic>,
+    /// Each topic's place in the timeline's list.
+    numbers: HashMap<Uuid, u32>,
+    /// Spares each change a hash lookup. A snapshot gives new serials, so the id is checked.
+    by_serial: Vec<Option<(Uuid, KnownTopic)>>,
     deleted_names: HashSet<Arc<str>>,
     /// The topic that this batch is giving partitions.
     growing: Option<(u32, Entry)>,
@@ -66,7 +69,8 @@ impl Analyst {
             brokers: Brokers::default(),
             controllers: Controllers::default(),
             spans: OpenSpans::default(),
-            topics: ByTopic::default(),
+            numbers: HashMap::default(),
+            by_serial: Vec::new(),
             deleted_names: HashSet::default(),
             growing: None,
             deletion: None,
@@ -98,9 +102,9 @@ impl Analyst {
 
     #[inline(always)]
     fn known(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
-        match self.topics.slot(topic.id) {
-            Some(slot) => self.topics[slot],
-            None => self.learn(topic, image),
+        match self.by_serial.get(topic.serial) {
+            Some(Some((id, known))) if *id == topic.id => *known,
+            _ => self.learn(topic, image),
         }
     }
 
@@ -108,16 +112,19 @@ impl Analyst {
     #[inline(never)]
     fn learn(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
         let names = &mut self.ledger.timeline.topics;
-        let slot = self.topics.slot(topic.id).unwrap_or_else(|| {
+        let number = *self.numbers.entry(topic.id).or_insert_with(|| {
             names.push((topic.name.clone(), topic.id));
-            let is_selected = self.selector.covers_topic(&topic.name, Some(topic.id));
-            let number = names.len() as u32 - 1;
-            self.topics.insert(topic.id, KnownTopic { number, is_selected, ..KnownTopic::default() })
+            names.len() as u32 - 1
         });
-        let known = &mut self.topics[slot];
-        known.min_isr = image.min_isr(&topic.name);
-        known.allows_unclean = allows_unclean(&topic.name, image);
-        *known
+        let known = KnownTopic {
+            number,
+            min_isr: image.min_isr(&topic.name),
+            allows_unclean: allows_unclean(&topic.name, image),
+            is_selected: self.selector.covers_topic(&topic.name, Some(topic.id)),
+        };
+        self.by_serial.resize(self.by_serial.len().max(topic.serial + 1), None);
+        self.by_serial[topic.serial] = Some((topic.id, known));
+        known
     }
 
     #[inline(always)]

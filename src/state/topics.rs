@@ -12,6 +12,8 @@ use crate::wire::Uuid;
 pub struct Topic {
     pub name: Arc<str>,
     pub id: Uuid,
+    /// How many topics its image had been given before it. An observer can index a cache by it.
+    pub serial: usize,
     /// False if a [`Focus`](super::Focus) leaves its partitions out.
     pub(super) is_tracked: bool,
     pub(super) states: Numbered<PartitionState>,
@@ -32,6 +34,7 @@ pub struct Topics {
     pub(super) all: ByTopic<Topic>,
     pub(super) lists: Lists,
     by_name: BTreeMap<Arc<str>, usize>,
+    next_serial: usize,
 }
 
 impl Topics {
@@ -77,7 +80,9 @@ impl Topics {
             previous.states.shrink_to_fit();
         }
         self.by_name.insert(name.clone(), slot);
-        self.all.insert(id, Topic { name, id, is_tracked, states: Numbered::default() });
+        let serial = self.next_serial;
+        self.next_serial += 1;
+        self.all.insert(id, Topic { name, id, serial, is_tracked, states: Numbered::default() });
         slot
     }
 
