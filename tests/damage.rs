@@ -48,12 +48,21 @@ fn reading_resumes_after_a_hole_of_any_bytes() {
 }
 
 #[test]
-fn a_hole_that_ends_inside_an_offset_does_not_move_that_batch() {
+fn a_hole_that_ends_inside_an_offset_takes_that_batch_too() {
     const OFFSET_BYTES: usize = 8;
     for (first, filler) in [(0, 0), (1, 0), (1, 2), (1, 0xff)] {
         let dump = dump_after(|bytes, size| bytes[first * size + 20..2 * size + OFFSET_BYTES].fill(filler));
-        assert_eq!(dump.says("its records are intact").column("offset")[first..], [2, 3, 4]);
+        assert_eq!(dump.says(&format!("lost: offsets {first} to 2")).column("offset")[first..], [3, 4]);
     }
+}
+
+#[test]
+fn a_sound_batch_between_damage_and_a_gap_keeps_its_offset() {
+    let dump = dump_after(|bytes, size| {
+        bytes[size - 2] ^= 1;
+        bytes.drain(2 * size..3 * size);
+    });
+    assert_eq!(dump.says("lost: offset 0\n").says("lost: offset 2\n").column("offset"), [1, 3, 4]);
 }
 
 #[test]

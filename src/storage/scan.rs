@@ -9,7 +9,7 @@ use super::batch::HEADER_BYTES;
 use super::file::read_range;
 use super::limits::BATCH_BYTES;
 use super::names::LogFile;
-use super::walk::{Search, classify, sound_batch};
+use super::walk::{Search, classify, is_offset_overwritten, sound_batch};
 use super::{Batch, Damage, DamageKind, Segment, SourceFile, StorageError};
 use crate::wire::{Epoch, Offset};
 
@@ -223,11 +223,28 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     /// Delivers a sound batch that does not simply follow the one before, after saying what is wrong.
     #[cold]
     fn out_of_order(&mut self, file: &SourceFile, mut batch: Batch<'_>, after: &[u8]) -> ControlFlow<()> {
-        let stored = batch.base_offset;
-        if let Some(offset) = self.true_offset(&batch, after).filter(|offset| *offset != stored) {
-            batch = batch.placed_at(offset);
-            self.resolve(Some(offset))?;
-            self.report(file, DamageKind::BadOffset { stored }, offset)?;
+        let (stored, due) = (batch.base_offset, self.place.offset);
+        let successor =
+            if after.is_empty() { self.next_base } else { Batch::spanning(after).map(|next| next.base_offset) };
+        let placed_as_due = batch.placed_at(due);
+        // With nothing after it, one flipped bit is a better explanation than a jump, unless a segment's name agrees.
+        let is_one_bit_off =
+            (stored ^ due).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
+        let is_due =
+            successor.map_or(is_one_bit_off && self.unresolved.is_none(), |next| next == placed_as_due.end_offset());
+        // A guess at its offset could end up in a repaired log, so such a batch counts as lost.
+        if let Some(damage) = self.unresolved.as_mut().filter(|_| self.place.position > 0)
+            && !is_due
+            && is_offset_overwritten(&batch, due, successor)
+        {
+            damage.length += batch.bytes().len() as u64;
+            self.place.position += batch.bytes().len() as u64;
+            return Continue(());
+        }
+        if stored != due && (is_due || stored < 0) {
+            batch = placed_as_due;
+            self.resolve(Some(due))?;
+            self.report(file, DamageKind::BadOffset { stored }, due)?;
         } else {
             self.discontinuity(file, stored)?;
         }
@@ -240,31 +257,6 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             )?;
         }
         self.deliver(file, batch)
-    }
-
-    /// No checksum covers a batch's offset. This is what its neighbours say that it must be, if they can tell.
-    fn true_offset(&self, batch: &Batch<'_>, after: &[u8]) -> Option<Offset> {
-        let (stored, due) = (batch.base_offset, self.place.offset);
-        let follows_damage = self.unresolved.is_some();
-        let successor =
-            if after.is_empty() { self.next_base } else { Batch::spanning(after).map(|next| next.base_offset) };
-        // The damage may have reached into the offset, and hides which one is due.
-        if follows_damage
-            && let Some(next) = sound_batch(after)
-            && let implied = next.base_offset.saturating_sub(i64::from(batch.last_offset_delta()) + 1)
-            && implied >= due
-        {
-            let third = Batch::spanning(&after[next.bytes().len()..]).map(|third| third.base_offset);
-            if !(due..implied).contains(&stored) || third.or(self.next_base) == Some(next.end_offset()) {
-                return Some(implied);
-            }
-        }
-        // With nothing after it, one flipped bit is a better explanation than a jump, unless a segment's name agrees.
-        let is_one_bit_off =
-            (stored ^ due).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
-        let is_due =
-            successor.map_or(is_one_bit_off && !follows_damage, |next| next == batch.placed_at(due).end_offset());
-        (is_due || stored < 0).then_some(due)
     }
 
     fn discontinuity(&mut self, file: &SourceFile, next: Offset) -> ControlFlow<()> {

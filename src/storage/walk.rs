@@ -4,7 +4,7 @@ use super::DamageKind;
 use super::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
 use super::limits::BATCH_BYTES;
 use crate::record::RecordType;
-use crate::wire::Reader;
+use crate::wire::{Offset, Reader};
 
 /// The batch at the start of `bytes`, if it is whole and matches its CRC.
 #[inline(always)]
@@ -66,6 +66,19 @@ pub fn classify(damaged: &[u8], ends_file: bool) -> DamageKind {
     } else {
         DamageKind::Garbage
     }
+}
+
+/// Whether damage that ends at `batch` has reached into its offset, which no checksum covers.
+///
+/// `due` is the first offset that the damage took, and `successor` the offset that follows the batch.
+pub fn is_offset_overwritten(batch: &Batch<'_>, due: Offset, successor: Option<Offset>) -> bool {
+    /// No damage hides this many offsets.
+    const ABSURD_LEAP: Offset = 1 << 40;
+    let stored = batch.base_offset;
+    let implied = successor.map(|next| next.saturating_sub(i64::from(batch.last_offset_delta()) + 1));
+    let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole & ((1 << (8 * kept)) - 1) == stored);
+    implied != Some(stored)
+        && (stored < 0 || stored.saturating_sub(due) > ABSURD_LEAP || implied.is_some_and(has_lost_leading_bytes))
 }
 
 /// Enough for [`sniff`].
