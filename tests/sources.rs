@@ -220,6 +220,17 @@ fn reading_changes_nothing() {
 }
 
 #[test]
+fn of_two_renamed_checkpoints_the_later_is_read() {
+    for (older, newer) in [("a.checkpoint", "b.checkpoint"), ("b.checkpoint", "a.checkpoint")] {
+        let folder = TempDir::new().unwrap();
+        fs::copy(fixture(&SNAPSHOT.replace("301-", "132-")), folder.path().join(older)).unwrap();
+        fs::copy(fixture(SNAPSHOT), folder.path().join(newer)).unwrap();
+        let status = kraftlog(&format!("status {} -o json", folder.path().display())).exits(0).json();
+        assert!(status["nodePath"].as_str().unwrap().ends_with(newer), "{status}");
+    }
+}
+
+#[test]
 fn a_renamed_checkpoint_has_no_offset() {
     let folder = TempDir::new().unwrap();
     let renamed = folder.path().join("x.checkpoint");

@@ -56,8 +56,12 @@ pub fn choose_node(mut nodes: Vec<Node>, wanted: Option<&str>) -> Result<(Node, 
     let (count, mut best) = (nodes.len(), None);
     for node in nodes {
         let reach = if count > 1 { node.log.reach()? } else { None };
+        // Renamed snapshots have no offsets, so only their times tell them apart.
+        let renamed = node.log.snapshots.last().filter(|snapshot| count > 1 && !snapshot.is_named);
+        let time = renamed.map(|snapshot| snapshot.timestamp()).transpose()?.flatten();
         // Among equals, the longest history is the most use.
-        let rank = (reach.map(|reach| (reach.epoch, reach.end_offset)), node.log.start_offset().map(std::cmp::Reverse));
+        let history = node.log.start_offset().map(std::cmp::Reverse);
+        let rank = (reach.map(|reach| (reach.epoch, reach.end_offset)), time, history);
         if best.as_ref().is_none_or(|(best_rank, _)| rank > *best_rank) {
             best = Some((rank, node));
         }
