@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::finder::nodes_in;
 use super::folder::Store;
-use super::log::retrying;
+use super::retry::retrying;
 use super::{Form, Node, StorageError};
 use crate::words;
 
@@ -19,7 +19,7 @@ pub struct OpenOptions {
 pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, StorageError> {
     let mut nodes = Vec::new();
     for source in sources {
-        nodes.extend(retrying(|| nodes_in(source, options))?);
+        nodes.extend(retrying(source, || nodes_in(source, options))?);
     }
     // A directory may be given both by itself and through its configuration.
     nodes.sort_by_key(|node| node.config.is_none());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::names::LogFile;
+use super::retry::retrying;
 use super::scan::scan;
 use super::{
     Batch, Damage, DamageKind, Entry, Folder, Place, Snapshot, SnapshotId, SourceFile, StorageError, Waypoints,
@@ -114,9 +115,9 @@ impl Log {
     /// The same log as it is on disk now. One from an archive stays as it is.
     pub fn reopened(&self) -> Result<Self, StorageError> {
         match &*self.segments {
-            _ if self.path.is_dir() => {
-                retrying(|| Self::in_folder(&Folder::read(&self.path)?, self.includes_deleted, self.is_running))
-            }
+            _ if self.path.is_dir() => retrying(&self.path, || {
+                Self::in_folder(&Folder::read(&self.path)?, self.includes_deleted, self.is_running)
+            }),
             [Segment { base_offset, file }] if file.is_on_disk() => {
                 let file = SourceFile::open(&file.path)?.for_scanning(self.is_running)?;
                 Ok(Self::of_segment(Segment { base_offset: *base_offset, file }, self.is_running))
@@ -238,16 +239,4 @@ impl Log {
             self.last_record()?.map(|last| SnapshotId { end_offset: last.offset.saturating_add(1), epoch: last.epoch });
         Ok(log.max(self.snapshots.last().map(|snapshot| snapshot.id)))
     }
-}
-
-/// A running node can delete a file between our listing it and opening it.
-pub(super) fn retrying<T>(mut attempt: impl FnMut() -> Result<T, StorageError>) -> Result<T, StorageError> {
-    const ATTEMPTS: usize = 5;
-    for _ in 1..ATTEMPTS {
-        match attempt() {
-            Err(StorageError::Io { source, .. }) if source.kind() == std::io::ErrorKind::NotFound => {}
-            outcome => return outcome,
-        }
-    }
-    attempt()
 }

@@ -22,6 +22,7 @@ mod node;
 pub mod point;
 pub mod properties;
 mod quorum_state;
+mod retry;
 mod scan;
 mod snapshot;
 mod walk;
