@@ -146,7 +146,7 @@ impl Runs {
     #[inline]
     pub fn add(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile, is_election: bool) {
         let (position, has_wrong_header) = (place.position as usize, std::mem::take(&mut self.is_next_header_wrong));
-        // The damage has reached into its offset, and no later batch tells the true one.
+        // Right after damage, an offset that goes back is that of a stale batch, or is damaged itself.
         if self.due_at_damage.take().is_some_and(|due| batch.base_offset < due) {
             return;
         }

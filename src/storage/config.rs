@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use super::limits::TEXT_FILE_BYTES;
 use super::{Properties, SourceFile, StorageError};
 use crate::wire::NodeId;
-use crate::words;
 
 pub const VOTERS: &str = "controller.quorum.voters";
 /// Where Kafka keeps its logs if nothing else is set.
@@ -79,8 +78,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, StorageError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(StorageError::reading(path))? as u64 > TEXT_FILE_BYTES {
-        let limit = format!("it has more than {}", words::limit(TEXT_FILE_BYTES));
-        return Err(StorageError::PastLimit { path: path.to_owned(), limit });
+        return Err(StorageError::oversized_text(path));
     }
     Ok(bytes)
 }

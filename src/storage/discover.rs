@@ -57,7 +57,7 @@ pub fn choose_node(mut nodes: Vec<Node>, wanted: Option<&str>) -> Result<(Node, 
     for node in nodes {
         let reach = if count > 1 { node.log.reach()? } else { None };
         // Renamed snapshots have no offsets, so only their times tell them apart.
-        let renamed = node.log.snapshots.last().filter(|snapshot| count > 1 && !snapshot.is_named);
+        let renamed = node.log.unplaced_snapshot().filter(|_| count > 1);
         let time = renamed.map(|snapshot| snapshot.timestamp()).transpose()?.flatten();
         // Among equals, the longest history is the most use.
         let history = node.log.start_offset().map(std::cmp::Reverse);

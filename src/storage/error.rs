@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::limits::SEARCH_DEPTH;
+use super::limits::{SEARCH_DEPTH, TEXT_FILE_BYTES};
 use crate::advice::Advice;
+use crate::words;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StorageError {
@@ -46,6 +47,11 @@ impl StorageError {
     /// For `map_err`.
     pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    /// For a properties file or another small side file that is not small.
+    pub(super) fn oversized_text(path: &Path) -> Self {
+        Self::PastLimit { path: path.to_owned(), limit: format!("it has more than {}", words::limit(TEXT_FILE_BYTES)) }
     }
 
     /// Tells an archive or gzipped file that is too large from one that is broken.

@@ -125,8 +125,7 @@ impl SourceFile {
     /// A properties file or another small side file.
     pub fn read_small(&self) -> Result<Vec<u8>, StorageError> {
         if self.size > limits::TEXT_FILE_BYTES {
-            let limit = format!("it has more than {}", words::limit(limits::TEXT_FILE_BYTES));
-            return Err(StorageError::PastLimit { path: self.path.clone(), limit });
+            return Err(StorageError::oversized_text(&self.path));
         }
         self.head(limits::TEXT_FILE_BYTES as usize)
     }
