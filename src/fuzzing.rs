@@ -6,23 +6,28 @@ use std::ops::ControlFlow::Continue;
 use jiff::tz::TimeZone;
 
 use crate::check::{CheckOptions, check_nodes};
+use crate::config::MetaProperties;
 use crate::edit::snapshot::Checkpoint;
+use crate::files::SourceFile;
 use crate::history::stats::Stats;
 use crate::history::{Journal, Line, Load, Query, Scope, Summary, rows, trace};
 use crate::incident::Request;
+use crate::log::batch::CRC_COVERS_FROM;
+use crate::log::codec::Codec;
+use crate::log::{Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
+use crate::render::html::PostMortem;
 use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
-use crate::report::PostMortem;
+use crate::source::{Form, Node};
 use crate::state::{Focus, Image, Kind, Replay, Selector};
-use crate::storage::batch::CRC_COVERS_FROM;
-use crate::storage::codec::Codec;
-use crate::storage::{Batch, Form, Log, MetaProperties, Node, Point, QuorumState, Segment, Snapshot, SourceFile};
 use crate::wire::Offset;
 
+pub use crate::compat::dump_log::fuzz as data_files;
+pub use crate::edit::format::fuzz as storage_arguments;
+pub use crate::edit::produce::fuzz as produce_input;
 #[cfg(feature = "network")]
 pub use crate::live::fuzz as network;
-pub use crate::{datalog::fuzz as data_files, edit::produce::fuzz as produce_input};
-pub use crate::{format::fuzz as storage_arguments, shell::fuzz as shell_lines};
+pub use crate::shell::fuzz as shell_lines;
 
 fn file(data: &[u8]) -> SourceFile {
     SourceFile::in_memory("input".into(), data.to_vec())
@@ -153,7 +158,7 @@ pub fn properties(data: &[u8]) {
 /// Parses a POINT, and looks it up in every way.
 pub fn points(data: &[u8]) {
     let Ok(point) = String::from_utf8_lossy(data).parse::<Point>() else { return };
-    let (mut builder, mut bytes) = (crate::storage::BatchBuilder::default(), Vec::new());
+    let (mut builder, mut bytes) = (crate::log::BatchBuilder::default(), Vec::new());
     for offset in 0..3 {
         builder.push_encoded(None, &[1, 20, 0, 0]);
         builder.finish(offset, 1, 1_798_200_000_000 + 1000 * offset, &mut bytes);
@@ -168,7 +173,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::storage::names::METADATA_PARTITION;
+    use crate::log::names::METADATA_PARTITION;
 
     /// The first batches of a real log: an election, the bootstrap transaction, registrations and a topic.
     fn sample() -> Vec<u8> {

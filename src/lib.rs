@@ -25,9 +25,10 @@ mod advice;
 mod api;
 mod check;
 mod cli;
-mod datalog;
+mod compat;
+mod config;
 mod edit;
-mod format;
+mod files;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -35,14 +36,16 @@ mod history;
 mod incident;
 #[cfg(feature = "network")]
 mod live;
+mod log;
 mod parallel;
 mod record;
+mod release;
 mod render;
-mod report;
 mod row;
 mod shell;
+mod source;
 mod state;
-mod storage;
+mod sys;
 mod wire;
 mod words;
 

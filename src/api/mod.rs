@@ -11,9 +11,10 @@ use jiff::tz::TimeZone;
 pub use self::views::{Broker, Change, Partition};
 use crate::advice::Advice;
 use crate::history::{Scope, trace};
+use crate::log::Point;
 use crate::record::codes::TOPIC_CONFIG;
+use crate::source::{Node, OpenOptions};
 use crate::state::{Focus, Replay};
-use crate::storage::{self, Node, OpenOptions, Point};
 
 /// One node's copy of the metadata log, as its files were when it was opened.
 #[derive(Clone)]
@@ -26,8 +27,9 @@ impl MetadataLog {
     ///
     /// Of several nodes it takes the most advanced copy. It never writes or locks, so the node may be running.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
-        let nodes = storage::find_nodes(&[source.as_ref().to_owned()], OpenOptions::default()).map_err(Error::of)?;
-        Ok(Self { node: storage::choose_node(nodes, None).map_err(Error::of)?.0 })
+        let nodes =
+            crate::source::find_nodes(&[source.as_ref().to_owned()], OpenOptions::default()).map_err(Error::of)?;
+        Ok(Self { node: crate::source::choose_node(nodes, None).map_err(Error::of)?.0 })
     }
 
     /// The node's `node.id`, if its `meta.properties` is part of the source.

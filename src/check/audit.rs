@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use super::records::{self, Fault};
 use super::survey::Survey;
 use super::{Code, Finding, snapshots};
+use crate::files::ReadError;
+use crate::log::{Batch, DamageKind, Log, Mark, Place, PointError, RawRecord};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{RecordType, data_key};
 use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Problem, RecordPlace, Replay};
-use crate::storage::{Batch, DamageKind, Log, Mark, Place, PointError, RawRecord, StorageError};
 use crate::wire::{Offset, Timestamp, Uuid};
 
 const ABORT: u16 = RecordType::AbortTransaction.key();
@@ -26,7 +27,7 @@ pub struct Audit {
     pub levels: BTreeSet<(String, i16)>,
 }
 
-pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit, StorageError> {
+pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit, ReadError> {
     let log = &survey.node.log;
     let mut replay = or_stateless(Replay::from_start(log, Focus::default()), log)?;
     let mut watch = Watch::new(survey, replay.holes.is_empty());
@@ -60,7 +61,7 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
 }
 
 /// The first record after the newest sound snapshot that cannot be replayed.
-pub fn first_fault(survey: &Survey<'_>) -> Result<Option<Fault>, StorageError> {
+pub fn first_fault(survey: &Survey<'_>) -> Result<Option<Fault>, ReadError> {
     let log = &survey.node.log;
     let mut replay = or_stateless(Replay::near(log, Offset::MAX, Focus::default()), log)?;
     let mut watch = Watch::new(survey, replay.holes.is_empty());
@@ -69,7 +70,7 @@ pub fn first_fault(survey: &Survey<'_>) -> Result<Option<Fault>, StorageError> {
 }
 
 /// A lone segment from mid-log has no state, but its records can still be decoded.
-fn or_stateless(replay: Result<Replay, PointError>, log: &Log) -> Result<Replay, StorageError> {
+fn or_stateless(replay: Result<Replay, PointError>, log: &Log) -> Result<Replay, ReadError> {
     match replay {
         Ok(replay) => Ok(replay),
         Err(PointError::Storage(error)) => Err(error),

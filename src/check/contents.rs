@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
+use crate::files::ReadError;
+use crate::log::{Entry, Log, RawRecord};
 use crate::record::{Record, RecordType, data_key};
 use crate::state::ConfigEntry;
-use crate::storage::{Entry, Log, RawRecord, StorageError};
 use crate::wire::Offset;
 use crate::words;
 
 const NAMES_SHOWN: usize = 4;
 
 /// Such as `1 new topic (orders), 12 partition changes, 5 no-ops`. Empty if the log has no sound record in `range`.
-pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, StorageError> {
+pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, ReadError> {
     let mut tallies: BTreeMap<(u8, &'static str), Tally> = BTreeMap::new();
     let mut add = |raw: &RawRecord<'_>| {
         let decode = || raw.decode().ok().map(|decoded| decoded.record);

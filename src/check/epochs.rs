@@ -3,7 +3,7 @@
 //! No checksum covers a batch's epoch. Its witnesses are the batches around it, the LeaderChange record with which each
 //! leader begins, `leader-epoch-checkpoint` and `quorum-state`.
 
-use crate::storage::{Batch, Place};
+use crate::log::{Batch, Place};
 use crate::wire::{Epoch, Offset};
 
 /// How far an edit leaps. Nodes that it was not shown may have held elections since, and reusing an epoch forks a log.

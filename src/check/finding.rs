@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Code;
 use crate::row::{Row, row};
-use crate::storage::Node;
+use crate::source::Node;
 use crate::wire::{NodeId, Offset};
 use crate::words::quoted;
 

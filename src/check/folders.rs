@@ -7,9 +7,10 @@ use super::sample::SHOWN;
 use super::side_files::topic_id;
 use super::survey::{Survey, is_used_by_broker};
 use super::{AtStart, Code, Finding, Severity};
+use crate::files::Folder;
+use crate::log::names::{self, split_partition};
+use crate::source::Disk;
 use crate::state::{Image, Partition};
-use crate::storage::names::{self, split_partition};
-use crate::storage::{Disk, Folder};
 use crate::wire::NodeId;
 use crate::words;
 

@@ -6,11 +6,14 @@ use std::path::PathBuf;
 use super::settings::misreading;
 use super::survey::Survey;
 use super::{Code, Finding};
-use crate::storage::properties::Quirk;
-use crate::storage::{Disk, MetaProperties, Node, StorageError, names};
+use crate::config::MetaProperties;
+use crate::config::properties::Quirk;
+use crate::files::ReadError;
+use crate::log::names;
+use crate::source::{Disk, Node};
 use crate::words;
 
-pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     let node = survey.node;
     for disk in &node.disks {
         check_disk(disk, findings)?;
@@ -54,7 +57,7 @@ fn meta_path(disk: &Disk) -> PathBuf {
     disk.folder.path.join(names::META_PROPERTIES)
 }
 
-fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     let (path, directory) = (meta_path(disk), disk.folder.path.display());
     let unformatted = |message: String| Finding::new(Code::Unformatted, message).refuses();
     let found = match disk.read_meta() {
@@ -67,7 +70,7 @@ fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), StorageErr
         }
         Ok(None) => vec![unformatted(format!("{directory} is not formatted"))],
         Ok(Some(meta)) => misread(&meta).into_iter().chain(incomplete(&meta, disk)).collect(),
-        Err(StorageError::Malformed { reason, .. }) => vec![Finding::new(Code::BadMetaProperties, reason).refuses()],
+        Err(ReadError::Malformed { reason, .. }) => vec![Finding::new(Code::BadMetaProperties, reason).refuses()],
         Err(error) => return Err(error),
     };
     findings.extend(found.into_iter().map(|finding| finding.file(&path)));

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::storage::{Batch, Folder, Node, Place};
+use crate::files::Folder;
+use crate::log::{Batch, Place};
+use crate::source::Node;
 use crate::wire::Offset;
 
 const OFFSET_ENTRY_BYTES: usize = 8;

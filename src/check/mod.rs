@@ -39,8 +39,9 @@ pub use settings::pair_configs;
 pub use survey::Survey;
 
 use self::audit::Audit;
-use crate::format::releases::Release;
-use crate::storage::{Node, StorageError};
+use crate::files::ReadError;
+use crate::release::Release;
+use crate::source::Node;
 use crate::wire::{NodeId, Offset};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,12 +74,12 @@ pub struct Checkup {
 }
 
 /// Everything that is wrong with the nodes, alone and together. Gravest first.
-pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding>, StorageError> {
+pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding>, ReadError> {
     Ok(Checkup::of(nodes, options)?.findings)
 }
 
 impl Checkup {
-    pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, StorageError> {
+    pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, ReadError> {
         let (mut checkup, clusters) = (Self::default(), by_cluster(nodes));
         checkup.findings.extend(identity::mixed_clusters(nodes));
         for cluster in &clusters {
@@ -92,7 +93,7 @@ impl Checkup {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    fn add_cluster(&mut self, nodes: &[&Node], options: &CheckOptions) -> Result<(), StorageError> {
+    fn add_cluster(&mut self, nodes: &[&Node], options: &CheckOptions) -> Result<(), ReadError> {
         let surveys = Survey::of_all(nodes)?;
         let comparison = Comparison::of(&surveys)?;
         let best = comparison.as_ref().map_or(0, |comparison| comparison.best().node);
@@ -124,7 +125,7 @@ impl Checkup {
         latest: &Audit,
         options: &CheckOptions,
         of_replay: Vec<Finding>,
-    ) -> Result<(), StorageError> {
+    ) -> Result<(), ReadError> {
         let (node, mut findings) = (survey.node, Vec::new());
         segments::check(survey, &mut findings)?;
         findings.extend(snapshots::check_ahead(survey)?);

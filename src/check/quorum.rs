@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::settings::{Settings, VOTERS};
 use super::survey::Survey;
 use super::{Code, Finding};
-use crate::format::NodeConfig;
+use crate::edit::format::NodeConfig;
 use crate::wire::NodeId;
 use crate::words;
 

@@ -5,9 +5,10 @@ use std::ops::ControlFlow::{Break, Continue};
 use super::restart::stops_controller;
 use super::survey::Survey;
 use super::{AtStart, Code, Finding};
+use crate::files::ReadError;
+use crate::log::{Entry, Log};
 use crate::record::{Record, RecordError, RecordType};
 use crate::state::{RecordPlace, Rejection};
-use crate::storage::{Entry, Log, StorageError};
 use crate::wire::Offset;
 use crate::words;
 
@@ -29,7 +30,7 @@ pub enum Cause {
     Rejected(RecordType, Rejection),
 }
 
-pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, StorageError> {
+pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, ReadError> {
     let finding = of_record(survey, fault)?;
     let is_unwitnessed = finding.related_offset.is_none() && survey.node.log.start_offset() > Some(0);
     let base = survey.node.log.snapshots.iter().find(|snapshot| snapshot.id.end_offset == fault.base);
@@ -48,7 +49,7 @@ pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, Stora
     Ok(vec![Finding { at_start: finding.at_start.clone(), ..doubt.hint(hint) }, finding])
 }
 
-pub fn of_record(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, StorageError> {
+pub fn of_record(survey: &Survey<'_>, fault: &Fault) -> Result<Finding, ReadError> {
     let RecordPlace { file, position, offset } = &fault.place;
     let (mut finding, is_fatal) = match &fault.cause {
         Cause::Unsplittable(reason) => {
@@ -98,7 +99,7 @@ fn rejected(
     offset: Offset,
     record_type: RecordType,
     rejection: &Rejection,
-) -> Result<(Finding, bool), StorageError> {
+) -> Result<(Finding, bool), ReadError> {
     use Rejection::*;
     let code = match rejection {
         UnknownBroker(_) | WrongBrokerEpoch { .. } => Code::WrongBrokerEpoch,

@@ -4,10 +4,11 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::survey::Survey;
 use super::{AtStart, Finding};
+use crate::files::ReadError;
+use crate::log::batch::{MAGIC, MAGIC_POSITION};
+use crate::log::{Batch, Damage, DamageKind, Entry, Mark, Snapshot};
 use crate::record::Record;
 use crate::state::{Image, Rejection};
-use crate::storage::batch::{MAGIC, MAGIC_POSITION};
-use crate::storage::{Batch, Damage, DamageKind, Entry, Mark, Snapshot, StorageError};
 use crate::wire::Offset;
 
 /// A record that does not fit the state that Kafka will have.
@@ -50,7 +51,7 @@ pub struct Restart {
     misfit: Option<Misfit>,
 }
 
-pub fn load(snapshot: &Snapshot) -> Result<Loading, StorageError> {
+pub fn load(snapshot: &Snapshot) -> Result<Loading, ReadError> {
     let (mut restart, mut stop) = (Restart::default(), None);
     snapshot.scan(|entry| match entry {
         Entry::Batch { batch, .. } => restart.apply(&batch, None),
@@ -73,7 +74,7 @@ fn is_unnoticed(damage: &Damage) -> bool {
         || damage.kind == Gap && damage.position > 0
 }
 
-fn looks_like_the_end(snapshot: &Snapshot, damage: &Damage) -> Result<bool, StorageError> {
+fn looks_like_the_end(snapshot: &Snapshot, damage: &Damage) -> Result<bool, ReadError> {
     let contents = snapshot.file.contents()?;
     let rest = contents.get(damage.position as usize..).unwrap_or_default();
     let has_magic = rest.get(MAGIC_POSITION).is_none_or(|magic| *magic <= MAGIC);
@@ -82,7 +83,7 @@ fn looks_like_the_end(snapshot: &Snapshot, damage: &Damage) -> Result<bool, Stor
 }
 
 /// Only damage calls for this second replay.
-pub fn first_misfit(survey: &Survey<'_>) -> Result<Option<Misfit>, StorageError> {
+pub fn first_misfit(survey: &Survey<'_>) -> Result<Option<Misfit>, ReadError> {
     match survey.node.log.snapshots.last().map(load).transpose()? {
         None => Restart::default().first_misfit(survey),
         Some(Loading::Loaded(restart)) => restart.first_misfit(survey),
@@ -92,7 +93,7 @@ pub fn first_misfit(survey: &Survey<'_>) -> Result<Option<Misfit>, StorageError>
 
 impl Restart {
     /// Goes on with the log after the newest snapshot.
-    pub fn first_misfit(mut self, survey: &Survey<'_>) -> Result<Option<Misfit>, StorageError> {
+    pub fn first_misfit(mut self, survey: &Survey<'_>) -> Result<Option<Misfit>, ReadError> {
         let (log, covered) = (&survey.node.log, survey.covered());
         log.scan(log.place_before(covered), |entry| match entry {
             Entry::Batch { batch, .. } if !survey.keeps(batch.base_offset) => Break(()),

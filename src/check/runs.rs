@@ -9,8 +9,9 @@ use std::rc::Rc;
 use foldhash::quality::FixedState;
 
 use super::epochs::Stretch;
-use crate::storage::batch::{MAGIC, MAGIC_POSITION, PREFIX_BYTES};
-use crate::storage::{Batch, Damage, DamageKind, Log, Place, SourceFile, StorageError};
+use crate::files::{ReadError, SourceFile};
+use crate::log::batch::{MAGIC, MAGIC_POSITION, PREFIX_BYTES};
+use crate::log::{Batch, Damage, DamageKind, Log, Place};
 use crate::wire::{Epoch, Offset};
 
 /// A run's batches start in one aligned block of offsets, so that equal copies mostly have equal runs.
@@ -58,10 +59,10 @@ impl Run {
     }
 
     /// The batches as they should be.
-    pub fn bytes(&self) -> Result<Vec<u8>, StorageError> {
+    pub fn bytes(&self) -> Result<Vec<u8>, ReadError> {
         let mut bytes = self.file.part(self.positions.start, self.positions.len())?;
         if bytes.len() < self.positions.len() {
-            return Err(StorageError::malformed(&self.file.path, "it shrank while it was being read"));
+            return Err(ReadError::malformed(&self.file.path, "it shrank while it was being read"));
         }
         if self.has_wrong_header {
             let length = (bytes.len() - PREFIX_BYTES) as i32;
@@ -73,7 +74,7 @@ impl Run {
     }
 
     /// The batches that lie wholly inside `wanted`, if there are any.
-    fn within(&self, wanted: &Range<Offset>) -> Result<Option<Self>, StorageError> {
+    fn within(&self, wanted: &Range<Offset>) -> Result<Option<Self>, ReadError> {
         if wanted.start <= self.offsets.start && self.offsets.end <= wanted.end {
             return Ok(Some(self.clone()));
         }
@@ -93,7 +94,7 @@ impl Run {
     }
 
     /// The offset before which both hold the same, from `start` on. Bytes are read only if the digests differ.
-    fn alike_until(&self, other: &Self, start: Offset) -> Result<Offset, StorageError> {
+    fn alike_until(&self, other: &Self, start: Offset) -> Result<Offset, ReadError> {
         if self.epoch != other.epoch {
             return Ok(start);
         }
@@ -196,7 +197,7 @@ pub fn holding(runs: &[Run], offset: Offset) -> Option<&Run> {
 }
 
 /// The parts of `runs` that lie inside `wanted`.
-pub fn within(runs: &[Run], wanted: Range<Offset>) -> Result<Vec<Run>, StorageError> {
+pub fn within(runs: &[Run], wanted: Range<Offset>) -> Result<Vec<Run>, ReadError> {
     runs.iter().filter_map(|run| run.within(&wanted).transpose()).collect()
 }
 
@@ -212,7 +213,7 @@ pub struct Overlap {
 }
 
 /// Compares the records too, since one offset and epoch can hold different ones after a careless rescue.
-pub fn overlap(a: &[Run], b: &[Run]) -> Result<Overlap, StorageError> {
+pub fn overlap(a: &[Run], b: &[Run]) -> Result<Overlap, ReadError> {
     let mut agreed_until = None;
     for ours in a {
         let first = b.partition_point(|theirs| theirs.offsets.end <= ours.offsets.start);

@@ -5,14 +5,15 @@ use super::epochs::Stretch;
 use super::restart::first_misfit;
 use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
-use crate::storage::batch::HEADER_BYTES;
-use crate::storage::{Damage, DamageKind, Place, StorageError};
+use crate::files::ReadError;
+use crate::log::batch::HEADER_BYTES;
+use crate::log::{Damage, DamageKind, Place};
 use crate::wire::Offset;
 use crate::words;
 
 const EPOCH_FINDINGS: usize = 20;
 
-pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     for damage in &survey.damage {
         findings.push(of_damage(survey, damage)?);
     }
@@ -31,7 +32,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
     Ok(())
 }
 
-fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, StorageError> {
+fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, ReadError> {
     let code = match damage.kind {
         DamageKind::TornTail => Code::TornTail,
         DamageKind::ZeroedTail => Code::ZeroedTail,
@@ -62,7 +63,7 @@ fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, StorageErr
     })
 }
 
-fn with_cut(finding: Finding, survey: &Survey<'_>, cut: &Damage) -> Result<Finding, StorageError> {
+fn with_cut(finding: Finding, survey: &Survey<'_>, cut: &Damage) -> Result<Finding, ReadError> {
     let (covered, end) = (survey.covered(), survey.log_end().unwrap_or_default());
     if survey.cuts_one_segment() {
         let action = format!("the segment has no index, so Kafka cuts it at offset {} and keeps the next", cut.offset);
@@ -84,7 +85,7 @@ fn with_cut(finding: Finding, survey: &Survey<'_>, cut: &Damage) -> Result<Findi
     })
 }
 
-fn with_gap(mut finding: Finding, survey: &Survey<'_>, gap: &Damage) -> Result<Finding, StorageError> {
+fn with_gap(mut finding: Finding, survey: &Survey<'_>, gap: &Damage) -> Result<Finding, ReadError> {
     finding.position = finding.position.filter(|position| *position > 0);
     let (first, end) = (gap.offset.max(survey.covered()), gap.resumes_at.unwrap_or_default());
     if end <= first {
@@ -100,7 +101,7 @@ fn with_gap(mut finding: Finding, survey: &Survey<'_>, gap: &Damage) -> Result<F
 }
 
 /// Kafka keeps offsets as 31 bits above the segment's. It splits a segment that ends beyond that, and fails on others.
-fn overflows_segment(survey: &Survey<'_>, damage: &Damage, stored: Offset) -> Result<bool, StorageError> {
+fn overflows_segment(survey: &Survey<'_>, damage: &Damage, stored: Offset) -> Result<bool, ReadError> {
     let log = &survey.node.log;
     let Some(segment) = log.segments.iter().find(|segment| segment.file.path == damage.file) else { return Ok(false) };
     if stored.checked_sub(segment.base_offset).is_some_and(|relative| (0..=i32::MAX.into()).contains(&relative)) {

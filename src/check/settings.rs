@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Code, Finding, Severity};
-use crate::format::NodeConfig;
-pub use crate::storage::config::VOTERS;
-use crate::storage::config::split_voter;
-use crate::storage::properties::Quirk;
-use crate::storage::{Node, Properties, ServerConfig};
+use crate::config::properties::Quirk;
+pub use crate::config::server::VOTERS;
+use crate::config::server::split_voter;
+use crate::config::{Properties, ServerConfig};
+use crate::edit::format::NodeConfig;
+use crate::source::Node;
 use crate::wire::NodeId;
 use crate::words;
 

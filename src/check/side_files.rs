@@ -3,12 +3,12 @@
 use super::epochs::EpochCheckpoint;
 use super::survey::Survey;
 use super::{AtStart, Code, Finding};
-use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, SourceFile, StorageError};
+use crate::files::{Folder, ReadError, SourceFile};
+use crate::log::names::{self, LogFile};
 use crate::wire::{Offset, Uuid};
 use crate::words;
 
-pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     let Some(folder) = &survey.node.partition else { return Ok(()) };
     let malformed = |name: &str, reason: String| {
         Finding::new(Code::BadSideFile, format!("{name} is malformed: {reason}"))
@@ -16,7 +16,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Sto
             .refuses()
     };
     match survey.node.quorum_state() {
-        Err(StorageError::Malformed { reason, .. }) => findings.push(malformed(names::QUORUM_STATE, reason).hint(
+        Err(ReadError::Malformed { reason, .. }) => findings.push(malformed(names::QUORUM_STATE, reason).hint(
             "move the file out of the directory; the node forgets its vote, so start it while the others have a leader",
         )),
         other => drop(other?),

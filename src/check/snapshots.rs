@@ -9,9 +9,10 @@ use super::difference::Difference;
 use super::restart::{self, Loading};
 use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
+use crate::files::ReadError;
+use crate::log::{Damage, DamageKind, Entry, Snapshot, SnapshotId};
 use crate::record::Record;
 use crate::state::{Focus, Image, Problem, Replay, restore};
-use crate::storage::{Damage, DamageKind, Entry, Snapshot, SnapshotId, StorageError};
 use crate::wire::{Offset, Uuid};
 use crate::words;
 
@@ -22,7 +23,7 @@ pub fn check_one(
     damage: Option<&Damage>,
     replay: Option<&Replay>,
     findings: &mut Vec<Finding>,
-) -> Result<(), StorageError> {
+) -> Result<(), ReadError> {
     let mut faults = Vec::from_iter(damage.map(|damage| of_damage(snapshot, damage)));
     if damage.is_none_or(|damage| damage.kind == DamageKind::NoFooter) {
         let (image, problems) = restore(snapshot, &Focus::default())?;
@@ -56,7 +57,7 @@ fn with_loading(
     survey: &Survey<'_>,
     snapshot: &Snapshot,
     replay: Option<&Replay>,
-) -> Result<Finding, StorageError> {
+) -> Result<Finding, ReadError> {
     let Loading::Loaded(restart) = restart::load(snapshot)? else { return Ok(finding.refuses()) };
     let lost = replay.map(|replay| Difference::between(replay.image(), &restart.image));
     let has_level = restart.image.metadata_version().is_some();
@@ -101,7 +102,7 @@ fn of_problem(snapshot: &Snapshot, problem: &Problem) -> Finding {
 }
 
 /// With no state to start from, the records that a snapshot covers still name topics that it must have.
-fn forgotten_topics(survey: &Survey<'_>, snapshot: &Snapshot, image: &Image) -> Result<Option<String>, StorageError> {
+fn forgotten_topics(survey: &Survey<'_>, snapshot: &Snapshot, image: &Image) -> Result<Option<String>, ReadError> {
     let (log, end) = (&survey.node.log, snapshot.id.end_offset);
     // Any later snapshot is held against a replay, and a deletion may lie in a hole or past the log's end.
     let is_first = survey
@@ -133,11 +134,7 @@ fn forgotten_topics(survey: &Survey<'_>, snapshot: &Snapshot, image: &Image) -> 
     Ok((!names.is_empty()).then(|| format!("lacks {}", words::some_of(names, 5))))
 }
 
-fn misnamed(
-    survey: &Survey<'_>,
-    snapshot: &Snapshot,
-    replay: Option<&Replay>,
-) -> Result<Option<Finding>, StorageError> {
+fn misnamed(survey: &Survey<'_>, snapshot: &Snapshot, replay: Option<&Replay>) -> Result<Option<Finding>, ReadError> {
     let (named, offset) = (snapshot.id.epoch, snapshot.last_offset());
     let mut inner = named;
     snapshot.scan(|entry| {
@@ -163,7 +160,7 @@ fn misnamed(
     })
 }
 
-pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, StorageError> {
+pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, ReadError> {
     let log = &survey.node.log;
     let (Some(snapshot), Some(end)) = (log.snapshots.last(), survey.log_end()) else { return Ok(None) };
     let SnapshotId { end_offset, epoch } = snapshot.id;
@@ -191,7 +188,7 @@ pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, StorageError>
 }
 
 /// Checks what formatting wrote, and returns the state that it gives a new cluster.
-pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Image, StorageError> {
+pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Image, ReadError> {
     let mut initial = Image::default();
     for (snapshot, is_zero) in
         [(survey.node.bootstrap_checkpoint()?, false), (survey.node.log.zero_checkpoint.clone(), true)]

@@ -8,11 +8,13 @@ use super::indexes::IndexCheck;
 use super::runs::Runs;
 use super::settings::Settings;
 use super::{AtStart, Finding};
+use crate::files::ReadError;
+use crate::log::batch::MAGIC;
+use crate::log::{Batch, Damage, DamageKind, Entry, QuorumState, Snapshot, names};
 use crate::record::Record;
 use crate::record::control::Voter;
 use crate::record::field::Field;
-use crate::storage::batch::MAGIC;
-use crate::storage::{Batch, Damage, DamageKind, Disk, Entry, Node, QuorumState, Snapshot, StorageError, names};
+use crate::source::{Disk, Node};
 use crate::wire::{Epoch, NodeId, Offset};
 
 /// A hopeless file must not fill memory or the screen.
@@ -54,16 +56,16 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of_all(nodes: &[&'a Node]) -> Result<Vec<Self>, StorageError> {
+    pub fn of_all(nodes: &[&'a Node]) -> Result<Vec<Self>, ReadError> {
         let purpose = if nodes.len() > 1 { Purpose::Comparing } else { Purpose::Checking };
         nodes.iter().map(|node| Self::of(node, purpose)).collect()
     }
 
-    pub fn for_repair(node: &'a Node) -> Result<Self, StorageError> {
+    pub fn for_repair(node: &'a Node) -> Result<Self, ReadError> {
         Self::of(node, Purpose::Repairing)
     }
 
-    fn of(node: &'a Node, purpose: Purpose) -> Result<Self, StorageError> {
+    fn of(node: &'a Node, purpose: Purpose) -> Result<Self, ReadError> {
         let checkpoint = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
         let checkpoint = checkpoint.and_then(|file| EpochCheckpoint::parse(&file.read_small().ok()?).ok());
         let mut survey = Self {
@@ -95,7 +97,7 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    fn read_snapshot(&mut self, snapshot: &Snapshot) -> Result<Option<Damage>, StorageError> {
+    fn read_snapshot(&mut self, snapshot: &Snapshot) -> Result<Option<Damage>, ReadError> {
         let mut first = None;
         snapshot.scan(|entry| {
             match entry {
@@ -108,7 +110,7 @@ impl<'a> Survey<'a> {
         Ok(first)
     }
 
-    fn read_segments(&mut self) -> Result<(), StorageError> {
+    fn read_segments(&mut self) -> Result<(), ReadError> {
         let (log, covered) = (&self.node.log, self.sound_snapshot_end());
         let mut indexes = IndexCheck::new(self.node);
         log.scan(log.first_place(), |entry| {

@@ -4,10 +4,10 @@ use super::audit::Audit;
 use super::health::unfinished_migration;
 use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
-use crate::format::releases::{self, RELEASES, Release};
 use crate::record::MetadataVersion;
 use crate::record::metadata::SupportedFeature;
 use crate::record::version::METADATA_VERSION;
+use crate::release::{self, RELEASES, Release};
 use crate::state::{BrokerState, Image};
 use crate::wire::NodeId;
 use crate::words;
@@ -63,7 +63,7 @@ pub fn check_node(
         }));
     }
     let levels = levels(audit)?;
-    let supporting = releases::supporting(levels.iter().copied());
+    let supporting = release::supporting(levels.iter().copied());
     if let Some(target) = target.filter(|target| !supporting.contains(target)) {
         let unsupported = describe(levels.iter().copied().filter(|(name, level)| !target.supports(name, *level)));
         let finding = Finding::new(Code::UnsupportedLevel, format!("Kafka {target} does not support {unsupported}"));

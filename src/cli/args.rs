@@ -8,10 +8,11 @@ use jiff::tz::TimeZone;
 use super::progress::Progress;
 use super::{Console, Failure, Outcome};
 use crate::advice::Advice;
+use crate::log::{Point, PointError};
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
+use crate::source::{Node, OpenOptions};
 use crate::state::{PartitionPattern, Selector};
-use crate::storage::{self, Node, OpenOptions, Point, PointError};
 use crate::wire::NodeId;
 
 pub const SOURCE_VARIABLE: &str = "KRAFTLOG_SOURCE";
@@ -49,7 +50,7 @@ impl SourceArgs {
 /// Under a spinner, since unpacking an archive can take a while.
 pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Outcome<Vec<Node>> {
     let _progress = Progress::spinner("opening");
-    Ok(storage::find_nodes(sources, options)?)
+    Ok(crate::source::find_nodes(sources, options)?)
 }
 
 /// Every node counts, since a copy that seems to end early is not chosen as the most advanced.
@@ -59,7 +60,7 @@ pub fn warn_of_skipped_links(nodes: &[Node], console: &mut Console) {
         console.warn(format!("{} is a link, which is not followed in an archive, so it is left out", link.display()));
     }
     if !links.is_empty() {
-        console.hint(storage::REPACK_WITHOUT_LINKS);
+        console.hint(crate::files::REPACK_WITHOUT_LINKS);
     }
 }
 
@@ -68,7 +69,7 @@ pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console
     console.stop_watching();
     warn_of_skipped_links(&nodes, console);
     let progress = Progress::of_nodes("comparing", &nodes);
-    let (node, copies) = storage::choose_node(nodes, wanted)?;
+    let (node, copies) = crate::source::choose_node(nodes, wanted)?;
     drop(progress);
     if copies > 1 {
         console.note(format!("reading {}, the most advanced of {copies} copies; --node chooses another", node.label()));
@@ -115,7 +116,7 @@ pub struct RangeArgs {
 
 impl RangeArgs {
     /// The first offset, if one was given, and the last, which is `i64::MAX` for the end.
-    pub fn resolve(&self, log: &storage::Log, clock: &Clock) -> Outcome<(Option<i64>, i64)> {
+    pub fn resolve(&self, log: &crate::log::Log, clock: &Clock) -> Outcome<(Option<i64>, i64)> {
         // A baseline has the offset just before the log's first record.
         let baseline = log.start_offset().filter(|start| *start > 0).map(|start| Point::at_offset(start - 1));
         let from = self

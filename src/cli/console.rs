@@ -8,11 +8,11 @@ use rustix::fs::FileType;
 
 use super::failure::{FOUND_ERRORS, Failure, Outcome};
 use super::progress::Progress;
+use crate::log::{Log, Reading};
 use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Listing, Presentation, Tone};
 use crate::state::{Problem, Problems, Replay};
-use crate::storage::{Log, Reading};
 use crate::words;
 
 /// Where standard output leads.

@@ -100,7 +100,7 @@ pub fn main() -> ExitCode {
     let lost_mapping =
         "error: a file shrank while it was being read\nhint: a node has just started on it; run the command again\n";
     // Without the handler, that rare case ends in a bare signal, which is no reason to stop here.
-    let _ = crate::storage::mapping::exit_on_lost_mapping(lost_mapping, failure::COULD_NOT_RUN.into());
+    let _ = crate::sys::mapping::exit_on_lost_mapping(lost_mapping, failure::COULD_NOT_RUN.into());
     let mut console = Console::standard();
     let outcome = run(with_link_name_as_command(std::env::args_os().collect()), &mut console);
     ExitCode::from(console.conclude(outcome))

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Console, DROP_INS, Failure, Outcome};
-use crate::storage::config;
+use crate::config::server;
 use crate::words;
 
 #[derive(Subcommand)]
@@ -69,7 +69,7 @@ impl Command {
             }
             Self::Man { into: Some(folder), .. } => {
                 let mut pages = man_pages()?;
-                pages.retain(|(name, page)| !config::read_file(&folder.join(name)).is_ok_and(|found| found == *page));
+                pages.retain(|(name, page)| !server::read_file(&folder.join(name)).is_ok_and(|found| found == *page));
                 create_all(&folder, pages, console, |path, page| std::fs::write(path, page))
             }
             Self::Link { into } => {

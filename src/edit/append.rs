@@ -6,8 +6,8 @@ use super::plan::Patch;
 use super::survey::{Strictness, Survey};
 use super::voters::{self, Electorate};
 use super::{Report, Target};
+use crate::source::Node;
 use crate::state::{Quorum, Replay};
-use crate::storage::Node;
 use crate::wire::{Epoch, Offset};
 use crate::words::{self, quoted};
 

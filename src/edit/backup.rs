@@ -11,7 +11,7 @@ use super::error::{EditError, Result, finish_or_undo, refuse};
 use super::files::{self, Digest, Fingerprint, Ownership};
 use super::plan::Patch;
 use super::{Plan, Target};
-use crate::storage::{SourceFile, StorageError};
+use crate::files::{ReadError, SourceFile};
 use crate::wire::{NodeId, Offset};
 
 const DEFAULT_ROOT: &str = "kraftlog-backups";
@@ -83,7 +83,7 @@ impl SavedNode {
         }
         let mut saved = BTreeMap::new();
         for file in folder.files.iter().filter(|file| patch.touches(file.name())) {
-            let mode = file.path.metadata().map_err(StorageError::reading(&file.path))?.mode() & 0o777;
+            let mode = file.path.metadata().map_err(ReadError::reading(&file.path))?.mode() & 0o777;
             saved.insert(file.name().to_owned(), SavedFile { digest: Digest::of_file(&file.path)?, mode });
         }
         Ok(Self {

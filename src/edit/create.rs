@@ -9,7 +9,7 @@ use super::files::{self, Ownership};
 use super::plan::Patch;
 use super::survey::Strictness;
 use super::swap::read_back;
-use crate::storage::names;
+use crate::log::names;
 use crate::wire::NodeId;
 
 pub const UNFINISHED_SUFFIX: &str = ".kraftlog-unfinished";

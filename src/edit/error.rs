@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::advice::Advice;
-use crate::storage::{PointError, StorageError};
+use crate::files::ReadError;
+use crate::log::PointError;
 use crate::words::quoted;
 
 pub type Result<T = ()> = std::result::Result<T, EditError>;
@@ -21,7 +22,7 @@ pub enum EditError {
     #[error("{cause}; the edit was interrupted, and each node is either old or new")]
     Interrupted { cause: Box<EditError>, backup: PathBuf },
     #[error(transparent)]
-    Storage(#[from] StorageError),
+    Storage(#[from] ReadError),
     #[error(transparent)]
     Point(#[from] PointError),
 }

@@ -11,8 +11,9 @@ use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
 use super::error::{EditError, Result, refuse};
-use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, Node, SourceFile, StorageError};
+use crate::files::{Folder, ReadError, SourceFile};
+use crate::log::names::{self, LogFile};
+use crate::source::Node;
 
 /// Whom new files belong to, and who may read them.
 #[derive(Debug, Clone, Copy)]
@@ -179,7 +180,7 @@ impl Digest {
                 }
             }
         };
-        Ok(read().map_err(StorageError::reading(path))?)
+        Ok(read().map_err(ReadError::reading(path))?)
     }
 }
 

@@ -10,7 +10,7 @@ use rustix::io::Errno;
 
 use super::error::{EditError, Result};
 use super::files::Ownership;
-use crate::storage::names;
+use crate::log::names;
 
 /// A POSIX lock, as Java takes it. The process loses it on closing any handle to the file, so nothing may open
 /// `.lock` while this lives, and that includes finding nodes.

@@ -8,6 +8,7 @@ mod backup;
 mod create;
 mod error;
 mod files;
+pub mod format;
 mod lock;
 mod packer;
 mod plan;

@@ -3,9 +3,10 @@
 use super::error::{Result, refuse};
 use super::plan::Patch;
 use super::survey::Survey;
+use crate::files::{Folder, SourceFile};
+use crate::log::BatchBuilder;
+use crate::log::names::{self, LogFile};
 use crate::record::Versioned;
-use crate::storage::names::{self, LogFile};
-use crate::storage::{BatchBuilder, Folder, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
 
 /// The largest batch that Raft writes or fetches.

@@ -11,8 +11,9 @@ use super::error::{Result, refuse};
 use super::survey::Strictness;
 use super::undo::Reversal;
 use super::{Target, swap};
-use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, Log, SourceFile};
+use crate::files::{Folder, SourceFile};
+use crate::log::Log;
+use crate::log::names::{self, LogFile};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 use crate::words;
 

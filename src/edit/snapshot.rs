@@ -8,11 +8,13 @@ use super::files::{self, Digest, Ownership};
 use super::packer::Packer;
 use super::voters;
 use crate::check::Difference;
+use crate::files::SourceFile;
+use crate::log::names::LogFile;
+use crate::log::{Log, Snapshot, SnapshotId};
 use crate::record::control::{SnapshotFooter, SnapshotHeader};
 use crate::record::{Record, Versioned};
+use crate::source::Node;
 use crate::state::{Focus, Problem, Replay, restore};
-use crate::storage::names::LogFile;
-use crate::storage::{Log, Node, Snapshot, SnapshotId, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
 use crate::words;
 

@@ -1,8 +1,8 @@
 //! Says in a few lines what a stretch of records does to the state.
 
 use crate::history::event;
+use crate::log::Mark;
 use crate::state::{Change, Image, Kind, Observer};
-use crate::storage::Mark;
 use crate::words;
 
 const NAMED: usize = 8;

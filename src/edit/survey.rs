@@ -5,9 +5,10 @@ use std::ops::ControlFlow::Continue;
 use super::error::{Result, refuse};
 use crate::check::Epochs;
 use crate::check::runs::{self, Overlap, Run, Runs};
+use crate::log::{Batch, Damage, Entry, Log, RawRecord, SnapshotId};
 use crate::record::RecordType;
+use crate::source::Node;
 use crate::state::{Focus, Problem, Replay};
-use crate::storage::{Batch, Damage, Entry, Log, Node, RawRecord, SnapshotId};
 use crate::wire::{Epoch, Offset};
 use crate::words::quoted;
 

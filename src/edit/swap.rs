@@ -12,7 +12,8 @@ use super::files::{self, Fingerprint, Ownership};
 use super::plan::Patch;
 use super::survey::{Strictness, Survey};
 use super::{Plan, Target};
-use crate::storage::{Folder, Log};
+use crate::files::Folder;
+use crate::log::Log;
 
 /// Kafka stops at a folder in a log directory whose name is not a partition's, but passes over any folder of the
 /// metadata topic. So one that a crash leaves behind does no harm.

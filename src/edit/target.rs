@@ -7,8 +7,9 @@ use super::backup::Backup;
 use super::error::{Result, refuse};
 use super::files::{self, Ownership};
 use super::lock::{self, Lock};
-use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, Form, Node, OpenOptions, REPACK_WITHOUT_LINKS, StorageError, find_nodes};
+use crate::files::{Folder, REPACK_WITHOUT_LINKS, ReadError};
+use crate::log::names::{self, LogFile};
+use crate::source::{Form, Node, OpenOptions, find_nodes};
 
 /// Name, inode, size and time of writing: enough to see that someone else has been at a file.
 type Stamp = (String, u64, u64, i64, i64);
@@ -92,7 +93,7 @@ pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
     nodes.retain(|node| !node.path.to_string_lossy().ends_with(super::create::UNFINISHED_SUFFIX));
     match nodes.iter().find(|node| node.require_log().is_ok()).or(nodes.first()) {
         Some(node) => node.require_log()?,
-        None => return Err(StorageError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into()),
+        None => return Err(ReadError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into()),
     }
     nodes.retain(|node| node.require_log().is_ok());
     require_one_cluster(&nodes)?;

@@ -3,10 +3,12 @@
 use super::error::{EditError, Result};
 use super::survey::Survey;
 use crate::check::EPOCH_MARGIN;
+use crate::config::ServerConfig;
+use crate::log::Log;
 use crate::record::control::{KRaftVersion, Voter, Voters};
 use crate::record::{Record, Versioned};
+use crate::source::Node;
 use crate::state::{Focus, Image, Quorum, Replay, restore};
-use crate::storage::{Log, Node, ServerConfig};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// The highest epoch in any log, snapshot name or `quorum-state`.

@@ -5,8 +5,9 @@ use std::ops::ControlFlow::{self, Break};
 use std::ops::Range;
 
 use super::{Journal, Line, Visitor};
+use crate::files::{ReadError, SourceFile};
+use crate::log::{Batch, Entry, Log, Place};
 use crate::state::Problem;
-use crate::storage::{Batch, Entry, Log, Place, SourceFile, StorageError};
 use crate::wire::{Epoch, Offset};
 
 /// Only uncommitted batches can be truncated, and no leader gets this far ahead of its followers.
@@ -44,7 +45,7 @@ impl Follower {
     }
 
     /// Lists the files anew, and finds the place from which to go on.
-    pub fn refresh(&mut self) -> Result<Option<Upheaval>, StorageError> {
+    pub fn refresh(&mut self) -> Result<Option<Upheaval>, ReadError> {
         self.log = self.log.reopened()?;
         let (due, start) = (self.journal.place.offset, self.log.start_offset().unwrap_or(0));
         if start > due {
@@ -64,7 +65,7 @@ impl Follower {
     }
 
     /// Reads what is new. It breaks when the journal's range or the visitor is done.
-    pub fn read(&mut self, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, StorageError> {
+    pub fn read(&mut self, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, ReadError> {
         self.journal.read(&self.log, &mut Remembering { seen: &mut self.seen, visitor })
     }
 
@@ -75,7 +76,7 @@ impl Follower {
         met.into_iter().filter(|problem| !earlier.contains(problem)).collect()
     }
 
-    fn still_holds(&self, seen: Seen) -> Result<bool, StorageError> {
+    fn still_holds(&self, seen: Seen) -> Result<bool, ReadError> {
         let mut is_there = false;
         self.log.scan(seen.place, |entry| {
             if let Entry::Batch { batch, place, .. } = entry {

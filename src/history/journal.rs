@@ -5,11 +5,12 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
+use crate::files::{ReadError, SourceFile};
+use crate::log::point::earliest_state;
+use crate::log::{Batch, Entry, Log, Mark, Place, PointError, RawRecord};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::{Ints, Record, RecordError, RecordType, Versioned, data_key};
 use crate::state::{ByTopic, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
-use crate::storage::point::earliest_state;
-use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, RawRecord, SourceFile, StorageError};
 use crate::wire::{NodeId, Offset, Uuid};
 
 #[derive(Debug, Clone)]
@@ -80,7 +81,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(log: &Log, query: Query) -> Result<Self, StorageError> {
+    pub fn new(log: &Log, query: Query) -> Result<Self, ReadError> {
         let focus = if query.selector.is_empty() { Focus::NoPartitions } else { query.selector.focus() };
         let start = earliest_state(log).and_then(|earliest| {
             Replay::near(log, query.from.map_or(earliest, |from| earliest.max(from - 1)), focus.clone())
@@ -98,7 +99,7 @@ impl Journal {
     }
 
     /// Reads on from where it stopped, to the end of the range or the log. It breaks unless the log ended first.
-    pub fn read(&mut self, log: &Log, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, StorageError> {
+    pub fn read(&mut self, log: &Log, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, ReadError> {
         let mut flow = Continue(());
         log.scan(self.place, |entry| {
             match entry {

@@ -1,9 +1,9 @@
 //! The rows of `show` and `history`: an entity's own fields, then what the image around it adds.
 
 use super::{Load, Step};
+use crate::log::Mark;
 use crate::row::{Row, Value, row};
 use crate::state::{Change, Entity, Health, Image, Kind, PartitionCounts, Topic};
-use crate::storage::Mark;
 
 pub fn of_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load) -> Row<'a> {
     entity.fields().and(match entity {

@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
 use super::{Line, Visitor};
+use crate::log::batch::HEADER_BYTES;
 use crate::record::{Record, RecordType};
 use crate::state::{ByTopic, Numbered};
-use crate::storage::batch::HEADER_BYTES;
 use crate::wire::{NodeId, Timestamp, Uuid, varint_size};
 
 const MOST_PERIODS: usize = 24;

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{Election, Load, event};
+use crate::log::point::earliest_state;
+use crate::log::{Log, Mark, PointError};
 use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Replay, Topic};
-use crate::storage::point::earliest_state;
-use crate::storage::{Log, Mark, PointError};
 use crate::wire::{Offset, Uuid};
 
 pub struct Scope<'a> {

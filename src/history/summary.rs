@@ -1,9 +1,11 @@
 //! One node at a glance: what `status` reports.
 
+use crate::files::ReadError;
+use crate::log::point::earliest_state;
+use crate::log::{Mark, PointError, QuorumState};
 use crate::record::MetadataVersion;
+use crate::source::Node;
 use crate::state::{BrokerState, Focus, Image, PartitionCounts, Replay, restore};
-use crate::storage::point::earliest_state;
-use crate::storage::{Mark, Node, PointError, QuorumState, StorageError};
 use crate::wire::{NodeId, Offset, UNKNOWN_OFFSET};
 
 pub struct Summary {
@@ -18,7 +20,7 @@ pub struct Summary {
     /// What the directory was formatted with, while its log does not yet say.
     pub bootstrap_version: Option<MetadataVersion>,
     /// Side files that are there but cannot be read.
-    pub unreadable: Vec<StorageError>,
+    pub unreadable: Vec<ReadError>,
 }
 
 impl Summary {
@@ -27,7 +29,7 @@ impl Summary {
         let log = &node.log;
         let mut replay = Replay::near(log, Offset::MAX, Focus::Everything)?.verifying_earlier_segments();
         replay.advance(Offset::MAX, &mut ())?;
-        let mut unreadable: Vec<StorageError> = node.disks.iter().filter_map(|disk| disk.read_meta().err()).collect();
+        let mut unreadable: Vec<ReadError> = node.disks.iter().filter_map(|disk| disk.read_meta().err()).collect();
         let quorum_state = node.quorum_state().map_err(|error| unreadable.push(error)).ok().flatten();
         let mut bootstrap_version = None;
         if replay.image().metadata_version().is_none() {

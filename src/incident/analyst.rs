@@ -12,13 +12,13 @@ use super::model::Family;
 use super::partitions::{OpenSpans, Turn};
 use super::store::Store;
 use super::{Cause, Detail, Effect, Timeline, What, patterns};
+use crate::log::{Batch, Mark, Place, RawRecord};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned, data_key};
 use crate::render::Presentation;
 use crate::state::{
     Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
 };
-use crate::storage::{Batch, Mark, Place, RawRecord};
 use crate::wire::{Offset, Uuid};
 
 const FENCE: u16 = RecordType::FenceBroker.key();

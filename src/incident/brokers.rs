@@ -9,9 +9,9 @@ use super::event::Note;
 use super::ledger::Ledger;
 use super::model::{Family, Outage, Role, Shape, Stop};
 use super::{Cause, Effect, Moment};
+use crate::log::Mark;
 use crate::record::MetadataVersion;
 use crate::state::{Broker, BrokerState, Image};
-use crate::storage::Mark;
 use crate::wire::{NodeId, Offset, Uuid};
 use crate::words;
 

@@ -7,10 +7,10 @@ use super::ledger::Ledger;
 use super::model::{Failover, Family, Role};
 use super::{Cause, Effect, Moment, What};
 use crate::history::{Load, Step, event};
+use crate::log::Mark;
 use crate::record::{MetadataVersion, codes};
 use crate::render::{Presentation, changes, text};
 use crate::state::{Change, Entity, Image, Quorum};
-use crate::storage::Mark;
 use crate::wire::{NodeId, Timestamp};
 
 /// From 3.3-IV1, an idle leader writes a NoOp twice a second.

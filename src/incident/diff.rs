@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use crate::history::{Load, Step};
+use crate::log::Mark;
 use crate::render::text::{self, cells};
 use crate::render::{Cell, Column, Presentation, Table, Tone, changes, entities};
 use crate::row::{Row, Value, row};
 use crate::state::{Change, Entity, Image, Kind, Partition, Topic};
-use crate::storage::Mark;
 use crate::wire::NodeId;
 use crate::words;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::event::PartitionKey;
 use super::store::Overflow;
 use super::{Effect, Effects, Event};
-use crate::storage::Mark;
+use crate::log::Mark;
 use crate::wire::{Epoch, NodeId, Offset, Timestamp, Uuid};
 
 /// A record's offset and its batch's time.

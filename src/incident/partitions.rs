@@ -12,9 +12,9 @@ use super::model::Family;
 use super::{Effect, Moment, What};
 use crate::history::Election;
 use crate::history::event::Reassignment;
+use crate::log::Mark;
 use crate::record::metadata::NO_LEADER;
 use crate::state::Partition;
-use crate::storage::Mark;
 use crate::wire::NodeId;
 
 /// The spans that are open.

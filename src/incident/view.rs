@@ -5,9 +5,9 @@ use super::ledger::SAMPLES;
 use super::store::Store;
 use super::{Detail, Event, Incident, Severity, Timeline};
 use crate::advice::Advice;
+use crate::log::{Log, PointError};
 use crate::render::Presentation;
 use crate::state::{Focus, Observer, Replay, Selector, SelectorError, Sightings};
-use crate::storage::{Log, PointError};
 use crate::wire::Offset;
 use crate::words;
 
@@ -216,7 +216,7 @@ mod tests {
     use super::*;
     use crate::incident::rows;
     use crate::render::{Format, Listing};
-    use crate::storage::{OpenOptions, find_nodes};
+    use crate::source::{OpenOptions, find_nodes};
 
     fn listed(log: &Log, room: u32) -> String {
         let look = Presentation { format: Format::Jsonl, ..Presentation::default() };

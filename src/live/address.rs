@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::format::listener::host_and_port;
-use crate::storage::config::split_voter;
+use crate::config::server::split_voter;
+use crate::edit::format::listener::host_and_port;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Address {

@@ -8,7 +8,8 @@ use kafka_protocol::ResponseError;
 
 use super::Address;
 use crate::advice::Advice;
-use crate::storage::{Damage, StorageError};
+use crate::files::ReadError;
+use crate::log::Damage;
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -40,7 +41,7 @@ pub enum LiveError {
     #[error("cannot write {}: {source}", path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error(transparent)]
-    Storage(#[from] StorageError),
+    Storage(#[from] ReadError),
     #[error("interrupted")]
     Interrupted,
 }

@@ -13,9 +13,11 @@ use super::api::{self, Api};
 use super::connection::Connection;
 use super::error::Trouble;
 use super::{Address, Client, ClientFile, LiveError, replies};
-use crate::format::listener::Listener;
-use crate::storage::config::stated_metadata_directory;
-use crate::storage::{MetaProperties, SourceFile, names};
+use crate::config::MetaProperties;
+use crate::config::server::stated_metadata_directory;
+use crate::edit::format::listener::Listener;
+use crate::files::SourceFile;
+use crate::log::names;
 use crate::wire::{NodeId, Uuid};
 
 const GIVE_ITS_FILE: &str = "give --command-config the new controller's own server.properties";

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use super::connection::Connection;
 use super::error::Trouble;
 use super::{ClientFile, LiveError, api, jaas, replies};
-use crate::format::{random, scram};
+use crate::edit::format::{random, scram};
 use crate::words;
 
 const MECHANISM: &str = "sasl.mechanism";

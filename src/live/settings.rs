@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::sasl::Login;
 use super::{LiveError, tls};
-use crate::format::providers;
-use crate::storage::properties::Quirk;
-use crate::storage::{Properties, config};
+use crate::config::properties::Quirk;
+use crate::config::{Properties, server};
+use crate::edit::format::providers;
 
 /// The values of a `--command-config` file, with its `${provider:...}` variables filled in.
 #[derive(Default)]
@@ -83,7 +83,7 @@ fn read_properties(path: &Path) -> Result<Properties, LiveError> {
 
 pub(super) fn read_small(path: &Path) -> Result<Vec<u8>, LiveError> {
     let hint = "check the path and its permissions; a relative one starts at the working directory";
-    config::read_file(path).map_err(|error| LiveError::setting(error, hint))
+    server::read_file(path).map_err(|error| LiveError::setting(error, hint))
 }
 
 pub struct Settings {

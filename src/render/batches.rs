@@ -2,8 +2,9 @@
 
 use super::text::cells;
 use super::{Cell, Column, Presentation};
+use crate::files::SourceFile;
+use crate::log::{Batch, Mark, Place};
 use crate::row::{Row, Value, row};
-use crate::storage::{Batch, Mark, Place, SourceFile};
 
 pub const COLUMNS: &[Column] = &[
     Column::number("OFFSET"),

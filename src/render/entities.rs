@@ -3,11 +3,11 @@
 use super::text::{self, cells};
 use super::{Cell, Column, Presentation, Tone};
 use crate::history::{Load, rows};
+use crate::log::Mark;
 use crate::record::metadata::{AccessControlEntry, Endpoint};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{MetadataVersion, Secrets, codes};
 use crate::state::{Broker, BrokerState, Entity, Health, Image, Kind, Partition, Quorum, Topic};
-use crate::storage::Mark;
 use crate::wire::NodeId;
 use crate::words;
 

@@ -5,6 +5,7 @@ pub mod changes;
 mod clock;
 pub mod entities;
 pub mod hex;
+pub mod html;
 mod listing;
 pub mod machine;
 pub mod prometheus;

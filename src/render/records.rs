@@ -11,12 +11,12 @@ use super::hex::hex;
 use super::text::{self, cells};
 use super::{Cell, Clock, Column, Presentation, Tone};
 use crate::history::{Fate, Line};
+use crate::log::Mark;
 use crate::record::metadata::*;
 use crate::record::secret::{REDACTED, is_secret_config};
 use crate::record::{Ints, Json, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
-use crate::storage::Mark;
 use crate::wire::{NodeId, Timestamp, Uuid};
 use crate::words;
 

@@ -1,7 +1,7 @@
 //! Values that several commands' documents hold, so that a key has one shape everywhere.
 
+use crate::log::{QuorumState, SnapshotId};
 use crate::row::{Row, row};
-use crate::storage::{QuorumState, SnapshotId};
 
 /// An item of `snapshots`. A renamed snapshot has no id, as only its name gave it.
 pub fn snapshot(id: Option<SnapshotId>) -> Row<'static> {

@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 use jiff::{Span, SpanRelativeTo};
 
 use super::Scope;
+use crate::files::ReadError;
+use crate::log::point::earliest_state;
+use crate::log::{Log, Mark, Point, PointError, RawRecord, SnapshotId};
 use crate::state::{Change, Focus, Image, Observer, Problems, Replay};
-use crate::storage::point::earliest_state;
-use crate::storage::{Log, Mark, Point, PointError, RawRecord, SnapshotId, StorageError};
 use crate::wire::Offset;
 
 /// A seek replays at most the part of the log between two of them.
@@ -95,7 +96,7 @@ impl Cursor {
             replay.narrow(scope.partitions());
             replay.advance(end, &mut search)?;
             replay.problems.first[known..].iter().for_each(|problem| _ = problems.add(problem));
-            Ok::<_, StorageError>(search.found)
+            Ok::<_, ReadError>(search.found)
         };
         let found = match direction {
             Direction::Forward => look_through(self.here.clone(), Offset::MAX)?,
@@ -135,7 +136,7 @@ impl Cursor {
     /// Whether the node has cut off records that were read here, as it does with a tail that was never committed.
     ///
     /// The index and the checkpoints are then not to be trusted until a [reload](Self::reload).
-    pub fn was_truncated(&self) -> Result<bool, StorageError> {
+    pub fn was_truncated(&self) -> Result<bool, ReadError> {
         let Some(end) = self.checkpoints.end else { return Ok(false) };
         let furthest = self.here.last.filter(|last| self.log().is_running && last.offset > end.offset);
         Ok(!holds_record(self.log(), furthest.or(Some(end)))?)
@@ -143,7 +144,7 @@ impl Cursor {
 }
 
 /// Raft never writes two different records at one offset in one epoch, so this vouches for all before it too.
-fn holds_record(log: &Log, record: Option<Mark>) -> Result<bool, StorageError> {
+fn holds_record(log: &Log, record: Option<Mark>) -> Result<bool, ReadError> {
     let Some(record) = record else { return Ok(true) };
     if log.snapshots.iter().any(|snapshot| snapshot.last_offset() == record.offset && snapshot.id.epoch == record.epoch)
     {
@@ -163,7 +164,7 @@ struct Checkpoints {
 }
 
 impl Checkpoints {
-    fn of(log: Log) -> Result<Self, StorageError> {
+    fn of(log: Log) -> Result<Self, ReadError> {
         let stride = log.waypoints.places().len().div_ceil(CHECKPOINTS + 1).max(1);
         let stops = log.waypoints.places().step_by(stride).skip(1).map(|place| place.offset - 1).collect();
         let end = if log.waypoints.last().is_some() { log.last_record()? } else { None };

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use jiff::tz::TimeZone;
 
+use crate::log::Mark;
 use crate::record::codes::{self, Codes};
 use crate::record::metadata::{
     AccessControlEntry, DelegationToken, Endpoint, RegisterBroker, RegisterController, SupportedFeature,
@@ -12,7 +13,6 @@ use crate::record::metadata::{
 use crate::record::secret::REDACTED;
 use crate::record::{Bytes, Secrets};
 use crate::state::Partition;
-use crate::storage::Mark;
 use crate::words;
 
 /// Java compares strings by their UTF-16 code units.

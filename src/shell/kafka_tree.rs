@@ -6,12 +6,12 @@ use std::ops::ControlFlow::{Break, Continue};
 use super::java;
 use super::node::Node;
 use super::own_tree::by_id;
+use crate::log::{Entry, Mark};
 use crate::record::json::java_double;
 use crate::record::secret::{REDACTED, is_secret_config};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{Secrets, codes};
 use crate::state::{Entity, Image, Replay, Topic};
-use crate::storage::{Entry, Mark};
 use crate::wire::Uuid;
 
 /// The release whose tree this is.

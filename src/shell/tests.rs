@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::*;
+use crate::files::SourceFile;
+use crate::log::point::{earliest_state, last_state};
+use crate::log::{Log, Mark, RawRecord, Segment};
+use crate::source::{OpenOptions, find_nodes};
 use crate::state::{Change, Focus, Image, Kind, Observer, Replay};
-use crate::storage::point::{earliest_state, last_state};
-use crate::storage::{Log, Mark, OpenOptions, RawRecord, Segment, SourceFile, find_nodes};
 use crate::wire::Offset;
 
 fn fixture(name: &str) -> Log {

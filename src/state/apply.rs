@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::partition::PartitionState;
 use super::{Broker, Change, ConfigEntry, Controller, Entity, Image, Leadership, Observer, Quorum, Quota, Rejection};
+use crate::log::Mark;
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::control::Elector;
 use crate::record::field::Field;
 use crate::record::metadata::{self, *};
 use crate::record::version::KRAFT_VERSION;
 use crate::record::{Record, Uuids};
-use crate::storage::Mark;
 use crate::wire::{NodeId, Uuid};
 
 impl Image {

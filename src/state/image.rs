@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{Focus, Topics};
+use crate::log::Mark;
 use crate::record::MetadataVersion;
 use crate::record::control::Voter;
 use crate::record::metadata::{
     AccessControlEntry, DelegationToken, ProducerIds, RegisterBroker, RegisterController, UserScramCredential,
 };
 use crate::record::version::{ELR_VERSION, METADATA_VERSION};
-use crate::storage::Mark;
 use crate::wire::{NodeId, Timestamp, Uuid};
 
 /// Pairs of entity type and name, sorted by type. No name means the default entity.

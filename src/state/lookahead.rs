@@ -4,9 +4,9 @@
 //! its own. Asked for together, the waits overlap.
 
 use super::{Image, Topics};
+use crate::log::Batch;
+use crate::log::batch::Records;
 use crate::record::peek_partition_change;
-use crate::storage::Batch;
-use crate::storage::batch::Records;
 use crate::wire::Uuid;
 
 /// The records of one look: enough for many waits to overlap, and few enough that what is fetched stays.

@@ -1,7 +1,7 @@
 //! The one stream that every consumer of a replay reads.
 
 use super::{Change, Image, Problem};
-use crate::storage::{Batch, Mark, Place, RawRecord};
+use crate::log::{Batch, Mark, Place, RawRecord};
 
 /// Every method has an empty default, and what an observer does not look at is never built.
 #[allow(unused_variables)]

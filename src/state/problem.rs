@@ -4,9 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::Rejection;
+use crate::files::SourceFile;
+use crate::log::batch::BadRecords;
+use crate::log::{Batch, Damage, DamageKind, Place};
 use crate::record::{RecordError, RecordType};
-use crate::storage::batch::BadRecords;
-use crate::storage::{Batch, Damage, DamageKind, Place, SourceFile};
 use crate::wire::Offset;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

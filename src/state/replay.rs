@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::lookahead::Lookahead;
 use super::transaction::Loader;
 use super::{Focus, Image, Observer, Problem, Problems, Topic, restore};
+use crate::files::{ReadError, SourceFile};
+use crate::log::point::earliest_state;
+use crate::log::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId};
 use crate::record::{Record, Versioned};
-use crate::storage::point::earliest_state;
-use crate::storage::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId, SourceFile, StorageError};
 use crate::wire::Offset;
 use crate::words;
 
@@ -88,7 +89,7 @@ impl Replay {
         log: &Log,
         snapshots: impl Iterator<Item = &'a Snapshot>,
         focus: Focus,
-    ) -> Result<Self, StorageError> {
+    ) -> Result<Self, ReadError> {
         let (mut replay, mut best) = (Self::empty(log, focus), None);
         for snapshot in snapshots {
             if replay.load(snapshot, false, &mut ())? {
@@ -155,7 +156,7 @@ impl Replay {
     }
 
     /// Applies the records up to and including `through`, or to the log's end.
-    pub fn advance(&mut self, through: Offset, observer: &mut impl Observer) -> Result<(), StorageError> {
+    pub fn advance(&mut self, through: Offset, observer: &mut impl Observer) -> Result<(), ReadError> {
         if !std::mem::replace(&mut self.has_announced_start, true) {
             self.problems.first.iter().for_each(|problem| observer.problem(problem));
             if let Some(start) = self.last {
@@ -203,7 +204,7 @@ impl Replay {
         snapshot: &Snapshot,
         is_last_resort: bool,
         observer: &mut impl Observer,
-    ) -> Result<bool, StorageError> {
+    ) -> Result<bool, ReadError> {
         let (image, problems) = restore(snapshot, &self.loader.image.focus)?;
         let is_sound =
             !problems.first.iter().any(|problem| matches!(problem, Problem::Damage(damage) if damage.loses_records()));
@@ -242,7 +243,7 @@ impl Replay {
         through: Offset,
         mendable_until: Option<Offset>,
         observer: &mut impl Observer,
-    ) -> Result<Stop, StorageError> {
+    ) -> Result<Stop, ReadError> {
         if self.next > through {
             return Ok(Stop::Arrived);
         }

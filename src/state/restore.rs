@@ -4,10 +4,11 @@ use std::ops::ControlFlow::Continue;
 
 use super::transaction::Loader;
 use super::{Focus, Image, Problem, Problems};
-use crate::storage::{Entry, Mark, Snapshot, StorageError};
+use crate::files::ReadError;
+use crate::log::{Entry, Mark, Snapshot};
 
 /// As much of the snapshot's state as can be read, and what stood in the way.
-pub fn restore(snapshot: &Snapshot, focus: &Focus) -> Result<(Image, Problems), StorageError> {
+pub fn restore(snapshot: &Snapshot, focus: &Focus) -> Result<(Image, Problems), ReadError> {
     let mut loader = Loader { image: Image::focused(focus.clone()), transaction: None };
     let (mut problems, mut found) = (Problems::default(), Vec::new());
     snapshot.scan(|entry| {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Change, Entity, Image, Kind, Partition, Replay};
 use crate::advice::Advice;
+use crate::log::names::split_partition;
 use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, TOPIC_ACL, TOPIC_CONFIG};
 use crate::record::metadata::AccessControlEntry;
-use crate::storage::names::split_partition;
 use crate::wire::{NodeId, Offset, Uuid};
 
 /// Which topics' partitions an image keeps. The records of the others are skipped undecoded.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::selector::matches;
 use super::{Change, Entity, Image, Observer, PartitionPattern, Selector, SelectorError};
 use crate::advice::nearest;
-use crate::storage::Mark;
-use crate::storage::names::split_partition;
+use crate::log::Mark;
+use crate::log::names::split_partition;
 use crate::wire::{NodeId, Uuid};
 use crate::words;
 

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Image, Observer, Problem, RecordPlace, Rejection};
+use crate::files::SourceFile;
+use crate::log::{Mark, Place, RawRecord};
 use crate::record::metadata::PartitionChange;
 use crate::record::{Record, RecordType, Versioned, peek_partition_change, read_partition_change};
-use crate::storage::{Mark, Place, RawRecord, SourceFile};
 
 const NO_OP: &[u8] = &[1, RecordType::NoOp.key() as u8, 0, 0];
 

@@ -7,12 +7,13 @@ use crate::check::contents::describe_records;
 use crate::check::difference::Difference;
 use crate::check::survey::Survey;
 use crate::check::{AtStart, Code, Finding, audit, records};
+use crate::files::ReadError;
+use crate::log::{Snapshot, SnapshotId};
 use crate::state::{Focus, Image, restore};
-use crate::storage::{Snapshot, SnapshotId, StorageError};
 use crate::wire::Offset;
 use crate::words;
 
-pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, StorageError> {
+pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, ReadError> {
     let (mut findings, best) = (Vec::new(), comparison.best);
     let unreplayable = unreplayable_tail(pairs, best)?;
     for (index, copy) in comparison.copies.iter().enumerate() {
@@ -46,7 +47,7 @@ pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Findi
     Ok(findings)
 }
 
-fn unreplayable_tail(pairs: &Pairs<'_>, best: usize) -> Result<Option<Finding>, StorageError> {
+fn unreplayable_tail(pairs: &Pairs<'_>, best: usize) -> Result<Option<Finding>, ReadError> {
     let (survey, others) = (pairs.surveys[best], (0..pairs.surveys.len()).filter(|other| *other != best));
     let shared_end = others.map(|other| pairs.agreed_end(other, best)).min();
     let Some(shared_end) = shared_end.filter(|end| *end < survey.reach().1) else { return Ok(None) };
@@ -58,7 +59,7 @@ fn unreplayable_tail(pairs: &Pairs<'_>, best: usize) -> Result<Option<Finding>, 
 }
 
 /// Such as `offsets 31 to 33: 1 new topic (lost), 2 no-ops`.
-fn from_offset(survey: &Survey<'_>, first: Offset) -> Result<String, StorageError> {
+fn from_offset(survey: &Survey<'_>, first: Offset) -> Result<String, ReadError> {
     let end = survey.reach().1;
     let offsets = words::offsets(first, end - 1);
     Ok(match describe_records(&survey.node.log, first..end)? {
@@ -68,13 +69,13 @@ fn from_offset(survey: &Survey<'_>, first: Offset) -> Result<String, StorageErro
     })
 }
 
-fn behind(pairs: &Pairs<'_>, index: usize, best: usize) -> Result<Finding, StorageError> {
+fn behind(pairs: &Pairs<'_>, index: usize, best: usize) -> Result<Finding, ReadError> {
     let end = pairs.surveys[index].reach().1;
     let message = format!("it lacks {}", from_offset(pairs.surveys[best], end)?);
     Ok(Finding::new(Code::CopyBehind, message).offset(end).starts("Kafka fetches them from the leader"))
 }
 
-fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<Finding, StorageError> {
+fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<Finding, ReadError> {
     let (ours, theirs) = (pairs.surveys[index], pairs.surveys[rival]);
     let sides =
         format!("Only this copy holds {}. The other holds {}", from_offset(ours, at)?, from_offset(theirs, at)?);
@@ -100,7 +101,7 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
     Ok(finding.file(ours.segment_path(segment)).offset(at))
 }
 
-fn observer_ahead(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Option<Finding>, StorageError> {
+fn observer_ahead(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Option<Finding>, ReadError> {
     let voters = (0..comparison.copies.len()).filter(|index| comparison.copies[*index].is_voter);
     let (best, held) =
         (pairs.surveys[comparison.best], voters.map(|voter| pairs.agreed_end(voter, comparison.best)).max());
@@ -112,12 +113,12 @@ fn observer_ahead(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Option<F
 }
 
 /// Equal states differ in bytes, through their order and timestamps.
-fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), StorageError> {
+fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     let mut by_id: BTreeMap<SnapshotId, Vec<(usize, &Snapshot)>> = BTreeMap::new();
     for (index, survey) in pairs.surveys.iter().enumerate() {
         survey.sound_snapshots().for_each(|snapshot| by_id.entry(snapshot.id).or_default().push((index, snapshot)));
     }
-    let state = |snapshot| -> Result<Image, StorageError> { Ok(restore(snapshot, &Focus::default())?.0) };
+    let state = |snapshot| -> Result<Image, ReadError> { Ok(restore(snapshot, &Focus::default())?.0) };
     for (id, group) in &by_id {
         let [(first_index, first), others @ ..] = &group[..] else { continue };
         let Some(wanted) = (!others.is_empty()).then(|| state(first)).transpose()? else { continue };
@@ -136,7 +137,7 @@ fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), Stora
 }
 
 /// A log that has lost its start cannot vouch for the snapshot that it rests on. A copy that reaches back can.
-fn against_another_log(pairs: &Pairs<'_>, index: usize) -> Result<Option<Finding>, StorageError> {
+fn against_another_log(pairs: &Pairs<'_>, index: usize) -> Result<Option<Finding>, ReadError> {
     let (survey, start) = (pairs.surveys[index], pairs.surveys[index].node.log.start_offset());
     let base = survey.sound_snapshots().find(|snapshot| Some(snapshot.id.end_offset) >= start);
     let Some(base) = base.filter(|_| start > Some(0)) else { return Ok(None) };

@@ -11,8 +11,10 @@ use super::difference::Difference;
 use super::runs::{self, Overlap};
 use super::survey::Survey;
 use super::{Finding, Severity, by_cluster, segments};
+use crate::files::ReadError;
+use crate::log::{QuorumState, Snapshot, SnapshotId};
+use crate::source::Node;
 use crate::state::{Focus, Replay, restore};
-use crate::storage::{Node, QuorumState, Snapshot, SnapshotId, StorageError};
 use crate::wire::{Epoch, NodeId, Offset};
 use crate::words;
 
@@ -61,12 +63,12 @@ pub fn has_offsets(node: &Node) -> bool {
 }
 
 /// Compares the nodes that have a log. The findings include damage, but only the best copy's tail is replayed.
-pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
+pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, ReadError> {
     if let clusters @ [_, _, ..] = &*by_cluster(nodes) {
         let named = clusters
             .iter()
             .filter_map(|nodes| Some(format!("{} ({})", nodes[0].cluster_id()?, nodes[0].path.display())));
-        return Err(StorageError::MixedClusters { clusters: words::some_of(named, 6) });
+        return Err(ReadError::MixedClusters { clusters: words::some_of(named, 6) });
     }
     let surveys = Survey::of_all(&nodes.iter().collect::<Vec<_>>())?;
     let mut comparison = compare_surveys(&surveys)?;
@@ -89,12 +91,12 @@ pub fn compare_copies(nodes: &[Node]) -> Result<Comparison, StorageError> {
 }
 
 /// Compares nodes of one cluster that were surveyed already. The findings leave out damage.
-pub fn compare_surveys(surveys: &[Survey<'_>]) -> Result<Comparison, StorageError> {
+pub fn compare_surveys(surveys: &[Survey<'_>]) -> Result<Comparison, ReadError> {
     if let Some(comparison) = Comparison::of(surveys)? {
         return Ok(comparison);
     }
     surveys.iter().try_for_each(|survey| survey.node.require_log())?;
-    Err(StorageError::NothingFound { path: surveys.first().map(|it| it.node.path.clone()).unwrap_or_default() })
+    Err(ReadError::NothingFound { path: surveys.first().map(|it| it.node.path.clone()).unwrap_or_default() })
 }
 
 impl Comparison {
@@ -115,7 +117,7 @@ impl Comparison {
     }
 
     /// `None` if no node has a log.
-    pub(super) fn of(all: &[Survey<'_>]) -> Result<Option<Self>, StorageError> {
+    pub(super) fn of(all: &[Survey<'_>]) -> Result<Option<Self>, ReadError> {
         let (nodes, surveys): (Vec<usize>, Vec<&Survey<'_>>) = all
             .iter()
             .enumerate()
@@ -174,7 +176,7 @@ struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    fn of(surveys: Vec<&'a Survey<'a>>) -> Result<Self, StorageError> {
+    fn of(surveys: Vec<&'a Survey<'a>>) -> Result<Self, ReadError> {
         let runs: Vec<_> = surveys.iter().map(|it| runs::corrected(it.runs.all(), &it.epochs.stretches)).collect();
         let relate = |a: usize, b: usize| {
             let mut found = runs::overlap(&runs[a], &runs[b])?;
@@ -185,7 +187,7 @@ impl<'a> Pairs<'a> {
             Ok(found)
         };
         let rows = (0..surveys.len()).map(|a| (0..a).map(|b| relate(a, b)).collect());
-        Ok(Self { overlaps: rows.collect::<Result<_, StorageError>>()?, surveys })
+        Ok(Self { overlaps: rows.collect::<Result<_, ReadError>>()?, surveys })
     }
 
     fn overlap(&self, a: usize, b: usize) -> Overlap {
@@ -251,7 +253,7 @@ fn proven_end(survey: &Survey<'_>) -> Offset {
 }
 
 /// For logs that share no batch: the end of a snapshot of `a` at which `b` has another epoch or state.
-fn parting_by_snapshot(a: &Survey<'_>, b: &Survey<'_>) -> Result<Option<Offset>, StorageError> {
+fn parting_by_snapshot(a: &Survey<'_>, b: &Survey<'_>) -> Result<Option<Offset>, ReadError> {
     for snapshot in a.sound_snapshots() {
         let offset = snapshot.last_offset();
         let Some(epoch) = epoch_at(b, offset) else { continue };
@@ -266,7 +268,7 @@ fn parting_by_snapshot(a: &Survey<'_>, b: &Survey<'_>) -> Result<Option<Offset>,
 }
 
 /// How a snapshot differs from another copy's state at its offset. `None` if that copy cannot give the state.
-fn against_replay(snapshot: &Snapshot, other: &Survey<'_>) -> Result<Option<Option<Difference>>, StorageError> {
+fn against_replay(snapshot: &Snapshot, other: &Survey<'_>) -> Result<Option<Option<Difference>>, ReadError> {
     let offset = snapshot.last_offset();
     let replay = (other.further_damage == 0).then(|| Replay::at(&other.node.log, offset, Focus::default()).ok());
     let Some(replay) = replay.flatten().filter(|replay| replay.offset() == offset && replay.problems.is_empty()) else {

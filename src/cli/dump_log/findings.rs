@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::cli::Console;
-use crate::datalog::Findings;
+use crate::compat::dump_log::Findings;
 use crate::render::text::escape;
 
 /// Writes lines to standard error without a label.

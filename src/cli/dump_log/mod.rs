@@ -13,9 +13,9 @@ use clap::{Args, Subcommand, ValueHint};
 pub use self::arguments::translate;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
-use crate::datalog::{self, Decoder, DumpError, Findings, Options};
-use crate::format::java;
-use crate::format::releases::NEWEST;
+use crate::compat::dump_log::{self, Decoder, DumpError, Findings, Options};
+use crate::edit::format::java;
+use crate::release::NEWEST;
 
 /// Kafka's default decoder, under its name since 3.8 and the one before.
 const STRING_DECODERS: [&str; 2] = ["org.apache.kafka.tools.api.StringDecoder", "kafka.serializer.StringDecoder"];
@@ -187,7 +187,7 @@ fn dump_each(paths: &[String], options: &Options, console: &mut Console, all: &m
         console.write_verbatim(format!("Dumping {path}\n").as_bytes())?;
         let mut found = Findings::default();
         let dumped =
-            datalog::dump(Path::new(path), options, &mut |text| console.write_verbatim(text), &mut found, &bytes_done);
+            dump_log::dump(Path::new(path), options, &mut |text| console.write_verbatim(text), &mut found, &bytes_done);
         if let Some(reason) = found.skipped.take() {
             findings::complain(console, [reason]);
             watch(console);

@@ -7,9 +7,9 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::diff::{COLUMNS, Sides, Tally};
+use crate::log::{Log, Point};
 use crate::render::{Listing, Presentation};
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
-use crate::storage::{Log, Point};
 use crate::wire::Offset;
 use crate::words;
 

@@ -13,8 +13,8 @@ use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::Request;
 use crate::render::Format;
-use crate::report::PostMortem;
-use crate::storage::OpenOptions;
+use crate::render::html::PostMortem;
+use crate::source::OpenOptions;
 use crate::words;
 
 /// Write the post-mortem as one HTML page

@@ -5,8 +5,8 @@ use clap::Args;
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::{Request, Severity, View, rows, screen};
+use crate::log::Log;
 use crate::render::{Listing, Presentation};
-use crate::storage::Log;
 
 /// List the incidents in a log, each with its cause and effects
 ///

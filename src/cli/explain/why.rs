@@ -5,9 +5,9 @@ use clap::Args;
 use crate::cli::args::{OutputArgs, POINT_HELP, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::why::explain;
+use crate::log::{Log, Point};
 use crate::render::{Presentation, write_document};
 use crate::state::PartitionPattern;
-use crate::storage::{Log, Point};
 use crate::wire::Offset;
 
 /// Explain how a partition came to be as it is

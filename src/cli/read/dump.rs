@@ -10,11 +10,12 @@ use clap::Args;
 use crate::advice::nearest;
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
+use crate::files::SourceFile;
 use crate::history::{Follower, Journal, Line, Query, Upheaval, Visitor};
+use crate::log::{Batch, Log, Place, Point};
 use crate::record::RecordType;
 use crate::render::records::{self, JsonLines, TableLines};
 use crate::render::{Format, Listing, Presentation, batches};
-use crate::storage::{Batch, Log, Place, Point, SourceFile};
 use crate::wire::Offset;
 use crate::words;
 

@@ -7,10 +7,10 @@ use clap::Args;
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Outcome};
 use crate::history::{Scope, rows, trace};
+use crate::log::Log;
 use crate::render::{Listing, Presentation, changes};
 use crate::row::row;
 use crate::state::{Focus, Kind, Observer, Sightings};
-use crate::storage::Log;
 
 /// List every change of one kind of thing, with before and after
 ///

@@ -12,8 +12,8 @@ use clap::builder::PossibleValue;
 use clap::{Subcommand, ValueEnum};
 
 use super::{Console, Outcome};
+use crate::log::{DamageKind, Entry, Log, Segment};
 use crate::state::Kind;
-use crate::storage::{DamageKind, Entry, Log, Segment};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -6,11 +6,11 @@ use clap::{Args, ValueEnum};
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{Load, concerns, rows};
+use crate::log::Point;
 use crate::record::Record;
 use crate::render::text::cells;
 use crate::render::{Column, Format, Listing, Presentation, entities, records};
 use crate::state::{Entity, Focus, Health, Image, Kind, Replay, Selector, Sightings};
-use crate::storage::Point;
 
 /// Show the state at a point: brokers, partitions, configs and the rest
 ///

@@ -4,8 +4,8 @@ use clap::{Args, CommandFactory, Parser, ValueEnum};
 
 use crate::cli::args::{POINT_HELP, RangeArgs};
 use crate::cli::explain::timeline::TimelineFlags;
+use crate::log::Point;
 use crate::render::Format;
-use crate::storage::Point;
 
 const OVERVIEW: &str = "\
 Paths take *, ? and {a,b}, and quotes as in any shell. `man COMMAND` says more.

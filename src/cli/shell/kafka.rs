@@ -11,10 +11,10 @@ use super::{grammar, standard_input, terminal};
 use crate::cli::args::{SourceArgs, ViewArgs};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
+use crate::log::PointError;
+use crate::log::point::earliest_state;
 use crate::render::Format;
 use crate::shell::{Cursor, Dialect};
-use crate::storage::PointError;
-use crate::storage::point::earliest_state;
 use crate::wire::Offset;
 use crate::words;
 

@@ -19,10 +19,10 @@ use self::session::{Flow, Session};
 use super::args::{POINT_HELP, SourceArgs, ViewArgs, point};
 use super::failure::COULD_NOT_RUN;
 use super::{Console, Failure, Outcome};
+use crate::log::Point;
 use crate::render::Format;
 use crate::render::text::escape;
 use crate::shell::{Cursor, Dialect, line};
-use crate::storage::Point;
 use crate::wire::Offset;
 use crate::words;
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::storage::{Node, names};
+use crate::log::names;
+use crate::source::Node;
 
 pub const VARIABLE: &str = "KRAFTLOG_HISTORY";
 

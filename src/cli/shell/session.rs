@@ -12,7 +12,7 @@ use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::escape;
 use crate::render::{Format, Presentation, Tone};
 use crate::shell::{Cursor, Dialect, Direction, Path, Tree, line};
-use crate::storage::Node;
+use crate::source::Node;
 use crate::wire::Offset;
 use crate::words;
 

@@ -16,8 +16,8 @@ use super::session::{Flow, Session};
 use super::{grammar, saved_history};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
+use crate::log::point::{earliest_state, last_state};
 use crate::shell::{Completion, Dialect, line};
-use crate::storage::point::{earliest_state, last_state};
 use crate::words;
 
 const SAVED_LINES: usize = 1000;

@@ -7,10 +7,10 @@ use crate::cli::args::RangeArgs;
 use crate::cli::read::history::list_steps;
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{self, Load, Step, event};
+use crate::log::Mark;
 use crate::render::{Cell, Format, Presentation, Table, changes};
 use crate::shell::{Direction, Scope};
 use crate::state::{Change, Image, Kind, Observer};
-use crate::storage::Mark;
 use crate::wire::Offset;
 use crate::words;
 
@@ -83,7 +83,7 @@ impl Session {
         let left = self.cursor.here().offset();
         let was_kept = self.cursor.reload()?;
         self.node.log = self.cursor.log().clone();
-        let end = crate::storage::point::last_state(self.cursor.log())?.map_or(-1, |last| last.offset);
+        let end = crate::log::point::last_state(self.cursor.log())?.map_or(-1, |last| last.offset);
         if !was_kept {
             console
                 .warn(format!("the node has truncated or deleted the record at offset {left}, where this shell was"));

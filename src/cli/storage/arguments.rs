@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::format::Format;
 use crate::cli::{Failure, Outcome};
-use crate::storage::config;
+use crate::config::server;
 
 /// A file of arguments may name others, and so itself.
 const MAX_ARGUMENT_FILES: usize = 100;
@@ -33,7 +33,7 @@ fn with_files_read(mut arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
         let found = arguments.iter().enumerate().find_map(|(index, argument)| Some((index, file_of(argument)?)));
         let Some((index, file)) = found else { return Ok(arguments) };
         let hint = "@FILE stands for the arguments in FILE; write --flag=@VALUE for a value that begins with @";
-        let bytes = config::read_file(Path::new(&file)).map_err(|error| Failure::new(error, hint))?;
+        let bytes = server::read_file(Path::new(&file)).map_err(|error| Failure::new(error, hint))?;
         arguments.splice(index..=index, String::from_utf8_lossy(&bytes).lines().map(OsString::from));
     }
     Err(Failure::new("the files of arguments never end", "check that no @FILE names itself"))

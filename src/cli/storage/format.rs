@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::ConfigFile;
 use crate::cli::{Console, Outcome};
-use crate::format::features::version_name;
-use crate::format::releases::Release;
-use crate::format::{Plan, Quorum, Request};
+use crate::edit::format::features::version_name;
+use crate::edit::format::{Plan, Quorum, Request};
+use crate::release::Release;
 
 #[derive(Args)]
 pub struct Format {

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use crate::cli::{Console, Outcome};
-use crate::format::features::{self, version_name};
-use crate::format::releases::NEWEST;
+use crate::edit::format::features::{self, version_name};
 use crate::record::version::METADATA_VERSION;
+use crate::release::NEWEST;
 
 pub fn version_mapping(release: Option<&str>, console: &mut Console) -> Outcome {
     let release = release.unwrap_or(version_name(NEWEST.newest));

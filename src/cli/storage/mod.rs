@@ -12,8 +12,8 @@ use clap::{Args, Subcommand, ValueHint};
 pub use self::arguments::translate;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
-use crate::format::{NodeConfig, Survey, random};
-use crate::storage::config;
+use crate::config::server;
+use crate::edit::format::{NodeConfig, Survey, random};
 use crate::words;
 
 #[derive(Subcommand)]
@@ -82,7 +82,7 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     fn read(&self, console: &mut Console) -> Outcome<NodeConfig> {
-        let bytes = config::read_file(&self.config)
+        let bytes = server::read_file(&self.config)
             .map_err(|error| Failure::new(error, "give --config the node's server.properties"))?;
         NodeConfig::misreadings(&bytes).iter().for_each(|misreading| console.warn(misreading));
         Ok(NodeConfig::parse(&bytes)?)

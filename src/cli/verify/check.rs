@@ -11,7 +11,7 @@ use crate::check::{AtStart, CheckOptions, Checkup, Finding, Severity, Verdict};
 use crate::cli::args::{HealthFormat, ViewArgs};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
-use crate::format::releases::{NEWEST, RELEASES, Release};
+use crate::release::{NEWEST, RELEASES, Release};
 use crate::render::prometheus::{Labels, node_labels, write_gauge};
 use crate::render::text::cells;
 use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, write_document};

@@ -11,10 +11,10 @@ use crate::check::{Code, Comparison, Finding, LogCopy, Severity, compare_copies,
 use crate::cli::args::OutputArgs;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
+use crate::files::ReadError;
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, shared, write_document};
 use crate::row::{Row, Value, row};
-use crate::storage::StorageError;
 use crate::words;
 
 /// Put several nodes' copies of the log side by side
@@ -55,7 +55,7 @@ impl CompareArgs {
                 ));
             }
             compare_copies(nodes).map_err(|error| match error {
-                StorageError::MixedClusters { .. } => Failure::new(error, "give the nodes of one cluster"),
+                ReadError::MixedClusters { .. } => Failure::new(error, "give the nodes of one cluster"),
                 other => other.into(),
             })
         })?;

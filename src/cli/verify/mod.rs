@@ -13,7 +13,7 @@ use super::args::{SOURCE_VARIABLE, find_nodes, warn_of_skipped_links};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::check::pair_configs;
-use crate::storage::{Node, OpenOptions};
+use crate::source::{Node, OpenOptions};
 
 #[derive(Subcommand)]
 pub enum Command {

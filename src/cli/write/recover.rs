@@ -10,7 +10,7 @@ use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, Cut, NewEndpoint};
 use crate::edit::{EditError, Plan, Target, undo};
-use crate::storage::Point;
+use crate::log::Point;
 
 const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit is meant";
 

@@ -8,10 +8,10 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{OutputArgs, POINT_HELP, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::snapshot::{Checkpoint, settled_state};
+use crate::log::Point;
 use crate::render::text::escape;
 use crate::render::write_document;
 use crate::row::{Value, row};
-use crate::storage::Point;
 use crate::words;
 
 /// Write the state at a point as a checkpoint that Kafka loads

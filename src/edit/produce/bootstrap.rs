@@ -1,12 +1,12 @@
 //! The records with which a cluster's first leader begins the log.
 
 use crate::edit::error::{EditError, Result, refuse};
-use crate::format::providers;
+use crate::edit::format::providers;
 use crate::record::codes::BROKER_CONFIG;
 use crate::record::metadata::{BeginTransaction, Config, EndTransaction};
 use crate::record::{MetadataVersion, Record, Versioned};
+use crate::source::Node;
 use crate::state::{Focus, Image, MIN_ISR, restore};
-use crate::storage::Node;
 
 const HINT: &str = "format the node again, or begin the input with a FeatureLevel row for metadata.version";
 

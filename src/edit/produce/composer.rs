@@ -9,10 +9,10 @@ use super::value::Value;
 use super::{Fault, Options};
 use crate::edit::packer::{BATCH_BYTES, RECORD_FRAME_BYTES};
 use crate::edit::summary::Summary;
+use crate::log::Mark;
+use crate::log::batch::HEADER_BYTES;
 use crate::record::{MetadataVersion, RecordType, Versioned};
 use crate::state::{Image, Rejection};
-use crate::storage::Mark;
-use crate::storage::batch::HEADER_BYTES;
 use crate::wire::{NodeId, Offset};
 use crate::words;
 

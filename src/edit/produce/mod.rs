@@ -27,7 +27,8 @@ use super::survey::Strictness;
 use super::voters::{self, Electorate};
 use super::{Plan, Report, Target};
 use crate::check::EPOCH_MARGIN;
-use crate::format::{random, releases};
+use crate::edit::format::random;
+use crate::release;
 use crate::state::Image;
 use crate::wire::Timestamp;
 use crate::words::{self, quoted};
@@ -184,14 +185,14 @@ fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report
     warnings.extend(
         after
             .filter(|_| after > before)
-            .map(|index| format!("the log will need Kafka {} or later", releases::RELEASES[index])),
+            .map(|index| format!("the log will need Kafka {} or later", release::RELEASES[index])),
     );
 }
 
 /// Its place among the releases. `None` if no release will do.
 fn oldest_release(image: &Image) -> Option<usize> {
-    let supporting = releases::supporting(image.features.iter().map(|(name, level)| (name.as_str(), *level)));
-    releases::RELEASES.iter().position(|release| supporting.contains(release))
+    let supporting = release::supporting(image.features.iter().map(|(name, level)| (name.as_str(), *level)));
+    release::RELEASES.iter().position(|release| supporting.contains(release))
 }
 
 /// Drives the reading, completing, encoding and judging of rows.

@@ -7,11 +7,11 @@ use super::Fault;
 use super::encode::{names_of, stored_name};
 use super::fill::unknown_topic;
 use super::input::Origin;
-use crate::format::releases;
 use crate::record::codes::{self, BROKER_CONFIG, Codes, TOPIC_CONFIG};
 use crate::record::metadata::{Config, Endpoint, FeatureLevel, NO_LEADER, SupportedFeature, Topic};
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::record::{Ints, MetadataVersion, Record, RecordType, Uuids, Versioned};
+use crate::release;
 use crate::state::{Image, MIN_ISR, Partition, Rejection};
 use crate::wire::{NodeId, Uuid};
 use crate::words;
@@ -78,7 +78,7 @@ impl Rules<'_> {
             }
             Record::ZkMigrationState(it) => known("zkMigrationState", &codes::MIGRATION_STATE, it.zk_migration_state),
             Record::KRaftVersion(it) => {
-                let is_known = releases::NEWEST.supports(KRAFT_VERSION, it.k_raft_version);
+                let is_known = release::NEWEST.supports(KRAFT_VERSION, it.k_raft_version);
                 require(is_known, "kRaftVersion", || "no release supports that level".into(), "give 1")
             }
             Record::Voters(it) => require(!it.voters.is_empty(), "voters", || "it is empty".into(), "name a voter"),
@@ -138,9 +138,8 @@ impl Rules<'_> {
     fn feature(&self, feature: &FeatureLevel<'_>) -> Verdict {
         let (name, level) = (&*feature.name, feature.feature_level);
         let hint = "`kraftlog storage version-mapping` lists the features and their levels";
-        let is_supported = !releases::supporting([(name, level)]).is_empty();
-        let field =
-            if name == METADATA_VERSION || releases::FEATURES.contains(&name) { "featureLevel" } else { "name" };
+        let is_supported = !release::supporting([(name, level)]).is_empty();
+        let field = if name == METADATA_VERSION || release::FEATURES.contains(&name) { "featureLevel" } else { "name" };
         require(is_supported, field, || format!("no release of Kafka supports {name} {level}"), hint)?;
         if let Some(now) = self.image.metadata_version().filter(|_| name == METADATA_VERSION) {
             let lowest = LEVELS_THAT_CHANGED_RECORDS.into_iter().rfind(|changed| *changed <= now.0).unwrap_or(1);

@@ -9,7 +9,7 @@ use super::snapshots::Flawed;
 use crate::check::{describe_records, runs};
 use crate::edit::Report;
 use crate::edit::error::Result;
-use crate::storage::{Damage, DamageKind, Snapshot};
+use crate::log::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
 use crate::words::{self, quoted};
 

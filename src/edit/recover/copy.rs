@@ -6,8 +6,9 @@ use crate::check::runs::{self, Run};
 use crate::check::{self, EpochCheckpoint};
 use crate::edit::error::Result;
 use crate::edit::survey::Survey;
+use crate::log::{Log, Snapshot, names};
+use crate::source::Node;
 use crate::state::{Focus, Replay};
-use crate::storage::{Log, Node, Snapshot, names};
 use crate::wire::{Epoch, Offset};
 
 #[derive(Debug, Clone)]

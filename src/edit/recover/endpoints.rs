@@ -5,15 +5,15 @@ use std::str::FromStr;
 
 use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
+use crate::config::server;
 use crate::edit::append::{Appendable, Member};
 use crate::edit::error::{EditError, Result, refuse};
+use crate::edit::format::NodeConfig;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::{Plan, Report, Target, voters};
-use crate::format::NodeConfig;
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
-use crate::storage::config;
 use crate::wire::NodeId;
 use crate::words::{self, quoted};
 
@@ -173,7 +173,7 @@ pub(super) fn stated_address(config: &NodeConfig, path: &Path) -> Result<(String
 }
 
 pub(super) fn read_config(path: &Path) -> Result<NodeConfig> {
-    NodeConfig::parse(&config::read_file(path)?).map_err(|refusal| {
+    NodeConfig::parse(&server::read_file(path)?).map_err(|refusal| {
         EditError::refused(format!("{}: {refusal}", path.display()), "correct it; Kafka would not start with it either")
     })
 }

@@ -3,8 +3,9 @@
 use crate::check::runs::Run;
 use crate::edit::error::Result;
 use crate::edit::plan::Patch;
-use crate::storage::names::{self, LogFile};
-use crate::storage::{Folder, Log, Snapshot, SourceFile};
+use crate::files::{Folder, SourceFile};
+use crate::log::names::{self, LogFile};
+use crate::log::{Log, Snapshot};
 use crate::wire::Offset;
 
 /// A sound log.

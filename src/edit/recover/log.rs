@@ -14,9 +14,10 @@ use crate::edit::plan::Patch;
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
+use crate::log::point::last_state;
+use crate::log::{Point, names};
+use crate::source::Node;
 use crate::state::{Problem, Quorum};
-use crate::storage::point::last_state;
-use crate::storage::{Node, Point, names};
 use crate::wire::Offset;
 use crate::words::{self, quoted};
 

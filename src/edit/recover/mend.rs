@@ -13,9 +13,10 @@ use crate::edit::error::{Result, refuse};
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::snapshot::settled_state;
 use crate::edit::survey::{Strictness, Survey};
+use crate::files::SourceFile;
+use crate::log::{Damage, DamageKind, Log, Segment, Snapshot};
 use crate::record::metadata::NoOp;
 use crate::record::{Record, Versioned};
-use crate::storage::{Damage, DamageKind, Log, Segment, Snapshot, SourceFile};
 use crate::wire::Offset;
 use crate::words::{self, quoted};
 

@@ -10,7 +10,8 @@ use crate::check::{compare_copies, describe_records};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
 use crate::edit::survey::Survey;
-use crate::storage::{Node, Snapshot};
+use crate::log::Snapshot;
+use crate::source::Node;
 use crate::wire::{Epoch, Offset};
 use crate::words;
 

@@ -10,8 +10,8 @@ use crate::edit::snapshot::{Checkpoint, settled_state};
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::Electorate;
 use crate::edit::{Plan, Report, Target, voters};
+use crate::log::{DamageKind, Log, Point, Snapshot, SnapshotId};
 use crate::state::{Focus, Problem, Replay, restore};
-use crate::storage::{DamageKind, Log, Point, Snapshot, SnapshotId};
 use crate::wire::Offset;
 use crate::words::quoted;
 

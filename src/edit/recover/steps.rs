@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::endpoints::address;
 use crate::edit::files;
-use crate::format::NodeConfig;
-use crate::format::releases::NEWEST;
+use crate::edit::format::NodeConfig;
+use crate::log::names::{META_PROPERTIES, METADATA_PARTITION};
 use crate::record::MetadataVersion;
 use crate::record::control::VoterEndpoint;
-use crate::storage::names::{META_PROPERTIES, METADATA_PARTITION};
+use crate::release::NEWEST;
 use crate::wire::NodeId;
 use crate::words::{self, quoted};
 

@@ -10,10 +10,10 @@ use crate::history::event::{self, BASELINE, Reassignment};
 use crate::incident::evidence::{Basis, Statement};
 use crate::incident::model::Family;
 use crate::incident::{Cause, Event, Moment, Timeline, What, tell};
+use crate::log::Mark;
 use crate::render::changes::partition_story;
 use crate::render::text;
 use crate::state::{Change, Entity, Image, Observer, Partition, Selector};
-use crate::storage::Mark;
 use crate::wire::{NodeId, Uuid};
 
 pub struct Link {

@@ -12,11 +12,11 @@ use super::evidence::Basis;
 use super::screen::{write_line, write_section};
 use super::store::Store;
 use super::{Detail, ExplainError, Moment, Timeline};
+use crate::log::{Log, PointError};
 use crate::render::text::{self, cells};
 use crate::render::{Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
 use crate::state::{Entity, Health, Image, Partition, PartitionPattern, Replay, Selector, SelectorError, Sightings};
-use crate::storage::{Log, PointError};
 use crate::wire::Offset;
 use crate::words;
 

@@ -6,10 +6,11 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
 use super::destination::{claim, private_file, sync_folder};
+use crate::files::{Folder, SourceFile};
 use crate::live::LiveError;
-use crate::storage::batch::MAGIC;
-use crate::storage::names::{LogFile, METADATA_PARTITION};
-use crate::storage::{Batch, Damage, Entry, Folder, Log, Place, Segment, SnapshotId, SourceFile};
+use crate::log::batch::MAGIC;
+use crate::log::names::{LogFile, METADATA_PARTITION};
+use crate::log::{Batch, Damage, Entry, Log, Place, Segment, SnapshotId};
 use crate::wire::{Epoch, Offset};
 
 /// Resuming verifies the last segment, so this bounds its work.
@@ -251,7 +252,7 @@ impl Drop for Unfinished {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::storage::BatchBuilder;
+    use crate::log::BatchBuilder;
 
     const START: SnapshotId = SnapshotId { end_offset: 0, epoch: 0 };
 

@@ -8,10 +8,11 @@ use std::path::Path;
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
-use crate::format::meta::meta_properties;
+use crate::config::MetaProperties;
+use crate::edit::format::meta::meta_properties;
+use crate::files::{ReadError, SourceFile};
 use crate::live::LiveError;
-use crate::storage::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
-use crate::storage::{MetaProperties, SourceFile, StorageError};
+use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
 use crate::wire::NodeId;
 
 /// No Kafka node can have this id, so none starts on a copy by mistake.
@@ -42,7 +43,7 @@ pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
         }
         Err(error) if error.kind() == ErrorKind::NotFound => false,
         Err(error) if error.kind() == ErrorKind::NotADirectory => return refuse("is not a directory".into()),
-        Err(error) => return Err(StorageError::reading(path)(error).into()),
+        Err(error) => return Err(ReadError::reading(path)(error).into()),
     };
     if holds_more {
         return refuse("is not empty, and is not a copy that fetch made".into());

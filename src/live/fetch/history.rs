@@ -3,9 +3,9 @@
 use super::leader::{Content, Wanted};
 use super::{Event, Fetcher};
 use crate::live::LiveError;
+use crate::log::{Batch, BatchBuilder, SnapshotId};
 use crate::record::control::{SnapshotFooter, SnapshotHeader};
 use crate::record::{Record, Versioned};
-use crate::storage::{Batch, BatchBuilder, SnapshotId};
 use crate::wire::{Epoch, Offset, Timestamp};
 
 impl Fetcher<'_> {

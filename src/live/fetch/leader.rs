@@ -8,7 +8,7 @@ use crate::live::client::describe_cluster;
 use crate::live::connection::Connection;
 use crate::live::error::Trouble;
 use crate::live::{Address, Client, LiveError, replies};
-use crate::storage::SnapshotId;
+use crate::log::SnapshotId;
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 const NO_REPLICA: NodeId = -1;

@@ -13,7 +13,7 @@ use self::copy::{Committed, Copy, Fingerprint};
 use self::leader::{Content, Leader, Page, Session, Wanted};
 use super::client::Backoff;
 use super::{Address, Client, LiveError};
-use crate::storage::{Batch, Log, SnapshotId};
+use crate::log::{Batch, Log, SnapshotId};
 use crate::wire::{Epoch, NodeId, Offset};
 
 /// How often a follower that wants a snapshot asks for one.

@@ -1,0 +1,77 @@
+//! Where a batch ends, by the rules of Kafka's `FileLogInputStream`. No checksum has a say.
+
+use super::legacy::Message;
+use crate::log::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION, PREFIX_BYTES};
+use crate::wire::{Offset, Reader};
+
+/// Why Kafka's tool would throw here.
+pub type Reason = String;
+
+/// The length field of the smallest message, one of magic 0.
+pub const SMALLEST_LENGTH: i32 = 14;
+
+/// The size of the batch that starts `bytes`, or `None` if it does not end within `room` bytes.
+#[inline]
+pub fn batch_size(bytes: &[u8], room: u64) -> Result<Option<usize>, Reason> {
+    let length = bytes.get(8..).and_then(|rest| Reader::new(rest).i32().ok());
+    match length.filter(|_| room > MAGIC_POSITION as u64 + 1) {
+        Some(length @ ..SMALLEST_LENGTH) => Err(format!("a batch has length {length}, less than any record takes")),
+        length => Ok(length.map(|length| length as usize + PREFIX_BYTES).filter(|size| *size as u64 <= room)),
+    }
+}
+
+pub enum Frame<'a> {
+    /// Magic 2, and as in Kafka any higher one.
+    Batch {
+        /// Spans at least a header, and so more than `size` if that is too small.
+        batch: Batch<'a>,
+        size: usize,
+    },
+    Legacy(Message<'a>),
+}
+
+impl<'a> Frame<'a> {
+    /// `bytes` starts with a batch of `size`, and goes on with what follows it in the file.
+    #[inline]
+    pub fn new(bytes: &'a [u8], size: usize) -> Result<Self, Reason> {
+        let frame = match bytes.get(MAGIC_POSITION) {
+            Some(&magic) if magic as i8 >= MAGIC as i8 => {
+                bytes.get(..size.max(HEADER_BYTES)).and_then(Batch::spanning).map(|batch| Self::Batch { batch, size })
+            }
+            _ => bytes.get(..size).and_then(Message::new).map(Self::Legacy),
+        };
+        frame.ok_or_else(|| "the file ends inside a batch's header".into())
+    }
+}
+
+/// Unlike [`Batch::last_offset`], it overflows as Java does.
+#[inline]
+pub fn last_offset(batch: &Batch<'_>) -> Offset {
+    batch.base_offset.wrapping_add(batch.last_offset_delta().into())
+}
+
+/// Sequence numbers wrap from the highest to 0.
+#[inline]
+pub fn advance_sequence(sequence: i32, by: i32) -> i32 {
+    let sum = sequence.wrapping_add(by);
+    if sequence > i32::MAX.wrapping_sub(by) { sum.wrapping_add(i32::MIN) } else { sum }
+}
+
+pub fn rewind_sequence(sequence: i32, by: i32) -> i32 {
+    let difference = sequence.wrapping_sub(by);
+    if sequence < by { difference.wrapping_add(i32::MIN) } else { difference }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sequences_wrap_to_zero() {
+        assert_eq!(
+            [advance_sequence(5, 2), advance_sequence(i32::MAX, 1), advance_sequence(i32::MAX - 1, 4)],
+            [7, 0, 2]
+        );
+        assert_eq!([rewind_sequence(7, 2), rewind_sequence(0, 1), rewind_sequence(2, 4)], [5, i32::MAX, i32::MAX - 1]);
+    }
+}

@@ -1,0 +1,3 @@
+//! What imitates Kafka's tools byte for byte.
+
+pub mod dump_log;

@@ -1,0 +1,121 @@
+//! Why a SOURCE cannot be read at all. Damage inside a readable log is a [`Damage`](super::Damage) instead.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::limits::{SEARCH_DEPTH, TEXT_FILE_BYTES};
+use crate::advice::Advice;
+use crate::words;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot read {}: {}", path.display(), describe(source))]
+    Io { path: PathBuf, source: io::Error },
+    #[error("{} is not a readable archive: {reason}", path.display())]
+    BadArchive { path: PathBuf, reason: String },
+    #[error("there is not enough memory to unpack {}", path.display())]
+    NoMemoryToUnpack { path: PathBuf },
+    #[error("{} is past a limit: {limit}", path.display())]
+    PastLimit { path: PathBuf, limit: String },
+    #[error("{} holds no KRaft metadata log", path.display())]
+    NothingFound { path: PathBuf },
+    #[error("{} holds no KRaft metadata log within the search's limit of {SEARCH_DEPTH} folders down", path.display())]
+    TooDeep { path: PathBuf, unsearched: PathBuf },
+    #[error("{} holds no KRaft metadata log; {link} is a link, and an archive's links are not followed", path.display())]
+    OnlyLink { path: PathBuf, link: String },
+    #[error("{} is {what}, not a metadata segment or checkpoint", path.display())]
+    WrongFile { path: PathBuf, what: &'static str },
+    #[error("{} belongs to an ordinary topic, not to the metadata log", path.display())]
+    DataPartition { path: PathBuf },
+    #[error("{} belongs to a broker in ZooKeeper mode, which keeps no metadata log", path.display())]
+    ZooKeeperMode { path: PathBuf },
+    #[error("{} is one of a broker's data disks; the metadata log is on another", path.display())]
+    DataDisk { path: PathBuf },
+    #[error("{} names {}, which does not exist", config.display(), directory.display())]
+    MissingDirectory { config: PathBuf, directory: PathBuf },
+    #[error("{} is malformed: {reason}", path.display())]
+    Malformed { path: PathBuf, reason: String },
+    #[error("no node matches '{wanted}'")]
+    NoSuchNode { wanted: String, known: String },
+    #[error("the source holds nodes of different clusters: {clusters}")]
+    MixedClusters { clusters: String },
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl ReadError {
+    /// For `map_err`.
+    pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    /// For a properties file or another small side file that is not small.
+    pub fn oversized_text(path: &Path) -> Self {
+        Self::PastLimit { path: path.to_owned(), limit: format!("it has more than {}", words::limit(TEXT_FILE_BYTES)) }
+    }
+
+    /// Tells an archive or gzipped file that is too large from one that is broken.
+    pub fn unpacking(path: &Path, error: io::Error) -> Self {
+        let path = path.to_owned();
+        match error.kind() {
+            io::ErrorKind::OutOfMemory => Self::NoMemoryToUnpack { path },
+            io::ErrorKind::FileTooLarge => Self::PastLimit { path, limit: error.to_string() },
+            _ => Self::BadArchive { path, reason: error.to_string() },
+        }
+    }
+
+    pub fn malformed(path: &Path, reason: impl ToString) -> Self {
+        Self::Malformed { path: path.to_owned(), reason: reason.to_string() }
+    }
+}
+
+fn describe(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "it does not exist".into(),
+        io::ErrorKind::PermissionDenied => "permission denied".into(),
+        io::ErrorKind::OutOfMemory => "there is not enough memory".into(),
+        _ => error.to_string(),
+    }
+}
+
+const WHERE_THE_LOG_IS: &str = "give the directory that holds __cluster_metadata-0 (metadata.log.dir, or else the first of log.dirs), or the node's server.properties";
+
+pub const REPACK_WITHOUT_LINKS: &str = "pack the node again with `tar --dereference`, or with zip and no --symlinks";
+
+impl Advice for ReadError {
+    fn hint(&self) -> String {
+        match self {
+            Self::Io { source, .. } => match source.kind() {
+                io::ErrorKind::PermissionDenied => {
+                    "run as the user that Kafka runs as, or on a copy that you can read".into()
+                }
+                io::ErrorKind::NotFound => format!("check the path; {WHERE_THE_LOG_IS}"),
+                io::ErrorKind::OutOfMemory => "allow more memory, or read a copy made with `cp -a` a minute after its \
+                    last write; a file at rest is mapped, not loaded"
+                    .into(),
+                _ => "check the disk, or copy the directory elsewhere and read the copy".into(),
+            },
+            Self::BadArchive { .. } => "fetch it again, or unpack what you can and give the folder".into(),
+            Self::NoMemoryToUnpack { .. } => "unpack it onto disk and give the result, or allow more memory".into(),
+            Self::TooDeep { unsearched, .. } => {
+                format!("give a folder nearer to the node, unpacked; {} was not searched", unsearched.display())
+            }
+            Self::OnlyLink { .. } => REPACK_WITHOUT_LINKS.into(),
+            Self::PastLimit { .. } => "give the node's own directory, unpacked".into(),
+            Self::NothingFound { .. } | Self::WrongFile { .. } | Self::DataDisk { .. } => WHERE_THE_LOG_IS.into(),
+            Self::DataPartition { .. } => {
+                format!("`kraftlog dump-log --files FILE` prints ordinary logs; for metadata, {WHERE_THE_LOG_IS}")
+            }
+            Self::ZooKeeperMode { .. } => {
+                "its metadata is in ZooKeeper; during a migration, give a controller's directory".into()
+            }
+            Self::MissingDirectory { .. } => {
+                "if the files were copied from another machine, give the copied directory itself".into()
+            }
+            Self::Malformed { .. } => "compare it with the same file on a healthy node".into(),
+            Self::NoSuchNode { known, .. } => format!("--node takes an id or a path; here are {known}"),
+            Self::Interrupted => String::new(),
+            Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Reading files and folders, on disk or inside an archive.
+
+mod error;
+pub mod file;
+pub mod folder;
+pub mod limits;
+
+pub use error::{REPACK_WITHOUT_LINKS, ReadError};
+pub use file::SourceFile;
+pub use folder::Folder;

@@ -1,0 +1,26 @@
+//! The metadata log: batches, codecs, the scanner, snapshots and points.
+
+mod ahead;
+pub mod batch;
+mod builder;
+pub mod codec;
+mod damage;
+mod metadata_log;
+pub mod names;
+pub mod point;
+mod quorum_state;
+pub mod retry;
+mod scan;
+mod snapshot;
+pub mod walk;
+mod waypoints;
+
+pub use batch::{Batch, RawRecord};
+pub use builder::BatchBuilder;
+pub use damage::{Damage, DamageKind};
+pub use metadata_log::{Log, Mark, Reading, Segment};
+pub use point::{Point, PointError};
+pub use quorum_state::QuorumState;
+pub use scan::{Entry, Place};
+pub use snapshot::{Snapshot, SnapshotId};
+pub use waypoints::Waypoints;

@@ -1,0 +1,295 @@
+//! Reads segments in order as one run of verified batches, with the damage between them.
+
+use std::fs::File;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+
+use super::ahead::Verified;
+use super::batch::HEADER_BYTES;
+use super::names::LogFile;
+use super::walk::{Search, classify, is_offset_overwritten, sound_batch};
+use super::{Batch, Damage, DamageKind, Segment};
+use crate::files::file::read_range;
+use crate::files::limits::BATCH_BYTES;
+use crate::files::{ReadError, SourceFile};
+use crate::wire::{Epoch, Offset};
+
+/// A scan that ends within this, as a lookup does, starts no thread.
+const UNAIDED_BYTES: usize = 1 << 20;
+
+/// Where a batch starts, and so where a scan can begin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    /// The base offset of the segment.
+    pub segment: Offset,
+    pub position: u64,
+    /// The offset that is due here.
+    pub offset: Offset,
+    /// The epoch of the batch before, or -1 if that is not known.
+    pub epoch: Epoch,
+}
+
+impl Place {
+    pub fn start_of(segment: Offset) -> Self {
+        Self { segment, position: 0, offset: segment, epoch: -1 }
+    }
+
+    /// The place after `batch`, which stands here.
+    #[inline(always)]
+    pub fn after(self, batch: &Batch<'_>) -> Self {
+        Self {
+            position: self.position + batch.bytes().len() as u64,
+            offset: batch.end_offset(),
+            epoch: batch.epoch(),
+            ..self
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Entry<'a> {
+    /// A batch that matches its CRC.
+    Batch {
+        batch: Batch<'a>,
+        place: Place,
+        file: &'a SourceFile,
+    },
+    Damage(Box<Damage>),
+}
+
+/// Scans from `from` until the segments end or `visit` breaks.
+pub fn scan(
+    segments: &[Segment],
+    from: Place,
+    is_running: bool,
+    visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
+) -> Result<(), ReadError> {
+    let mut scanner = Scanner { visit, place: from, unresolved: None, is_running, next_base: None };
+    let first = segments.partition_point(|segment| segment.base_offset < from.segment);
+    let mut size_read = 0;
+    for (index, segment) in segments.iter().enumerate().skip(first) {
+        if segment.base_offset != scanner.place.segment {
+            // The node truncated while we read, so this segment no longer follows the one before.
+            let is_broken = index > first && segment.base_offset != scanner.place.offset;
+            if is_broken
+                && (segment.file.has_changed_from(segment.file.size)
+                    || segments[index - 1].file.has_changed_from(size_read))
+            {
+                break;
+            }
+            scanner.place = Place { segment: segment.base_offset, position: 0, ..scanner.place };
+        }
+        scanner.next_base = segments.get(index + 1).map(|next| next.base_offset);
+        let flow = match segment.file.changing() {
+            Some(handle) => scanner.changing_file(&segment.file, handle)?,
+            None => {
+                let contents = segment.file.contents()?;
+                scanner.rest_of_file(&segment.file, contents.get(scanner.place.position as usize..).unwrap_or_default())
+            }
+        };
+        if flow.is_break() {
+            return Ok(());
+        }
+        size_read = scanner.place.position;
+    }
+    // An empty last segment still says where the log ended.
+    let last = segments.last().filter(|last| last.base_offset == scanner.place.segment && scanner.place.position == 0);
+    let _ = match last.filter(|last| last.base_offset > scanner.place.offset) {
+        Some(last) => scanner.discontinuity(&last.file, last.base_offset),
+        None => scanner.resolve(None),
+    };
+    Ok(())
+}
+
+struct Scanner<V> {
+    visit: V,
+    place: Place,
+    /// Damage whose extent in offsets shows only at the next sound batch.
+    unresolved: Option<Box<Damage>>,
+    is_running: bool,
+    next_base: Option<Offset>,
+}
+
+impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
+    /// Delivers the batches at the start of `bytes` that are sound and in order, and returns the last one's place.
+    #[inline(never)]
+    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8], verified: &Verified) -> ControlFlow<(), Range<usize>> {
+        let mut last = 0..0;
+        while self.unresolved.is_none()
+            && let rest = &bytes[last.end..]
+            && let Some(batch) = if last.end < verified.bytes() { Batch::at_start_of(rest) } else { sound_batch(rest) }
+            && batch.base_offset == self.place.offset
+            && batch.epoch() >= self.place.epoch
+        {
+            last = last.end..last.end + batch.bytes().len();
+            self.deliver(file, batch)?;
+        }
+        Continue(last)
+    }
+
+    /// The same, with the help of a second core once the run has proved long. It returns how many bytes it took.
+    fn long_orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), usize> {
+        let is_long = bytes.len() > 2 * UNAIDED_BYTES;
+        let head = if is_long { &bytes[..UNAIDED_BYTES] } else { bytes };
+        let used = self.orderly_run(file, head, &Verified::default())?.end;
+        let rest = &bytes[used..];
+        // In a file full of damage, most runs end at once, and a thread for each would cost more than it saves.
+        let reach = || used + sound_batch(rest).map_or(0, |next| next.bytes().len());
+        if !is_long || reach() < UNAIDED_BYTES {
+            return Continue(used);
+        }
+        Continue(used + Verified::during(rest, |verified| self.orderly_run(file, rest, verified))?.end)
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, file: &SourceFile, batch: Batch<'_>) -> ControlFlow<()> {
+        let place = Place { offset: batch.base_offset, ..self.place };
+        self.place = place.after(&batch);
+        (self.visit)(Entry::Batch { batch, place, file })
+    }
+
+    /// Reads a file that may shrink at any moment, in windows, so that memory stays flat and nothing is mapped.
+    fn changing_file(&mut self, file: &SourceFile, handle: &File) -> Result<ControlFlow<()>, ReadError> {
+        const WINDOW_BYTES: usize = 1 << 20;
+        let failed = ReadError::reading(&file.path);
+        let mut window = Vec::new();
+        let mut header = Vec::new();
+        let mut wanted = WINDOW_BYTES;
+        let mut last_batch: Option<(u64, Vec<u8>)> = None;
+        loop {
+            let start = self.place.position;
+            read_range(handle, start, wanted, &mut window).map_err(&failed)?;
+            if let Some((position, seen)) = &last_batch {
+                read_range(handle, *position, HEADER_BYTES, &mut header).map_err(&failed)?;
+                if header != *seen {
+                    // Truncated behind us. What was delivered is the log as it stood a moment ago.
+                    return Ok(Break(()));
+                }
+            }
+            if wanted == usize::MAX {
+                return Ok(self.rest_of_file(file, &window));
+            }
+            let Continue(Range { start: at, end: used }) = self.orderly_run(file, &window, &Verified::default()) else {
+                return Ok(Break(()));
+            };
+            if used > 0 {
+                last_batch = Some((start + at as u64, window[at..at + HEADER_BYTES].to_vec()));
+            }
+            let (rest, reached_end) = (&window[used..], window.len() < wanted);
+            wanted = match Batch::declared_size(rest) {
+                _ if reached_end && rest.is_empty() => return Ok(Continue(())),
+                Some(size) if !reached_end && size > rest.len() && size <= BATCH_BYTES => size.max(WINDOW_BYTES),
+                _ if used > 0 => WINDOW_BYTES,
+                // Something is out of order. Judging it takes the rest of the file, read afresh.
+                _ => usize::MAX,
+            };
+        }
+    }
+
+    fn rest_of_file(&mut self, file: &SourceFile, mut rest: &[u8]) -> ControlFlow<()> {
+        let (mut search, file_size) = (Search::new(rest.len()), self.place.position + rest.len() as u64);
+        loop {
+            rest = &rest[self.long_orderly_run(file, rest)?..];
+            if rest.is_empty() {
+                return Continue(());
+            }
+            if let Some(batch) = sound_batch(rest) {
+                rest = &rest[batch.bytes().len()..];
+                self.out_of_order(file, batch, rest)?;
+                continue;
+            }
+            let damaged;
+            (damaged, rest) = rest.split_at(search.damaged_length(rest));
+            match (classify(damaged, rest.is_empty()), Batch::spanning(damaged)) {
+                (DamageKind::BadFraming, Some(batch)) => {
+                    self.resolve(Some(batch.base_offset))?;
+                    self.report(file, DamageKind::BadFraming, batch.base_offset)?;
+                    self.out_of_order(file, batch, rest)?;
+                }
+                (DamageKind::TornTail, _)
+                    if self.is_running && self.next_base.is_none() || file.has_changed_from(file_size) =>
+                {
+                    self.resolve(None)?;
+                    return Break(());
+                }
+                (kind, _) => {
+                    self.resolve(Some(self.place.segment))?;
+                    self.unresolved = Some(self.damage(file, kind, damaged.len() as u64, None));
+                    self.place.position += damaged.len() as u64;
+                }
+            }
+        }
+    }
+
+    /// Delivers a sound batch that does not simply follow the one before, after saying what is wrong.
+    #[cold]
+    fn out_of_order(&mut self, file: &SourceFile, mut batch: Batch<'_>, after: &[u8]) -> ControlFlow<()> {
+        let (stored, due) = (batch.base_offset, self.place.offset);
+        let successor =
+            if after.is_empty() { self.next_base } else { Batch::spanning(after).map(|next| next.base_offset) };
+        let placed_as_due = batch.placed_at(due);
+        // With nothing after it, one flipped bit is a better explanation than a jump, unless a segment's name agrees.
+        let is_one_bit_off =
+            (stored ^ due).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
+        let is_due =
+            successor.map_or(is_one_bit_off && self.unresolved.is_none(), |next| next == placed_as_due.end_offset());
+        // A guess at its offset could end up in a repaired log, so such a batch counts as lost.
+        if let Some(damage) = self.unresolved.as_mut().filter(|_| self.place.position > 0)
+            && !is_due
+            && is_offset_overwritten(&batch, due, successor)
+        {
+            damage.length += batch.bytes().len() as u64;
+            self.place.position += batch.bytes().len() as u64;
+            return Continue(());
+        }
+        if stored != due && (is_due || stored < 0) {
+            batch = placed_as_due;
+            self.resolve(Some(due))?;
+            self.report(file, DamageKind::BadOffset { stored }, due)?;
+        } else {
+            self.discontinuity(file, stored)?;
+        }
+        self.place.offset = batch.base_offset;
+        if batch.epoch() < self.place.epoch {
+            self.report(
+                file,
+                DamageKind::EpochGoesBack { from: self.place.epoch, to: batch.epoch() },
+                batch.base_offset,
+            )?;
+        }
+        self.deliver(file, batch)
+    }
+
+    fn discontinuity(&mut self, file: &SourceFile, next: Offset) -> ControlFlow<()> {
+        let is_explained = self.unresolved.is_some();
+        self.resolve(Some(next))?;
+        if next < self.place.offset {
+            self.report(file, DamageKind::OffsetsGoBack, next)
+        } else if next > self.place.offset && !is_explained {
+            let mut gap = self.damage(file, DamageKind::Gap, 0, Some(next));
+            if gap.position == 0 {
+                gap.file.set_file_name(LogFile::Segment(gap.offset).name());
+            }
+            (self.visit)(Entry::Damage(gap))
+        } else {
+            Continue(())
+        }
+    }
+
+    fn resolve(&mut self, resumes_at: Option<Offset>) -> ControlFlow<()> {
+        let Some(mut damage) = self.unresolved.take() else { return Continue(()) };
+        damage.resumes_at = resumes_at;
+        self.place.offset = resumes_at.map_or(self.place.offset, |next| next.max(self.place.offset));
+        (self.visit)(Entry::Damage(damage))
+    }
+
+    fn report(&mut self, file: &SourceFile, kind: DamageKind, resumes_at: Offset) -> ControlFlow<()> {
+        let damage = self.damage(file, kind, 0, Some(resumes_at));
+        (self.visit)(Entry::Damage(damage))
+    }
+
+    fn damage(&self, file: &SourceFile, kind: DamageKind, length: u64, resumes_at: Option<Offset>) -> Box<Damage> {
+        let Place { position, offset, .. } = self.place;
+        Box::new(Damage { kind, file: file.path.clone(), position, length, offset, resumes_at })
+    }
+}

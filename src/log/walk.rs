@@ -1,0 +1,124 @@
+//! Finding batches in bytes that may be damaged.
+
+use super::DamageKind;
+use super::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
+use crate::files::limits::BATCH_BYTES;
+use crate::record::RecordType;
+use crate::wire::{Offset, Reader};
+
+/// The batch at the start of `bytes`, if it is whole and matches its CRC.
+#[inline(always)]
+pub fn sound_batch(bytes: &[u8]) -> Option<Batch<'_>> {
+    Batch::at_start_of(bytes).filter(|batch| is_plausible(batch) && batch.crc_matches())
+}
+
+#[inline(always)]
+fn is_plausible(batch: &Batch<'_>) -> bool {
+    batch.magic() == MAGIC && batch.last_offset_delta() >= 0 && batch.bytes().len() <= BATCH_BYTES
+}
+
+/// Searches one file for the batches that follow damage.
+pub struct Search {
+    /// Bytes that may still be checksummed in vain. Without a bound, a file full of false headers takes quadratic time.
+    budget: usize,
+}
+
+impl Search {
+    pub fn new(file_size: usize) -> Self {
+        Self { budget: file_size.saturating_mul(8) }
+    }
+
+    /// How many bytes at the start of `bytes` precede the next sound batch, or all of them if there is none.
+    pub fn damaged_length(&mut self, bytes: &[u8]) -> usize {
+        const ALWAYS_AFFORDABLE_BYTES: usize = 256;
+        let candidates = memchr::memchr_iter(MAGIC, bytes.get(MAGIC_POSITION + 1..).unwrap_or_default());
+        for start in candidates.map(|index| index + 1) {
+            // Raft never compacts, so its counts and offset deltas always agree.
+            let fits =
+                |batch: &Batch| is_plausible(batch) && batch.count().checked_sub(1) == Some(batch.last_offset_delta());
+            let Some(batch) = Batch::at_start_of(&bytes[start..]).filter(fits) else { continue };
+            if batch.bytes().len() <= self.budget.max(ALWAYS_AFFORDABLE_BYTES) {
+                if batch.crc_matches() {
+                    return start;
+                }
+                self.budget = self.budget.saturating_sub(batch.bytes().len());
+            }
+        }
+        bytes.len()
+    }
+}
+
+/// Says what `damaged` is: the bytes from where a batch was due to the next sound one, or to the file's end.
+pub fn classify(damaged: &[u8], ends_file: bool) -> DamageKind {
+    let has_magic = damaged.get(MAGIC_POSITION).is_none_or(|magic| *magic == MAGIC);
+    let is_cut = damaged.len() < HEADER_BYTES || Batch::declared_size(damaged).is_some_and(|size| size > damaged.len());
+    // A torn header can be all zeros too, since offsets begin with zero bytes.
+    if ends_file && damaged.len() > MAGIC_POSITION && damaged.iter().all(|byte| *byte == 0) {
+        DamageKind::ZeroedTail
+    } else if Batch::spanning(damaged)
+        .is_some_and(|batch| batch.last_offset_delta() >= 0 && batch.count() > 0 && batch.crc_matches())
+    {
+        DamageKind::BadFraming
+    } else if ends_file && has_magic && is_cut {
+        DamageKind::TornTail
+    } else if has_magic && !is_cut {
+        DamageKind::BadCrc
+    } else {
+        DamageKind::Garbage
+    }
+}
+
+/// Whether damage that ends at `batch` has reached into its offset, which no checksum covers.
+///
+/// `due` is the first offset that the damage took, and `successor` the offset that follows the batch.
+pub fn is_offset_overwritten(batch: &Batch<'_>, due: Offset, successor: Option<Offset>) -> bool {
+    /// No damage hides this many offsets.
+    const ABSURD_LEAP: Offset = 1 << 40;
+    let stored = batch.base_offset;
+    let implied = successor.map(|next| next.saturating_sub(i64::from(batch.last_offset_delta()) + 1));
+    let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole & ((1 << (8 * kept)) - 1) == stored);
+    implied != Some(stored)
+        && (stored < 0 || stored.saturating_sub(due) > ABSURD_LEAP || implied.is_some_and(has_lost_leading_bytes))
+}
+
+/// Enough for [`sniff`].
+pub const SNIFF_BYTES: usize = 128;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sniffed {
+    Segment,
+    Snapshot,
+    /// Batches of an ordinary topic.
+    Data,
+    Other,
+}
+
+impl Sniffed {
+    pub fn is_metadata(self) -> bool {
+        matches!(self, Self::Segment | Self::Snapshot)
+    }
+}
+
+/// Tells a file by its first bytes, whatever its name.
+pub fn sniff(head: &[u8]) -> Sniffed {
+    let is_batch = |batch: &Batch| batch.magic() == MAGIC && batch.base_offset >= 0 && batch.count() > 0;
+    let Some(batch) = Batch::spanning(head).filter(is_batch) else { return Sniffed::Other };
+    if batch.producer_id() != -1 {
+        return Sniffed::Data;
+    }
+    let mut record = Reader::new(&head[HEADER_BYTES..]);
+    // The length, attributes, time and offset precede the key.
+    let _ = (record.varint(), record.u8(), record.varlong(), record.varint());
+    match record.varint_bytes().ok() {
+        Some(Some([0, 0, 0, kind])) if batch.is_control() => {
+            if u16::from(*kind) == RecordType::SnapshotHeader.key() {
+                Sniffed::Snapshot
+            } else {
+                Sniffed::Segment
+            }
+        }
+        // No key, and a value that starts like a metadata record: frame version, type, record version.
+        Some(None) if record.varint().is_ok() && matches!(record.rest(), [0 | 1, _, 0..0x20, ..]) => Sniffed::Segment,
+        _ => Sniffed::Data,
+    }
+}

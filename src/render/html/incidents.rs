@@ -1,0 +1,206 @@
+//! The list of incidents. The gravest get the room, so that the page stays small whatever the log.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow::{Break, Continue};
+
+use foldhash::HashMap;
+use maud::{Markup, html};
+
+use super::{PostMortem, plain};
+use crate::files::ReadError;
+use crate::incident::evidence::{self, Basis, Statement};
+use crate::incident::{Event, Incident, Severity, View, screen, tell};
+use crate::log::Mark;
+use crate::record::{Record, Versioned};
+use crate::render::{Presentation, records};
+use crate::wire::{Offset, Timestamp, Uuid};
+use crate::words;
+
+pub const MOST_OF_ONE_EFFECT: u64 = 50;
+/// In a log with more events than [`MOST_EVENTS`].
+const FEW_OF_ONE_EFFECT: u64 = 8;
+const MOST_EVENTS: usize = 5000;
+const MOST_INCIDENTS: usize = 1000;
+/// Beyond this, an incident gets its headline only.
+const DETAIL_BYTES: usize = 2_500_000;
+const LIST_BYTES: usize = 3_500_000;
+
+pub struct Entry<'a> {
+    incident: &'a Incident,
+    statements: Vec<Statement>,
+    events: Vec<&'a Event>,
+}
+
+impl<'a> Entry<'a> {
+    /// Gravest first.
+    pub fn all(view: &'a View) -> Vec<Self> {
+        let mut incidents = screen::gravest(&view.incidents(), MOST_INCIDENTS);
+        incidents.sort_by_cached_key(|incident| Reverse(incident.gravity()));
+        let limit = if view.events().count() > MOST_EVENTS { FEW_OF_ONE_EFFECT } else { MOST_OF_ONE_EFFECT };
+        let mut room = MOST_EVENTS;
+        let entry = |incident: &'a Incident| {
+            let mut seen = HashMap::default();
+            let within_limit =
+                |event: &&Event| *seen.entry(event.effect).and_modify(|it| *it += 1).or_insert(1) <= limit;
+            let events: Vec<_> = view.timeline.events_of(incident).filter(within_limit).take(room).collect();
+            room -= events.len();
+            Self { incident, statements: evidence::of(incident, &view.timeline), events }
+        };
+        incidents.into_iter().map(entry).collect()
+    }
+
+    fn cited(&self) -> BTreeSet<Offset> {
+        let of_events = self.events.iter().flat_map(|event| [Some(event.at), event.end.map(|(end, _)| end)]);
+        of_events.flatten().map(|at| at.offset).chain(self.statements.iter().filter_map(|it| it.offset)).collect()
+    }
+}
+
+/// The records that the entries cite, in words. No others are decoded.
+pub fn read_records(
+    view: &View,
+    entries: &[Entry<'_>],
+    look: &Presentation,
+) -> Result<BTreeMap<Offset, (Timestamp, String)>, ReadError> {
+    let (log, mut found) = (view.replay.log(), BTreeMap::new());
+    let names: HashMap<Uuid, &str> = view.timeline.topics.iter().map(|(name, id)| (*id, &**name)).collect();
+    let mut cited = entries.iter().flat_map(Entry::cited).collect::<BTreeSet<_>>().into_iter().peekable();
+    log.scan(log.first_place(), |entry| {
+        let crate::log::Entry::Batch { batch, .. } = entry else { return Continue(()) };
+        let in_batch: Vec<Offset> = std::iter::from_fn(|| cited.next_if(|next| *next <= batch.last_offset())).collect();
+        if !in_batch.is_empty() {
+            // The replay has reported what cannot be read.
+            let _ = batch.for_each_record(|raw| {
+                if in_batch.binary_search(&raw.offset).is_ok()
+                    && let Ok(Versioned { record, .. }) = raw.decode()
+                {
+                    let topic = match &record {
+                        Record::ClearElr(clear) => Some(&*clear.topic_name).filter(|name| !name.is_empty()),
+                        _ => record.topic_id().and_then(|id| names.get(&id).copied()),
+                    };
+                    let timestamp = Mark::within(&batch, raw.offset).timestamp;
+                    found.insert(raw.offset, (timestamp, plain(&records::in_words(&record, topic, look))));
+                }
+            });
+        }
+        if cited.peek().is_some() { Continue(()) } else { Break(()) }
+    })?;
+    Ok(found)
+}
+
+pub fn list(report: &PostMortem) -> Markup {
+    let (mut items, mut used) = (BTreeMap::new(), 0);
+    for entry in Entry::all(&report.view) {
+        let item = item(entry.incident, (used < DETAIL_BYTES).then(|| body(&entry, report)), report);
+        used += item.0.len();
+        items.insert(entry.incident.id, item);
+        if used > LIST_BYTES {
+            break;
+        }
+    }
+    let left_out = report.view.incidents().len() - items.len();
+    html! {
+        @for item in items.into_values() { (item) }
+        @if left_out > 0 {
+            p.aside { (words::count(left_out, "milder or older incident")) " left out. " code { "--from" } " and " code { "--to" } " narrow a report." }
+        }
+    }
+}
+
+/// The shape and the word both tell the severity, so that colour need not.
+pub fn badge(level: &str, rank: Severity) -> Markup {
+    let shape = match rank {
+        Severity::Critical => "◆",
+        Severity::Warning => "▲",
+        Severity::Info => "●",
+    };
+    html! { span.badge.(rank.name()) { span aria-hidden="true" { (shape) } " " (level) } }
+}
+
+fn item(incident: &Incident, body: Option<Markup>, report: &PostMortem) -> Markup {
+    let (timeline, severity) = (&report.view.timeline, incident.severity());
+    let until = if incident.is_open() { timeline.end() } else { incident.last };
+    html! {
+        details.incident.pattern[!incident.members().is_empty()].member[incident.pattern.is_some()] id={ "incident-" (incident.id) }
+            data-severity=(severity.name()) data-nodes=(words::join(&incident.nodes, " "))
+            data-at=(incident.at.timestamp) data-from=(incident.first.timestamp) data-to=(until.timestamp) {
+            summary {
+                span.id { (incident.id) }
+                time { (report.look.clock.to_the_second(incident.at.timestamp)) }
+                (badge(severity.name(), severity))
+                span.what { (plain(&tell::summary(incident, timeline))) }
+            }
+            @match body {
+                Some(body) => (body),
+                None => p.body { "No room for more; see " code { "kraftlog timeline --incident " (incident.id) } },
+            }
+        }
+    }
+}
+
+fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
+    let (Entry { incident, statements, events }, timeline) = (entry, &report.view.timeline);
+    let clock = &report.look.clock;
+    let records: Vec<_> = entry.cited().iter().filter_map(|offset| report.records.get_key_value(offset)).collect();
+    let unlisted = if incident.members().is_empty() { incident.effects.total() - events.len() as u64 } else { 0 };
+    html! {
+        .body {
+            p {
+                (screen::extent(incident, &report.view.timeline, &report.look)) ". "
+                @if let Some(pattern) = incident.pattern { "Part of incident " (link(&timeline.incidents[pattern])) ". " }
+                @if !incident.members().is_empty() {
+                    "Made of incidents"
+                    @for member in timeline.members_of(incident).take(MOST_INCIDENTS) { " " (link(member)) }
+                    ". "
+                }
+                button.locate type="button" { "Zoom to it" }
+            }
+            dl {
+                @for basis in Basis::ALL.into_iter().filter(|basis| statements.iter().any(|it| it.basis == *basis)) {
+                    dt { (basis.heading()) }
+                    @for statement in statements.iter().filter(|statement| statement.basis == basis) {
+                        dd {
+                            (plain(&statement.text))
+                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (words::offset_label(offset)) ")" } }
+                        }
+                    }
+                }
+            }
+            @if !events.is_empty() {
+                table.events {
+                    thead { tr { th { "Offset" } th { "Until" } th { "Time" } th { "Effect" } } }
+                    tbody {
+                        @for event in events {
+                            tr.grave[event.effect.severity() == Severity::Critical] {
+                                td { (words::offset_label(event.at.offset)) }
+                                td { (screen::until(event)) }
+                                td { (clock.time_of_day(event.at.timestamp)) }
+                                td { (plain(&tell::event(event, timeline))) }
+                            }
+                        }
+                    }
+                }
+            }
+            @if unlisted > 0 {
+                p.aside { (words::count(unlisted, "more event")) ": " code { "kraftlog timeline --all --incident " (incident.id) } }
+            }
+            @if !records.is_empty() {
+                details.records {
+                    summary { (words::count(records.len(), "record")) }
+                    table {
+                        thead { tr { th { "Offset" } th { "Time" } th { "Record" } } }
+                        tbody {
+                            @for (offset, (timestamp, words)) in records {
+                                tr { td { (offset) } td { (clock.time_of_day(*timestamp)) } td { (words) } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn link(incident: &Incident) -> Markup {
+    html! { a href={ "#incident-" (incident.id) } { (incident.id) } }
+}

@@ -1,0 +1,141 @@
+//! One Kafka node's copy of the metadata, with whatever else of the node the SOURCE includes.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use rustix::process::{Flock, FlockType, fcntl_getlk};
+
+use crate::config::{MetaProperties, ServerConfig};
+use crate::files::{Folder, ReadError};
+use crate::log::names::{self, split_partition};
+use crate::log::{Log, QuorumState, Snapshot};
+use crate::wire::{NodeId, Uuid};
+
+/// How much of the node the SOURCE holds. A file outside that is not missing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Directory,
+    /// `__cluster_metadata-0` without the directory around it.
+    Partition,
+    /// One segment or checkpoint.
+    File,
+}
+
+/// One of a node's log directories.
+#[derive(Debug, Clone)]
+pub struct Disk {
+    /// Empty if the directory does not exist.
+    pub folder: Folder,
+    /// False if only the configuration speaks of it.
+    pub exists: bool,
+    /// `None` if the file is missing or unreadable; [`Self::read_meta`] tells which.
+    pub meta: Option<MetaProperties>,
+}
+
+impl Disk {
+    pub fn new(folder: Folder) -> Self {
+        let disk = Self { folder, exists: true, meta: None };
+        Self { meta: disk.read_meta().ok().flatten(), ..disk }
+    }
+
+    pub fn missing(path: PathBuf) -> Self {
+        Self { folder: Folder { path, ..Folder::default() }, exists: false, meta: None }
+    }
+
+    pub fn read_meta(&self) -> Result<Option<MetaProperties>, ReadError> {
+        self.folder.file(names::META_PROPERTIES).map(MetaProperties::read).transpose()
+    }
+
+    pub fn has_log(&self) -> bool {
+        self.folder.has_folder(names::METADATA_PARTITION)
+    }
+
+    /// Whether a broker has kept ordinary topics here.
+    pub fn has_data(&self) -> bool {
+        self.folder.files.iter().any(|file| file.name().ends_with("-offset-checkpoint"))
+            || self
+                .folder
+                .folders
+                .iter()
+                .any(|name| name != names::METADATA_PARTITION && split_partition(name).is_some())
+    }
+}
+
+/// Whether another process holds Kafka's lock on the directory. Asking takes no lock.
+///
+/// A process loses its own POSIX locks on a file when it closes any handle to it, so a writer must not ask
+/// once it holds the lock.
+pub fn is_locked(directory: &Path) -> bool {
+    let path = directory.join(names::LOCK);
+    let holder = |file: File| fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok().flatten();
+    path.is_file() && File::open(path).ok().and_then(holder).is_some()
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// The directory, partition folder or file, as the user would name it.
+    pub path: PathBuf,
+    pub form: Form,
+    /// The metadata log's directory comes first. Empty unless the form is [`Form::Directory`].
+    pub disks: Vec<Disk>,
+    /// `__cluster_metadata-0`. A node that has never started may lack it.
+    pub partition: Option<Folder>,
+    pub config: Option<ServerConfig>,
+    pub log: Log,
+}
+
+impl Node {
+    pub fn meta(&self) -> Option<&MetaProperties> {
+        self.disks.iter().find_map(|disk| disk.meta.as_ref())
+    }
+
+    pub fn id(&self) -> Option<NodeId> {
+        self.meta()?.node_id
+    }
+
+    pub fn cluster_id(&self) -> Option<&str> {
+        self.meta()?.cluster_id.as_deref()
+    }
+
+    /// The id of the directory that holds the metadata log, by which a dynamic quorum knows the node.
+    pub fn directory_id(&self) -> Option<Uuid> {
+        self.disks.first()?.meta.as_ref()?.directory_id
+    }
+
+    /// Such as `node 11 (incident/node-11)`.
+    pub fn label(&self) -> String {
+        match self.id() {
+            Some(id) => format!("node {id} ({})", self.path.display()),
+            None => self.path.display().to_string(),
+        }
+    }
+
+    /// The metadata files that this copy lacks because its archive has only links to them.
+    pub fn skipped_links(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.disks.iter().map(|disk| &disk.folder).chain(&self.partition);
+        folders.flat_map(|folder| folder.skipped_links.iter().map(|name| folder.path.join(name)))
+    }
+
+    pub fn quorum_state(&self) -> Result<Option<QuorumState>, ReadError> {
+        self.partition.as_ref().and_then(|folder| folder.file(names::QUORUM_STATE)).map(QuorumState::read).transpose()
+    }
+
+    pub fn bootstrap_checkpoint(&self) -> Result<Option<Snapshot>, ReadError> {
+        let file = self.disks.first().and_then(|disk| disk.folder.file(names::BOOTSTRAP_CHECKPOINT));
+        file.cloned().map(Snapshot::unnamed).transpose()
+    }
+
+    /// Fails if there is no metadata log here to read. An empty one, as on a node that has never started, will do.
+    pub fn require_log(&self) -> Result<(), ReadError> {
+        let path = self.path.clone();
+        match (self.disks.first().filter(|disk| !disk.has_log()), &self.config) {
+            (None, _) => Ok(()),
+            (Some(Disk { exists: false, .. }), Some(config)) => {
+                Err(ReadError::MissingDirectory { config: config.path.clone(), directory: path })
+            }
+            (Some(Disk { meta: Some(meta), .. }), _) if meta.version == 0 => Err(ReadError::ZooKeeperMode { path }),
+            (Some(disk), _) if disk.has_data() => Err(ReadError::DataDisk { path }),
+            (Some(disk), _) => disk.read_meta()?.map(drop).ok_or(ReadError::NothingFound { path }),
+        }
+    }
+}

@@ -1,9 +1,0 @@
-//! `metadata-quorum` and `fetch`, against mock nodes on loopback. tests/interop holds them against real Kafka.
-#![cfg(feature = "network")]
-
-mod connections;
-mod fetch;
-mod mock;
-mod quorum;
-#[path = "../support/mod.rs"]
-mod support;

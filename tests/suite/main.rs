@@ -1,0 +1,21 @@
+//! Every test that runs the binary or uses the public library. They link as one program, which keeps builds short.
+
+mod check;
+mod damage;
+mod dump;
+mod dump_log;
+mod forensics;
+mod kafka_fixtures;
+mod library;
+mod limits;
+mod live;
+mod manual;
+mod output;
+mod points;
+mod shell;
+mod shell_terminal;
+mod shell_transcripts;
+mod sources;
+mod storage;
+mod support;
+mod write;
