@@ -20,7 +20,7 @@ use crate::render::html::PostMortem;
 use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
 use crate::source::{Form, Node};
 use crate::state::{Focus, Image, Kind, Replay, Selector};
-use crate::wire::Offset;
+use crate::wire::{Epoch, Offset, Timestamp};
 
 pub use crate::compat::dump_log::fuzz as data_files;
 pub use crate::edit::format::fuzz as storage_arguments;
@@ -34,13 +34,13 @@ fn file(data: &[u8]) -> SourceFile {
 }
 
 fn log(data: &[u8]) -> Log {
-    Log::of_segment(Segment { base_offset: 0, file: file(data) }, false)
+    Log::of_segment(Segment { base_offset: Offset::ZERO, file: file(data) }, false)
 }
 
 /// A log with right checksums and, for most inputs, a snapshot of one of its early states.
 fn rich_log(data: &[u8]) -> Log {
     let mut log = log(&with_checksums(data));
-    let early = Replay::at(&log, data.len() as Offset % 64, Focus::Everything).unwrap();
+    let early = Replay::at(&log, Offset(data.len() as i64 % 64), Focus::Everything).unwrap();
     log.snapshots = Checkpoint::of(&early).into_iter().map(|checkpoint| checkpoint.snapshot).collect();
     log
 }
@@ -161,7 +161,7 @@ pub fn points(data: &[u8]) {
     let (mut builder, mut bytes) = (crate::log::BatchBuilder::default(), Vec::new());
     for offset in 0..3 {
         builder.push_encoded(None, &[1, 20, 0, 0]);
-        builder.finish(offset, 1, 1_798_200_000_000 + 1000 * offset, &mut bytes);
+        builder.finish(Offset(offset), Epoch(1), Timestamp(1_798_200_000_000 + 1000 * offset), &mut bytes);
     }
     let (log, zone) = (log(&bytes), TimeZone::fixed(jiff::tz::offset(-11)));
     drop((point.state_offset(&log, &zone), point.first_record(&log, &zone), point.last_record(&log, &zone)));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::wire::{NodeId, Timestamp, Uuid};
+use crate::wire::{BrokerEpoch, Epoch, LeaderEpoch, NodeId, Offset, PartitionEpoch, PartitionOffset, Timestamp, Uuid};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value<'a> {
@@ -102,6 +102,14 @@ conversions! {
     i32 => |number: i32| Self::Int(number.into()),
     u32 => |number: u32| Self::Int(number.into()),
     i64 => Self::Int,
+    Offset => |number: Offset| Self::Int(number.into()),
+    PartitionOffset => |number: PartitionOffset| Self::Int(number.into()),
+    Epoch => |number: Epoch| Self::Int(number.into()),
+    LeaderEpoch => |number: LeaderEpoch| Self::Int(number.into()),
+    PartitionEpoch => |number: PartitionEpoch| Self::Int(number.into()),
+    BrokerEpoch => |number: BrokerEpoch| Self::Int(number.into()),
+    NodeId => |number: NodeId| Self::Int(number.into()),
+    Timestamp => |number: Timestamp| Self::Int(number.into()),
     u64 => |number| Self::Int(i64::try_from(number).unwrap_or(i64::MAX)),
     usize => |number| Self::from(number as u64),
     f64 => |number: f64| Self::Double(number.to_bits()),

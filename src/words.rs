@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 use std::path::Path;
 
-use crate::wire::{Offset, UNKNOWN_OFFSET};
+use crate::wire::Offset;
 
 /// `1,234,567`.
 pub fn thousands(number: impl Display) -> String {
@@ -73,7 +73,7 @@ pub fn offset(offset: Offset) -> String {
 /// `offsets 7 to 9`, or as [`offset`] gives it.
 pub fn offsets(first: Offset, last: Offset) -> String {
     match last {
-        UNKNOWN_OFFSET => "an unknown offset".into(),
+        Offset::UNKNOWN => "an unknown offset".into(),
         _ if first == last => format!("offset {first}"),
         _ => format!("offsets {first} to {last}"),
     }
@@ -81,7 +81,7 @@ pub fn offsets(first: Offset, last: Offset) -> String {
 
 /// `7`, or `?`, for a column.
 pub fn offset_label(offset: Offset) -> String {
-    if offset == UNKNOWN_OFFSET { "?".into() } else { offset.to_string() }
+    if offset == Offset::UNKNOWN { "?".into() } else { offset.to_string() }
 }
 
 /// `116 ms`, `39.3 s`, `2 min 51 s`, `3 h 5 min`, `12 d 4 h`.

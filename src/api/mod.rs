@@ -15,6 +15,7 @@ use crate::log::Point;
 use crate::record::codes::TOPIC_CONFIG;
 use crate::source::{Node, OpenOptions};
 use crate::state::{Focus, Replay};
+use crate::wire::Offset;
 
 /// One node's copy of the metadata log, as its files were when it was opened.
 #[derive(Clone)]
@@ -34,7 +35,7 @@ impl MetadataLog {
 
     /// The node's `node.id`, if its `meta.properties` is part of the source.
     pub fn node_id(&self) -> Option<i32> {
-        self.node.id()
+        self.node.id().map(|id| id.0)
     }
 
     /// The cluster's id, if the node's `meta.properties` is part of the source.
@@ -44,7 +45,7 @@ impl MetadataLog {
 
     /// The state after the record at `offset`. If that cannot be rebuilt, the error names the range that can.
     pub fn state_at(&self, offset: i64) -> Result<State, Error> {
-        self.state(Point::at_offset(offset))
+        self.state(Point::at_offset(Offset(offset)))
     }
 
     /// The state after the last record.
@@ -69,8 +70,8 @@ impl MetadataLog {
             Bound::Unbounded => None,
         };
         // `0..` means everything, and so takes in a baseline whose offset is unknown.
-        let from = included(offsets.start_bound(), 1).filter(|from| *from > 0);
-        let through = included(offsets.end_bound(), -1).unwrap_or(i64::MAX);
+        let from = included(offsets.start_bound(), 1).filter(|from| *from > 0).map(Offset);
+        let through = included(offsets.end_bound(), -1).map_or(Offset::MAX, Offset);
         let scope = Scope { kind: None, is_wanted: &|_, _| true, focus: Focus::Everything, from, through };
         trace(&self.node.log, &scope, &mut (), &mut |step| visit(Change(step))).map(State).map_err(Error::of)
     }
@@ -101,7 +102,7 @@ impl State {
     /// The offset of the last record in it, or -1 before the first. A renamed checkpoint has -1 too, since only
     /// its name gave the offset.
     pub fn offset(&self) -> i64 {
-        self.0.offset()
+        self.0.offset().0
     }
 
     /// The damage and the unusable records met on the way, in words. While there are any, the state may be wrong.

@@ -14,12 +14,12 @@ pub struct Broker<'a>(pub(super) &'a state::Broker);
 impl<'a> Broker<'a> {
     /// Its `node.id`.
     pub fn id(&self) -> i32 {
-        self.0.id()
+        self.0.id().0
     }
 
     /// Its broker epoch, which is new after each restart.
     pub fn epoch(&self) -> i64 {
-        self.0.registration.broker_epoch
+        self.0.registration.broker_epoch.0
     }
 
     /// Whether it is barred from leading and from ISRs.
@@ -55,22 +55,22 @@ impl<'a> Partition<'a> {
 
     /// The leading broker, or `None` while it is offline.
     pub fn leader(&self) -> Option<i32> {
-        (!self.0.is_offline()).then(|| self.0.leader())
+        (!self.0.is_offline()).then(|| self.0.leader().0)
     }
 
     /// Rises whenever a record names a leader.
     pub fn leader_epoch(&self) -> i32 {
-        self.0.leader_epoch()
+        self.0.leader_epoch().0
     }
 
     /// The assigned brokers, the preferred leader first.
     pub fn replicas(&self) -> &'a [i32] {
-        self.0.replicas()
+        self.0.plain_replicas()
     }
 
     /// The replicas that are in sync.
     pub fn isr(&self) -> &'a [i32] {
-        self.0.isr()
+        self.0.plain_isr()
     }
 }
 
@@ -87,12 +87,12 @@ pub struct Change<'a>(pub(super) &'a Step<'a>);
 impl<'a> Change<'a> {
     /// The record's offset, or -1 in the baseline of a renamed checkpoint.
     pub fn offset(&self) -> i64 {
-        self.0.at.offset
+        self.0.at.offset.0
     }
 
     /// The time of the record's batch, in milliseconds since 1970.
     pub fn timestamp(&self) -> i64 {
-        self.0.at.timestamp
+        self.0.at.timestamp.0
     }
 
     /// What changed, as the `kind` of `kraftlog diff` names it, such as `broker` or `config`.

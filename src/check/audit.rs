@@ -120,8 +120,8 @@ impl<'a> Watch<'a> {
     fn new(survey: &'a Survey<'a>, is_whole: bool) -> Self {
         Self {
             survey,
-            place: Place::start_of(0),
-            base: 0,
+            place: Place::start_of(Offset::ZERO),
+            base: Offset::ZERO,
             is_whole,
             has_fault: false,
             faults: Vec::new(),

@@ -7,7 +7,7 @@ use crate::log::{Batch, Place};
 use crate::wire::{Epoch, Offset};
 
 /// How far an edit leaps. Nodes that it was not shown may have held elections since, and reusing an epoch forks a log.
-pub const EPOCH_MARGIN: Epoch = 1000;
+pub const EPOCH_MARGIN: i32 = 1000;
 
 /// `leader-epoch-checkpoint`: each epoch with its first offset.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -127,7 +127,7 @@ impl Epochs {
     pub fn has_election_after(&self, epoch: Epoch, epoch_before: impl Fn(Offset) -> Option<Epoch>) -> bool {
         self.stretches.iter().find(|stretch| stretch.epoch > epoch).is_some_and(|successor| {
             let before = epoch_before(successor.start.offset).unwrap_or(epoch);
-            successor.begins_with_election && successor.epoch.saturating_sub(before) < EPOCH_MARGIN
+            successor.begins_with_election && successor.epoch - before < EPOCH_MARGIN
         })
     }
 
@@ -135,14 +135,14 @@ impl Epochs {
     /// everything before its election committed.
     pub fn committed_end(&self) -> Offset {
         let has_led = |stretch: &&Stretch| stretch.begins_with_election && stretch.has_data;
-        self.stretches.iter().rfind(has_led).map_or(0, |stretch| stretch.start.offset)
+        self.stretches.iter().rfind(has_led).map_or(Offset::ZERO, |stretch| stretch.start.offset)
     }
 }
 
 /// The right epoch of a lone batch that others follow.
 fn between(before: Option<&Stretch>, lone: &Stretch, later: &[Stretch], checkpoint: &EpochCheckpoint) -> Epoch {
     let (stored, after) = (lone.epoch, &later[0]);
-    let (least, most) = (before.map_or(0, |before| before.epoch), after.epoch);
+    let (least, most) = (before.map_or(Epoch(0), |before| before.epoch), after.epoch);
     let listed = checkpoint.epoch_at(lone.start.offset);
     let is_vouched_for = listed == Some(stored) || later.get(1).is_some_and(|next| next.epoch == stored);
     if least > most || stored > least && after.is_one_batch && is_vouched_for {
@@ -161,5 +161,5 @@ fn between(before: Option<&Stretch>, lone: &Stretch, later: &[Stretch], checkpoi
 }
 
 fn is_one_bit_off(a: Epoch, b: Epoch) -> bool {
-    (a ^ b).count_ones() == 1
+    (a.0 ^ b.0).count_ones() == 1
 }

@@ -9,11 +9,11 @@ use super::survey::Survey;
 use super::{Code, Finding};
 use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
 use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
-use crate::wire::{NodeId, Timestamp};
+use crate::wire::NodeId;
 use crate::words;
 
 const UNCLEAN: &str = "unclean.leader.election.enable";
-const LONG_REASSIGNMENT_MS: Timestamp = 3_600_000;
+const LONG_REASSIGNMENT_MS: i64 = 3_600_000;
 
 pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings: &mut Vec<Finding>) {
     let image = &audit.image;
@@ -100,8 +100,7 @@ fn why_stuck(audit: &Audit, partition: &Partition<'_>) -> Option<String> {
     if let Some(broker) = partition.adding_replicas().iter().filter(|id| !partition.isr().contains(id)).find(is_gone) {
         return Some(format!("waits for broker {broker}"));
     }
-    let age =
-        audit.last?.timestamp.saturating_sub(*audit.moving_since.get(&(partition.topic_id(), partition.index()))?);
+    let age = audit.last?.timestamp - *audit.moving_since.get(&(partition.topic_id(), partition.index()))?;
     (age > LONG_REASSIGNMENT_MS).then(|| format!("running for {}", words::duration(age)))
 }
 

@@ -51,7 +51,7 @@ impl<'a> IndexCheck<'a> {
         }
         let Some(base) = segment else { return };
         let entries = self.read::<OFFSET_ENTRY_BYTES>(folder, &format!("{base:020}.index"));
-        let split = |entry: u64| (entry & u64::from(u32::MAX), base.saturating_add((entry >> 32) as i64));
+        let split = |entry: u64| (entry & u64::from(u32::MAX), base + (entry >> 32) as i64);
         self.pending = entries.into_iter().rev().map(u64::from_be_bytes).map(split).collect();
         self.read::<TIME_ENTRY_BYTES>(folder, &format!("{base:020}.timeindex"));
     }

@@ -145,7 +145,7 @@ impl Checkup {
             id: node.id(),
             path: node.path.clone(),
             is_running: node.log.is_running,
-            last_offset: Some(survey.reach().1 - 1).filter(|last| *last >= 0),
+            last_offset: Some(survey.reach().1 - 1).filter(|last| *last >= Offset::ZERO),
             has_config: node.config.is_some(),
             at_start: findings.iter().filter_map(|finding| Some(finding.at_start.as_ref()?.outcome)).min(),
             releases,
@@ -170,7 +170,7 @@ fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
     if let Ok(checkpoint) = epochs::EpochCheckpoint::parse(data) {
-        checkpoint.epoch_at(data.len() as Offset);
+        checkpoint.epoch_at(Offset(data.len() as i64));
     }
     side_files::topic_id(data);
 }

@@ -6,7 +6,7 @@ use super::settings::{Settings, VOTERS};
 use super::survey::Survey;
 use super::{Code, Finding};
 use crate::edit::format::NodeConfig;
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Offset};
 use crate::words;
 
 /// `best` is the most advanced copy, whose voter set counts.
@@ -57,7 +57,7 @@ fn differing_lists(surveys: &[Survey<'_>], best: &Survey<'_>) -> Option<Finding>
 /// Before the first election, only what formatting wrote says who votes.
 fn unlike_formatting(surveys: &[Survey<'_>]) -> Option<Finding> {
     let dynamic = surveys.iter().find(|survey| survey.stored_voters.is_some())?;
-    let is_new = |survey: &Survey<'_>| survey.reach().1 == 0;
+    let is_new = |survey: &Survey<'_>| survey.reach().1 == Offset::ZERO;
     let describe = |survey: &Survey<'_>| {
         let voters =
             survey.stored_voters.iter().flatten().map(|it| format!("{}:{}", it.voter_id, it.voter_directory_id));

@@ -32,7 +32,7 @@ pub enum Cause {
 
 pub fn explain(survey: &Survey<'_>, fault: &Fault) -> Result<Vec<Finding>, ReadError> {
     let finding = of_record(survey, fault)?;
-    let is_unwitnessed = finding.related_offset.is_none() && survey.node.log.start_offset() > Some(0);
+    let is_unwitnessed = finding.related_offset.is_none() && survey.node.log.start_offset() > Some(Offset::ZERO);
     let base = survey.node.log.snapshots.iter().find(|snapshot| snapshot.id.end_offset == fault.base);
     let (Cause::Rejected(_, rejection), Some(base)) = (&fault.cause, base.filter(|_| is_unwitnessed)) else {
         return Ok(vec![finding]);
@@ -111,7 +111,7 @@ fn rejected(
     let mut finding = Finding::new(code, format!("the {} record does not fit: {rejection}", record_type.short_name()));
     // Kafka looks for duplicates by name only.
     let (mut earlier, mut is_fatal) = (None, stops_controller(rejection));
-    log.scan(log.place_before(0), |entry| {
+    log.scan(log.place_before(Offset::ZERO), |entry| {
         let Entry::Batch { batch, .. } = entry else { return Continue(()) };
         let _ = batch.for_each_record(|raw| match (raw.decode().map(|decoded| decoded.record), rejection) {
             (Ok(record), _) if raw.offset < offset && is_contradicted(&record, rejection) => {

@@ -15,7 +15,7 @@ use crate::log::{Batch, Damage, DamageKind, Log, Place};
 use crate::wire::{Epoch, Offset};
 
 /// A run's batches start in one aligned block of offsets, so that equal copies mostly have equal runs.
-const BLOCK_OFFSETS: Offset = 4096;
+const BLOCK_OFFSETS: i64 = 4096;
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -45,7 +45,7 @@ impl Run {
     #[inline]
     fn extend(&mut self, batch: &Batch<'_>, position: usize) -> bool {
         let fits = (position, batch.base_offset, batch.epoch()) == (self.positions.end, self.offsets.end, self.epoch)
-            && batch.base_offset / BLOCK_OFFSETS == self.offsets.start / BLOCK_OFFSETS
+            && batch.base_offset.0 / BLOCK_OFFSETS == self.offsets.start.0 / BLOCK_OFFSETS
             && !self.has_wrong_header;
         if fits {
             (self.positions.end, self.offsets.end) = (position + batch.bytes().len(), batch.end_offset());
@@ -67,7 +67,7 @@ impl Run {
         if self.has_wrong_header {
             let length = (bytes.len() - PREFIX_BYTES) as i32;
             let header =
-                [&self.offsets.start.to_be_bytes()[..], &length.to_be_bytes(), &self.epoch.to_be_bytes(), &[MAGIC]];
+                [&self.offsets.start.0.to_be_bytes()[..], &length.to_be_bytes(), &self.epoch.0.to_be_bytes(), &[MAGIC]];
             bytes[..=MAGIC_POSITION].copy_from_slice(&header.concat());
         }
         Ok(bytes)
@@ -134,7 +134,10 @@ pub struct Runs {
 
 impl Runs {
     pub fn new(log: &Log) -> Self {
-        Self { covered: log.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset), ..Self::default() }
+        Self {
+            covered: log.snapshots.last().map_or(Offset::ZERO, |snapshot| snapshot.id.end_offset),
+            ..Self::default()
+        }
     }
 
     pub fn pass_damage(&mut self, damage: &Damage) {

@@ -8,7 +8,7 @@ use super::{AtStart, Code, Finding, Severity};
 use crate::files::ReadError;
 use crate::log::batch::HEADER_BYTES;
 use crate::log::{Damage, DamageKind, Place};
-use crate::wire::Offset;
+use crate::wire::{Epoch, Offset};
 use crate::words;
 
 const EPOCH_FINDINGS: usize = 20;
@@ -104,7 +104,7 @@ fn with_gap(mut finding: Finding, survey: &Survey<'_>, gap: &Damage) -> Result<F
 fn overflows_segment(survey: &Survey<'_>, damage: &Damage, stored: Offset) -> Result<bool, ReadError> {
     let log = &survey.node.log;
     let Some(segment) = log.segments.iter().find(|segment| segment.file.path == damage.file) else { return Ok(false) };
-    if stored.checked_sub(segment.base_offset).is_some_and(|relative| (0..=i32::MAX.into()).contains(&relative)) {
+    if (0..=i64::from(i32::MAX)).contains(&(stored - segment.base_offset)) {
         return Ok(false);
     }
     let mut size = 0;
@@ -128,7 +128,7 @@ fn bad_epoch(survey: &Survey<'_>, stretch: &Stretch) -> Finding {
 }
 
 fn with_epoch(finding: Finding, survey: &Survey<'_>, stretch: &Stretch) -> Finding {
-    let known = survey.quorum_state.as_ref().map_or(0, |state| state.epoch).max(survey.reach().0);
+    let known = survey.quorum_state.as_ref().map_or(Epoch(0), |state| state.epoch).max(survey.reach().0);
     match stretch.stored_epoch {
         _ if !survey.keeps(stretch.start.offset) => survey.past_the_cut(finding),
         stored if stored > known => finding.starts(format!("Kafka starts, and takes {stored} for the quorum's epoch")),

@@ -112,7 +112,7 @@ fn forgotten_topics(survey: &Survey<'_>, snapshot: &Snapshot, image: &Image) -> 
         return Ok(None);
     }
     let mut lacking: HashMap<Uuid, String> = HashMap::default();
-    log.scan(log.place_before(0), |entry| {
+    log.scan(log.place_before(Offset::ZERO), |entry| {
         let Entry::Batch { batch, .. } = entry else { return Continue(()) };
         let _ = batch.for_each_record(|raw| {
             let Some(Ok(decoded)) = (raw.offset < end).then(|| raw.decode()) else { return };
@@ -152,7 +152,7 @@ fn misnamed(survey: &Survey<'_>, snapshot: &Snapshot, replay: Option<&Replay>) -
             Some(finding(format!("its name says epoch {named}, but the log has epoch {logged} at offset {offset}")))
         }
         (_, Some((header, logged))) if header != logged => {
-            let apart = words::duration(header.saturating_sub(logged).saturating_abs());
+            let apart = words::duration((header - logged).saturating_abs());
             let message = format!("the time in its header is {apart} away from that of offset {offset} in the log");
             Some(finding(message).severity(Severity::Warning))
         }
@@ -203,7 +203,7 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
         if let Some(fault) = fault {
             let finding = Finding { code: Code::BootstrapDamaged, ..fault }.hint(Code::BootstrapDamaged.next_step());
             findings.push(match restart::load(&snapshot)? {
-                _ if is_zero && survey.covered() > 0 => finding.starts("Kafka starts from a newer snapshot"),
+                _ if is_zero && survey.covered() > Offset::ZERO => finding.starts("Kafka starts from a newer snapshot"),
                 Loading::Refused => finding.refuses(),
                 Loading::Loaded(_) => finding.unsure("Kafka takes what it can read, and exits if that is too little"),
             });

@@ -185,7 +185,7 @@ impl<'a> Survey<'a> {
 
     /// Where Kafka resumes the log: at the end of the newest snapshot, sound or not.
     pub fn covered(&self) -> Offset {
-        self.node.log.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset)
+        self.node.log.snapshots.last().map_or(Offset::ZERO, |snapshot| snapshot.id.end_offset)
     }
 
     /// Oldest first.
@@ -194,7 +194,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn sound_snapshot_end(&self) -> Offset {
-        self.sound_snapshots().next_back().map_or(0, |snapshot| snapshot.id.end_offset)
+        self.sound_snapshots().next_back().map_or(Offset::ZERO, |snapshot| snapshot.id.end_offset)
     }
 
     /// The verified last epoch and the end offset, counting snapshots. Raft ranks logs by this pair.
@@ -254,7 +254,8 @@ impl<'a> Survey<'a> {
         match &self.settings {
             Some(settings) => settings.has_role("broker") && !settings.has_role("controller"),
             None => {
-                self.node.disks.iter().any(is_used_by_broker) && !self.voters().contains(&self.node.id().unwrap_or(-1))
+                self.node.disks.iter().any(is_used_by_broker)
+                    && !self.voters().contains(&self.node.id().unwrap_or(NodeId(-1)))
             }
         }
     }

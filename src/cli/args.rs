@@ -13,7 +13,7 @@ use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
 use crate::source::{Node, OpenOptions};
 use crate::state::{PartitionPattern, Selector};
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Offset};
 
 pub const SOURCE_VARIABLE: &str = "KRAFTLOG_SOURCE";
 
@@ -115,10 +115,11 @@ pub struct RangeArgs {
 }
 
 impl RangeArgs {
-    /// The first offset, if one was given, and the last, which is `i64::MAX` for the end.
-    pub fn resolve(&self, log: &crate::log::Log, clock: &Clock) -> Outcome<(Option<i64>, i64)> {
+    /// The first offset, if one was given, and the last, which is `Offset::MAX` for the end.
+    pub fn resolve(&self, log: &crate::log::Log, clock: &Clock) -> Outcome<(Option<Offset>, Offset)> {
         // A baseline has the offset just before the log's first record.
-        let baseline = log.start_offset().filter(|start| *start > 0).map(|start| Point::at_offset(start - 1));
+        let baseline =
+            log.start_offset().filter(|start| *start > Offset::ZERO).map(|start| Point::at_offset(start - 1));
         let from = self
             .from
             .filter(|from| *from != Point::START && Some(*from) != baseline)

@@ -107,6 +107,6 @@ mod tests {
 
     #[test]
     fn voters_keep_their_order() {
-        assert_eq!(config("controller.quorum.voters=3@a:1, 1@[::1]:2,b:3,").voter_ids(), [3, 1]);
+        assert_eq!(config("controller.quorum.voters=3@a:1, 1@[::1]:2,b:3,").voter_ids(), [3, 1].map(NodeId));
     }
 }

@@ -72,7 +72,7 @@ impl Appendable {
     }
 
     pub fn end(&self) -> Offset {
-        self.replay.offset().saturating_add(1)
+        self.replay.offset() + 1
     }
 
     pub fn node(&self) -> &Node {

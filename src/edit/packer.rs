@@ -37,7 +37,7 @@ pub struct Packer {
 impl Packer {
     pub fn new(base_offset: Offset, epoch: Epoch, timestamp: Timestamp, segment_bytes: usize) -> Result<Self> {
         // This leaves more offsets than any input can use up.
-        if !(0..Offset::MAX / 2).contains(&base_offset) {
+        if !(0..i64::MAX / 2).contains(&base_offset.0) {
             return refuse(
                 format!("no log of Kafka's ends at offset {base_offset}"),
                 "`kraftlog check` finds the damage",
@@ -48,7 +48,7 @@ impl Packer {
     }
 
     pub fn next_offset(&self) -> Offset {
-        self.base_offset + Offset::from(self.builder.count())
+        self.base_offset + i64::from(self.builder.count())
     }
 
     pub fn has_room(&self, value_bytes: usize, most_records: i32) -> bool {
@@ -134,5 +134,5 @@ impl Tail {
 }
 
 pub fn now() -> Timestamp {
-    jiff::Timestamp::now().as_millisecond()
+    Timestamp(jiff::Timestamp::now().as_millisecond())
 }

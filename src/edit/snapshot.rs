@@ -46,7 +46,7 @@ pub fn settled_state(log: &Log, offset: Offset) -> Result<(Replay, bool)> {
 impl Checkpoint {
     /// Refuses a state that may be wrong, since a snapshot would make it look sound.
     pub fn of(replay: &Replay) -> Result<Self> {
-        Self::at_epoch(replay, replay.last.map_or(0, |last| last.epoch))
+        Self::at_epoch(replay, replay.last.map_or(Epoch(0), |last| last.epoch))
     }
 
     /// For a caller that knows the last batch's epoch better than its header does.
@@ -72,12 +72,12 @@ impl Checkpoint {
         };
         let header = SnapshotHeader { last_contained_log_timestamp: last.timestamp, ..Default::default() };
         let quorum = voters::quorum_records(&voters::quorum_of(image, replay.log())?);
-        let (mut packer, mut record_count) = (Packer::new(0, epoch, last.timestamp, usize::MAX)?, 0);
+        let (mut packer, mut record_count) = (Packer::new(Offset::ZERO, epoch, last.timestamp, usize::MAX)?, 0);
         packer.push_all([Versioned::new(Record::SnapshotHeader(header), 0)].into_iter().chain(quorum));
         packer.push_all(image.records().inspect(|_| record_count += 1));
         packer.push_all([Versioned::new(Record::SnapshotFooter(SnapshotFooter::default()), 0)]);
 
-        let id = SnapshotId { end_offset: last.offset.saturating_add(1), epoch };
+        let id = SnapshotId { end_offset: last.offset + 1, epoch };
         let file = SourceFile::in_memory(LogFile::Snapshot(id).name().into(), packer.into_bytes());
         let checkpoint = Self { snapshot: Snapshot::named(id, file), timestamp: last.timestamp, record_count };
         let (mut restored, problems) = restore(&checkpoint.snapshot, &Focus::default())?;

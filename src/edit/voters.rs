@@ -13,12 +13,12 @@ use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// The highest epoch in any log, snapshot name or `quorum-state`.
 pub fn highest_epoch<'a>(copies: impl IntoIterator<Item = (&'a Node, &'a Survey)>) -> Epoch {
-    let promised = |node: &Node| node.quorum_state().ok().flatten().map_or(0, |state| state.epoch);
-    copies.into_iter().map(|(node, survey)| survey.highest_epoch().max(promised(node))).max().unwrap_or(0)
+    let promised = |node: &Node| node.quorum_state().ok().flatten().map_or(Epoch(0), |state| state.epoch);
+    copies.into_iter().map(|(node, survey)| survey.highest_epoch().max(promised(node))).max().unwrap_or_default()
 }
 
 pub fn safe_epoch(highest: Epoch) -> Result<Epoch> {
-    highest.checked_add(2 * EPOCH_MARGIN).map(|_| highest + EPOCH_MARGIN).ok_or_else(|| {
+    highest.0.checked_add(2 * EPOCH_MARGIN).map(|_| highest + EPOCH_MARGIN).ok_or_else(|| {
         EditError::refused(
             format!("epoch {highest} leaves no room for a higher one"),
             "a batch's epoch or a quorum-state is probably damaged; `kraftlog check` finds it",

@@ -1,6 +1,7 @@
 //! One word for what a change means. These are the values of `event` in `history`.
 
 use crate::state::{Broker, Change, Entity, Partition, Quorum};
+use crate::wire::NodeId;
 
 pub const BASELINE: &str = "baseline";
 
@@ -93,7 +94,7 @@ pub enum Reassignment {
 impl Reassignment {
     #[inline]
     pub fn between(before: &Partition<'_>, after: &Partition<'_>) -> Option<Self> {
-        let is_kept = |replica: &i32| after.replicas().contains(replica);
+        let is_kept = |replica: &NodeId| after.replicas().contains(replica);
         match (before.is_reassigning(), after.is_reassigning()) {
             (false, false) => (!before.has_replicas_of(after)).then_some(Self::Completed),
             (true, false)

@@ -47,7 +47,7 @@ impl Follower {
     /// Lists the files anew, and finds the place from which to go on.
     pub fn refresh(&mut self) -> Result<Option<Upheaval>, ReadError> {
         self.log = self.log.reopened()?;
-        let (due, start) = (self.journal.place.offset, self.log.start_offset().unwrap_or(0));
+        let (due, start) = (self.journal.place.offset, self.log.start_offset().unwrap_or(Offset::ZERO));
         if start > due {
             (self.journal.place, self.journal.transaction) = (Place::start_of(start), None);
             self.seen.clear();

@@ -9,7 +9,7 @@ use crate::files::{ReadError, SourceFile};
 use crate::log::point::earliest_state;
 use crate::log::{Batch, Entry, Log, Mark, Place, PointError, RawRecord};
 use crate::record::codes::TOPIC_CONFIG;
-use crate::record::{Ints, Record, RecordError, RecordType, Versioned, data_key};
+use crate::record::{NodeIds, Record, RecordError, RecordType, Versioned, data_key};
 use crate::state::{ByTopic, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
 use crate::wire::{NodeId, Offset, Uuid};
 
@@ -89,7 +89,7 @@ impl Journal {
         let (image_from, image, sightings) = match start {
             Ok(replay) => (replay.offset() + 1, replay.into_image(), Some(Sightings::default())),
             Err(PointError::Storage(error)) => return Err(error),
-            Err(_) => (0, Image::focused(focus), None),
+            Err(_) => (Offset::ZERO, Image::focused(focus), None),
         };
         let place = query.from.map_or(log.first_place(), |from| log.place_before(from.min(image_from)));
         let mut names = Names::default();
@@ -245,7 +245,7 @@ impl Names {
 /// Whether a record is about what the selector names. `image` is the state before it.
 pub fn concerns(selector: &Selector, record: &Record<'_>, topic: Option<&str>, image: &Image) -> bool {
     let name = topic.unwrap_or_default();
-    let on_partition = |id: Uuid, index: i32, listed: &[Option<&Ints<'_>>]| {
+    let on_partition = |id: Uuid, index: i32, listed: &[Option<&NodeIds<'_>>]| {
         let is_selected = |broker: NodeId| selector.covers_broker(broker);
         let current = || image.topics.get(id).and_then(|topic| image.topics.partition(topic, index));
         selector.covers_index(name, id, index)

@@ -116,19 +116,16 @@ impl Stats {
     #[inline(always)]
     fn count_time(&mut self, timestamp: Timestamp, tally: Tally) {
         match self.periods.last_entry() {
-            Some(mut last) if (0..self.period).contains(&timestamp.saturating_sub(*last.key())) => {
-                last.get_mut().add(tally)
-            }
+            Some(mut last) if (0..self.period).contains(&(timestamp - *last.key())) => last.get_mut().add(tally),
             _ => self.count_other_period(timestamp, tally),
         }
     }
 
     fn count_other_period(&mut self, timestamp: Timestamp, tally: Tally) {
-        let offset = || self.zone.to_offset(jiff::Timestamp::from_millisecond(timestamp).unwrap_or_default());
+        let offset = || self.zone.to_offset(jiff::Timestamp::from_millisecond(timestamp.0).unwrap_or_default());
         let shift = self.zone_shift.unwrap_or_else(|| i64::from(offset().seconds()) * 1000);
         self.zone_shift = Some(shift);
-        let start =
-            |timestamp: Timestamp, period| timestamp.saturating_sub(timestamp.saturating_add(shift).rem_euclid(period));
+        let start = |timestamp: Timestamp, period: i64| timestamp - (timestamp + shift).0.rem_euclid(period);
         self.periods.entry(start(timestamp, self.period)).or_default().add(tally);
         while self.periods.len() > MOST_PERIODS {
             self.period =
@@ -175,7 +172,7 @@ impl Stats {
             _ => (None, record.node_id()),
         };
         let listed = || list.into_iter().flat_map(|list| list.iter());
-        for id in listed().chain(one.filter(|one| *one >= 0 && listed().all(|id| id != *one))) {
+        for id in listed().chain(one.filter(|one| *one >= NodeId(0) && listed().all(|id| id != *one))) {
             self.brokers.entry(id).or_default().add(tally);
         }
     }

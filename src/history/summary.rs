@@ -6,7 +6,7 @@ use crate::log::{Mark, PointError, QuorumState};
 use crate::record::MetadataVersion;
 use crate::source::Node;
 use crate::state::{BrokerState, Focus, Image, PartitionCounts, Replay, restore};
-use crate::wire::{NodeId, Offset, UNKNOWN_OFFSET};
+use crate::wire::{NodeId, Offset};
 
 pub struct Summary {
     pub node: Node,
@@ -39,7 +39,7 @@ impl Summary {
             }
         }
         let first = log.first_record()?;
-        let earliest_state = earliest_state(log)?.max(0);
+        let earliest_state = earliest_state(log)?.max(Offset::ZERO);
         let partitions = replay.image().partition_counts();
         Ok(Self { node, replay, first, earliest_state, partitions, quorum_state, bootstrap_version, unreadable })
     }
@@ -50,7 +50,7 @@ impl Summary {
 
     /// `None` for an empty log, and for a renamed snapshot.
     pub fn last_offset(&self) -> Option<Offset> {
-        self.replay.last.map(|last| last.offset).filter(|offset| *offset != UNKNOWN_OFFSET)
+        self.replay.last.map(|last| last.offset).filter(|offset| *offset != Offset::UNKNOWN)
     }
 
     /// The last offset that is certainly committed. Only committed records go into a snapshot.

@@ -71,7 +71,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut absences, mut map) = (Absences::default(), HashMap::default());
         for span in 0..2000 {
-            let replica = (rng.i32(0..FEW as i32), rng.i32(0..3));
+            let replica = (rng.i32(0..FEW as i32), NodeId(rng.i32(0..3)));
             match rng.u8(..100) {
                 0 => {
                     absences.retain(|_, span| span % 2 == 0);

@@ -271,8 +271,8 @@ impl Observer for Analyst {
             None => {
                 self.reach(first);
                 match first.offset {
-                    ..=0 => self.ledger.routine(Family::Creation, first.into()),
-                    next => self.ledger.open(Cause::Gap { from: 0, resumes_at: Some(next) }, first.into()),
+                    Offset(..=0) => self.ledger.routine(Family::Creation, first.into()),
+                    next => self.ledger.open(Cause::Gap { from: Offset::ZERO, resumes_at: Some(next) }, first.into()),
                 };
             }
         }

@@ -155,7 +155,7 @@ impl Brokers {
         let former = std::mem::replace(&mut watch.incarnation, broker.registration.incarnation_id);
         let is_restart = former != Uuid::ZERO && former != watch.incarnation;
         // The new epoch is the offset of the first record that the registration brought about.
-        let first_record = broker.registration.broker_epoch.min(at.base_offset);
+        let first_record = Offset(broker.registration.broker_epoch.0).min(at.base_offset);
         let stop = match watch.dropped_from_elr.filter(|offset| *offset >= first_record) {
             Some(offset) => Some(Stop::DroppedFromElr(offset)),
             None => (watch.elr_memberships > 0).then_some(Stop::KeptInElr),

@@ -90,7 +90,7 @@ impl Controllers {
                         epoch: at.epoch,
                         votes: new.granting_voters.clone(),
                         previous: self.handover.map(|(previous, _)| previous),
-                        silence_ms: self.handover.map(|(previous, resumed)| resumed.saturating_sub(previous.timestamp)),
+                        silence_ms: self.handover.map(|(previous, resumed)| resumed - previous.timestamp),
                         has_heartbeat: image.metadata_version().is_some_and(|version| version >= NO_OPS),
                     };
                     if let Some((leader, previous)) = from.zip(failover.previous).filter(|_| failover.has_heartbeat) {

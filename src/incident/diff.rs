@@ -9,7 +9,7 @@ use crate::render::text::{self, cells};
 use crate::render::{Cell, Column, Presentation, Table, Tone, changes, entities};
 use crate::row::{Row, Value, row};
 use crate::state::{Change, Entity, Image, Kind, Partition, Topic};
-use crate::wire::NodeId;
+use crate::wire::{Epoch, NodeId, Offset, Timestamp};
 use crate::words;
 
 pub const COLUMNS: &[Column] =
@@ -84,8 +84,8 @@ impl<'a> Sides<'a> {
     /// Sorts as `show` does: numbers by value.
     fn identity(&self, entity: &Entity<'_>) -> (i32, String) {
         match entity {
-            Entity::Broker(broker) => (broker.id(), String::new()),
-            Entity::Controller(controller) => (controller.registration.controller_id, String::new()),
+            Entity::Broker(broker) => (broker.id().0, String::new()),
+            Entity::Controller(controller) => (controller.registration.controller_id.0, String::new()),
             Entity::Acl(acl) if !self.is_one_cluster => (0, entities::acl_in_words(acl)),
             // A label joins names that may themselves hold its separators.
             Entity::Config(it) => (it.resource_type.into(), format!("{:?}", (it.resource_name, it.name))),
@@ -193,7 +193,7 @@ impl<'a> Difference<'a> {
 
     fn detail(&self, look: &Presentation) -> String {
         let story = |change| {
-            let at = Mark { offset: 0, base_offset: 0, epoch: 0, timestamp: 0 };
+            let at = Mark { offset: Offset::ZERO, base_offset: Offset::ZERO, epoch: Epoch(0), timestamp: Timestamp(0) };
             let step = Step { at, event: "", change, grown_from: None, image: self.image, load: &Load::default() };
             changes::story(&step, look)
         };

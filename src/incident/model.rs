@@ -19,7 +19,7 @@ pub struct Moment {
 impl Moment {
     /// Negative if a clock stepped back in between.
     pub fn since(self, earlier: Self) -> i64 {
-        self.timestamp.saturating_sub(earlier.timestamp)
+        self.timestamp - earlier.timestamp
     }
 }
 

@@ -25,7 +25,7 @@ pub fn find(incidents: &mut Vec<Incident>, mut joint_outages: Vec<(Shape, Vec<us
     find_repeats(incidents, Shape::FlappingBroker, FLAPPING_GAP_MS, |it| it.outage().map(|outage| outage.broker));
     find_repeats(incidents, Shape::FlappingIsr, FLAPPING_GAP_MS, lagging_broker);
     find_repeats(incidents, Shape::ElectionStorm, STORM_GAP_MS, |it| {
-        matches!(it.cause, Cause::Failover(_)).then_some(0)
+        matches!(it.cause, Cause::Failover(_)).then_some(NodeId(0))
     });
 }
 

@@ -5,7 +5,7 @@ use super::model::{Failover, Family, Outage, Pattern, Shape, Stop};
 use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
 use crate::history::Election;
 use crate::render::text;
-use crate::wire::{NodeId, UNKNOWN_OFFSET};
+use crate::wire::{NodeId, Offset};
 use crate::words::{self, count, duration};
 
 /// A routine incident with no more events than this names each.
@@ -38,7 +38,7 @@ pub fn cause(incident: &Incident, timeline: &Timeline) -> String {
         }
         Cause::Snapshot => "the history resumes from a snapshot".into(),
         Cause::Gap { from, resumes_at: Some(next) } => {
-            format!("the log is damaged, so what happened at {} is unknown", words::offsets(*from, next - 1))
+            format!("the log is damaged, so what happened at {} is unknown", words::offsets(*from, *next - 1))
         }
         Cause::Gap { from, resumes_at: None } => format!("the log is damaged from offset {from} on"),
         Cause::Pattern(pattern) => of_pattern(pattern, incident, timeline),
@@ -270,7 +270,7 @@ pub fn unflushed_tail(leader: NodeId) -> String {
 pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
     match risk.left_isr {
         None => "was never seen in the ISR, so any write may be lost".into(),
-        Some(left) if left.offset == UNKNOWN_OFFSET => {
+        Some(left) if left.offset == Offset::UNKNOWN => {
             "was out of the ISR already in the snapshot, so writes from an unknown time may be lost".into()
         }
         Some(left) if timeline.is_baseline(left) => format!(

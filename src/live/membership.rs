@@ -34,7 +34,7 @@ pub struct Candidate {
 impl Candidate {
     /// From the controller's configuration and the directory that it names.
     pub fn read(file: &ClientFile) -> Result<Self, LiveError> {
-        let id = file.get("node.id").and_then(|id| id.parse().ok()).filter(|id| *id >= 0);
+        let id = file.get("node.id").and_then(|id| id.parse().ok()).filter(|id| *id >= NodeId(0));
         let id = id.ok_or_else(|| file.invalid("node.id", "is not set to a node's id", GIVE_ITS_FILE))?;
         if !file.list("process.roles").contains(&"controller") {
             return Err(file.invalid("process.roles", "does not include controller", GIVE_ITS_FILE));
@@ -71,7 +71,7 @@ impl Candidate {
         let request = AddRaftVoterRequest::default()
             .with_cluster_id(self.cluster_id.as_deref().map(api::text))
             .with_timeout_ms(timeout_ms)
-            .with_voter_id(self.id)
+            .with_voter_id(self.id.0)
             .with_voter_directory_id(api::id(self.directory_id))
             .with_listeners(self.endpoints.iter().map(listener).collect());
         client.ask_leader(|connection| match change(connection, &api::ADD_RAFT_VOTER, &request) {
@@ -107,7 +107,7 @@ fn controller_endpoints(file: &ClientFile) -> Result<Vec<Endpoint>, LiveError> {
 pub fn remove(client: &mut Client, id: NodeId, directory_id: Uuid) -> Result<(), LiveError> {
     let request = RemoveRaftVoterRequest::default()
         .with_cluster_id(None)
-        .with_voter_id(id)
+        .with_voter_id(id.0)
         .with_voter_directory_id(api::id(directory_id));
     client.ask_leader(|connection| change(connection, &api::REMOVE_RAFT_VOTER, &request))
 }
@@ -115,7 +115,7 @@ pub fn remove(client: &mut Client, id: NodeId, directory_id: Uuid) -> Result<(),
 /// Drops the controller's registration from the metadata.
 pub fn unregister(client: &mut Client, id: NodeId) -> Result<(), LiveError> {
     // kafka-protocol does not have this request yet. The one for brokers has the same single field.
-    let request = UnregisterBrokerRequest::default().with_broker_id(id.into());
+    let request = UnregisterBrokerRequest::default().with_broker_id(id.0.into());
     client.ask_leader(|connection| change(connection, &api::UNREGISTER_CONTROLLER, &request))
 }
 

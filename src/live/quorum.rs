@@ -90,14 +90,14 @@ impl Quorum {
     }
 
     pub fn lag(&self, replica: &Replica) -> i64 {
-        self.leader.log_end_offset.saturating_sub(replica.log_end_offset)
+        self.leader.log_end_offset - replica.log_end_offset
     }
 
     /// How long ago it had all of the leader's log, by the leader's clock. `None` if it never had.
     pub fn lag_time_ms(&self, replica: &Replica) -> Option<i64> {
         match replica.status {
             Status::Leader => Some(0),
-            _ => Some(self.leader.last_caught_up?.saturating_sub(replica.last_caught_up?)),
+            _ => Some(self.leader.last_caught_up? - replica.last_caught_up?),
         }
     }
 
@@ -117,7 +117,7 @@ fn describe(connection: &mut Connection) -> Result<Quorum, Trouble> {
     let partition = api::only(api::only(reply.topics)?.partitions)?;
     api::DESCRIBE_QUORUM.check(partition.error_code, partition.error_message.as_ref())?;
 
-    let known = |timestamp| Some(timestamp).filter(|timestamp| *timestamp != -1);
+    let known = |timestamp| Some(timestamp).filter(|timestamp| *timestamp != Timestamp(-1));
     let replica = |state: &replies::ReplicaState, status| Replica {
         id: state.replica_id,
         directory_id: state.directory_id,

@@ -54,8 +54,8 @@ message! {
         replica_id: NodeId;
         directory_id: Uuid, since 2;
         log_end_offset: Offset;
-        last_fetch_timestamp: Timestamp = -1, since 1;
-        last_caught_up_timestamp: Timestamp = -1, since 1;
+        last_fetch_timestamp: Timestamp = Timestamp(-1), since 1;
+        last_caught_up_timestamp: Timestamp = Timestamp(-1), since 1;
     }
 
     struct QuorumPartition {
@@ -100,18 +100,18 @@ message! {
     }
 
     struct EpochEnd {
-        epoch: Epoch = -1;
-        end_offset: Offset = -1;
+        epoch: Epoch = Epoch(-1);
+        end_offset: Offset = Offset(-1);
     }
 
     struct CurrentLeader {
-        leader_id: NodeId = -1;
-        leader_epoch: Epoch = -1;
+        leader_id: NodeId = NodeId(-1);
+        leader_epoch: Epoch = Epoch(-1);
     }
 
     struct SnapshotName {
-        end_offset: Offset = -1;
-        epoch: Epoch = -1;
+        end_offset: Offset = Offset(-1);
+        epoch: Epoch = Epoch(-1);
     }
 
     struct AbortedTransaction {
@@ -202,11 +202,11 @@ mod tests {
     #[test]
     fn fetch_has_kafkas_layout_at_every_version() {
         let partition = FetchPartition {
-            high_watermark: 9,
-            log_start_offset: 3,
-            diverging_epoch: EpochEnd { epoch: 1, end_offset: 2, ..Default::default() },
-            current_leader: CurrentLeader { leader_id: 4, leader_epoch: 5, ..Default::default() },
-            snapshot_id: SnapshotName { end_offset: 6, epoch: 7, ..Default::default() },
+            high_watermark: Offset(9),
+            log_start_offset: Offset(3),
+            diverging_epoch: EpochEnd { epoch: Epoch(1), end_offset: Offset(2), ..Default::default() },
+            current_leader: CurrentLeader { leader_id: NodeId(4), leader_epoch: Epoch(5), ..Default::default() },
+            snapshot_id: SnapshotName { end_offset: Offset(6), epoch: Epoch(7), ..Default::default() },
             ..Default::default()
         };
         let topics = vec![FetchTopic { partitions: vec![partition], ..Default::default() }];
@@ -225,8 +225,9 @@ mod tests {
 
     #[test]
     fn describe_quorum_has_kafkas_layout_at_every_version() {
-        let voter = ReplicaState { log_end_offset: 7, last_caught_up_timestamp: 8, ..Default::default() };
-        let partition = QuorumPartition { leader_epoch: 3, voters: vec![voter], ..Default::default() };
+        let voter =
+            ReplicaState { log_end_offset: Offset(7), last_caught_up_timestamp: Timestamp(8), ..Default::default() };
+        let partition = QuorumPartition { leader_epoch: Epoch(3), voters: vec![voter], ..Default::default() };
         let topics = vec![QuorumTopic { partitions: vec![partition], ..Default::default() }];
         let reply = DescribeQuorum { topics, ..Default::default() };
         for version in api::DESCRIBE_QUORUM.versions {

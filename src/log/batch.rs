@@ -24,19 +24,21 @@ pub struct Batch<'a> {
 }
 
 macro_rules! header_fields {
-    ($($name:ident: $type:ident at $position:literal;)*) => {$(
+    ($($name:ident: $type:ident $(($raw:ident))? at $position:literal;)*) => {$(
         #[inline(always)]
         pub fn $name(&self) -> $type {
-            $type::from_be_bytes(std::array::from_fn(|index| self.header[$position + index]))
+            header_fields!(@number $type $($raw)?, std::array::from_fn(|index| self.header[$position + index]))
         }
     )*};
+    (@number $type:ident $raw:ident, $bytes:expr) => { $type($raw::from_be_bytes($bytes)) };
+    (@number $type:ident, $bytes:expr) => { $type::from_be_bytes($bytes) };
 }
 
 impl<'a> Batch<'a> {
     /// Takes all of `bytes` as one batch, whatever its length field says. Nothing is verified.
     #[inline(always)]
     pub fn spanning(bytes: &'a [u8]) -> Option<Self> {
-        let unplaced = Self { header: bytes.first_chunk()?, bytes, base_offset: 0 };
+        let unplaced = Self { header: bytes.first_chunk()?, bytes, base_offset: Offset::ZERO };
         Some(unplaced.placed_at(unplaced.stored_base_offset()))
     }
 
@@ -58,14 +60,14 @@ impl<'a> Batch<'a> {
     }
 
     header_fields! {
-        stored_base_offset: i64 at 0;
-        epoch: Epoch at 12;
+        stored_base_offset: Offset(i64) at 0;
+        epoch: Epoch(i32) at 12;
         magic: u8 at 16;
         crc: u32 at 17;
         attributes: i16 at 21;
         last_offset_delta: i32 at 23;
-        base_timestamp: Timestamp at 27;
-        max_timestamp: Timestamp at 35;
+        base_timestamp: Timestamp(i64) at 27;
+        max_timestamp: Timestamp(i64) at 35;
         producer_id: i64 at 43;
         producer_epoch: i16 at 51;
         base_sequence: i32 at 53;
@@ -79,13 +81,13 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn last_offset(&self) -> Offset {
-        self.base_offset.saturating_add(self.last_offset_delta().into())
+        self.base_offset + i64::from(self.last_offset_delta())
     }
 
     /// The offset at which the next batch starts.
     #[inline(always)]
     pub fn end_offset(&self) -> Offset {
-        self.last_offset().saturating_add(1)
+        self.last_offset() + 1
     }
 
     #[inline(always)]
@@ -131,7 +133,7 @@ impl<'a> Batch<'a> {
             if record.offset < offset || record.offset > self.last_offset() {
                 return Err(bad(offset, &"a record's offset is out of order"));
             }
-            offset = record.offset.saturating_add(1);
+            offset = record.offset + 1;
             visit(&record);
         }
         Ok(())
@@ -206,7 +208,7 @@ impl<'a> Records<'a> {
         let _attributes = record.u8()?;
         Ok(RawRecord {
             timestamp_delta: record.varlong()?,
-            offset: self.base_offset.saturating_add(record.varint()?.into()),
+            offset: self.base_offset + i64::from(record.varint()?),
             key: record.varint_bytes()?,
             value: record.varint_bytes()?,
             headers: record.rest(),

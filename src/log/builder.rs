@@ -47,13 +47,13 @@ impl BatchBuilder {
     /// Appends the batch to `out`, empties the builder and returns the next batch's offset.
     pub fn finish(&mut self, base_offset: Offset, epoch: Epoch, timestamp: Timestamp, out: &mut Vec<u8>) -> Offset {
         let start = out.len();
-        out.extend(base_offset.to_be_bytes());
+        out.extend(base_offset.0.to_be_bytes());
         out.extend(((self.size() - PREFIX_BYTES) as i32).to_be_bytes());
-        out.extend(epoch.to_be_bytes());
+        out.extend(epoch.0.to_be_bytes());
         out.extend([MAGIC, 0, 0, 0, 0]);
         out.extend(if self.is_control { CONTROL_ATTRIBUTE } else { 0 }.to_be_bytes());
         out.extend((self.count - 1).to_be_bytes());
-        out.extend([timestamp.to_be_bytes(); 2].as_flattened());
+        out.extend([timestamp.0.to_be_bytes(); 2].as_flattened());
         // Producer id, producer epoch and base sequence are all -1.
         out.extend([0xff; 14]);
         out.extend(self.count.to_be_bytes());
@@ -61,6 +61,6 @@ impl BatchBuilder {
         let covered = start + CRC_COVERS_FROM;
         let crc = crc32c::crc32c(&out[covered..]);
         out[covered - 4..covered].copy_from_slice(&crc.to_be_bytes());
-        base_offset.saturating_add(std::mem::take(&mut self.count).into())
+        base_offset + i64::from(std::mem::take(&mut self.count))
     }
 }

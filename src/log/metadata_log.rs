@@ -89,7 +89,7 @@ impl Log {
         segments.dedup_by_key(|segment| segment.base_offset);
         snapshots.sort_by_key(|snapshot| snapshot.id);
         snapshots.dedup_by_key(|snapshot| snapshot.id);
-        let zero_checkpoint = snapshots.extract_if(.., |snapshot| snapshot.id.end_offset == 0).last();
+        let zero_checkpoint = snapshots.extract_if(.., |snapshot| snapshot.id.end_offset == Offset::ZERO).last();
         let (segments, snapshots) = (segments.into(), snapshots.into());
         Ok(Self {
             path: folder.path.clone(),
@@ -189,8 +189,8 @@ impl Log {
 
     /// Where a scan of everything begins. If no snapshot reaches the first segment, that scan reports a gap.
     pub fn first_place(&self) -> Place {
-        let first = self.place_before(0);
-        let covered = self.snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset);
+        let first = self.place_before(Offset::ZERO);
+        let covered = self.snapshots.last().map_or(Offset::ZERO, |snapshot| snapshot.id.end_offset);
         Place { offset: if self.is_whole { first.offset.min(covered) } else { first.offset }, ..first }
     }
 
@@ -213,7 +213,7 @@ impl Log {
 
     /// The first sound record of the segments.
     pub fn first_record(&self) -> Result<Option<Mark>, ReadError> {
-        Ok(self.find(self.place_before(0), |_| true)?.map(|(first, _)| first))
+        Ok(self.find(self.place_before(Offset::ZERO), |_| true)?.map(|(first, _)| first))
     }
 
     /// The last sound record of the segments.
@@ -234,8 +234,7 @@ impl Log {
 
     /// How far the copy reaches, counting snapshots. `None` for an empty log.
     pub fn reach(&self) -> Result<Option<SnapshotId>, ReadError> {
-        let log =
-            self.last_record()?.map(|last| SnapshotId { end_offset: last.offset.saturating_add(1), epoch: last.epoch });
+        let log = self.last_record()?.map(|last| SnapshotId { end_offset: last.offset + 1, epoch: last.epoch });
         Ok(log.max(self.snapshots.last().map(|snapshot| snapshot.id)))
     }
 }

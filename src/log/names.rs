@@ -83,14 +83,17 @@ mod tests {
 
     #[test]
     fn leftovers_are_told_from_live_files() {
-        let snapshot = LogFile::Snapshot(SnapshotId { end_offset: 132, epoch: 1 });
+        let snapshot = LogFile::Snapshot(SnapshotId { end_offset: Offset(132), epoch: crate::wire::Epoch(1) });
         assert_eq!(snapshot.name(), "00000000000000000132-0000000001.checkpoint");
         assert_eq!(
             LogFile::parse_loosely("00000000000000000132-0000000001-77.checkpoint.part"),
             Some((snapshot, true))
         );
-        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.deleted"), Some((LogFile::Segment(206), true)));
-        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.gz"), Some((LogFile::Segment(206), false)));
+        assert_eq!(
+            LogFile::parse_loosely("00000000000000000206.log.deleted"),
+            Some((LogFile::Segment(Offset(206)), true))
+        );
+        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.gz"), Some((LogFile::Segment(Offset(206)), false)));
         assert_eq!(LogFile::parse_loosely("server.log"), None);
         assert_eq!(LogFile::parse("99999999999999999999.log"), None);
     }

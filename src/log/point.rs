@@ -99,15 +99,15 @@ fn counted_anchor(text: &str) -> IResult<&str, Anchor> {
         preceded(tag("end-"), natural()).map(Anchor::OffsetsBeforeEnd),
         value(Anchor::OffsetsBeforeEnd(0), tag("end")),
         value(Anchor::Start, tag("start")),
-        preceded(tag("@"), signed).map(Anchor::Instant),
-        natural().map(Anchor::Offset),
+        preceded(tag("@"), signed).map(Timestamp).map(Anchor::Instant),
+        natural().map(Offset).map(Anchor::Offset),
     ))
     .parse(text)
 }
 
 fn time_anchor(text: &str) -> Option<Anchor> {
     if let Ok(instant) = text.parse::<jiff::Timestamp>() {
-        return Some(Anchor::Instant(instant.as_millisecond()));
+        return Some(Anchor::Instant(Timestamp(instant.as_millisecond())));
     }
     let local: DateTime = text.parse().ok()?;
     Some(if text.contains(':') { Anchor::Local(local) } else { Anchor::Day(local.date()) })
@@ -135,23 +135,23 @@ impl Point {
         if self == Self::END || self == Self::START && log.unplaced_snapshot().is_some() {
             return Ok(Offset::MAX);
         }
-        let offset = self.last_included(log, zone, earliest.max(0), false)?;
+        let offset = self.last_included(log, zone, earliest.max(Offset::ZERO), false)?;
         match offset.filter(|offset| *offset >= earliest) {
             Some(offset) if self.is_before || holds(log, offset)? => Ok(offset),
-            _ => Err(self.out_of_range(log, zone, "rebuilt", earliest.max(0))),
+            _ => Err(self.out_of_range(log, zone, "rebuilt", earliest.max(Offset::ZERO))),
         }
     }
 
     /// For `--from`: the first offset included.
     pub fn first_record(self, log: &Log, zone: &TimeZone) -> Result<Offset, PointError> {
-        let start = log.start_offset().unwrap_or(0);
+        let start = log.start_offset().unwrap_or(Offset::ZERO);
         let offset = match self.target(log, zone, start, false)? {
             _ if self.is_before => self.last_included(log, zone, start, false)?.map(|before| before + 1),
             Target::Offset(offset) if matches!(self.anchor, Anchor::Offset(_)) => Some(offset),
             Target::Offset(offset) => Some(offset.max(start)),
-            Target::Time(time) => {
-                log.find(log.place_before(0), |batch| batch.max_timestamp() >= time)?.map(|(first, _)| first.offset)
-            }
+            Target::Time(time) => log
+                .find(log.place_before(Offset::ZERO), |batch| batch.max_timestamp() >= time)?
+                .map(|(first, _)| first.offset),
         };
         match offset {
             Some(offset) if self == Self::START || offset >= start && holds(log, offset)? => Ok(offset),
@@ -161,7 +161,7 @@ impl Point {
 
     /// For `--to`: the last offset included. A date includes that day, and a point past the end means the end.
     pub fn last_record(self, log: &Log, zone: &TimeZone) -> Result<Offset, PointError> {
-        let start = log.start_offset().unwrap_or(0);
+        let start = log.start_offset().unwrap_or(Offset::ZERO);
         if self == Self::END {
             return Ok(Offset::MAX);
         }
@@ -179,7 +179,7 @@ impl Point {
         to_day_end: bool,
     ) -> Result<Option<Offset>, ReadError> {
         let offset = match self.target(log, zone, start, to_day_end)? {
-            Target::Offset(offset) => Some(offset).filter(|offset| *offset >= 0),
+            Target::Offset(offset) => Some(offset).filter(|offset| *offset >= Offset::ZERO),
             Target::Time(time) => last_offset_by(log, time)?,
         };
         let Some(offset) = offset.filter(|_| self.is_before) else { return Ok(offset) };
@@ -190,7 +190,8 @@ impl Point {
     fn target(self, log: &Log, zone: &TimeZone, start: Offset, to_day_end: bool) -> Result<Target, ReadError> {
         // Only the years beyond ±9999 fail to convert, and no log reaches them.
         let instant = |local: DateTime| {
-            zone.to_timestamp(local).map_or(i64::MAX * i64::from(local.year().signum()), |time| time.as_millisecond())
+            let beyond = i64::MAX * i64::from(local.year().signum());
+            Timestamp(zone.to_timestamp(local).map_or(beyond, |time| time.as_millisecond()))
         };
         Ok(match self.anchor {
             Anchor::Start => Target::Offset(start),
@@ -199,17 +200,17 @@ impl Point {
             Anchor::Local(local) => Target::Time(instant(local)),
             Anchor::Day(day) => Target::Time(instant(day.to_datetime(if to_day_end { Time::MAX } else { Time::MIN }))),
             Anchor::OffsetsBeforeEnd(count) => {
-                Target::Offset(last_state(log)?.map_or(-1, |last| last.offset).saturating_sub(count))
+                Target::Offset(last_state(log)?.map_or(Offset(-1), |last| last.offset) - count)
             }
             Anchor::MillisecondsBeforeEnd(span) => {
-                Target::Time(last_state(log)?.map_or(0, |last| last.timestamp).saturating_sub(span))
+                Target::Time(last_state(log)?.map_or(Timestamp(0), |last| last.timestamp) - span)
             }
         })
     }
 
     fn out_of_range(self, log: &Log, zone: &TimeZone, verb: &'static str, first: Offset) -> PointError {
-        let time = |timestamp| {
-            let instant = jiff::Timestamp::from_millisecond(timestamp).unwrap_or_default();
+        let time = |timestamp: Timestamp| {
+            let instant = jiff::Timestamp::from_millisecond(timestamp.0).unwrap_or_default();
             format!("{:.3}", instant.display_with_offset(zone.to_offset(instant)))
         };
         let available = match (log.first_record(), last_state(log)) {
@@ -245,13 +246,13 @@ impl Point {
 /// A directory that has lost its start also gives -1. Replaying it reports the hole and shows what survives.
 pub fn earliest_state(log: &Log) -> Result<Offset, PointError> {
     match (log.start_offset(), log.snapshots.first()) {
-        (Some(0), _) | (None, None) => Ok(-1),
+        (Some(Offset::ZERO), _) | (None, None) => Ok(Offset(-1)),
         (None, Some(first)) => Ok(first.last_offset()),
         (Some(start), Some(_)) => {
             let usable = log.snapshots.iter().find(|snapshot| snapshot.id.end_offset >= start).or(log.snapshots.last());
-            Ok(usable.map_or(-1, |snapshot| snapshot.last_offset()))
+            Ok(usable.map_or(Offset(-1), |snapshot| snapshot.last_offset()))
         }
-        (Some(_), None) if log.is_whole => Ok(-1),
+        (Some(_), None) if log.is_whole => Ok(Offset(-1)),
         (Some(start), None) => Err(PointError::NoBeginning { path: log.path.display().to_string(), start }),
     }
 }

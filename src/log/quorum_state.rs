@@ -50,8 +50,8 @@ impl QuorumState {
         Ok(Self {
             version: stored.version,
             epoch: stored.leader_epoch,
-            leader: Some(stored.leader_id).filter(|id| *id >= 0),
-            voted_for: Some(stored.voted_id).filter(|id| *id >= 0),
+            leader: Some(stored.leader_id).filter(|id| id.0 >= 0),
+            voted_for: Some(stored.voted_id).filter(|id| id.0 >= 0),
             voted_directory: stored.voted_directory_id.as_deref().and_then(Uuid::parse).filter(|id| *id != Uuid::ZERO),
             voters: stored.current_voters.into_iter().flatten().map(|voter| voter.voter_id).collect(),
         })

@@ -31,7 +31,7 @@ pub struct Place {
 
 impl Place {
     pub fn start_of(segment: Offset) -> Self {
-        Self { segment, position: 0, offset: segment, epoch: -1 }
+        Self { segment, position: 0, offset: segment, epoch: Epoch(-1) }
     }
 
     /// The place after `batch`, which stands here.
@@ -230,7 +230,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
         let placed_as_due = batch.placed_at(due);
         // With nothing after it, one flipped bit is a better explanation than a jump, unless a segment's name agrees.
         let is_one_bit_off =
-            (stored ^ due).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
+            (stored.0 ^ due.0).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
         let is_due =
             successor.map_or(is_one_bit_off && self.unresolved.is_none(), |next| next == placed_as_due.end_offset());
         // A guess at its offset could end up in a repaired log, so such a batch counts as lost.
@@ -242,7 +242,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             self.place.position += batch.bytes().len() as u64;
             return Continue(());
         }
-        if stored != due && (is_due || stored < 0) {
+        if stored != due && (is_due || stored < Offset::ZERO) {
             batch = placed_as_due;
             self.resolve(Some(due))?;
             self.report(file, DamageKind::BadOffset { stored }, due)?;

@@ -8,7 +8,7 @@ use super::scan::scan;
 use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment};
 use crate::files::{ReadError, SourceFile};
 use crate::record::{Record, RecordType};
-use crate::wire::{Epoch, Offset, Timestamp, UNKNOWN_OFFSET};
+use crate::wire::{Epoch, Offset, Timestamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SnapshotId {
@@ -21,7 +21,7 @@ pub struct SnapshotId {
 pub struct Snapshot {
     pub id: SnapshotId,
     pub file: SourceFile,
-    /// False for a file whose name gives no offset. Its last offset is then [`UNKNOWN_OFFSET`].
+    /// False for a file whose name gives no offset. Its last offset is then [`Offset::UNKNOWN`].
     pub is_named: bool,
     /// How far the scan that is under way has come, or 0. Clones share it.
     bytes_scanned: Arc<AtomicU64>,
@@ -34,8 +34,8 @@ impl Snapshot {
 
     /// A renamed snapshot, or one of the checkpoints that formatting writes.
     pub fn unnamed(file: SourceFile) -> Result<Self, ReadError> {
-        let mut epoch = 0;
-        let id = SnapshotId { end_offset: UNKNOWN_OFFSET + 1, epoch };
+        let mut epoch = Epoch(0);
+        let id = SnapshotId { end_offset: Offset::UNKNOWN + 1, epoch };
         let snapshot = Self { is_named: false, ..Self::named(id, file) };
         snapshot.scan(|entry| {
             let Entry::Batch { batch, .. } = entry else { return Continue(()) };
@@ -55,10 +55,10 @@ impl Snapshot {
             let (file, Place { position, offset, .. }) = (self.file.path.clone(), end);
             Entry::Damage(Box::new(Damage { kind, file, position, length: 0, offset, resumes_at: None }))
         };
-        let mut end = Place::start_of(0);
+        let mut end = Place::start_of(Offset::ZERO);
         let (mut is_started, mut is_closed) = (false, false);
         let mut flow = Continue(());
-        let segment = [Segment { base_offset: 0, file: self.file.clone() }];
+        let segment = [Segment { base_offset: Offset::ZERO, file: self.file.clone() }];
         let scanned = scan(&segment, end, false, |entry| {
             let is_first = !std::mem::replace(&mut is_started, true);
             match &entry {
@@ -103,7 +103,7 @@ impl Snapshot {
             }
             Break(())
         })?;
-        Ok(timestamp.filter(|timestamp| *timestamp > 0))
+        Ok(timestamp.filter(|timestamp| *timestamp > Timestamp(0)))
     }
 }
 

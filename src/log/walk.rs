@@ -73,12 +73,12 @@ pub fn classify(damaged: &[u8], ends_file: bool) -> DamageKind {
 /// `due` is the first offset that the damage took, and `successor` the offset that follows the batch.
 pub fn is_offset_overwritten(batch: &Batch<'_>, due: Offset, successor: Option<Offset>) -> bool {
     /// No damage hides this many offsets.
-    const ABSURD_LEAP: Offset = 1 << 40;
+    const ABSURD_LEAP: i64 = 1 << 40;
     let stored = batch.base_offset;
-    let implied = successor.map(|next| next.saturating_sub(i64::from(batch.last_offset_delta()) + 1));
-    let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole & ((1 << (8 * kept)) - 1) == stored);
+    let implied = successor.map(|next| next - (i64::from(batch.last_offset_delta()) + 1));
+    let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole.0 & ((1 << (8 * kept)) - 1) == stored.0);
     implied != Some(stored)
-        && (stored < 0 || stored.saturating_sub(due) > ABSURD_LEAP || implied.is_some_and(has_lost_leading_bytes))
+        && (stored < Offset::ZERO || stored - due > ABSURD_LEAP || implied.is_some_and(has_lost_leading_bytes))
 }
 
 /// Enough for [`sniff`].
@@ -101,7 +101,7 @@ impl Sniffed {
 
 /// Tells a file by its first bytes, whatever its name.
 pub fn sniff(head: &[u8]) -> Sniffed {
-    let is_batch = |batch: &Batch| batch.magic() == MAGIC && batch.base_offset >= 0 && batch.count() > 0;
+    let is_batch = |batch: &Batch| batch.magic() == MAGIC && batch.base_offset >= Offset::ZERO && batch.count() > 0;
     let Some(batch) = Batch::spanning(head).filter(is_batch) else { return Sniffed::Other };
     if batch.producer_id() != -1 {
         return Sniffed::Data;

@@ -34,7 +34,7 @@ impl Log {
         let spacing = self.size() / PARTS;
         let (mut found, mut bytes_since) = (Vec::new(), 0);
         let (mut highest, mut latest) = (Offset::MIN, Timestamp::MIN);
-        self.scan(self.place_before(0), |entry| {
+        self.scan(self.place_before(Offset::ZERO), |entry| {
             if let Entry::Batch { batch, place, .. } = entry {
                 latest = latest.max(batch.max_timestamp());
                 // Where offsets go back, a search from the start would have ended earlier.
@@ -60,6 +60,6 @@ impl Log {
 
     /// The latest known place up to which, its own batch included, nothing is stamped later than `time`.
     pub fn place_not_after(&self, time: Timestamp) -> Place {
-        self.waypoints.last_that(|(_, latest)| *latest <= time).unwrap_or(self.place_before(0))
+        self.waypoints.last_that(|(_, latest)| *latest <= time).unwrap_or(self.place_before(Offset::ZERO))
     }
 }

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use super::json::Json;
 use super::schema::Kind;
-use crate::wire::{Fault, Reader, Uuid, lossy_text, put_unsigned_varint};
+use crate::wire::{
+    BrokerEpoch, Epoch, Fault, LeaderEpoch, NodeId, Offset, PartitionEpoch, Reader, Timestamp, Uuid, lossy_text,
+    put_unsigned_varint,
+};
 
 pub const MAX_STRING_BYTES: usize = 0x7fff;
 
@@ -175,6 +178,13 @@ fixed_width! {
     u16: Uint16, u16::from_be_bytes, u16::to_be_bytes, integer;
     i32: Int32, i32::from_be_bytes, i32::to_be_bytes, integer;
     i64: Int64, i64::from_be_bytes, i64::to_be_bytes, integer;
+    NodeId: Int32, |bytes| NodeId(i32::from_be_bytes(bytes)), |number: NodeId| number.0.to_be_bytes(), integer;
+    Offset: Int64, |bytes| Offset(i64::from_be_bytes(bytes)), |number: Offset| number.0.to_be_bytes(), integer;
+    Epoch: Int32, |bytes| Epoch(i32::from_be_bytes(bytes)), |number: Epoch| number.0.to_be_bytes(), integer;
+    LeaderEpoch: Int32, |bytes| LeaderEpoch(i32::from_be_bytes(bytes)), |number: LeaderEpoch| number.0.to_be_bytes(), integer;
+    PartitionEpoch: Int32, |bytes| PartitionEpoch(i32::from_be_bytes(bytes)), |number: PartitionEpoch| number.0.to_be_bytes(), integer;
+    BrokerEpoch: Int64, |bytes| BrokerEpoch(i64::from_be_bytes(bytes)), |number: BrokerEpoch| number.0.to_be_bytes(), integer;
+    Timestamp: Int64, |bytes| Timestamp(i64::from_be_bytes(bytes)), |number: Timestamp| number.0.to_be_bytes(), integer;
     f64: Float64, f64::from_be_bytes, f64::to_be_bytes, double;
     Uuid: Uuid, Uuid::from_bytes, Uuid::to_bytes, uuid;
 }

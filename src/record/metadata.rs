@@ -1,13 +1,13 @@
 //! The data records of Kafka 3.0 to 4.4. [`codes`](super::codes) names their numeric codes.
 
 use super::message::message;
-use super::{Bytes, Ints, Text, Uuids};
-use crate::wire::{NodeId, Timestamp, Uuid};
+use super::{Bytes, NodeIds, Text, Uuids};
+use crate::wire::{BrokerEpoch, LeaderEpoch, NodeId, PartitionEpoch, Timestamp, Uuid};
 
 /// A partition without a leader.
-pub const NO_LEADER: NodeId = -1;
+pub const NO_LEADER: NodeId = NodeId(-1);
 /// In a change: the leader and its epoch stay.
-pub const NO_LEADER_CHANGE: NodeId = -2;
+pub const NO_LEADER_CHANGE: NodeId = NodeId(-2);
 
 message! {
     struct Endpoint {
@@ -27,7 +27,7 @@ message! {
         broker_id: NodeId;
         is_migrating_zk_broker: bool, since 2;
         incarnation_id: Uuid;
-        broker_epoch: i64;
+        broker_epoch: BrokerEpoch;
         end_points: Vec<Endpoint<'a>>;
         features: Vec<SupportedFeature<'a>>;
         rack: Option<Text<'a>> = Some("".into());
@@ -39,18 +39,18 @@ message! {
 
     struct UnregisterBroker {
         broker_id: NodeId;
-        broker_epoch: i64;
+        broker_epoch: BrokerEpoch;
     }
 
     /// The body of both FenceBroker and UnfenceBroker, which metadata.version 6 replaced.
     struct BrokerAtEpoch {
         id: NodeId;
-        epoch: i64;
+        epoch: BrokerEpoch;
     }
 
     struct BrokerRegistrationChange {
         broker_id: NodeId;
-        broker_epoch: i64;
+        broker_epoch: BrokerEpoch;
         /// 1 fences, -1 unfences, 0 leaves as is.
         fenced: i8, tag 0;
         /// 1 sets, 0 leaves as is. Only a new registration clears it.
@@ -84,33 +84,33 @@ message! {
     struct Partition {
         partition_id: i32 = -1;
         topic_id: Uuid;
-        replicas: Ints<'a>;
-        isr: Ints<'a>;
-        removing_replicas: Ints<'a>;
-        adding_replicas: Ints<'a>;
+        replicas: NodeIds<'a>;
+        isr: NodeIds<'a>;
+        removing_replicas: NodeIds<'a>;
+        adding_replicas: NodeIds<'a>;
         leader: NodeId = NO_LEADER;
         leader_recovery_state: i8, tag 0;
-        leader_epoch: i32 = -1;
-        partition_epoch: i32 = -1;
+        leader_epoch: LeaderEpoch = LeaderEpoch(-1);
+        partition_epoch: PartitionEpoch = PartitionEpoch(-1);
         directories: Uuids<'a>, since 1;
-        eligible_leader_replicas: Option<Ints<'a>>, since 2, tag 1;
-        last_known_elr: Option<Ints<'a>>, since 2, tag 2;
+        eligible_leader_replicas: Option<NodeIds<'a>>, since 2, tag 1;
+        last_known_elr: Option<NodeIds<'a>>, since 2, tag 2;
     }
 
     /// A null list stays as it is; an empty one is cleared.
     struct PartitionChange {
         partition_id: i32 = -1;
         topic_id: Uuid;
-        isr: Option<Ints<'a>>, tag 0;
+        isr: Option<NodeIds<'a>>, tag 0;
         leader: NodeId = NO_LEADER_CHANGE, tag 1;
-        replicas: Option<Ints<'a>>, tag 2;
-        removing_replicas: Option<Ints<'a>>, tag 3;
-        adding_replicas: Option<Ints<'a>>, tag 4;
+        replicas: Option<NodeIds<'a>>, tag 2;
+        removing_replicas: Option<NodeIds<'a>>, tag 3;
+        adding_replicas: Option<NodeIds<'a>>, tag 4;
         /// 0 recovered, 1 recovering, -1 leaves as is.
         leader_recovery_state: i8 = -1, tag 5;
         directories: Option<Uuids<'a>>, since 1, tag 8;
-        eligible_leader_replicas: Option<Ints<'a>>, since 2, tag 6;
-        last_known_elr: Option<Ints<'a>>, since 2, tag 7;
+        eligible_leader_replicas: Option<NodeIds<'a>>, since 2, tag 6;
+        last_known_elr: Option<NodeIds<'a>>, since 2, tag 7;
     }
 
     struct ClearElr {
@@ -147,7 +147,7 @@ message! {
 
     struct ProducerIds {
         broker_id: NodeId;
-        broker_epoch: i64 = -1;
+        broker_epoch: BrokerEpoch = BrokerEpoch(-1);
         next_producer_id: i64;
     }
 

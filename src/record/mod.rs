@@ -25,6 +25,6 @@ pub use catalog::{Record, RecordType};
 pub use field::{Bytes, Text};
 pub use frame::{RecordError, Versioned, data_key, peek_partition_change, read_partition_change};
 pub use json::Json;
-pub use packed::{Ints, Uuids};
+pub use packed::{Ints, NodeIds, Uuids};
 pub use secret::Secrets;
 pub use version::MetadataVersion;

@@ -7,9 +7,10 @@ use std::marker::PhantomData;
 use super::field::{Counted, Field, FieldError, Layout, read_present};
 use super::json::Json;
 use super::schema::Kind;
-use crate::wire::{Fault, Reader, Uuid};
+use crate::wire::{Fault, NodeId, Reader, Uuid};
 
 pub type Ints<'a> = Packed<'a, i32, 4>;
+pub type NodeIds<'a> = Packed<'a, NodeId, 4>;
 pub type Uuids<'a> = Packed<'a, Uuid, 16>;
 
 #[derive(Clone, Default, PartialEq)]

@@ -4,7 +4,7 @@ use super::field::Layout;
 use super::metadata::{Config, PartitionChange};
 use super::schema::{FieldSpec, Kind};
 use super::*;
-use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
+use crate::wire::{Fault, NodeId, Reader, Uuid, put_unsigned_varint};
 
 fn random_value(rng: &mut Rng, kind: Kind, nullable: bool, version: i16, out: &mut Vec<u8>) {
     let mut noise = |count| out.extend((0..count).map(|_| rng.u8(..)));
@@ -100,7 +100,7 @@ fn tags_ascend_in_the_bytes_and_keep_schema_order_in_json() {
     let change = PartitionChange {
         partition_id: 3,
         directories: Some(Uuids::default()),
-        last_known_elr: Some([14].into_iter().collect()),
+        last_known_elr: Some([NodeId(14)].into_iter().collect()),
         ..Default::default()
     };
     let record = Versioned::new(Record::PartitionChange(change), 2);

@@ -140,7 +140,7 @@ pub fn story(step: &Step<'_>, look: &Presentation) -> String {
             _ => feature_level(name, level),
         },
         (_, Acl(acl)) => acl_in_words(acl),
-        (_, ProducerIds(block)) if block.broker_id >= 0 => {
+        (_, ProducerIds(block)) if block.broker_id >= NodeId(0) => {
             format!("ids below {} to broker {}", block.next_producer_id, block.broker_id)
         }
         (_, Token(token)) => {
@@ -182,7 +182,7 @@ fn holdings(step: &Step<'_>, broker: &Broker) -> String {
 
 fn broker_story(step: &Step<'_>, before: &Broker, after: &Broker, look: &Presentation) -> String {
     let (old, new) = (&before.registration, &after.registration);
-    let lasted = before.since.map(|since| words::duration(step.at.timestamp.saturating_sub(since.timestamp)));
+    let lasted = before.since.map(|since| words::duration(step.at.timestamp - since.timestamp));
     match step.event {
         "restarted" => restart_story(before, after),
         "unfenced" => lasted.map(|lasted| format!("after {lasted} fenced")).unwrap_or_default(),

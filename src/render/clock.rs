@@ -47,6 +47,6 @@ impl Clock {
 
     /// A number that is no date stays a number.
     fn spell(&self, timestamp: Timestamp, spell: impl FnOnce(jiff::Timestamp) -> String) -> String {
-        jiff::Timestamp::from_millisecond(timestamp).map_or_else(|_| format!("@{timestamp}"), spell)
+        jiff::Timestamp::from_millisecond(timestamp.0).map_or_else(|_| format!("@{timestamp}"), spell)
     }
 }

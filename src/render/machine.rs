@@ -97,10 +97,11 @@ fn write_csv_text(line: &mut Json, text: &str) {
 mod tests {
     use super::*;
     use crate::row::row;
+    use crate::wire::NodeId;
 
     #[test]
     fn csv_keeps_text_from_becoming_a_formula_or_a_new_line() {
-        let row = row! { "a": "=1+1", "b": -1, "c": "x,\"y\"\n", "d": vec![1, 2], "e": Value::Null, "f": Value::Secret("s".into()) };
+        let row = row! { "a": "=1+1", "b": -1, "c": "x,\"y\"\n", "d": vec![NodeId(1), NodeId(2)], "e": Value::Null, "f": Value::Secret("s".into()) };
         let mut line = Json::new(Secrets::Hide);
         write_csv_line(&mut line, &row, &Clock::default());
         assert_eq!(line.into_string(), "'=1+1,-1,\"x,\"\"y\"\"\\n\",\"[1,2]\",,[redacted]\n");

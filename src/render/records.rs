@@ -14,10 +14,10 @@ use crate::history::{Fate, Line};
 use crate::log::Mark;
 use crate::record::metadata::*;
 use crate::record::secret::{REDACTED, is_secret_config};
-use crate::record::{Ints, Json, Record, Secrets, Uuids, Versioned, codes};
+use crate::record::{Json, NodeIds, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
-use crate::wire::{NodeId, Timestamp, Uuid};
+use crate::wire::{NodeId, PartitionEpoch, Timestamp, Uuid};
 use crate::words;
 
 pub const UNKNOWN_TYPE: &str = "UNKNOWN";
@@ -141,7 +141,9 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
                 if quota.remove { " deleted".into() } else { format!("={}", text::value(&quota.value.into(), look)) };
             format!("quota for {}: {}{value}", words::join(parts, ", "), quota.key)
         }
-        Record::ProducerIds(block) if block.broker_id < 0 => format!("next producer id {}", block.next_producer_id),
+        Record::ProducerIds(block) if block.broker_id < NodeId(0) => {
+            format!("next producer id {}", block.next_producer_id)
+        }
         Record::ProducerIds(block) => {
             format!("broker {} gets producer ids below {}", block.broker_id, block.next_producer_id)
         }
@@ -193,7 +195,9 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
             format!("voters are {}", words::join(voters, ", "))
         }
         Record::KRaftVersion(version) => format!("feature kraft.version={}", version.k_raft_version),
-        Record::SnapshotHeader(header) if header.last_contained_log_timestamp <= 0 => "snapshot begins".into(),
+        Record::SnapshotHeader(header) if header.last_contained_log_timestamp <= Timestamp(0) => {
+            "snapshot begins".into()
+        }
         Record::SnapshotHeader(header) => {
             format!("snapshot begins, of the log up to {}", look.clock.full(header.last_contained_log_timestamp))
         }
@@ -214,7 +218,7 @@ fn after_colon(text: Option<&str>) -> String {
     text.map(|text| format!(": {text}")).unwrap_or_default()
 }
 
-fn brokers(label: &str, list: Option<&Ints<'_>>) -> Option<String> {
+fn brokers(label: &str, list: Option<&NodeIds<'_>>) -> Option<String> {
     list.map(|list| [label, " ", &text::ids(&list.iter().collect::<SmallVec<[NodeId; 8]>>())].concat())
 }
 
@@ -250,7 +254,7 @@ fn broker_change(change: &BrokerRegistrationChange<'_>) -> String {
 }
 
 fn whole_partition(partition: &Partition<'_>) -> String {
-    let unless_empty = |label, list: Option<&Ints<'_>>| brokers(label, list.filter(|list| !list.is_empty()));
+    let unless_empty = |label, list: Option<&NodeIds<'_>>| brokers(label, list.filter(|list| !list.is_empty()));
     listed([
         Some(format!("leader {}", text::leader(partition.leader))),
         brokers("replicas", Some(&partition.replicas)),
@@ -260,7 +264,7 @@ fn whole_partition(partition: &Partition<'_>) -> String {
         unless_empty("ELR", partition.eligible_leader_replicas.as_ref()),
         unless_empty("last known ELR", partition.last_known_elr.as_ref()),
         (partition.leader_recovery_state != 0).then(|| "recovering".into()),
-        (partition.partition_epoch != 0)
+        (partition.partition_epoch != PartitionEpoch(0))
             .then(|| format!("leader epoch {}, partition epoch {}", partition.leader_epoch, partition.partition_epoch)),
     ])
 }

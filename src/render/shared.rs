@@ -9,5 +9,5 @@ pub fn snapshot(id: Option<SnapshotId>) -> Row<'static> {
 }
 
 pub fn quorum_state(state: &QuorumState) -> Row<'static> {
-    row! { "leaderEpoch": state.epoch, "leaderId": state.leader.unwrap_or(-1), "votedId": state.voted_for.unwrap_or(-1) }
+    row! { "leaderEpoch": state.epoch, "leaderId": state.leader.map_or(-1, i64::from), "votedId": state.voted_for.map_or(-1, i64::from) }
 }

@@ -11,6 +11,7 @@ use crate::record::codes::MIGRATION_STATE;
 use crate::record::version::METADATA_VERSION;
 use crate::row::{Row, Value, row};
 use crate::state::{BrokerState, Entity, Kind};
+use crate::wire::NodeId;
 use crate::words::{self, count};
 
 const INDENT: usize = 11;
@@ -58,7 +59,7 @@ pub fn write_screen(out: &mut dyn Write, summary: &Summary, look: &Presentation)
 
 fn identity(Summary { node, .. }: &Summary) -> Vec<String> {
     let who = match node.id().zip(node.cluster_id()) {
-        Some((..0, cluster)) => format!("a fetched copy, of cluster {cluster}"),
+        Some((NodeId(..0), cluster)) => format!("a fetched copy, of cluster {cluster}"),
         Some((id, cluster)) => {
             format!("{id}, of cluster {cluster}{}", if node.log.is_running { ", running" } else { "" })
         }
@@ -105,7 +106,7 @@ fn range(summary: &Summary, look: &Presentation) -> Vec<String> {
             "{} to {} {zone} ({})",
             time(first.timestamp),
             time(last.timestamp),
-            words::duration(last.timestamp.saturating_sub(first.timestamp))
+            words::duration(last.timestamp - first.timestamp)
         ),
     ]
 }
@@ -280,13 +281,17 @@ pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             Some(summary.problem_count() as f64),
         ),
         ("log_bytes", "Size of the segments.", Some(node.log.size() as f64)),
-        ("last_offset", "Offset of the last record.", summary.last_offset().map(|offset| offset as f64)),
-        ("last_epoch", "Epoch of the last record.", last.map(|last| last.epoch.into())),
-        ("last_record_timestamp_seconds", "Time of the last record.", last.map(|last| last.timestamp as f64 / 1000.0)),
+        ("last_offset", "Offset of the last record.", summary.last_offset().map(|offset| offset.0 as f64)),
+        ("last_epoch", "Epoch of the last record.", last.map(|last| last.epoch.0.into())),
+        (
+            "last_record_timestamp_seconds",
+            "Time of the last record.",
+            last.map(|last| last.timestamp.0 as f64 / 1000.0),
+        ),
         (
             "snapshot_offset",
             "Last offset in the newest snapshot.",
-            summary.committed_through().map(|offset| offset as f64),
+            summary.committed_through().map(|offset| offset.0 as f64),
         ),
         ("metadata_version", "Level of metadata.version.", image.metadata_version().map(|version| version.0.into())),
         ("voters", "Voters in the quorum.", number(summary.voters().len()).filter(|count| *count > 0.0)),

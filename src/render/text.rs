@@ -125,7 +125,7 @@ pub fn ids(ids: &[NodeId]) -> String {
 
 /// A leader's id, or `none`.
 pub fn leader(id: NodeId) -> String {
-    if id < 0 { "none".into() } else { id.to_string() }
+    if id < NodeId(0) { "none".into() } else { id.to_string() }
 }
 
 /// A log directory's id, or the meaning of a reserved one.

@@ -52,12 +52,12 @@ impl Cursor {
         if !typed.starts_with(['+', '-']) {
             return typed.parse();
         }
-        if let Ok(distance) = typed.parse() {
-            return Ok(Point::at_offset(self.here.offset().saturating_add(distance)));
+        if let Ok(distance) = typed.parse::<i64>() {
+            return Ok(Point::at_offset(self.here.offset() + distance));
         }
         let span = typed.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
         let (Ok(span), Some(last)) = (span, self.here.last) else { return Err(PointError::Syntax(typed.into())) };
-        format!("@{}", i128::from(last.timestamp) + span.as_millis()).parse()
+        format!("@{}", i128::from(last.timestamp.0) + span.as_millis()).parse()
     }
 
     /// Another state, without moving there.
@@ -210,8 +210,9 @@ impl Checkpoints {
         while self.kept.len() > room {
             // Losing the one whose neighbours are closest lengthens the worst seek least.
             let end = self.log.waypoints.last().map_or(offset, |place| place.offset);
-            let offsets: Vec<Offset> = [0].into_iter().chain(self.kept.keys().copied()).chain([end]).collect();
-            let Some(&[_, spare, _]) = offsets.windows(3).min_by_key(|three| three[2].abs_diff(three[0])) else {
+            let offsets: Vec<Offset> =
+                [Offset::ZERO].into_iter().chain(self.kept.keys().copied()).chain([end]).collect();
+            let Some(&[_, spare, _]) = offsets.windows(3).min_by_key(|three| three[2].0.abs_diff(three[0].0)) else {
                 break;
             };
             self.kept.remove(&spare);

@@ -71,15 +71,15 @@ fn listeners_and_features(endpoints: &[Endpoint<'_>], features: &[SupportedFeatu
 
 pub fn partition(partition: &Partition<'_>) -> String {
     format!(
-        "PartitionRegistration(replicas={:?}, directories={}, isr={:?}, removingReplicas={:?}, addingReplicas={:?}, \
-         elr={:?}, lastKnownElr={:?}, leader={}, leaderRecoveryState={}, leaderEpoch={}, partitionEpoch={})",
-        partition.replicas(),
+        "PartitionRegistration(replicas={}, directories={}, isr={}, removingReplicas={}, addingReplicas={}, \
+         elr={}, lastKnownElr={}, leader={}, leaderRecoveryState={}, leaderEpoch={}, partitionEpoch={})",
+        list(partition.replicas()),
         list(partition.directories()),
-        partition.isr(),
-        partition.removing_replicas(),
-        partition.adding_replicas(),
-        partition.eligible_leader_replicas(),
-        partition.last_known_elr(),
+        list(partition.isr()),
+        list(partition.removing_replicas()),
+        list(partition.adding_replicas()),
+        list(partition.eligible_leader_replicas()),
+        list(partition.last_known_elr()),
         partition.leader(),
         if partition.is_recovering() { "RECOVERING" } else { "RECOVERED" },
         partition.leader_epoch(),
@@ -130,7 +130,7 @@ pub fn token(token: &DelegationToken<'_>) -> String {
 }
 
 pub fn provenance(last: Option<Mark>) -> String {
-    let (offset, epoch, time) = last.map_or((-1, -1, -1), |last| (last.offset, last.epoch, last.timestamp));
+    let (offset, epoch, time) = last.map_or((-1, -1, -1), |last| (last.offset.0, last.epoch.0, last.timestamp.0));
     // Like Java's ISO format, this leaves out the zeros that end a fraction.
     let time = TimeZone::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).unwrap_or_default());
     format!("offset {offset}, epoch {epoch}, time {time}Z[UTC]")

@@ -12,7 +12,7 @@ use crate::record::secret::{REDACTED, is_secret_config};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{Secrets, codes};
 use crate::state::{Entity, Image, Replay, Topic};
-use crate::wire::Uuid;
+use crate::wire::{Offset, Uuid};
 
 /// The release whose tree this is.
 const KAFKA_VERSION: &str = "4.4.0";
@@ -71,7 +71,7 @@ pub fn last_data_record(replay: &Replay) -> Option<Mark> {
     };
     let end = replay.open_transaction().map_or(replay.offset(), |began| began.offset - 1);
     let read = match (&*log.segments, &*log.snapshots) {
-        ([], [checkpoint]) => checkpoint.scan(|entry| read_through(entry, i64::MAX)),
+        ([], [checkpoint]) => checkpoint.scan(|entry| read_through(entry, Offset::MAX)),
         _ => log.scan(log.place_before(end), |entry| read_through(entry, end)),
     };
     read.ok().and(last).or(replay.last)

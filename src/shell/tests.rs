@@ -51,13 +51,14 @@ fn fresh_state(log: &Log, offset: Offset) -> String {
 fn any_sequence_of_moves_gives_the_state_of_a_fresh_replay() {
     for (seed, log) in (0..).zip(logs()) {
         let (mut rng, range) = (fastrand::Rng::with_seed(seed), range(&log));
-        let mut offset = rng.i64(range.clone());
+        let any_offset = |rng: &mut fastrand::Rng| Offset(rng.i64(range.start().0..=range.end().0));
+        let mut offset = any_offset(&mut rng);
         let mut cursor = Cursor::open(log.clone().indexed().unwrap(), offset).unwrap();
         for step in 0..80 {
             match rng.u8(..8) {
                 0 => offset = Offset::MAX,
                 1 | 2 => offset = (cursor.here().offset() + rng.i64(-3..=3)).clamp(*range.start(), *range.end()),
-                _ => offset = rng.i64(range.clone()),
+                _ => offset = any_offset(&mut rng),
             }
             match rng.u8(..4) {
                 0 if offset > *range.start() => cursor.step_to(offset.min(*range.end()), &mut ()).unwrap(),
@@ -111,11 +112,11 @@ fn stepping_either_way_visits_every_change_once() {
 #[test]
 fn an_interrupted_seek_stays_where_it_was() {
     let log = fixture("incident/node-1").indexed().unwrap();
-    let mut cursor = Cursor::open(log.clone(), 100).unwrap();
+    let mut cursor = Cursor::open(log.clone(), Offset(100)).unwrap();
     log.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
-    assert!(cursor.seek(120).is_err());
+    assert!(cursor.seek(Offset(120)).is_err());
     log.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
-    assert_eq!(described(cursor.here()), fresh_state(&log, 100));
+    assert_eq!(described(cursor.here()), fresh_state(&log, Offset(100)));
 }
 
 #[test]
@@ -131,7 +132,7 @@ fn arbitrary_lines_and_names_are_handled() {
 
 #[test]
 fn a_distance_counts_from_the_current_state() {
-    let cursor = Cursor::open(fixture("incident/node-1"), 300).unwrap();
+    let cursor = Cursor::open(fixture("incident/node-1"), Offset(300)).unwrap();
     let now = cursor.here().last.unwrap().timestamp;
     let cases = [
         ("+10", "310".to_owned()),

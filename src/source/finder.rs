@@ -11,6 +11,7 @@ use crate::files::{Folder, ReadError, SourceFile, limits};
 use crate::log::names::{self, LogFile};
 use crate::log::walk::{SNIFF_BYTES, Sniffed, sniff};
 use crate::log::{Batch, Log, Segment, Snapshot};
+use crate::wire::Offset;
 use crate::words;
 
 /// How many of a folder's log files are looked into, to tell whether it is a metadata partition.
@@ -184,12 +185,14 @@ impl Finder {
         let in_partition =
             self.store.identity(&path).parent().is_some_and(|folder| folder.ends_with(names::METADATA_PARTITION));
         let log = match (LogFile::parse_loosely(file.name()).map(|(kind, _)| kind), sniff(&head)) {
-            (Some(LogFile::Snapshot(id)), _) if id.end_offset > 0 => Log::of_snapshot(Snapshot::named(id, file)),
+            (Some(LogFile::Snapshot(id)), _) if id.end_offset > Offset::ZERO => {
+                Log::of_snapshot(Snapshot::named(id, file))
+            }
             (Some(LogFile::Snapshot(_)), _) | (_, Sniffed::Snapshot) => Log::of_snapshot(Snapshot::unnamed(file)?),
             (_, Sniffed::Data) if !in_partition => return Err(ReadError::DataPartition { path }),
             (Some(LogFile::Segment(base_offset)), _) => Log::of_segment(Segment { base_offset, file }, is_running),
             (None, Sniffed::Segment | Sniffed::Data) => {
-                let base_offset = Batch::spanning(&head).map_or(0, |batch| batch.base_offset);
+                let base_offset = Batch::spanning(&head).map_or(Offset::ZERO, |batch| batch.base_offset);
                 Log::of_segment(Segment { base_offset, file }, is_running)
             }
             (None, Sniffed::Other) => return self.other_file(&file, &head),

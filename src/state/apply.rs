@@ -11,7 +11,7 @@ use crate::record::field::Field;
 use crate::record::metadata::{self, *};
 use crate::record::version::KRAFT_VERSION;
 use crate::record::{Record, Uuids};
-use crate::wire::{NodeId, Uuid};
+use crate::wire::{BrokerEpoch, NodeId, Uuid};
 
 impl Image {
     /// Applies one record and tells `observer` what changed. Transactions are the caller's business.
@@ -204,7 +204,7 @@ impl Step<'_> {
         before
     }
 
-    fn broker_at(&self, id: NodeId, epoch: i64) -> Result<&RegisterBroker<'static>, Rejection> {
+    fn broker_at(&self, id: NodeId, epoch: BrokerEpoch) -> Result<&RegisterBroker<'static>, Rejection> {
         let registration = &self.image.brokers.get(&id).ok_or(Rejection::UnknownBroker(id))?.registration;
         match registration.broker_epoch {
             registered if registered == epoch => Ok(registration),

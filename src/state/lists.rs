@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::record::{Ints, Uuids};
+use crate::record::{NodeIds, Uuids};
 use crate::wire::{NodeId, Uuid};
 
 /// Equal lists have equal ids within one image.
@@ -45,6 +45,8 @@ impl<T: Copy + Eq + std::hash::Hash> Pool<T> {
 #[derive(Debug, Clone, Default)]
 pub struct Lists {
     brokers: Pool<NodeId>,
+    /// The same lists as integers, which the library hands out as slices.
+    plain_brokers: Pool<i32>,
     directories: Pool<Uuid>,
     /// Lists of up to three brokers by their encoded bytes, which spares nearly every record the general path.
     short: HashMap<(u64, u64), ListId>,
@@ -53,14 +55,14 @@ pub struct Lists {
 impl Lists {
     /// Points `list` at `new`, if a change names one.
     #[inline(always)]
-    pub fn replace(&mut self, list: &mut ListId, new: &Option<Ints<'_>>) {
+    pub fn replace(&mut self, list: &mut ListId, new: &Option<NodeIds<'_>>) {
         if let Some(new) = new {
             *list = self.intern_brokers(new);
         }
     }
 
     #[inline(always)]
-    pub fn intern_brokers(&mut self, list: &Ints<'_>) -> ListId {
+    pub fn intern_brokers(&mut self, list: &NodeIds<'_>) -> ListId {
         let word = |bytes: &[u8; 4]| u64::from(u32::from_ne_bytes(*bytes));
         let key = match list.as_bytes().as_chunks().0 {
             [] => return ListId::EMPTY,
@@ -76,8 +78,9 @@ impl Lists {
     }
 
     #[inline(never)]
-    fn intern_general(&mut self, list: &Ints<'_>, short_key: Option<(u64, u64)>) -> ListId {
+    fn intern_general(&mut self, list: &NodeIds<'_>, short_key: Option<(u64, u64)>) -> ListId {
         let id = self.brokers.intern(list.iter());
+        self.plain_brokers.intern(list.iter().map(|broker| broker.0));
         self.short.extend(short_key.map(|key| (key, id)));
         id
     }
@@ -90,6 +93,10 @@ impl Lists {
     #[inline]
     pub fn brokers(&self, id: ListId) -> &[NodeId] {
         &self.brokers.lists[id.0 as usize]
+    }
+
+    pub fn plain_brokers(&self, id: ListId) -> &[i32] {
+        &self.plain_brokers.lists[id.0 as usize]
     }
 
     /// Every broker in any list there has been, with repeats.

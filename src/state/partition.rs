@@ -3,14 +3,14 @@
 use super::lists::{ListId, Lists};
 use super::{Rejection, Topic};
 use crate::record::metadata::{self, NO_LEADER, NO_LEADER_CHANGE, PartitionChange};
-use crate::record::{Ints, Uuids};
-use crate::wire::{NodeId, Uuid};
+use crate::record::{NodeIds, Uuids};
+use crate::wire::{LeaderEpoch, NodeId, PartitionEpoch, Uuid};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PartitionState {
     leader: NodeId,
-    leader_epoch: i32,
-    partition_epoch: i32,
+    leader_epoch: LeaderEpoch,
+    partition_epoch: PartitionEpoch,
     replicas: ListId,
     isr: ListId,
     adding: ListId,
@@ -40,7 +40,7 @@ impl PartitionState {
     pub fn new(record: &metadata::Partition<'_>, lists: &mut Lists) -> Result<Self, Rejection> {
         check_directories(record.replicas.len(), record.directories.len())?;
         let mut optional =
-            |list: &Option<Ints<'_>>| list.as_ref().map_or(ListId::EMPTY, |list| lists.intern_brokers(list));
+            |list: &Option<NodeIds<'_>>| list.as_ref().map_or(ListId::EMPTY, |list| lists.intern_brokers(list));
         Ok(Self {
             eligible: optional(&record.eligible_leader_replicas),
             last_known: optional(&record.last_known_elr),
@@ -75,16 +75,22 @@ impl PartitionState {
         // Naming a leader bumps its epoch, even if it is none or the same one.
         if change.leader != NO_LEADER_CHANGE {
             self.leader = change.leader;
-            self.leader_epoch = self.leader_epoch.wrapping_add(1);
+            self.leader_epoch = LeaderEpoch(self.leader_epoch.0.wrapping_add(1));
         }
-        self.partition_epoch = self.partition_epoch.wrapping_add(1);
+        self.partition_epoch = self.next_partition_epoch();
         Ok(())
+    }
+
+    /// It wraps, as Java's integers do.
+    #[inline(always)]
+    fn next_partition_epoch(&self) -> PartitionEpoch {
+        PartitionEpoch(self.partition_epoch.0.wrapping_add(1))
     }
 
     #[inline(never)]
     fn reassign(
         &mut self,
-        replicas: Option<&Ints<'_>>,
+        replicas: Option<&NodeIds<'_>>,
         directories: Option<&Uuids<'_>>,
         lists: &mut Lists,
     ) -> Result<(), Rejection> {
@@ -101,7 +107,7 @@ impl PartitionState {
     /// The state with both lists of eligible leaders cleared, or `None` if they are empty already.
     pub fn without_elr(self) -> Option<Self> {
         let cleared = Self { eligible: ListId::EMPTY, last_known: ListId::EMPTY, ..self };
-        (cleared != self).then(|| Self { partition_epoch: self.partition_epoch.wrapping_add(1), ..cleared })
+        (cleared != self).then(|| Self { partition_epoch: self.next_partition_epoch(), ..cleared })
     }
 }
 
@@ -147,12 +153,12 @@ impl<'a> Partition<'a> {
     }
 
     /// Rises whenever a record names a leader.
-    pub fn leader_epoch(&self) -> i32 {
+    pub fn leader_epoch(&self) -> LeaderEpoch {
         self.state.leader_epoch
     }
 
     /// Rises with every change.
-    pub fn partition_epoch(&self) -> i32 {
+    pub fn partition_epoch(&self) -> PartitionEpoch {
         self.state.partition_epoch
     }
 
@@ -174,6 +180,16 @@ impl<'a> Partition<'a> {
         eligible_leader_replicas => eligible,
         /// The last leader, while the partition has none.
         last_known_elr => last_known,
+    }
+
+    /// [`Self::replicas`] as integers.
+    pub fn plain_replicas(&self) -> &'a [i32] {
+        self.lists.plain_brokers(self.state.replicas)
+    }
+
+    /// [`Self::isr`] as integers.
+    pub fn plain_isr(&self) -> &'a [i32] {
+        self.lists.plain_brokers(self.state.isr)
     }
 
     /// The log directory of each replica, [`Uuid::ZERO`] where it is not known.

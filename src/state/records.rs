@@ -3,7 +3,7 @@
 use super::{Image, Partition};
 use crate::record::metadata::{self, *};
 use crate::record::version::METADATA_VERSION;
-use crate::record::{Ints, MetadataVersion, Record, Versioned};
+use crate::record::{MetadataVersion, NodeIds, Record, Versioned};
 use crate::wire::NodeId;
 
 impl Image {
@@ -51,7 +51,7 @@ impl Image {
         });
         let producer_ids = self.producer_ids.iter().filter(|block| block.next_producer_id >= 0).map(|block| {
             Record::ProducerIds(ProducerIds {
-                broker_id: -1,
+                broker_id: NodeId(-1),
                 next_producer_id: block.next_producer_id,
                 ..Default::default()
             })
@@ -74,7 +74,7 @@ impl Image {
 }
 
 fn partition_record(partition: Partition<'_>, has_elr: bool) -> Record<'static> {
-    let eligible = |list: &[NodeId]| (has_elr && !list.is_empty()).then(|| Ints::from(list));
+    let eligible = |list: &[NodeId]| (has_elr && !list.is_empty()).then(|| NodeIds::from(list));
     Record::Partition(metadata::Partition {
         partition_id: partition.index(),
         topic_id: partition.topic_id(),

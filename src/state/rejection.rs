@@ -1,14 +1,14 @@
 //! Why a well-formed record does not fit the state. A controller exits on most of these; `check` tells which.
 
 use crate::record::RecordType;
-use crate::wire::{NodeId, Offset, Uuid};
+use crate::wire::{BrokerEpoch, NodeId, Offset, Uuid};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Rejection {
     #[error("broker {0} is not registered")]
     UnknownBroker(NodeId),
     #[error("it names epoch {named} of broker {broker}, which is registered at epoch {registered}")]
-    WrongBrokerEpoch { broker: NodeId, named: i64, registered: i64 },
+    WrongBrokerEpoch { broker: NodeId, named: BrokerEpoch, registered: BrokerEpoch },
     #[error("controller {0} is not registered")]
     UnknownController(NodeId),
     #[error("no topic has the id {0}")]

@@ -55,7 +55,7 @@ impl Replay {
     /// Starts at the earliest state that can be rebuilt.
     pub fn from_start(log: &Log, focus: Focus) -> Result<Self, PointError> {
         let earliest = earliest_state(log)?;
-        let needs_snapshot = log.start_offset() != Some(0);
+        let needs_snapshot = log.start_offset() != Some(Offset::ZERO);
         let snapshots = log.snapshots.iter().filter(|snapshot| needs_snapshot && snapshot.last_offset() >= earliest);
         Ok(Self::starting_from(log, snapshots, focus)?)
     }
@@ -72,8 +72,8 @@ impl Replay {
         Self {
             log: log.clone(),
             loader: Loader { image: Image::focused(focus), transaction: None },
-            place: Place { offset: 0, ..log.place_before(0) },
-            next: 0,
+            place: Place { offset: Offset::ZERO, ..log.place_before(Offset::ZERO) },
+            next: Offset::ZERO,
             is_catching_up: true,
             has_announced_start: false,
             unsound_snapshots: Vec::new(),
@@ -99,7 +99,9 @@ impl Replay {
         }
         match (best, &log.zero_checkpoint) {
             // With the log's start gone, what is left of a damaged snapshot is better than nothing.
-            (Some(damaged), _) if log.start_offset() != Some(0) => _ = replay.load(damaged, true, &mut ())?,
+            (Some(damaged), _) if log.start_offset() != Some(Offset::ZERO) => {
+                _ = replay.load(damaged, true, &mut ())?
+            }
             // The first leader copies these voters into the log.
             (_, Some(zero)) if log.size() == 0 => {
                 replay.loader.image.quorum = restore(zero, &Focus::NoPartitions)?.0.quorum
@@ -216,7 +218,7 @@ impl Replay {
         }
         if is_sound || is_last_resort {
             self.restart_from(snapshot, image);
-            self.holes = if is_sound { Vec::new() } else { Vec::from_iter(Some(0..snapshot.id.end_offset)) };
+            self.holes = if is_sound { Vec::new() } else { Vec::from_iter(Some(Offset::ZERO..snapshot.id.end_offset)) };
         }
         Ok(is_sound)
     }
@@ -314,7 +316,7 @@ impl Replay {
         }
         at.offset = batch.last_offset().min(through);
         self.last = Some(at);
-        self.next = at.offset.saturating_add(1);
+        self.next = at.offset + 1;
         self.is_inside_batch = at.offset < batch.last_offset();
         if self.is_inside_batch {
             (self.place, self.is_catching_up) = (place, true);

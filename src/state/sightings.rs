@@ -63,7 +63,7 @@ impl Sightings {
             return Ok(());
         }
         let mut by_distance: Vec<NodeId> = self.nodes.iter().copied().collect();
-        by_distance.sort_by_key(|known| known.abs_diff(id));
+        by_distance.sort_by_key(|known| known.0.abs_diff(id.0));
         let suggestion =
             (!by_distance.is_empty()).then(|| format!("the nearest ids are {}", words::some_of(by_distance, 6)));
         Err(SelectorError::NoMatch { what: "broker", wanted: id.to_string(), suggestion })

@@ -81,7 +81,7 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
         format!("Only this copy holds {}. The other holds {}", from_offset(ours, at)?, from_offset(theirs, at)?);
     let (other, is_same_epoch) = (theirs.node.label(), epoch_at(ours, at) == epoch_at(theirs, at));
     // The first leader of a cluster writes nothing but its election until that is committed.
-    let has_led = at == 0 && ours.epochs.stretches.iter().any(|stretch| stretch.has_data);
+    let has_led = at == Offset::ZERO && ours.epochs.stretches.iter().any(|stretch| stretch.has_data);
     let is_committed = proven_end(ours) > at || has_led;
     let finding = if !is_same_epoch && !is_committed && ours.reach().0 < theirs.reach().0 {
         let is_outvoted = theirs.epochs.has_election_after(ours.reach().0, |start| epoch_at(theirs, start - 1));
@@ -140,7 +140,7 @@ fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadE
 fn against_another_log(pairs: &Pairs<'_>, index: usize) -> Result<Option<Finding>, ReadError> {
     let (survey, start) = (pairs.surveys[index], pairs.surveys[index].node.log.start_offset());
     let base = survey.sound_snapshots().find(|snapshot| Some(snapshot.id.end_offset) >= start);
-    let Some(base) = base.filter(|_| start > Some(0)) else { return Ok(None) };
+    let Some(base) = base.filter(|_| start > Some(Offset::ZERO)) else { return Ok(None) };
     let others = || (0..pairs.surveys.len()).filter(|other| *other != index);
     if others().any(|other| pairs.surveys[other].sound_snapshots().any(|twin| twin.id == base.id)) {
         return Ok(None);

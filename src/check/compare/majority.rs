@@ -40,8 +40,9 @@ pub fn is_committed(holders: &[Holder], voter_count: usize, end: Offset, epoch: 
 mod tests {
     use super::*;
 
-    fn holder(agreed_end: Offset, reach: (Epoch, Offset), quorum_epoch: Epoch) -> Holder {
-        Holder { agreed_end, reach, quorum_epoch: Some(quorum_epoch) }
+    fn holder(agreed_end: i64, (epoch, end): (i32, i64), quorum_epoch: i32) -> Holder {
+        let reach = (Epoch(epoch), Offset(end));
+        Holder { agreed_end: Offset(agreed_end), reach, quorum_epoch: Some(Epoch(quorum_epoch)) }
     }
 
     /// Figure 8 of the Raft paper: (c), where the fifth server can still overwrite index 2, and (e), where it cannot.
@@ -49,17 +50,17 @@ mod tests {
     fn an_old_epoch_on_a_majority_is_not_committed() {
         let (behind, rival) = (holder(1, (1, 1), 4), holder(1, (3, 2), 3));
         let c = [holder(3, (4, 3), 4), holder(2, (2, 2), 4), holder(2, (2, 2), 4), behind, rival];
-        assert_eq!((held_end(&c, 5), is_committed(&c, 5, 2, 2)), (Some(2), false));
+        assert_eq!((held_end(&c, 5), is_committed(&c, 5, Offset(2), Epoch(2))), (Some(Offset(2)), false));
         let e = [holder(3, (4, 3), 4), holder(3, (4, 3), 4), holder(3, (4, 3), 4), behind, rival];
-        assert_eq!((held_end(&e, 5), is_committed(&e, 5, 3, 4)), (Some(3), true));
+        assert_eq!((held_end(&e, 5), is_committed(&e, 5, Offset(3), Epoch(4))), (Some(Offset(3)), true));
     }
 
     #[test]
     fn a_missing_voter_matters_only_if_it_could_have_been_elected() {
         let (settled, voted_since) = (holder(9, (2, 9), 2), holder(9, (2, 9), 3));
-        assert!(is_committed(&[settled, settled], 3, 9, 2));
-        assert!(!is_committed(&[settled, voted_since], 3, 9, 2));
-        assert!(is_committed(&[voted_since; 3], 3, 9, 2));
+        assert!(is_committed(&[settled, settled], 3, Offset(9), Epoch(2)));
+        assert!(!is_committed(&[settled, voted_since], 3, Offset(9), Epoch(2)));
+        assert!(is_committed(&[voted_since; 3], 3, Offset(9), Epoch(2)));
         assert_eq!(held_end(&[settled], 3), None);
     }
 }

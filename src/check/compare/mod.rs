@@ -157,12 +157,12 @@ impl Comparison {
         });
         let majority = majorities.max_by_key(|(end, ..)| *end);
         let by_majority = majority.as_ref().filter(|(end, history, holders)| {
-            let epoch = epoch_at(pairs.surveys[*history], end - 1);
+            let epoch = epoch_at(pairs.surveys[*history], *end - 1);
             epoch.is_some_and(|epoch| majority::is_committed(holders, self.voters.len(), *end, epoch))
         });
         let proven = (0..self.copies.len())
             .map(|index| proven_end(pairs.surveys[index]).min(pairs.agreed_end(index, self.best)));
-        let last = |end: Offset| (end > 0).then_some(end - 1);
+        let last = |end: Offset| (end > Offset::ZERO).then_some(end - 1);
         self.committed_offset = proven.chain(by_majority.map(|(end, ..)| *end)).max().and_then(last);
         self.majority_offset = majority.and_then(|(end, ..)| last(end));
     }

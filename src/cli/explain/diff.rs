@@ -106,7 +106,7 @@ impl Diff {
         console.watch(log);
         let offset = point.state_offset(log, &look.clock.zone)?;
         let is_on_the_way = |other: &&Replay| {
-            let between = other.offset().saturating_add(1)..=offset;
+            let between = other.offset() + 1..=offset;
             !between.is_empty() && !log.snapshots.iter().any(|snapshot| between.contains(&snapshot.last_offset()))
         };
         let mut replay = match other.filter(is_on_the_way) {

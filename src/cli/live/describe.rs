@@ -10,6 +10,7 @@ use crate::cli::{Console, Failure, Outcome};
 use crate::live::Client;
 use crate::live::quorum::Quorum;
 use crate::render::{Format, Listing, Presentation, write_document};
+use crate::wire::{Offset, Timestamp};
 use crate::words;
 
 /// Show the leader, the high watermark and how far each replica lags
@@ -62,7 +63,7 @@ impl Describe {
             None => layout::write_gauges(console, &quorum),
             Some(Format::Table) if self.status => layout::write_status(console, &quorum),
             Some(Format::Table) => {
-                let now = self.human_readable.then(|| jiff::Timestamp::now().as_millisecond());
+                let now = self.human_readable.then(|| Timestamp(jiff::Timestamp::now().as_millisecond()));
                 layout::write_replication(console, &quorum, now)
             }
             Some(_) if self.status => write_document(console, layout::status_document(&quorum), &look),
@@ -81,7 +82,7 @@ impl Describe {
         for voter in quorum.followers() {
             let (id, lag) = (voter.id, u64::try_from(quorum.lag(voter)).unwrap_or(0));
             match self.max_lag.filter(|limit| lag > *limit) {
-                Some(_) if voter.log_end_offset < 0 => {
+                Some(_) if voter.log_end_offset < Offset::ZERO => {
                     console.error(format!("voter {id} has not fetched from this leader"))
                 }
                 Some(limit) => {

@@ -15,6 +15,7 @@ use crate::live::{Client, Role};
 use crate::render::text::escape;
 use crate::render::{Format, Presentation, shared, write_document};
 use crate::row::{Row, Value, row};
+use crate::wire::Offset;
 use crate::words;
 
 /// Copy the committed log from a running leader into a directory that every other command reads
@@ -97,7 +98,7 @@ fn document<'a>(summary: &'a Summary, path: &'a Path) -> Row<'a> {
         "leaderEpoch": summary.leader_epoch,
         "highWatermark": summary.high_watermark,
         "firstOffset": summary.log.start_offset().filter(|start| *start < summary.end_offset),
-        "lastOffset": (summary.end_offset > 0).then(|| summary.end_offset - 1),
+        "lastOffset": (summary.end_offset > Offset::ZERO).then(|| summary.end_offset - 1),
         "snapshots": Value::list(summary.log.snapshots.iter().map(|snapshot| shared::snapshot(Some(snapshot.id)))),
         "fetchedBytes": summary.fetched_bytes,
     }
@@ -120,7 +121,7 @@ impl Narrator<'_> {
         match event {
             Event::Copied { end, of } => {
                 let template = "log {wide_bar} {human_pos} of {human_len} records";
-                self.show(template, end.abs_diff(of.start), of.end.saturating_sub(of.start).max(0) as u64);
+                self.show(template, (end - of.start).unsigned_abs(), (of.end - of.start).max(0) as u64);
             }
             Event::Snapshot { bytes, size } => {
                 self.show("snapshot {wide_bar} {decimal_bytes} of {decimal_total_bytes}", bytes, size);

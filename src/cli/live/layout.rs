@@ -40,8 +40,8 @@ fn node(quorum: &Quorum, replica: &Replica) -> String {
 pub fn write_replication(out: &mut dyn Write, quorum: &Quorum, now: Option<Timestamp>) -> io::Result<()> {
     let time = |timestamp: Option<Timestamp>| match (timestamp, now) {
         // Kafka's tool fails if the leader's clock is ahead of ours.
-        (Some(timestamp), Some(now)) => format!("{} ms ago", now.saturating_sub(timestamp).max(0)),
-        _ => timestamp.unwrap_or(-1).to_string(),
+        (Some(timestamp), Some(now)) => format!("{} ms ago", (now - timestamp).max(0)),
+        _ => timestamp.map_or(-1, i64::from).to_string(),
     };
     let header =
         ["NodeId", "DirectoryId", "LogEndOffset", "Lag", "LastFetchTimestamp", "LastCaughtUpTimestamp", "Status"];
@@ -103,7 +103,7 @@ pub fn write_gauges(out: &mut dyn Write, quorum: &Quorum) -> io::Result<()> {
     for (name, help, value) in [
         ("quorum_leader_id", "Node id of the leader.", quorum.leader.id.into()),
         ("quorum_leader_epoch", "Epoch of the leader.", quorum.leader_epoch.into()),
-        ("quorum_high_watermark", "Offset after the last committed record.", quorum.high_watermark),
+        ("quorum_high_watermark", "Offset after the last committed record.", quorum.high_watermark.into()),
         ("quorum_voters", "Voters, with the leader.", quorum.voters.len() as i64),
         ("quorum_observers", "Observers that have fetched lately.", quorum.observers.len() as i64),
         ("quorum_max_follower_lag", "Records that the slowest voter lacks.", quorum.lag(quorum.furthest_behind())),
@@ -120,11 +120,13 @@ pub fn write_gauges(out: &mut dyn Write, quorum: &Quorum) -> io::Result<()> {
     };
     let seconds = |milliseconds: i64| milliseconds as f64 / 1000.0;
     each("quorum_replica_log_end_offset", "Offset after its last record, or -1.", &|it| {
-        Some(it.log_end_offset as f64)
+        Some(it.log_end_offset.0 as f64)
     })?;
     each("quorum_replica_lag", "Records that it lacks.", &|it| Some(quorum.lag(it) as f64))?;
     each("quorum_replica_lag_seconds", "Time since it was last caught up, if it ever was.", &|it| {
         quorum.lag_time_ms(it).map(seconds)
     })?;
-    each("quorum_replica_last_fetch_timestamp_seconds", "Time of its last fetch.", &|it| it.last_fetch.map(seconds))
+    each("quorum_replica_last_fetch_timestamp_seconds", "Time of its last fetch.", &|it| {
+        it.last_fetch.map(i64::from).map(seconds)
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use clap::builder::TypedValueParser;
 use clap::{Args, Subcommand};
 
 use super::describe::Describe;
@@ -72,7 +73,7 @@ Examples:
       remove-controller -i 3 -d 5L6g3nShT2eMCtK1mX86sw")]
 struct RemoveController {
     /// The controller's node id
-    #[arg(short = 'i', long, value_name = "ID", value_parser = clap::value_parser!(NodeId).range(0..))]
+    #[arg(short = 'i', long, value_name = "ID", value_parser = clap::value_parser!(i32).range(0..).map(NodeId))]
     controller_id: NodeId,
 
     /// Its directory id, as `describe` shows it

@@ -6,6 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 
 use crate::advice::nearest;
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
@@ -68,7 +69,7 @@ pub struct Dump {
     batches: bool,
 
     /// Print the bytes of the record at this offset, annotated by field
-    #[arg(long, value_name = "OFFSET", value_parser = clap::value_parser!(i64).range(0..))]
+    #[arg(long, value_name = "OFFSET", value_parser = clap::value_parser!(i64).range(0..).map(Offset))]
     #[arg(conflicts_with_all = ["from", "to", "broker", "topic", "partition", "types", "limit", "tail", "follow", "batches"])]
     hex: Option<Offset>,
 
@@ -148,7 +149,7 @@ impl Dump {
                     starts.push_back(start);
                     starts.drain(..starts.len().saturating_sub(count));
                 }
-                end = Some(line.at.offset.saturating_add(1));
+                end = Some(line.at.offset + 1);
                 Continue(())
             })?;
             if starts.len() == count && end.is_some() {
@@ -163,7 +164,7 @@ impl Dump {
 /// The offset at which a node's records begin, if it has given up the earlier ones for a snapshot.
 fn trimmed_before(log: &Log) -> Option<Offset> {
     let snapshot = log.snapshots.last().filter(|_| log.is_whole)?;
-    Some(log.start_offset().unwrap_or(snapshot.id.end_offset)).filter(|start| *start > 0)
+    Some(log.start_offset().unwrap_or(snapshot.id.end_offset)).filter(|start| *start > Offset::ZERO)
 }
 
 fn is_no_op(line: &Line<'_>) -> bool {

@@ -14,6 +14,7 @@ use clap::{Subcommand, ValueEnum};
 use super::{Console, Outcome};
 use crate::log::{DamageKind, Entry, Log, Segment};
 use crate::state::Kind;
+use crate::wire::Offset;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,5 +58,5 @@ fn records_of(log: Log, console: &mut Console) -> Outcome<Log> {
         }
         ControlFlow::Continue(())
     })?;
-    Ok(Log::of_segment(Segment { base_offset: 0, file: snapshot.file.clone() }, false))
+    Ok(Log::of_segment(Segment { base_offset: Offset::ZERO, file: snapshot.file.clone() }, false))
 }

@@ -18,6 +18,7 @@ use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::log::point::{earliest_state, last_state};
 use crate::shell::{Completion, Dialect, line};
+use crate::wire::Offset;
 use crate::words;
 
 const SAVED_LINES: usize = 1000;
@@ -90,7 +91,7 @@ fn editor() -> rustyline::Result<LineEditor> {
 fn greet(session: &Session, console: &mut Console) -> Outcome {
     let log = session.cursor.log();
     let range = match last_state(log)? {
-        Some(last) => words::offsets(earliest_state(log)?.max(0), last.offset),
+        Some(last) => words::offsets(earliest_state(log)?.max(Offset::ZERO), last.offset),
         None => "an empty log".into(),
     };
     let running = if log.is_running { "; it is running, and `reload` catches up" } else { "" };

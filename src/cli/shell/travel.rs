@@ -83,7 +83,7 @@ impl Session {
         let left = self.cursor.here().offset();
         let was_kept = self.cursor.reload()?;
         self.node.log = self.cursor.log().clone();
-        let end = crate::log::point::last_state(self.cursor.log())?.map_or(-1, |last| last.offset);
+        let end = crate::log::point::last_state(self.cursor.log())?.map_or(Offset(-1), |last| last.offset);
         if !was_kept {
             console
                 .warn(format!("the node has truncated or deleted the record at offset {left}, where this shell was"));

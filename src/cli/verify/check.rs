@@ -140,8 +140,10 @@ fn write_text(out: &mut dyn Write, checkup: &Checkup, look: &Presentation) -> io
         };
         let or_dash = |number: Option<i64>| number.map_or("-".into(), |number| number.to_string());
         let id = or_dash(node.id.map(i64::from));
-        table
-            .push(out, cells![id, node.path.display(), or_dash(node.last_offset), releases, verdict(checkup, node)])?;
+        table.push(
+            out,
+            cells![id, node.path.display(), or_dash(node.last_offset.map(i64::from)), releases, verdict(checkup, node)],
+        )?;
     }
     table.finish(out)?;
     let counts = Severity::ALL.map(|severity| words::count(checkup.count(severity), severity.name()));

@@ -15,6 +15,7 @@ use crate::files::ReadError;
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, shared, write_document};
 use crate::row::{Row, Value, row};
+use crate::wire::Offset;
 use crate::words;
 
 /// Put several nodes' copies of the log side by side
@@ -103,7 +104,7 @@ fn document(comparison: &Comparison) -> Row<'_> {
 }
 
 fn copy_row<'a>(comparison: &Comparison, copy: &'a LogCopy) -> Row<'a> {
-    let last_offset = (copy.end_offset > 0).then(|| copy.end_offset - 1);
+    let last_offset = (copy.end_offset > Offset::ZERO).then(|| copy.end_offset - 1);
     row! {
         "nodeId": copy.id,
         "nodePath": &*copy.path,
@@ -143,7 +144,7 @@ fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation)
     let best = comparison.best();
     let name = best.id.map_or(best.path.display().to_string(), |id| format!("node {id} ({})", best.path.display()));
     let is_tainted = comparison.findings.iter().any(|finding| finding.code == Code::UnreplayableTail);
-    let through = |offset: Option<i64>| offset.map(|offset| format!("through offset {offset}"));
+    let through = |offset: Option<Offset>| offset.map(|offset| format!("through offset {offset}"));
     let lines = [
         ("Diverges", comparison.diverges_at.map_or("nowhere".into(), |offset| format!("at offset {offset}"))),
         (
@@ -173,7 +174,7 @@ fn voters(comparison: &Comparison) -> String {
 fn copy_cells(comparison: &Comparison, copy: &LogCopy) -> Vec<Cell> {
     let best = comparison.best();
     let offsets = match (copy.start_offset.filter(|start| *start < copy.end_offset), copy.end_offset - 1) {
-        (_, ..0) => "empty".into(),
+        (_, Offset(..0)) => "empty".into(),
         (Some(start), last) => format!("{start}-{last}"),
         (None, last) => format!("snapshot to {last}"),
     };
@@ -187,7 +188,7 @@ fn copy_cells(comparison: &Comparison, copy: &LogCopy) -> Vec<Cell> {
         [only] => only.end_offset.to_string(),
         [older @ .., newest] => format!("{} +{} older", newest.end_offset, older.len()),
     };
-    let (state, tone) = match (copy.parts_at, best.end_offset.saturating_sub(copy.end_offset)) {
+    let (state, tone) = match (copy.parts_at, best.end_offset - copy.end_offset) {
         (Some(offset), _) => (format!("parts at {offset}"), Tone::Warning),
         _ if copy.node == best.node => ("best".into(), Tone::Good),
         (None, 0) => ("same".into(), Tone::Good),

@@ -110,5 +110,7 @@ fn open(file: Option<&Path>) -> Outcome<Box<dyn Read>> {
 fn timestamp(text: &str) -> Result<Timestamp, &'static str> {
     let written_out = || text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond());
     let time = text.strip_prefix('@').unwrap_or(text).parse().ok().or_else(written_out);
-    time.filter(|time| *time >= 0).ok_or("give a time such as 2026-12-25T05:46:56Z, or milliseconds since 1970")
+    time.filter(|time| *time >= 0)
+        .map(Timestamp)
+        .ok_or("give a time such as 2026-12-25T05:46:56Z, or milliseconds since 1970")
 }

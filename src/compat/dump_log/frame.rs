@@ -2,7 +2,7 @@
 
 use super::legacy::Message;
 use crate::log::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION, PREFIX_BYTES};
-use crate::wire::{Offset, Reader};
+use crate::wire::Reader;
 
 /// Why Kafka's tool would throw here.
 pub type Reason = String;
@@ -46,8 +46,8 @@ impl<'a> Frame<'a> {
 
 /// Unlike [`Batch::last_offset`], it overflows as Java does.
 #[inline]
-pub fn last_offset(batch: &Batch<'_>) -> Offset {
-    batch.base_offset.wrapping_add(batch.last_offset_delta().into())
+pub fn last_offset(batch: &Batch<'_>) -> i64 {
+    batch.base_offset.0.wrapping_add(batch.last_offset_delta().into())
 }
 
 /// Sequence numbers wrap from the highest to 0.

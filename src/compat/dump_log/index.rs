@@ -7,12 +7,12 @@ use super::frame::{self, Frame, batch_size};
 use super::input::Input;
 use super::{DumpError, Findings, Options, Sink, records, say};
 use crate::log::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
-use crate::wire::{Offset, Reader, Timestamp};
+use crate::wire::Reader;
 
 /// Entries of `WIDTH` bytes. A running broker's are followed by zeros.
 pub struct Index<const WIDTH: usize> {
     path: PathBuf,
-    base: Offset,
+    base: i64,
     bytes: Vec<u8>,
 }
 
@@ -22,7 +22,7 @@ pub type Offsets = Index<8>;
 pub type Times = Index<12>;
 
 impl<const WIDTH: usize> Index<WIDTH> {
-    pub fn read(input: &Input, base: Offset) -> Result<Self, DumpError> {
+    pub fn read(input: &Input, base: i64) -> Result<Self, DumpError> {
         Ok(Self { path: input.path.clone(), base, bytes: input.read_all()? })
     }
 
@@ -30,7 +30,7 @@ impl<const WIDTH: usize> Index<WIDTH> {
         self.bytes.as_chunks().0
     }
 
-    fn absolute(&self, relative: Result<i32, crate::wire::Fault>) -> Offset {
+    fn absolute(&self, relative: Result<i32, crate::wire::Fault>) -> i64 {
         self.base.wrapping_add(relative.unwrap_or_default().into())
     }
 
@@ -39,7 +39,7 @@ impl<const WIDTH: usize> Index<WIDTH> {
     }
 
     /// The check that decides whether a starting broker rebuilds the index.
-    fn check_sanity(&self, last_offset: Option<Offset>, sink: Sink<'_>) -> Result<(), DumpError> {
+    fn check_sanity(&self, last_offset: Option<i64>, sink: Sink<'_>) -> Result<(), DumpError> {
         if let Some(last) = last_offset.filter(|last| *last < self.base) {
             return Err(self.corrupt(format!("its last offset, {last}, is below its base offset, {}", self.base)));
         }
@@ -50,14 +50,14 @@ impl<const WIDTH: usize> Index<WIDTH> {
     }
 
     /// The entries before the zeros. As in Kafka, the first slot counts even if it is zero.
-    fn written<T>(&self, entry: impl Fn(&[u8; WIDTH]) -> (Offset, T)) -> impl Iterator<Item = (Offset, T)> {
+    fn written<T>(&self, entry: impl Fn(&[u8; WIDTH]) -> (i64, T)) -> impl Iterator<Item = (i64, T)> {
         let entries = self.slots().iter().map(entry).enumerate();
         entries.take_while(|(index, (offset, _))| *index == 0 || *offset != self.base).map(|(_, entry)| entry)
     }
 }
 
 impl Offsets {
-    fn entry(&self, slot: &[u8; 8]) -> (Offset, i32) {
+    fn entry(&self, slot: &[u8; 8]) -> (i64, i32) {
         let mut reader = Reader::new(slot);
         (self.absolute(reader.i32()), reader.i32().unwrap_or_default())
     }
@@ -95,7 +95,7 @@ impl Offsets {
     }
 
     /// Where Kafka starts to look for an offset. Its very search is followed, as zeros and damage break the order.
-    fn look_up(&self, target: Offset) -> i32 {
+    fn look_up(&self, target: i64) -> i32 {
         const WARM_ENTRIES: usize = 1024;
         let Some(last) = self.slots().len().checked_sub(1) else { return 0 };
         let (entry, warm) = (|index: usize| self.entry(&self.slots()[index]), last.saturating_sub(WARM_ENTRIES));
@@ -116,7 +116,7 @@ impl Offsets {
 }
 
 impl Times {
-    fn entry(&self, slot: &[u8; 12]) -> (Offset, Timestamp) {
+    fn entry(&self, slot: &[u8; 12]) -> (i64, i64) {
         let mut reader = Reader::new(slot);
         let timestamp = reader.i64().unwrap_or_default();
         (self.absolute(reader.i32()), timestamp)
@@ -162,7 +162,7 @@ struct Search<'a> {
     /// For each position in the offset index, whether a walk from there is known to reach the end.
     is_walked: HashMap<u64, bool>,
     /// The last search's start and target, and the position at which it ended.
-    last: Option<(u64, Offset, u64)>,
+    last: Option<(u64, i64, u64)>,
 }
 
 impl<'a> Search<'a> {
@@ -175,7 +175,7 @@ impl<'a> Search<'a> {
     }
 
     /// The first batch from `start` on that ends at or after `target`, and its last offset.
-    fn batch_reaching(&mut self, start: u64, target: Offset) -> Result<Option<(Header, Offset)>, DumpError> {
+    fn batch_reaching(&mut self, start: u64, target: i64) -> Result<Option<(Header, i64)>, DumpError> {
         self.walk_to_end(start)?;
         let resumable = self.last.filter(|(last_start, last_target, _)| *last_start == start && *last_target <= target);
         let mut position = resumable.map_or(start, |(_, _, ended)| ended);
@@ -214,7 +214,7 @@ impl Header {
         Ok(size.map_err(|reason| log.damaged(position, reason))?.map(|size| Self { position, size, bytes }))
     }
 
-    fn last_offset(&self, log: &Input) -> Result<Offset, DumpError> {
+    fn last_offset(&self, log: &Input) -> Result<i64, DumpError> {
         let is_legacy = self.bytes.get(MAGIC_POSITION).is_some_and(|magic| (*magic as i8) < MAGIC as i8);
         let last_offset = match is_legacy {
             true => Reader::new(&self.bytes).i64().ok(),
@@ -223,9 +223,9 @@ impl Header {
         last_offset.ok_or_else(|| log.damaged(self.position, "the file ends inside a batch's header"))
     }
 
-    fn highest_timestamp(&self, log: &Input) -> Result<Timestamp, DumpError> {
+    fn highest_timestamp(&self, log: &Input) -> Result<i64, DumpError> {
         let (bytes, mut highest) = (log.read(self.position, self.size.max(HEADER_BYTES))?, -1);
-        let mut see = |timestamp: Timestamp| {
+        let mut see = |timestamp: i64| {
             highest = timestamp.max(highest);
             Ok(())
         };

@@ -5,17 +5,17 @@ use super::records::LOG_APPEND_TIME;
 use crate::files::limits::DECOMPRESSED_BYTES;
 use crate::log::batch::{Batch, PREFIX_BYTES};
 use crate::log::codec::Codec;
-use crate::wire::{Fault, Offset, Reader, Timestamp};
+use crate::wire::{Fault, Reader};
 
 /// After its offset and length: CRC, magic, attributes, a timestamp from magic 1 on, key and value.
 #[derive(Clone, Copy)]
 pub struct Message<'a> {
-    pub offset: Offset,
+    pub offset: i64,
     pub crc: u32,
     pub magic: i8,
     attributes: i16,
     /// -1 in magic 0.
-    pub timestamp: Timestamp,
+    pub timestamp: i64,
     /// From the magic on, which is what the CRC covers.
     covered: &'a [u8],
     key_and_value: &'a [u8],

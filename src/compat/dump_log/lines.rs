@@ -7,19 +7,19 @@ use super::{Decoder, Options, control, coordinator, metadata};
 use crate::log::batch::{Batch, HEADER_BYTES};
 use crate::log::codec::Codec;
 use crate::record::Json;
-use crate::wire::{Offset, Timestamp, lossy_text};
+use crate::wire::lossy_text;
 
 /// The offsets of the records printed so far.
 #[derive(Debug, Default)]
 pub struct Run {
-    pub first: Option<Offset>,
-    pub last: Offset,
-    pub gaps: Vec<(Offset, Offset)>,
+    pub first: Option<i64>,
+    pub last: i64,
+    pub gaps: Vec<(i64, i64)>,
 }
 
 impl Run {
     #[inline]
-    fn see(&mut self, offset: Offset) {
+    fn see(&mut self, offset: i64) {
         match self.first {
             None => self.first = Some(offset),
             Some(_) if offset != self.last.wrapping_add(1) => self.gaps.push((self.last, offset)),
@@ -39,7 +39,7 @@ pub struct Printer<'a> {
 struct Summary {
     position: u64,
     timestamp_label: &'static str,
-    timestamp: Timestamp,
+    timestamp: i64,
     size: usize,
     magic: i8,
     codec: Codec,
@@ -97,7 +97,7 @@ impl<'a> Printer<'a> {
         self.summary(&Summary {
             position,
             timestamp_label,
-            timestamp: batch.max_timestamp(),
+            timestamp: batch.max_timestamp().0,
             size,
             magic: batch.magic() as i8,
             codec: batch.codec().map_err(|error| error.to_string())?,
@@ -125,7 +125,7 @@ impl<'a> Printer<'a> {
     #[inline]
     fn record(&mut self, record: &DataRecord<'_>, timestamp_label: &str) -> Result<(), Reason> {
         let raw = &record.raw;
-        self.run.see(raw.offset);
+        self.run.see(raw.offset.0);
         if !self.options.skips_record_metadata {
             let size = |bytes: Option<&[u8]>| bytes.map_or(-1, |bytes| bytes.len() as i64);
             self.number("| offset: ", raw.offset);
@@ -139,7 +139,7 @@ impl<'a> Printer<'a> {
             }
         }
         if let Some(decoder) = self.options.decoder.filter(|_| !raw.is_control) {
-            self.contents(decoder, raw.offset, raw.key, raw.value)?;
+            self.contents(decoder, raw.offset.0, raw.key, raw.value)?;
         }
         self.out.raw("\n");
         Ok(())
@@ -197,7 +197,7 @@ impl<'a> Printer<'a> {
     fn contents(
         &mut self,
         decoder: Decoder,
-        offset: Offset,
+        offset: i64,
         key: Option<&[u8]>,
         value: Option<&[u8]>,
     ) -> Result<(), Reason> {

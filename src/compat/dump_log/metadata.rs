@@ -4,13 +4,13 @@ use super::complaint;
 use crate::record::field::Layout;
 use crate::record::schema::Kind;
 use crate::record::{Json, Record, RecordType, Versioned};
-use crate::wire::{Offset, Reader};
+use crate::wire::Reader;
 
 const PREVIEW_FRAME: &str = "Could not deserialize metadata record with frame version 0. \
     Note that upgrades from the preview release of KRaft in 2.8 to newer versions are not supported.";
 
 #[inline]
-pub fn print(offset: Offset, value: &[u8], out: &mut Json) {
+pub fn print(offset: i64, value: &[u8], out: &mut Json) {
     if let Err(reason) = print_decoded(value, out) {
         out.raw(&format!("Error at {offset}, skipping. {reason}"));
     }

@@ -1,6 +1,7 @@
 //! Any of Kafka's log files as kafka-dump-log prints it, byte for byte.
 //!
-//! Unlike [`crate::storage`], this trusts what Kafka trusts and stops where Kafka stops, even in the middle of a line.
+//! Unlike [`crate::log`], this trusts what Kafka trusts and stops where Kafka stops, even in the middle of a line.
+//! Offsets and times are plain integers here, since they belong to any kind of log and overflow as in Java.
 
 mod complaint;
 mod control;
@@ -24,7 +25,6 @@ use self::input::Input;
 use crate::advice::Advice;
 use crate::files::ReadError;
 use crate::log::names::BOOTSTRAP_CHECKPOINT;
-use crate::wire::{Offset, Timestamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decoder {
@@ -58,15 +58,15 @@ pub struct Findings {
     /// Why nothing was printed.
     pub skipped: Option<String>,
     /// An offset, and the one that follows it in place of the next.
-    pub gaps: BTreeMap<Offset, Offset>,
+    pub gaps: BTreeMap<i64, i64>,
     /// An offset in the index, and the last one of the batch that it points to.
-    pub index_mismatches: BTreeMap<Offset, Offset>,
+    pub index_mismatches: BTreeMap<i64, i64>,
     /// A timestamp in the time index, and the log's.
-    pub timestamp_mismatches: Vec<(Timestamp, Timestamp)>,
+    pub timestamp_mismatches: Vec<(i64, i64)>,
     /// A timestamp in the time index, and the one before it.
-    pub timestamps_out_of_order: Vec<(Timestamp, Timestamp)>,
+    pub timestamps_out_of_order: Vec<(i64, i64)>,
     /// An offset in the time index that ends no batch, and the next that does, or -1.
-    pub offsets_not_found: Vec<(Offset, Offset)>,
+    pub offsets_not_found: Vec<(i64, i64)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -113,7 +113,7 @@ pub fn dump(
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let misnamed = |wanted| DumpError::Misnamed { path: path.into(), wanted };
     let stem = name.split('.').next().unwrap_or_default();
-    let base_offset = || stem.parse::<Offset>().map_err(|_| misnamed("an offset"));
+    let base_offset = || stem.parse::<i64>().map_err(|_| misnamed("an offset"));
     let sibling = |suffix: &str| Input::open(&path.with_file_name(format!("{stem}{suffix}")));
     match name.rsplit_once('.').map(|(_, suffix)| suffix) {
         Some("log") => {
@@ -151,7 +151,7 @@ fn checkpoint_heading(name: &str) -> Option<String> {
     if name == BOOTSTRAP_CHECKPOINT {
         return Some("KRaft bootstrap snapshot".into());
     }
-    let (offset, epoch): (Offset, i32) = (name.get(..20)?.parse().ok()?, name.get(21..31)?.parse().ok()?);
+    let (offset, epoch): (i64, i32) = (name.get(..20)?.parse().ok()?, name.get(21..31)?.parse().ok()?);
     Some(format!("Snapshot end offset: {offset}, epoch: {epoch}"))
 }
 
@@ -182,7 +182,7 @@ pub fn fuzz(data: &[u8]) {
     }
     drop((producer::dump_aborted(&input, sink), producer::dump_snapshot(&input, sink, findings)));
     let tail = Input::in_memory(&data[data.len().saturating_sub(24)..]);
-    if let (Ok(offsets), Ok(times)) = (index::Offsets::read(&tail, 0), index::Times::read(&tail, Offset::MAX)) {
+    if let (Ok(offsets), Ok(times)) = (index::Offsets::read(&tail, 0), index::Times::read(&tail, i64::MAX)) {
         drop((offsets.dump(&input, &options, sink, findings), times.dump(&input, &offsets, &options, sink, findings)));
     }
 }

@@ -5,7 +5,7 @@ use super::input::Input;
 use super::{DumpError, Findings, Sink, say};
 use crate::record::field::{Field, Layout};
 use crate::record::message::message;
-use crate::wire::{Offset, Reader, Timestamp};
+use crate::wire::Reader;
 
 const FIXED: Layout = Layout { version: 0, flexible: false };
 
@@ -13,20 +13,20 @@ message! {
     struct Aborted {
         version: i16;
         producer_id: i64;
-        first_offset: Offset;
-        last_offset: Offset;
-        last_stable_offset: Offset;
+        first_offset: i64;
+        last_offset: i64;
+        last_stable_offset: i64;
     }
 
     struct Producer {
         id: i64;
         epoch: i16;
         last_sequence: i32;
-        last_offset: Offset;
+        last_offset: i64;
         offset_delta: i32;
-        timestamp: Timestamp;
+        timestamp: i64;
         coordinator_epoch: i32;
-        current_txn_first_offset: Offset;
+        current_txn_first_offset: i64;
     }
 
     struct Snapshot {

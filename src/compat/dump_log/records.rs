@@ -3,7 +3,7 @@
 use super::frame::{Reason, advance_sequence};
 use crate::log::batch::{Batch, HEADER_BYTES, RawRecord};
 use crate::log::codec::Codec;
-use crate::wire::{Fault, Reader, Timestamp};
+use crate::wire::{Fault, Offset, Reader};
 
 pub const LOG_APPEND_TIME: i16 = 0x08;
 pub const TRANSACTIONAL: i16 = 0x10;
@@ -11,7 +11,7 @@ pub const DELETE_HORIZON: i16 = 0x40;
 
 pub struct DataRecord<'a> {
     pub raw: RawRecord<'a>,
-    pub timestamp: Timestamp,
+    pub timestamp: i64,
     pub sequence: i32,
 }
 
@@ -42,10 +42,10 @@ fn walk(
     payload: &[u8],
     mut visit: impl FnMut(&DataRecord<'_>) -> Result<(), Reason>,
 ) -> Result<(), Reason> {
-    let (count, base_sequence, base_timestamp) = (batch.count(), batch.base_sequence(), batch.base_timestamp());
-    let append_time = (batch.attributes() & LOG_APPEND_TIME != 0).then(|| batch.max_timestamp());
+    let (count, base_sequence, base_timestamp) = (batch.count(), batch.base_sequence(), batch.base_timestamp().0);
+    let append_time = (batch.attributes() & LOG_APPEND_TIME != 0).then(|| batch.max_timestamp().0);
     // Placed at 0, each record's offset is its delta.
-    let mut records = batch.placed_at(0).records(payload);
+    let mut records = batch.placed_at(Offset::ZERO).records(payload);
     for number in 1..=count {
         let malformed = |fault: Fault| format!("record {number} of the batch's {count} is malformed: {fault}");
         let mut raw = records.next().unwrap_or(Err(Fault::Truncated)).map_err(malformed)?;
@@ -55,8 +55,8 @@ fn walk(
         if number == count && records.next().is_some() {
             return Err(format!("bytes are left over after the batch's {count} records"));
         }
-        let sequence = if base_sequence < 0 { -1 } else { advance_sequence(base_sequence, raw.offset as i32) };
-        raw.offset = raw.offset.wrapping_add(batch.base_offset);
+        let sequence = if base_sequence < 0 { -1 } else { advance_sequence(base_sequence, raw.offset.0 as i32) };
+        raw.offset = Offset(raw.offset.0.wrapping_add(batch.base_offset.0));
         let timestamp = append_time.unwrap_or(base_timestamp.wrapping_add(raw.timestamp_delta));
         visit(&DataRecord { raw, timestamp, sequence })?;
     }

@@ -9,7 +9,6 @@ use super::lines::{Printer, Run};
 use super::{DumpError, Findings, Options, Sink, say};
 use crate::log::batch::HEADER_BYTES;
 use crate::parallel::ordered_map;
-use crate::wire::Offset;
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// Compressed batches can unpack to thousands of times their size, so a chunk's text is drained when it passes this.
@@ -106,7 +105,7 @@ pub fn dump(
 }
 
 /// A file's first record follows nothing, though Kafka reports it as following -1.
-fn join(run: &Run, last_offset: &mut Option<Offset>, findings: &mut Findings) {
+fn join(run: &Run, last_offset: &mut Option<i64>, findings: &mut Findings) {
     let Some(first) = run.first else { return };
     let before = last_offset.replace(run.last).filter(|last| last.wrapping_add(1) != first);
     findings.gaps.extend(before.map(|last| (last, first)).iter().chain(&run.gaps).copied());

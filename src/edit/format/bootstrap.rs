@@ -14,7 +14,7 @@ use crate::record::control::{
 use crate::record::metadata::{FeatureLevel, UserScramCredential};
 use crate::record::version::KRAFT_VERSION;
 use crate::record::{Record, Versioned};
-use crate::wire::Timestamp;
+use crate::wire::{Epoch, Offset, Timestamp};
 
 #[derive(Debug, Clone)]
 pub struct Bootstrap {
@@ -34,7 +34,7 @@ impl Bootstrap {
             Record::FeatureLevel(FeatureLevel { name: name.into(), feature_level, ..Default::default() })
         });
         let records = features.chain(self.users.iter().cloned().map(Record::UserScramCredential));
-        checkpoint(vec![header(0)], records, now)
+        checkpoint(vec![header(Timestamp(0))], records, now)
     }
 }
 
@@ -82,11 +82,11 @@ fn header(last_contained_log_timestamp: Timestamp) -> Record<'static> {
 }
 
 fn checkpoint<'a>(opening: Vec<Record<'a>>, data: impl IntoIterator<Item = Record<'a>>, now: Timestamp) -> Vec<u8> {
-    let (mut bytes, mut batch, mut offset) = (Vec::new(), BatchBuilder::default(), 0);
+    let (mut bytes, mut batch, mut offset) = (Vec::new(), BatchBuilder::default(), Offset::ZERO);
     for records in [opening, data.into_iter().collect(), vec![Record::SnapshotFooter(SnapshotFooter::default())]] {
         records.into_iter().for_each(|record| batch.push(&Versioned::new(record, 0)));
         if batch.count() > 0 {
-            offset = batch.finish(offset, 0, now, &mut bytes);
+            offset = batch.finish(offset, Epoch(0), now, &mut bytes);
         }
     }
     bytes

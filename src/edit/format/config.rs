@@ -171,7 +171,7 @@ impl Settings<'_> {
     fn node_id(&self) -> Result<NodeId, Refusal> {
         let read = |key: &str| {
             let parse = |text: String| {
-                let id = text.parse::<NodeId>().ok().filter(|id| *id >= 0);
+                let id = text.parse::<NodeId>().ok().filter(|id| *id >= NodeId(0));
                 id.ok_or_else(|| invalid(format!("{key} must be a number from 0 up, not '{text}'")))
             };
             self.text(key)?.map(parse).transpose()

@@ -48,7 +48,7 @@ mod tests {
     #[test]
     fn any_cluster_id_reads_back() {
         for id in ["-dashed", " a b ", "x\nnode.id=9", "é😀\\u#!:=", ""] {
-            let text = meta_properties(id, 3, Uuid::from_halves(1, 2));
+            let text = meta_properties(id, NodeId(3), Uuid::from_halves(1, 2));
             let properties = Properties::parse(text.as_bytes()).unwrap();
             assert!(text.is_ascii());
             assert_eq!(properties.property("cluster.id").unwrap().value, id);

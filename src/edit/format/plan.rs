@@ -12,7 +12,7 @@ use crate::files::ReadError;
 use crate::log::names::{LogFile, METADATA_PARTITION};
 use crate::record::MetadataVersion;
 use crate::release::{self, Release};
-use crate::wire::Uuid;
+use crate::wire::{Offset, Uuid};
 
 const SCRAM: MetadataVersion = MetadataVersion(11);
 
@@ -217,7 +217,7 @@ fn holds_log(directory: &str) -> bool {
     let entries = Path::new(directory).join(METADATA_PARTITION).read_dir().into_iter().flatten().flatten();
     entries.into_iter().any(|entry| match entry.file_name().to_str().and_then(LogFile::parse) {
         Some(LogFile::Segment(_)) => entry.metadata().is_ok_and(|file| file.len() > 0),
-        Some(LogFile::Snapshot(id)) => id.end_offset > 0,
+        Some(LogFile::Snapshot(id)) => id.end_offset > Offset::ZERO,
         None => false,
     })
 }

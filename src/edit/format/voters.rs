@@ -49,7 +49,7 @@ pub fn parse(text: &str) -> Result<Vec<InitialVoter>, Refusal> {
 
 fn parse_one(text: &str) -> Result<InitialVoter, &'static str> {
     let (id, rest) = text.split_once('@').ok_or("has no @")?;
-    let id = id.parse().ok().filter(|id| *id >= 0).ok_or("does not begin with a node id")?;
+    let id = id.parse().ok().filter(|id| *id >= NodeId(0)).ok_or("does not begin with a node id")?;
     let parts = match rest.strip_prefix('[') {
         Some(bracketed) => bracketed.split_once("]:"),
         None => rest.split_once(':'),

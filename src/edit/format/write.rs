@@ -11,12 +11,13 @@ use super::plan::Target;
 use super::{Plan, Refusal};
 use crate::log::SnapshotId;
 use crate::log::names::{BOOTSTRAP_CHECKPOINT, LogFile, META_PROPERTIES, METADATA_PARTITION};
+use crate::wire::{Epoch, Offset, Timestamp};
 
 impl Plan<'_> {
     pub fn write(&self, target: &Target) -> Result<(), Refusal> {
-        let (directory, now) = (Path::new(&target.path), jiff::Timestamp::now().as_millisecond());
+        let (directory, now) = (Path::new(&target.path), Timestamp(jiff::Timestamp::now().as_millisecond()));
         let mut checkpoints = vec![(directory.join(BOOTSTRAP_CHECKPOINT), self.bootstrap.checkpoint(now))];
-        let zero = LogFile::Snapshot(SnapshotId { end_offset: 0, epoch: 0 }).name();
+        let zero = LogFile::Snapshot(SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) }).name();
         let zero = directory.join(METADATA_PARTITION).join(zero);
         if target.is_metadata && !target.holds_log {
             if self.voters.is_empty() {

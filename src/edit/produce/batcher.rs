@@ -79,8 +79,8 @@ impl Batcher {
         if let Some(epoch) = row.epoch.filter(|_| self.options.with_control) {
             let step = self.last_epoch.replace(epoch).map(|last| (epoch - last).max(0));
             self.packer.epoch = match step {
-                None if self.may_keep_epochs && self.packer.batch_count == 0 => epoch.max(1),
-                step => self.packer.epoch.saturating_add(step.unwrap_or(0)),
+                None if self.may_keep_epochs && self.packer.batch_count == 0 => epoch.max(Epoch(1)),
+                step => self.packer.epoch + step.unwrap_or(0),
             };
         }
     }

@@ -51,7 +51,7 @@ impl Filler<'_> {
             PartitionChange => {
                 let id = self.topic_id(data, topic)?;
                 let may_move = is_by_hand && version > 0;
-                if let Some(replicas) = may_move.then(|| data.ints("replicas")).flatten() {
+                if let Some(replicas) = may_move.then(|| data.node_ids("replicas")).flatten() {
                     let before = self.existing(id, data);
                     data.fill("directories", || self.directories(&replicas, before));
                 }
@@ -60,7 +60,7 @@ impl Filler<'_> {
             Config => config(data, topic)?,
             RegisterBroker => {
                 self.registration(data);
-                data.fill("brokerEpoch", || self.offset);
+                data.fill("brokerEpoch", || self.offset.0);
                 data.fill("rack", || Value::Null);
             }
             RegisterController => self.registration(data),
@@ -102,7 +102,7 @@ impl Filler<'_> {
     /// The offset goes into it, so that one seed can serve several runs on one log.
     fn new_id(&self) -> Uuid {
         let draw = |attempt: u32| {
-            let hash = Sha256::new().chain_update(self.seed).chain_update(self.offset.to_be_bytes());
+            let hash = Sha256::new().chain_update(self.seed).chain_update(self.offset.0.to_be_bytes());
             random::uuid_from(*hash.chain_update(attempt.to_be_bytes()).finalize().first_chunk()?)
         };
         (0..u32::MAX).find_map(draw).unwrap_or_default()
@@ -129,14 +129,14 @@ impl Filler<'_> {
         let id = self.topic_id(data, topic)?;
         let count = || id.and_then(|id| self.image.topics.get(id)).map_or(0, |topic| topic.partition_count());
         data.fill("partitionId", || count() as i64);
-        let (replicas, before) = (data.ints("replicas").unwrap_or_default(), self.existing(id, data));
+        let (replicas, before) = (data.node_ids("replicas").unwrap_or_default(), self.existing(id, data));
         data.fill("isr", || replicas.clone());
-        let isr = data.ints("isr").unwrap_or_default();
+        let isr = data.node_ids("isr").unwrap_or_default();
         let is_active = |id: &&NodeId| self.image.brokers.get(id).is_some_and(|it| it.state() == BrokerState::Active);
         data.fill("leader", || isr.iter().find(is_active).or(isr.first()).copied().unwrap_or(NO_LEADER));
         // Brokers ignore a partition whose epochs have gone back.
-        data.fill("leaderEpoch", || before.map_or(0, |old| old.leader_epoch().saturating_add(1)));
-        data.fill("partitionEpoch", || before.map_or(0, |old| old.partition_epoch().saturating_add(1)));
+        data.fill("leaderEpoch", || before.map_or(0, |old| (old.leader_epoch() + 1).0));
+        data.fill("partitionEpoch", || before.map_or(0, |old| (old.partition_epoch() + 1).0));
         if version > 0 {
             data.fill("directories", || self.directories(&replicas, before));
         }
@@ -198,11 +198,11 @@ impl Filler<'_> {
     }
 
     fn broker_epoch(&self, data: &mut Object<'_>, id_key: &str, epoch_key: &'static str) -> Result<(), Fault> {
-        if let Some(id) = data.int::<NodeId>(id_key).filter(|_| !data.has(epoch_key)) {
+        if let Some(id) = data.int(id_key).map(NodeId).filter(|_| !data.has(epoch_key)) {
             let broker = self.image.brokers.get(&id).ok_or_else(|| {
                 Fault::new(Rejection::UnknownBroker(id), "`kraftlog show brokers` lists those that are").within(id_key)
             })?;
-            data.set(epoch_key, broker.registration.broker_epoch);
+            data.set(epoch_key, broker.registration.broker_epoch.0);
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ use crate::check::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
 use crate::state::Image;
-use crate::wire::Timestamp;
+use crate::wire::{Epoch, Offset, Timestamp};
 use crate::words::{self, quoted};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -101,7 +101,7 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
     }
     let (mut report, mut lines) = (log.report.clone(), Lines::new(input));
     let mut composer = composer_for(&log, options)?;
-    if log.end() == 0 && !options.with_control {
+    if log.end() == Offset::ZERO && !options.with_control {
         composer.add_trusted(&voters::quorum_records(&log.quorum));
     }
     if log.replay.image().records().next().is_none() && !lines.sets_metadata_version()? {
@@ -134,7 +134,7 @@ fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {
     };
     let (epoch, timestamp) = (voters::safe_epoch(log.highest_epoch)?, options.timestamp.unwrap_or_else(packer::now));
     let packer = Packer::new(log.end(), epoch, timestamp, options.segment_bytes.unwrap_or(SEGMENT_BYTES))?;
-    let batcher = Batcher::new(packer, options, log.highest_epoch == 0 && !options.risks_fork);
+    let batcher = Batcher::new(packer, options, log.highest_epoch == Epoch(0) && !options.risks_fork);
     let voters = Electorate::of(log.node(), &log.quorum).ids();
     Ok(Composer::new(log.replay.image().clone(), batcher, options, seed, voters))
 }
@@ -199,8 +199,14 @@ fn oldest_release(image: &Image) -> Option<usize> {
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
     let options = Options { with_control: true, unchecked: data.len().is_multiple_of(2), ..Options::default() };
-    let Ok(packer) = Packer::new(0, 1, 0, SEGMENT_BYTES) else { return };
-    let mut composer = Composer::new(Image::default(), Batcher::new(packer, options, true), options, vec![], vec![9]);
+    let Ok(packer) = Packer::new(Offset::ZERO, Epoch(1), Timestamp(0), SEGMENT_BYTES) else { return };
+    let mut composer = Composer::new(
+        Image::default(),
+        Batcher::new(packer, options, true),
+        options,
+        vec![],
+        vec![crate::wire::NodeId(9)],
+    );
     data.split(|byte| *byte == b'\n').for_each(|line| _ = composer.add_line(line, 1));
 }
 

@@ -10,7 +10,7 @@ use super::input::Origin;
 use crate::record::codes::{self, BROKER_CONFIG, Codes, TOPIC_CONFIG};
 use crate::record::metadata::{Config, Endpoint, FeatureLevel, NO_LEADER, SupportedFeature, Topic};
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
-use crate::record::{Ints, MetadataVersion, Record, RecordType, Uuids, Versioned};
+use crate::record::{MetadataVersion, NodeIds, Record, RecordType, Uuids, Versioned};
 use crate::release;
 use crate::state::{Image, MIN_ISR, Partition, Rejection};
 use crate::wire::{NodeId, Uuid};
@@ -49,7 +49,12 @@ impl Rules<'_> {
             Record::Config(config) => self.config(config),
             Record::FeatureLevel(feature) => self.feature(feature),
             Record::RegisterBroker(broker) => {
-                require(broker.broker_id >= 0, "brokerId", || "it is negative".into(), "give the broker's node.id")?;
+                require(
+                    broker.broker_id >= NodeId(0),
+                    "brokerId",
+                    || "it is negative".into(),
+                    "give the broker's node.id",
+                )?;
                 self.directories(broker.broker_id, &broker.log_dirs)?;
                 registration(&broker.end_points, &broker.features)
             }
@@ -193,10 +198,11 @@ fn topic_name(topic: &Topic<'_>) -> Verdict {
 }
 
 /// A controller's index of ISRs breaks on an id that is repeated, or is its mark for "no leader".
-fn distinct(field: &str, ids: Option<&Ints<'_>>) -> Verdict {
+fn distinct(field: &str, ids: Option<&NodeIds<'_>>) -> Verdict {
     let mut ids: smallvec::SmallVec<[NodeId; 8]> = ids.iter().flat_map(|ids| ids.iter()).collect();
     ids.sort_unstable();
-    let is_sound = ids.first().is_none_or(|lowest| *lowest >= 0) && ids.windows(2).all(|pair| pair[0] != pair[1]);
+    let is_sound =
+        ids.first().is_none_or(|lowest| *lowest >= NodeId(0)) && ids.windows(2).all(|pair| pair[0] != pair[1]);
     require(is_sound, field, || "it has a negative or repeated broker id".into(), "list each broker once")
 }
 

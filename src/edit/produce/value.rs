@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::wire::Uuid;
+use crate::wire::{NodeId, Uuid};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value<'a> {
@@ -61,9 +61,9 @@ impl<'a> Object<'a> {
         }
     }
 
-    pub fn ints(&self, key: &str) -> Option<Vec<i32>> {
+    pub fn node_ids(&self, key: &str) -> Option<Vec<NodeId>> {
         match self.get(key)? {
-            Value::List(items) => items.iter().map(Value::as_int).collect(),
+            Value::List(items) => items.iter().map(|item| item.as_int().map(NodeId)).collect(),
             _ => None,
         }
     }
@@ -100,6 +100,12 @@ impl From<i64> for Value<'_> {
 impl From<i32> for Value<'_> {
     fn from(number: i32) -> Self {
         Self::Int(number.into())
+    }
+}
+
+impl From<NodeId> for Value<'_> {
+    fn from(id: NodeId) -> Self {
+        Self::Int(id.into())
     }
 }
 

@@ -67,7 +67,7 @@ fn doubt_leap(own: &VettedCopy, leap: Leap<'_>, report: &mut Report) {
             "{doubt}. Both have epoch {epoch}, so it does unless the cluster was formatted anew; {diff}"
         ));
     } else {
-        let offsets = words::offsets(0, end - 1);
+        let offsets = words::offsets(Offset::ZERO, end - 1);
         report.lose_committed(format!(
             "what {offsets} did, if the quorum has since been recovered or formatted anew: {doubt}. A copy that \
              reaches back to that offset would settle it; {diff}"

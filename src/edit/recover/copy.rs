@@ -71,14 +71,14 @@ impl VettedCopy {
 
     /// The end of its newest snapshot. Only committed state is put in one.
     pub fn covered(&self) -> Offset {
-        self.log().snapshots.last().map_or(0, |snapshot| snapshot.id.end_offset)
+        self.log().snapshots.last().map_or(Offset::ZERO, |snapshot| snapshot.id.end_offset)
     }
 }
 
 /// A mere doubt changes no epoch. A run whose epoch still goes back is left out, like any other damage.
 fn believable_runs(found: &check::Survey<'_>) -> Vec<Run> {
     let mut runs = runs::corrected(found.runs.dependable(), found.epochs.stretches.iter().filter(|it| !it.is_doubt));
-    let mut reached: Epoch = 0;
+    let mut reached = Epoch(0);
     runs.retain(|run| {
         reached = reached.max(run.epoch);
         run.epoch == reached

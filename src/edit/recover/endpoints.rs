@@ -14,7 +14,7 @@ use crate::edit::survey::{Strictness, Survey};
 use crate::edit::{Plan, Report, Target, voters};
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Timestamp};
 use crate::words::{self, quoted};
 
 #[derive(Debug, Clone)]
@@ -90,7 +90,8 @@ pub fn endpoints(targets: Vec<Target>, given: &[NewEndpoint], risks_fork: bool) 
 
     let (end, epoch) = (log.end(), voters::safe_epoch(log.highest_epoch)?);
     // Not the clock: should someone edit equal logs one by one after all, they stay equal.
-    let mut packer = Packer::new(end, epoch, log.replay.last.map_or(0, |last| last.timestamp), SEGMENT_BYTES)?;
+    let mut packer =
+        Packer::new(end, epoch, log.replay.last.map_or(Timestamp(0), |last| last.timestamp), SEGMENT_BYTES)?;
     packer.push_all(voters::records_naming(new.clone(), log.replay.image()));
     let mut report = Report { appended: Some((end, packer.next_offset() - 1)), epoch: Some(epoch), ..levelling };
     report.absorb(log.report.clone(), None);

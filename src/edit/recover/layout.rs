@@ -79,7 +79,7 @@ impl Layout {
             }
         }
         // Kafka takes the all-zero checkpoint for the beginning of a log that starts at 0.
-        let zero = old.zero_checkpoint.iter().filter(|_| self.start() > old.start_offset().unwrap_or(0));
+        let zero = old.zero_checkpoint.iter().filter(|_| self.start() > old.start_offset().unwrap_or(Offset::ZERO));
         for gone in old.snapshots.iter().chain(zero).filter(|old| self.snapshots.iter().all(|kept| kept.id != old.id)) {
             patch.remove(gone.file.name(), folder);
         }

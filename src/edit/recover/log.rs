@@ -18,7 +18,7 @@ use crate::log::point::last_state;
 use crate::log::{Point, names};
 use crate::source::Node;
 use crate::state::{Problem, Quorum};
-use crate::wire::Offset;
+use crate::wire::{Epoch, Offset};
 use crate::words::{self, quoted};
 
 /// Where `--cut-at` points.
@@ -73,7 +73,7 @@ fn resolve(
         targets.iter().map(|it| Ok((last_state(&it.node.log)?.map(|last| (last.epoch, last.offset)), &it.node.log)));
     let furthest = ends.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|(end, _)| *end);
     let Some((end, log)) = furthest else { return Ok((None, None)) };
-    let next = end.map_or(0, |(_, last)| last + 1);
+    let next = end.map_or(Offset::ZERO, |(_, last)| last + 1);
     // An offset that is right at the end still cuts off what cannot be read there.
     let if_reached = |offset: Offset| (offset <= next).then_some(offset);
     if let Ok(offset) = cut.text.parse() {
@@ -165,7 +165,7 @@ fn keep_promises(
     report: &mut Report,
 ) {
     let (seen, stored) = (own.survey.highest_epoch(), target.node.quorum_state());
-    let remembered = stored.as_ref().ok().and_then(Option::as_ref).map_or(0, |state| state.epoch);
+    let remembered = stored.as_ref().ok().and_then(Option::as_ref).map_or(Epoch(0), |state| state.epoch);
     if seen > remembered.max(mended.highest_epoch()) {
         patch.write_quorum_state(seen, &electorate.ids());
         report.actions.push(format!("note epoch {seen} in {}, so that no leader uses it again", names::QUORUM_STATE));

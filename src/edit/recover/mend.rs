@@ -17,11 +17,11 @@ use crate::files::SourceFile;
 use crate::log::{Damage, DamageKind, Log, Segment, Snapshot};
 use crate::record::metadata::NoOp;
 use crate::record::{Record, Versioned};
-use crate::wire::Offset;
+use crate::wire::{Offset, Timestamp};
 use crate::words::{self, quoted};
 
 /// A wider gap is more likely a wrong offset than a lost segment.
-const WIDEST_GAP: Offset = 50_000_000;
+const WIDEST_GAP: i64 = 50_000_000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Goal {
@@ -66,7 +66,7 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
 
 /// The longest log before `limit` that begins at offset 0 or at a snapshot. Another's snapshot is a last resort.
 fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layout> {
-    let runs = runs::within(&merged.survey.runs, 0..limit)?;
+    let runs = runs::within(&merged.survey.runs, Offset::ZERO..limit)?;
     let stretches: Vec<&[Run]> = runs.chunk_by(|a, b| a.offsets.end == b.offsets.start).collect();
     let survey = Survey { runs: runs.clone(), log: Log::default(), ..merged.survey.clone() };
     let fits = |snapshot: &Snapshot| {
@@ -78,8 +78,11 @@ fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layou
         stretches.iter().find(holds).map_or((base, &[][..]), |stretch| (span(stretch).end, *stretch))
     };
     let own_snapshots: Vec<&Snapshot> = own.log().snapshots.iter().filter(|snapshot| fits(snapshot)).collect();
-    let is_from_zero = runs.first().map_or(limit == 0 || own.known_end() == 0, |first| first.offsets.start == 0);
-    let own_bases = own_snapshots.iter().map(|snapshot| snapshot.id.end_offset).chain(is_from_zero.then_some(0));
+    let is_from_zero = runs
+        .first()
+        .map_or(limit == Offset::ZERO || own.known_end() == Offset::ZERO, |first| first.offsets.start == Offset::ZERO);
+    let own_bases =
+        own_snapshots.iter().map(|snapshot| snapshot.id.end_offset).chain(is_from_zero.then_some(Offset::ZERO));
     let offered = merged.offered.iter().map(|(snapshot, _)| snapshot).filter(|snapshot| fits(snapshot));
     let candidates = offered.map(|snapshot| (after(snapshot.id.end_offset), Some(snapshot)));
     let best = candidates.chain(own_bases.map(|base| (after(base), None))).max_by_key(|((end, _), borrowed)| {
@@ -92,7 +95,9 @@ fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layou
 }
 
 fn span(runs: &[Run]) -> Range<Offset> {
-    runs.first().zip(runs.last()).map_or(0..0, |(first, last)| first.offsets.start..last.offsets.end)
+    runs.first()
+        .zip(runs.last())
+        .map_or(Offset::ZERO..Offset::ZERO, |(first, last)| first.offsets.start..last.offsets.end)
 }
 
 fn no_beginning<T>(own: &VettedCopy, limit: Offset) -> Result<T> {
@@ -127,8 +132,9 @@ fn across_gap(
     let is_padded = own.survey.damage.iter().any(is_it) && !is_unreadable && gap.end - gap.start <= WIDEST_GAP;
     let Some(epoch) = merged.survey.epoch_before(gap.start).filter(|_| is_padded) else { return Ok(None) };
     let timestamp = own.log().find(own.log().place_before(gap.end), |batch| batch.base_offset >= gap.end)?;
-    let mut packer = Packer::new(gap.start, epoch, timestamp.map_or(0, |(first, _)| first.timestamp), SEGMENT_BYTES)?;
-    packer.push_all(gap.clone().map(|_| Versioned::new(Record::NoOp(NoOp::default()), 0)));
+    let mut packer =
+        Packer::new(gap.start, epoch, timestamp.map_or(Timestamp(0), |(first, _)| first.timestamp), SEGMENT_BYTES)?;
+    packer.push_all((0..gap.end - gap.start).map(|_| Versioned::new(Record::NoOp(NoOp::default()), 0)));
     let file = SourceFile::in_memory("padding".into(), packer.into_bytes());
     let padding = Survey::of(&Log::of_segment(Segment { base_offset: gap.start, file }, false))?.runs;
     let count = padding.len();

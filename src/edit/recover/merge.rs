@@ -58,7 +58,7 @@ impl<'a> Merged<'a> {
         for other in others {
             usable.extend(self.survey.overlap(&other.survey)?.parts_at.is_none().then_some(*other));
         }
-        self.survey.runs = runs::within(&self.survey.runs, 0..end)?;
+        self.survey.runs = runs::within(&self.survey.runs, Offset::ZERO..end)?;
         self.taken.retain(|(offsets, _)| offsets.start < end);
         self.take_from_all(usable, report)
     }
@@ -80,7 +80,7 @@ impl<'a> Merged<'a> {
 
     fn leap_to(&self, other: &'a VettedCopy) -> Option<Leap<'a>> {
         let from @ (_, end) = self.survey.reach();
-        let is_beyond = end > 0 && other.survey.reach() > from && other.covered() > end;
+        let is_beyond = end > Offset::ZERO && other.survey.reach() > from && other.covered() > end;
         (is_beyond && other.survey.epoch_before(end).is_none()).then_some(Leap { to: other, from })
     }
 
@@ -100,7 +100,7 @@ impl<'a> Merged<'a> {
                 self.drop_from(offset, other, report)?;
             }
         }
-        let agreed = overlap.agreed_until.unwrap_or(0);
+        let agreed = overlap.agreed_until.unwrap_or(Offset::ZERO);
         let is_tied = self.survey.runs.last().is_none_or(|last| {
             let same_leader = |run: &Run| run.epoch == last.epoch && run.offsets.end > last.offsets.end;
             agreed >= last.offsets.end || other.survey.runs.iter().any(same_leader)
@@ -108,7 +108,7 @@ impl<'a> Merged<'a> {
         // If nothing ties our last records to their history, a later snapshot of theirs can still replace them.
         let is_replaced = is_ahead && !is_tied && other.covered() >= self.survey.end();
         if is_replaced {
-            self.survey.runs = runs::within(&self.survey.runs, 0..agreed)?;
+            self.survey.runs = runs::within(&self.survey.runs, Offset::ZERO..agreed)?;
         }
         let trusted = if is_ahead && is_tied || is_replaced { Offset::MAX } else { agreed };
         self.fill(other, trusted)?;
@@ -132,14 +132,14 @@ impl<'a> Merged<'a> {
         } else {
             report.losses.push(format!("{offsets}, never committed and since replaced by a later leader: {dropped}"));
         }
-        self.survey.runs = runs::within(&self.survey.runs, 0..offset)?;
+        self.survey.runs = runs::within(&self.survey.runs, Offset::ZERO..offset)?;
         Ok(())
     }
 
     /// Fills each hole with the batches that lie before `trusted`, or that the same leader wrote as the one after it.
     fn fill(&mut self, other: &VettedCopy, trusted: Offset) -> Result {
         // History before the log's start is not missing, unless no snapshot reaches that start.
-        let start = self.own.node.log.start_offset().unwrap_or(0).min(self.own.covered());
+        let start = self.own.node.log.start_offset().unwrap_or(Offset::ZERO).min(self.own.covered());
         let (mut filled, mut due) = (Vec::<Run>::new(), start);
         for next in self.survey.runs.iter().map(Some).chain([None]) {
             let hole = due..next.map_or(Offset::MAX, |next| next.offsets.start);
@@ -147,8 +147,8 @@ impl<'a> Merged<'a> {
             let next_epoch = next.map(|next| next.epoch).or(self.survey.epoch_before(self.survey.end()));
             let is_bounded = |part: &Run| next.is_some() || part.offsets.end <= self.survey.end();
             let same_leader = parts.iter().rfind(|part| Some(part.epoch) == next_epoch && is_bounded(part));
-            let proven = trusted.max(same_leader.map_or(0, |part| part.offsets.end));
-            for part in runs::within(&parts, 0..proven)? {
+            let proven = trusted.max(same_leader.map_or(Offset::ZERO, |part| part.offsets.end));
+            for part in runs::within(&parts, Offset::ZERO..proven)? {
                 match self.taken.last_mut() {
                     Some((offsets, from)) if offsets.end == part.offsets.start && *from == other.node.label() => {
                         offsets.end = part.offsets.end;

@@ -52,7 +52,8 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     let folder = Folder { path: into.join(names::METADATA_PARTITION), ..Folder::default() };
     let bad_tail = comparison.findings.iter().find(|finding| finding.code == Code::UnreplayableTail);
     let (mut patch, survey, replay) = best_log(best, &copies, bad_tail, &folder, &mut report)?;
-    let (end, highest) = (survey.end(), comparison.copies.iter().map(|copy| copy.highest_epoch).max().unwrap_or(0));
+    let (end, highest) =
+        (survey.end(), comparison.copies.iter().map(|copy| copy.highest_epoch).max().unwrap_or_default());
     let epoch = voters::safe_epoch(highest)?;
     let own = own_meta(&config, &nodes);
     let known_id = own.as_ref().and_then(|meta| meta.directory_id);
@@ -81,7 +82,7 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
     report.actions.push(format!("make node {} the only voter, in epoch {epoch}, by {how}", config.node_id));
     report.epoch = Some(epoch);
 
-    let committed_end = comparison.committed_offset.map_or(0, |last| last + 1);
+    let committed_end = comparison.committed_offset.map_or(Offset::ZERO, |last| last + 1);
     warn_of_doubts(&survey, committed_end, replay.image(), &copies, &electorate, &mut report)?;
     let (ahead, level) =
         (ahead_of(&survey, best, &copies, config.node_id, &mut report)?, replay.image().metadata_version());
@@ -265,7 +266,7 @@ fn ahead_of(
                 report.lose_committed(format!("{offsets} of {label}, which may have been committed: {held}"));
                 true
             }
-            None => copy.survey.end() > survey.end() || is_cut && copy.survey.end() > 0,
+            None => copy.survey.end() > survey.end() || is_cut && copy.survey.end() > Offset::ZERO,
         };
         ahead.extend((is_ahead && copy.node.id() != Some(leader)).then_some(label));
     }

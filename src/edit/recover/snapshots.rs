@@ -141,7 +141,7 @@ fn patch_for(target: &Target, at: Option<Point>, zone: &TimeZone, actions: &mut 
         }
         actions.push(Flawed { is_rebuilt: rebuilt.is_some(), ..flawed.clone() }.action());
     }
-    let start = target.node.log.start_offset().unwrap_or(0);
+    let start = target.node.log.start_offset().unwrap_or(Offset::ZERO);
     let is_missing = target.node.log.snapshots.last().is_none_or(|newest| newest.id.end_offset < start);
     if at.is_some() || is_missing {
         let committed = committed_offset(target, &known)?;
@@ -181,7 +181,7 @@ fn committed_offset(target: &Target, log: &Log) -> Result<Offset> {
     if Electorate::of(&target.node, &quorum).is_only(&target.node) {
         return Ok(Offset::MAX);
     }
-    let proven = compare_copies(std::slice::from_ref(&target.node))?.committed_offset.unwrap_or(-1);
-    let covered = log.snapshots.last().map_or(-1, Snapshot::last_offset);
-    Ok(proven.max(covered).max(target.node.log.start_offset().unwrap_or(0) - 1))
+    let proven = compare_copies(std::slice::from_ref(&target.node))?.committed_offset.unwrap_or(Offset(-1));
+    let covered = log.snapshots.last().map_or(Offset(-1), Snapshot::last_offset);
+    Ok(proven.max(covered).max(target.node.log.start_offset().unwrap_or(Offset::ZERO) - 1))
 }

@@ -188,7 +188,7 @@ impl Step {
                 vec![here(Basis::Inferred, tell::unflushed_tail(*to))]
             }
             // These belong to the incident that took the partition offline, which is not what brought it back.
-            (What::Election { from: ..0, .. } | What::Recovering { .. }, _) => Vec::new(),
+            (What::Election { from: NodeId(..0), .. } | What::Recovering { .. }, _) => Vec::new(),
             (_, Cause::Outage(outage)) => there(match outage.shutdown {
                 Some(_) => format!("broker {} began a controlled shutdown", outage.broker),
                 None if outage.fenced == outage.restarted => format!("broker {} registered anew", outage.broker),

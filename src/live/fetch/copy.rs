@@ -87,9 +87,9 @@ impl Copy {
         let mut copy = Self {
             _lock: claim(directory, cluster_id)?,
             folder: directory.join(METADATA_PARTITION),
-            end: SnapshotId { end_offset: 0, epoch: 0 },
+            end: SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) },
             last_batch: None,
-            place: Place::start_of(0),
+            place: Place::start_of(Offset::ZERO),
             segment_bytes: SEGMENT_BYTES,
             newest_snapshot: None,
         };
@@ -253,15 +253,16 @@ impl Drop for Unfinished {
 mod tests {
     use super::*;
     use crate::log::BatchBuilder;
+    use crate::wire::Timestamp;
 
-    const START: SnapshotId = SnapshotId { end_offset: 0, epoch: 0 };
+    const START: SnapshotId = SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) };
 
     /// Batches of two records each, from offset 0 on.
-    fn batches(epochs: &[Epoch]) -> Vec<u8> {
+    fn batches(epochs: &[i32]) -> Vec<u8> {
         let (mut builder, mut bytes) = (BatchBuilder::default(), Vec::new());
         for (index, epoch) in epochs.iter().enumerate() {
             (0..2).for_each(|_| builder.push_encoded(None, &[1, 20, 0, 0]));
-            builder.finish(index as i64 * 2, *epoch, 1000, &mut bytes);
+            builder.finish(Offset(index as i64 * 2), Epoch(*epoch), Timestamp(1000), &mut bytes);
         }
         bytes
     }
@@ -270,8 +271,8 @@ mod tests {
     fn only_whole_batches_below_the_high_watermark_are_kept() {
         let bytes = batches(&[1, 1, 2]);
         let kept = |bytes: &[u8], high_watermark| {
-            let found = Committed::find(bytes, START, high_watermark, 2);
-            (found.last.map(|last| last.end_offset()), found.fault)
+            let found = Committed::find(bytes, START, Offset(high_watermark), Epoch(2));
+            (found.last.map(|last| last.end_offset().0), found.fault)
         };
         let wanted = [None, None, None, Some(2), Some(4), Some(6)].map(|end| (end, None));
         assert_eq!([-1, 0, 1, 3, 4, 99].map(|high_watermark| kept(&bytes, high_watermark)), wanted);
@@ -285,11 +286,12 @@ mod tests {
     #[test]
     fn segments_roll_and_a_cut_at_any_byte_of_the_last_resumes() {
         let (scratch, bytes) = (tempfile::tempdir().unwrap(), batches(&[1, 1, 2, 2]));
-        let (size, last) = (bytes.len() / 4, scratch.path().join(METADATA_PARTITION).join(LogFile::Segment(4).name()));
+        let (size, last) =
+            (bytes.len() / 4, scratch.path().join(METADATA_PARTITION).join(LogFile::Segment(Offset(4)).name()));
         let fill = || {
             let mut copy = Copy { segment_bytes: size as u64 * 2, ..Copy::open(scratch.path(), "c").unwrap() };
-            for batch in bytes.chunks(size).skip(copy.end.end_offset as usize / 2) {
-                copy.append(&Committed::find(batch, copy.end, 8, 2)).unwrap();
+            for batch in bytes.chunks(size).skip(copy.end.end_offset.0 as usize / 2) {
+                copy.append(&Committed::find(batch, copy.end, Offset(8), Epoch(2))).unwrap();
             }
             assert_eq!(fs::read(&last).unwrap(), bytes[size * 2..]);
         };

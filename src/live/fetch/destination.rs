@@ -16,7 +16,7 @@ use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
 use crate::wire::NodeId;
 
 /// No Kafka node can have this id, so none starts on a copy by mistake.
-const NODE_ID: NodeId = -1;
+const NODE_ID: NodeId = NodeId(-1);
 const VERSION_KEY: &str = "kraftlog.copy.version";
 const VERSION: &str = "1";
 const UNFINISHED_META: &str = "meta.properties.part";

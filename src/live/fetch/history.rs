@@ -12,9 +12,9 @@ impl Fetcher<'_> {
     /// Puts the copy's end at the start of the leader's log. If that log moves meanwhile, it does nothing.
     pub(super) fn start_over(&mut self, newest: SnapshotId, log_start: Offset) -> Result<(), LiveError> {
         let before = self.copy.end.end_offset;
-        if log_start <= 0 {
+        if log_start <= Offset::ZERO {
             // Offset 0 is refused, but a dynamic quorum's first batch reaches past it, and comes whole.
-            self.start_with_batch(Wanted::glimpse(1))?;
+            self.start_with_batch(Wanted::glimpse(Offset(1)))?;
         } else {
             // Trimming moves the log's start to the earliest snapshot. A restart moves it back to the start of that
             // segment, and then nothing tells the snapshot's name.
@@ -23,7 +23,7 @@ impl Fetcher<'_> {
                 self.start_with_batch(Wanted::glimpse(log_start).after_epoch(epoch))?;
             }
         }
-        if before > 0 && self.copy.end.end_offset > before {
+        if before > Offset::ZERO && self.copy.end.end_offset > before {
             (self.report)(Event::Missed(before..log_start));
         }
         Ok(())
@@ -32,7 +32,7 @@ impl Fetcher<'_> {
     /// The epoch of the leader's earliest snapshot. No reply names it, but the leader offers a snapshot to just those
     /// who claim an older one.
     pub(super) fn earliest_epoch(&mut self, newest: SnapshotId) -> Result<Epoch, LiveError> {
-        let (mut low, mut high) = (0, newest.epoch);
+        let (mut low, mut high) = (Epoch(0), newest.epoch);
         while low < high {
             let middle = low + (high - low) / 2;
             match self.leader.fetch(Wanted::glimpse(Offset::MAX).after_epoch(middle))?.content {
@@ -46,17 +46,18 @@ impl Fetcher<'_> {
     fn start_with_batch(&mut self, wanted: Wanted) -> Result<(), LiveError> {
         let page = self.leader.fetch(wanted)?;
         let Content::Batches(bytes) = &page.content else { return Ok(()) };
-        let is_usable =
-            |batch: &Batch| page.session == self.verified && (0..page.high_watermark).contains(&batch.base_offset);
+        let is_usable = |batch: &Batch| {
+            page.session == self.verified && (Offset::ZERO..page.high_watermark).contains(&batch.base_offset)
+        };
         let Some(batch) = Batch::at_start_of(bytes).filter(is_usable) else { return Ok(()) };
-        if batch.base_offset == 1 && batch.crc_matches() && !batch.is_control() {
+        if batch.base_offset == Offset(1) && batch.crc_matches() && !batch.is_control() {
             // A static quorum's first batch is only the first leader's LeaderChange, after which the state is empty.
-            let id = SnapshotId { end_offset: 1, epoch: batch.epoch() };
+            let id = SnapshotId { end_offset: Offset(1), epoch: batch.epoch() };
             let mut snapshot = self.copy.begin_snapshot(id)?;
             snapshot.write(&empty_snapshot(id, batch.max_timestamp()))?;
             self.copy.finish_snapshot(snapshot)?;
         } else {
-            self.copy.restart_at(SnapshotId { end_offset: batch.base_offset, epoch: 0 })?;
+            self.copy.restart_at(SnapshotId { end_offset: batch.base_offset, epoch: Epoch(0) })?;
         }
         self.keep(bytes, &page)
     }
@@ -89,7 +90,7 @@ fn empty_snapshot(id: SnapshotId, timestamp: Timestamp) -> Vec<u8> {
         (0..).zip([Record::SnapshotHeader(header), Record::SnapshotFooter(SnapshotFooter::default())])
     {
         builder.push(&Versioned::new(record, 0));
-        builder.finish(offset, id.epoch, timestamp, &mut bytes);
+        builder.finish(Offset(offset), id.epoch, timestamp, &mut bytes);
     }
     bytes
 }

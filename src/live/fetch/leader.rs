@@ -11,7 +11,7 @@ use crate::live::{Address, Client, LiveError, replies};
 use crate::log::SnapshotId;
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
-const NO_REPLICA: NodeId = -1;
+const NO_REPLICA: NodeId = NodeId(-1);
 /// Older leaders send up to 8 MiB of log whatever is asked.
 const PAGE_BYTES: i32 = 4 << 20;
 /// How long the leader may hold a request at the end of its log.
@@ -130,9 +130,9 @@ fn fetch(
     wanted: Wanted,
 ) -> Result<Page, Trouble> {
     let partition = fetch_request::FetchPartition::default()
-        .with_current_leader_epoch(*epoch)
-        .with_fetch_offset(wanted.offset)
-        .with_last_fetched_epoch(wanted.epoch_before.unwrap_or(*epoch))
+        .with_current_leader_epoch(epoch.0)
+        .with_fetch_offset(wanted.offset.0)
+        .with_last_fetched_epoch(wanted.epoch_before.unwrap_or(*epoch).0)
         .with_partition_max_bytes(wanted.bytes);
     let topic = fetch_request::FetchTopic::default()
         .with_topic_id(api::id(Uuid::METADATA_TOPIC))
@@ -157,9 +157,9 @@ fn fetch(
         session: session(connection, &partition.current_leader, *epoch),
         high_watermark: partition.high_watermark,
         log_start: partition.log_start_offset,
-        content: if snapshot.end_offset > 0 && snapshot.epoch >= 0 {
+        content: if snapshot.end_offset > Offset::ZERO && snapshot.epoch >= Epoch(0) {
             Content::Snapshot(SnapshotId { end_offset: snapshot.end_offset, epoch: snapshot.epoch })
-        } else if diverging.end_offset >= 0 {
+        } else if diverging.end_offset >= Offset::ZERO {
             Content::EndsAt(diverging.end_offset)
         } else {
             Content::Batches(partition.records.map(|records| records.0.into_owned()).unwrap_or_default())
@@ -176,14 +176,14 @@ fn fetch_snapshot(
 ) -> Result<Option<Piece>, Trouble> {
     use fetch_snapshot_request::{PartitionSnapshot, SnapshotId, TopicSnapshot};
     let partition = PartitionSnapshot::default()
-        .with_current_leader_epoch(*epoch)
-        .with_snapshot_id(SnapshotId::default().with_end_offset(id.end_offset).with_epoch(id.epoch))
+        .with_current_leader_epoch(epoch.0)
+        .with_snapshot_id(SnapshotId::default().with_end_offset(id.end_offset.0).with_epoch(id.epoch.0))
         .with_position(position as i64);
     let topic =
         TopicSnapshot::default().with_name(TopicName(api::text(api::METADATA_TOPIC))).with_partitions(vec![partition]);
     let request = FetchSnapshotRequest::default()
         .with_cluster_id(cluster_id.as_deref().map(api::text))
-        .with_replica_id(NO_REPLICA.into())
+        .with_replica_id(NO_REPLICA.0.into())
         .with_max_bytes(PAGE_BYTES)
         .with_topics(vec![topic]);
     let reply = connection.call(&api::FETCH_SNAPSHOT, &request)?;
@@ -230,7 +230,7 @@ fn check_partition(
 ) -> Result<(), Trouble> {
     match api.check(code, None) {
         // A candidate that is cut off can have any epoch, so only one with a leader counts.
-        Err(Trouble::NotLeader { .. }) if current.leader_id >= 0 => {
+        Err(Trouble::NotLeader { .. }) if current.leader_id >= NodeId(0) => {
             if current.leader_epoch < *epoch {
                 return Err(Trouble::Behind { epoch: current.leader_epoch, copied: *epoch });
             }

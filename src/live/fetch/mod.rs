@@ -87,7 +87,7 @@ impl<'a> Fetcher<'a> {
             let problem = format!("is a copy of cluster {earlier}, not of {given}");
             return Err(LiveError::BadDestination { path: into.to_owned(), problem });
         }
-        let mut leader = Leader { client, cluster_id: cluster_id.or(earlier), epoch: 0 };
+        let mut leader = Leader { client, cluster_id: cluster_id.or(earlier), epoch: Epoch(0) };
         let session = leader.fetch(Wanted::glimpse(Offset::MAX))?.session;
         let cluster_id = match leader.cluster_id.clone() {
             Some(known) => known,
@@ -99,10 +99,18 @@ impl<'a> Fetcher<'a> {
             return Err(LiveError::Diverged(format!("the leader is at epoch {theirs}, and the copy at epoch {ours}")));
         }
         (leader.cluster_id, leader.client.persists) = (Some(cluster_id), true);
-        if copy.end.end_offset > 0 {
+        if copy.end.end_offset > Offset::ZERO {
             report(Event::Resumed { offset: copy.end.end_offset });
         }
-        Ok(Self { leader, copy, report, verified: session, is_verified: false, high_watermark: -1, fetched_bytes: 0 })
+        Ok(Self {
+            leader,
+            copy,
+            report,
+            verified: session,
+            is_verified: false,
+            high_watermark: Offset::UNKNOWN,
+            fetched_bytes: 0,
+        })
     }
 
     /// Copies all that is committed now, and then the newest snapshot if the copy wants one.
@@ -157,7 +165,7 @@ impl<'a> Fetcher<'a> {
         let (mut progressed, mut start, mut goal) = (Instant::now(), None, None);
         while goal.is_none_or(|goal| self.copy.end.end_offset < goal) {
             let before = self.copy.end;
-            if let Some(high_watermark) = self.step()?.filter(|high_watermark| *high_watermark >= 0) {
+            if let Some(high_watermark) = self.step()?.filter(|high_watermark| *high_watermark >= Offset::ZERO) {
                 let of = *start.get_or_insert(before.end_offset)..*goal.get_or_insert(high_watermark);
                 (self.report)(Event::Copied { end: self.copy.end.end_offset, of });
             }
@@ -196,7 +204,7 @@ impl<'a> Fetcher<'a> {
         let mut page = self.leader.fetch(wanted)?;
         // At the very start of its log, the leader insists on the epoch of its earliest snapshot.
         if let Content::Snapshot(newest) = page.content
-            && end.end_offset > 0
+            && end.end_offset > Offset::ZERO
             && end.end_offset == page.log_start
         {
             let epoch = self.earliest_epoch(newest)?;
@@ -208,7 +216,7 @@ impl<'a> Fetcher<'a> {
         }
         match &page.content {
             Content::Batches(bytes) => return self.keep(bytes, &page).map(|()| Some(page.high_watermark)),
-            Content::Snapshot(newest) if end.end_offset == 0 || end.end_offset < page.log_start => {
+            Content::Snapshot(newest) if end.end_offset == Offset::ZERO || end.end_offset < page.log_start => {
                 self.start_over(*newest, page.log_start)?;
             }
             Content::Snapshot(_) => return Err(self.differs()),
@@ -234,14 +242,14 @@ impl<'a> Fetcher<'a> {
     fn verify(&mut self) -> Result<(), LiveError> {
         // Without the permission for this, we make do with the addresses that were given and those of redirects.
         let _ = self.leader.introduce()?;
-        let page = self.leader.fetch(Wanted::glimpse((self.copy.end.end_offset - 1).max(0)))?;
+        let page = self.leader.fetch(Wanted::glimpse((self.copy.end.end_offset - 1).max(Offset::ZERO)))?;
         if let (Some(ours), Content::Batches(bytes)) = (self.copy.last_batch, &page.content)
             && Batch::at_start_of(bytes).is_some_and(|theirs| Fingerprint::of(&theirs) != ours)
         {
             return Err(self.differs());
         }
         let Session { leader: id, epoch, .. } = page.session;
-        if self.high_watermark < 0 || epoch != self.verified.epoch {
+        if self.high_watermark < Offset::ZERO || epoch != self.verified.epoch {
             (self.report)(Event::NewLeader { id, epoch, address: self.leader.client.address() });
         }
         (self.verified, self.is_verified) = (page.session, true);
@@ -256,7 +264,7 @@ impl<'a> Fetcher<'a> {
         if !self.copy.wants_snapshot() {
             return Ok(None);
         }
-        Ok(match self.leader.fetch(Wanted::glimpse(0))?.content {
+        Ok(match self.leader.fetch(Wanted::glimpse(Offset::ZERO))?.content {
             Content::Snapshot(newest) => Some(newest),
             _ => None,
         })
@@ -266,5 +274,5 @@ impl<'a> Fetcher<'a> {
 /// Drives the check of a reply's batches.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
-    Committed::find(data, SnapshotId { end_offset: 0, epoch: 0 }, Offset::MAX, Epoch::MAX);
+    Committed::find(data, SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) }, Offset::MAX, Epoch(i32::MAX));
 }

@@ -46,7 +46,7 @@ impl Pulse {
 
     /// Rows of time and counts. Where there are too many, each run gives way to its peak and its last.
     fn thinned(&self) -> Vec<[i64; 3]> {
-        let row = |time, [offline, under_replicated]: Counts| [time, offline, under_replicated];
+        let row = |time: Timestamp, [offline, under_replicated]: Counts| [time.0, offline, under_replicated];
         let runs = self.points.chunks(self.points.len().div_ceil(MOST_POINTS / 2).max(1));
         let mut rows: Vec<_> =
             runs.flat_map(|run| [row(run[0].0, peaks(run)), row(run[run.len() - 1].0, run[run.len() - 1].1)]).collect();
@@ -136,9 +136,9 @@ fn lanes(timeline: &Timeline, start: Moment, end: Moment) -> (Vec<Value>, bool) 
 /// Pairs of a time and the zone's offset from then on, in milliseconds, so that the reader's own zone plays no part.
 fn zone_offsets(clock: &Clock, start: Timestamp, end: Timestamp) -> Vec<[i64; 2]> {
     const MOST_TRANSITIONS: usize = 200;
-    let first = jiff::Timestamp::from_millisecond(start).unwrap_or_default();
+    let first = jiff::Timestamp::from_millisecond(start.0).unwrap_or_default();
     let later = clock.zone.following(first).map(|transition| transition.timestamp());
-    let changes = later.take_while(|at| at.as_millisecond() <= end).take(MOST_TRANSITIONS);
+    let changes = later.take_while(|at| at.as_millisecond() <= end.0).take(MOST_TRANSITIONS);
     let offset = |at: jiff::Timestamp| [at.as_millisecond(), i64::from(clock.zone.to_offset(at).seconds()) * 1000];
     std::iter::once(first).chain(changes).map(offset).collect()
 }

@@ -5,7 +5,7 @@ use crate::record::field::{Field, FieldError, Layout};
 use crate::record::message::message;
 use crate::record::schema::Kind;
 use crate::record::{Bytes, Ints, Json, Text};
-use crate::wire::{Offset, Reader, Timestamp, Uuid};
+use crate::wire::{Reader, Uuid};
 
 message! {
     struct CommitKey {
@@ -15,19 +15,19 @@ message! {
     }
 
     struct Commit {
-        offset: Offset;
+        offset: i64;
         leader_epoch: i32, since 3;
         metadata: Text<'a>;
-        commit_timestamp: Timestamp;
+        commit_timestamp: i64;
         topic_id: Uuid, since 4, tag 0;
     }
 
     /// Version 1, the only one with an expiry.
     struct ExpiringCommit {
-        offset: Offset;
+        offset: i64;
         metadata: Text<'a>;
-        commit_timestamp: Timestamp;
-        expire_timestamp: Timestamp;
+        commit_timestamp: i64;
+        expire_timestamp: i64;
     }
 
     struct GroupKey {
@@ -50,7 +50,7 @@ message! {
         generation: i32;
         protocol: Option<Text<'a>>;
         leader: Option<Text<'a>>;
-        current_state_timestamp: Timestamp, since 2;
+        current_state_timestamp: i64, since 2;
         members: Vec<Member<'a>>;
     }
 

@@ -3,7 +3,7 @@
 use super::fields::Nullable;
 use crate::record::message::message;
 use crate::record::{Bytes, Ints, Text};
-use crate::wire::{Timestamp, Uuid};
+use crate::wire::Uuid;
 
 message! {
     struct GroupKey {
@@ -17,7 +17,7 @@ message! {
 
     struct TargetEpoch {
         assignment_epoch: i32;
-        assignment_timestamp: Timestamp, tag 0;
+        assignment_timestamp: i64, tag 0;
     }
 
     struct TopicPartitions {
@@ -96,7 +96,7 @@ message! {
     struct PatternMatches {
         topics: Vec<Text<'a>>;
         version: i64;
-        timestamp: Timestamp;
+        timestamp: i64;
     }
 }
 

@@ -12,7 +12,7 @@ use self::groups::{GroupKey, MemberKey};
 use super::complaint;
 use crate::record::Json;
 use crate::record::field::{Field, Layout};
-use crate::wire::{Offset, Reader};
+use crate::wire::Reader;
 
 /// Appends a key or value as JSON, or fails with the message of Java's exception.
 type Print = fn(&[u8], Layout, &mut Json) -> Result<(), String>;
@@ -94,7 +94,7 @@ pub const TRANSACTIONS: &[RecordKind] = &[RecordKind {
 }];
 
 /// Appends the key and the payload. A record that cannot be decoded gets Kafka's complaint in place of its key.
-pub fn print(kinds: &[RecordKind], offset: Offset, key: &[u8], value: Option<&[u8]>, out: &mut Json) {
+pub fn print(kinds: &[RecordKind], offset: i64, key: &[u8], value: Option<&[u8]>, out: &mut Json) {
     out.raw(" key: ");
     let start = out.bytes.len();
     let printed = leading_number(key, "key").and_then(|(id, key)| {

@@ -4,7 +4,7 @@ use crate::record::field::{Field, FieldError, Layout};
 use crate::record::message::message;
 use crate::record::schema::Kind;
 use crate::record::{Ints, Json, Text};
-use crate::wire::{Reader, Timestamp};
+use crate::wire::Reader;
 
 message! {
     struct Key {
@@ -25,8 +25,8 @@ message! {
         transaction_timeout_ms: i32;
         transaction_status: Status;
         transaction_partitions: Option<Vec<Partitions<'a>>>;
-        transaction_last_update_timestamp_ms: Timestamp;
-        transaction_start_timestamp_ms: Timestamp;
+        transaction_last_update_timestamp_ms: i64;
+        transaction_start_timestamp_ms: i64;
         client_transaction_version: i16, since 1, tag 2;
     }
 }
