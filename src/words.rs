@@ -1,7 +1,7 @@
 //! Numbers and lists as they read in a sentence.
 
+use std::ffi::OsStr;
 use std::fmt::{Display, Write};
-use std::path::Path;
 
 use crate::wire::Offset;
 
@@ -56,13 +56,33 @@ pub fn steers_terminal(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A path as it can be pasted into a shell.
-pub fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    match text.chars().all(|c| c.is_alphanumeric() || "/._-+=:@,".contains(c)) {
-        true => text.into_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+/// One word as it can be pasted into a shell. Whole commands come from `advice::CommandLine`.
+pub fn quoted(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref();
+    let Some(text) = word.to_str().filter(|text| survives_the_screen(text)) else {
+        return spelt_out(word.as_encoded_bytes());
+    };
+    let is_plain = |character: char| character.is_alphanumeric() || "/._-+=:@,".contains(character);
+    // zsh expands a word that starts with `=`.
+    if !text.is_empty() && !text.starts_with('=') && text.chars().all(is_plain) {
+        return text.to_owned();
     }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A terminal escapes control characters, and wrapping keeps only single spaces between words.
+fn survives_the_screen(text: &str) -> bool {
+    let is_unusual = |character: char| steers_terminal(character) || character.is_whitespace() && character != ' ';
+    text.trim() == text && !text.contains("  ") && !text.contains(is_unusual)
+}
+
+/// `$'a\x0d'`, which bash, zsh and ksh read.
+fn spelt_out(bytes: &[u8]) -> String {
+    let spell = |byte: &u8| {
+        let is_plain = byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
+        if is_plain { char::from(*byte).to_string() } else { format!(r"\x{byte:02x}") }
+    };
+    format!("$'{}'", join(bytes.iter().map(spell), ""))
 }
 
 /// `offset 7`, or `an unknown offset`.

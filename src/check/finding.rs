@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Code;
+use crate::advice::path_word;
 use crate::row::{Row, row};
 use crate::source::Node;
 use crate::wire::{NodeId, Offset};
-use crate::words::quoted;
 
 /// Gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,7 +140,7 @@ impl Finding {
 
     /// Puts the node's path into the commands of the hint.
     pub(super) fn read_from(self, node: &Node) -> Self {
-        Self { hint: self.hint.replace(" DIR", &format!(" {}", quoted(&node.path))), ..self }
+        Self { hint: self.hint.replace(" DIR", &format!(" {}", path_word(&node.path))), ..self }
     }
 
     pub fn row(&self) -> Row<'_> {

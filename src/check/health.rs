@@ -7,6 +7,7 @@ use super::audit::Audit;
 use super::sample::{SHOWN, Sample};
 use super::survey::Survey;
 use super::{Code, Finding};
+use crate::advice::CommandLine;
 use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
 use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
 use crate::wire::NodeId;
@@ -81,7 +82,8 @@ fn of_list(code: Code, list: &Sample) -> Finding {
         Code::GhostController => format!("{} registered but not voting", count("controller")),
         _ => "unclean elections are enabled for".into(),
     };
-    let hint = code.next_step().replace("TOPIC-N", &words::quoted(list.first().as_ref()));
+    let why = CommandLine::kraftlog("why").operand(list.first());
+    let hint = code.next_step().replace("kraftlog why TOPIC-N", &why.to_string());
     Finding::new(code, format!("{lead}: {list}")).hint(hint)
 }
 

@@ -8,6 +8,7 @@ use rustix::fs::FileType;
 
 use super::failure::{FOUND_ERRORS, Failure, Outcome};
 use super::progress::Progress;
+use crate::advice::CommandLine;
 use crate::log::{Log, Reading};
 use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
@@ -159,10 +160,8 @@ impl Console {
                 self.hint("only Kafka 2.8's own kafka-dump-log.sh can decode this log")
             }
             Some(Problem::Undecodable { place, .. }) => {
-                self.hint(format!(
-                    "a newer Kafka may have written it; `kraftlog dump --hex {}` shows its bytes",
-                    place.offset
-                ));
+                let dump = CommandLine::kraftlog("dump").option("--hex", place.offset);
+                self.hint(format!("a newer Kafka may have written it; `{dump}` shows its bytes"));
             }
             Some(_) => {
                 self.hint("copy the directory before Kafka starts on it; `kraftlog check` says what Kafka would do")

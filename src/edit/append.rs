@@ -6,10 +6,11 @@ use super::plan::Patch;
 use super::survey::{Strictness, Survey};
 use super::voters::{self, Electorate};
 use super::{Report, Target};
+use crate::advice::CommandLine;
 use crate::source::Node;
 use crate::state::{Quorum, Replay};
 use crate::wire::{Epoch, Offset};
-use crate::words::{self, quoted};
+use crate::words;
 
 const FORK_RISK: &str = "if they elect a leader among themselves, either this edit or what they commit is dropped";
 
@@ -152,9 +153,9 @@ fn require_identical(copy: &Member, best: &Member, members: &[Member]) -> Result
         None => return Ok(()),
     };
     let behind = members.iter().filter(|member| member.survey.reach() != best.survey.reach());
-    let (behind, best) = (words::join(behind.map(|it| quoted(&it.node().path)), " "), quoted(&best.node().path));
-    refuse(
-        format!("the logs are not identical: {difference}"),
-        format!("bring them level first: `kraftlog recover log {behind} --from-copy {best} --apply`"),
-    )
+    let level = CommandLine::kraftlog("recover log")
+        .paths(behind.map(|member| &member.node().path))
+        .path_option("--from-copy", &best.node().path)
+        .fixed("--apply");
+    refuse(format!("the logs are not identical: {difference}"), format!("bring them level first: `{level}`"))
 }

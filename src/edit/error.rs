@@ -3,10 +3,9 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::advice::Advice;
+use crate::advice::{Advice, CommandLine};
 use crate::files::ReadError;
 use crate::log::PointError;
-use crate::words::quoted;
 
 pub type Result<T = ()> = std::result::Result<T, EditError>;
 
@@ -65,8 +64,6 @@ impl Advice for EditError {
 }
 
 pub fn finish_or_undo(backup: &Path) -> String {
-    let backup = quoted(backup);
-    format!(
-        "before Kafka starts, run `kraftlog recover finish {backup} --apply` or `kraftlog recover undo {backup} --apply`"
-    )
+    let run = |command| CommandLine::kraftlog(command).path(backup).fixed("--apply");
+    format!("before Kafka starts, run `{}` or `{}`", run("recover finish"), run("recover undo"))
 }

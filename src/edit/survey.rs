@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::Continue;
 
 use super::error::{Result, refuse};
+use crate::advice::CommandLine;
 use crate::check::Epochs;
 use crate::check::runs::{self, Overlap, Run, Runs};
 use crate::log::{Batch, Damage, Entry, Log, RawRecord, SnapshotId};
@@ -10,7 +11,6 @@ use crate::record::RecordType;
 use crate::source::Node;
 use crate::state::{Focus, Problem, Replay};
 use crate::wire::{Epoch, Offset};
-use crate::words::quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
@@ -100,7 +100,8 @@ impl Survey {
     /// Like [`Self::load`], as a refusal. Kafka cuts a log at its first damage, and with it whatever we append.
     pub fn require_sound(&self, node: &Node, strictness: Strictness) -> Result<Replay> {
         self.load(strictness)?.or_else(|flaw| {
-            let hint = format!("repair it first: `kraftlog recover log {}` shows how", quoted(&node.path));
+            let hint =
+                format!("repair it first: `{}` shows how", CommandLine::kraftlog("recover log").path(&node.path));
             refuse(format!("the log of {} is not sound: {flaw}", node.label()), hint)
         })
     }

@@ -9,7 +9,7 @@ use super::error::{EditError, Result, refuse};
 use super::plan::{Patch, Work};
 use super::swap::Stage;
 use super::{FileChanges, Plan, Report, Target, files};
-use crate::words::quoted;
+use crate::advice::CommandLine;
 
 #[derive(Debug)]
 pub struct Reversal {
@@ -51,9 +51,10 @@ fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
             Side::Neither => return written_since(&target, &edit, &backup),
             side if side == goal => staying.push(target),
             _ if goal == Side::New && files::fingerprint(&Stage::beside(&node.folder).path)? != node.after => {
+                let undo = CommandLine::kraftlog("recover undo").path(&backup.path).fixed("--apply");
                 return refuse(
                     format!("the new files that {edit} made for {} are gone", target.node.label()),
-                    format!("run `kraftlog recover undo {} --apply`, then the edit again", quoted(&backup.path)),
+                    format!("run `{undo}`, then the edit again"),
                 );
             }
             _ => moving.push((index, target)),

@@ -17,5 +17,6 @@ mod shell_terminal;
 mod shell_transcripts;
 mod sources;
 mod storage;
+mod suggestions;
 mod support;
 mod write;

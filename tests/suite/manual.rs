@@ -117,7 +117,7 @@ fn pattern(shown: &[&str]) -> regex_lite::Regex {
 
 #[test]
 fn the_documented_examples_print_what_is_shown() {
-    let has_jq = Command::new("jq").arg("--version").output().is_ok();
+    Command::new("jq").arg("--version").output().expect("the documented examples use jq, so install it");
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let (mut count, mut failures) = (0, String::new());
     for page in pages() {
@@ -126,7 +126,7 @@ fn the_documented_examples_print_what_is_shown() {
         if !examples.is_empty() {
             crate::support::copy(&crate::support::fixture(""), &folder.path().join("fixtures"));
         }
-        for (line, shown) in examples.iter().filter(|(line, _)| has_jq || !line.contains("jq ")) {
+        for (line, shown) in &examples {
             let mut shell = Command::new("sh");
             shell.args(["-c", &format!("exec 2>&1\n{line}")]).current_dir(&folder).env_remove("KRAFTLOG_SOURCE");
             let printed = Output::of(shell.envs([("PATH", &*path), ("COLUMNS", "100"), ("NO_COLOR", "1")])).stdout;

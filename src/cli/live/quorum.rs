@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 
 use super::describe::Describe;
 use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
+use crate::advice::CommandLine;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::membership::{self, Candidate};
@@ -148,7 +149,8 @@ impl RemoveController {
         if unregister {
             if !dry_run {
                 membership::unregister(client, id).map_err(|error| {
-                    let hint = format!("run `kafka-cluster.sh unregister-controller --id {id}`");
+                    let unregister = CommandLine::new("kafka-cluster.sh unregister-controller").option("--id", id);
+                    let hint = format!("run `{unregister}`");
                     Failure::new(format!("controller {id} was removed, but is still registered: {error}"), hint)
                 })?;
             }

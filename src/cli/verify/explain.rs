@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::findings::tone;
+use crate::advice::CommandLine;
 use crate::advice::nearest;
 use crate::check::Code;
 use crate::cli::{Console, Failure, Outcome};
@@ -32,7 +33,8 @@ fn find(name: &str) -> Outcome<Code> {
     Code::from_name(name).ok_or_else(|| {
         let guess =
             nearest(name, Code::ALL.iter().map(|code| code.name())).map(|code| format!("did you mean {code}? "));
-        let hint = format!("{}`kraftlog check --explain {ALL}` lists every code", guess.unwrap_or_default());
+        let list = CommandLine::kraftlog("check").option("--explain", ALL);
+        let hint = format!("{}`{list}` lists every code", guess.unwrap_or_default());
         Failure::new(format!("no finding has the code '{name}'"), hint)
     })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use crate::advice::CommandLine;
 use crate::cli::args::ViewArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
@@ -12,7 +13,7 @@ use crate::edit::{FileChanges, Plan};
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Format, Presentation, Tone, write_document};
 use crate::row::{Row, Value, row};
-use crate::words::{self, quoted};
+use crate::words;
 
 #[derive(Debug, Args)]
 pub struct ApplyArgs {
@@ -73,7 +74,8 @@ impl ApplyArgs {
         console.note(match backup {
             _ if files.is_empty() => "there is nothing to do".into(),
             Some(backup) => {
-                format!("done; until Kafka starts, `kraftlog recover undo {} --apply` undoes it", quoted(&backup))
+                let undo = CommandLine::kraftlog("recover undo").path(&backup).fixed("--apply");
+                format!("done; until Kafka starts, `{undo}` undoes it")
             }
             None if is_applied => "done".into(),
             None if plan.report.loses_committed => "nothing was written; add --apply --accept-loss to go ahead".into(),

@@ -7,6 +7,7 @@ use super::input::{Origin, Row};
 use super::rules::{Rules, rejected};
 use super::value::Value;
 use super::{Fault, Options};
+use crate::advice::CommandLine;
 use crate::edit::packer::{BATCH_BYTES, RECORD_FRAME_BYTES};
 use crate::edit::summary::Summary;
 use crate::log::Mark;
@@ -130,7 +131,8 @@ impl Composer {
         match required(record_type).iter().find(|field| row.origin() != Origin::History && !row.data.has(field)) {
             Some(field) => {
                 let name = record_type.short_name();
-                let hint = format!("`kraftlog produce --template {name}` prints an example");
+                let hint =
+                    format!("`{}` prints an example", CommandLine::kraftlog("produce").option("--template", name));
                 Err(Fault::new(format!("{name} needs it"), hint).within(field))
             }
             None => Ok(()),

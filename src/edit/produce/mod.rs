@@ -26,12 +26,13 @@ pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
 use super::survey::Strictness;
 use super::voters::{self, Electorate};
 use super::{Plan, Report, Target};
+use crate::advice::CommandLine;
 use crate::check::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
 use crate::state::Image;
 use crate::wire::{Epoch, Offset, Timestamp};
-use crate::words::{self, quoted};
+use crate::words;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
@@ -90,13 +91,14 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
     let members = targets.into_iter().map(Member::as_it_is).collect::<Result<_>>()?;
     let log = Appendable::of(members, strictness, options.risks_fork)?;
     if let Some(began) = log.replay.open_transaction().filter(|_| !options.unchecked) {
-        let nodes = words::join(log.members.iter().map(|member| quoted(&member.node().path)), " ");
+        let nodes = log.members.iter().map(|member| &member.node().path);
+        let cut = CommandLine::kraftlog("recover log").paths(nodes).option("--cut-at", began.offset);
         return refuse(
             format!(
                 "the log ends inside the transaction of offset {}, so Kafka would abort the new records",
                 began.offset
             ),
-            format!("drop it, as the next leader would: `kraftlog recover log {nodes} --cut-at {}`", began.offset),
+            format!("drop it, as the next leader would: `{cut}`"),
         );
     }
     let (mut report, mut lines) = (log.report.clone(), Lines::new(input));

@@ -6,12 +6,13 @@ use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::{Leap, Merged};
 use super::snapshots::Flawed;
+use crate::advice::CommandLine;
 use crate::check::{describe_records, runs};
 use crate::edit::Report;
 use crate::edit::error::Result;
 use crate::log::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
-use crate::words::{self, quoted};
+use crate::words;
 
 pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
     let (kept, actions) = (layout.start()..layout.end, &mut report.actions);
@@ -60,8 +61,8 @@ fn doubt_leap(own: &VettedCopy, leap: Leap<'_>, report: &mut Report) {
         other.label(),
         end - 1
     );
-    let diff =
-        format!("`kraftlog diff {} --against {}` shows what changes", quoted(&own.node.path), quoted(&other.path));
+    let diff = CommandLine::kraftlog("diff").path(&own.node.path).path_option("--against", &other.path);
+    let diff = format!("`{diff}` shows what changes");
     if leap.is_within_epoch() {
         report.warnings.push(format!(
             "{doubt}. Both have epoch {epoch}, so it does unless the cluster was formatted anew; {diff}"
@@ -104,7 +105,10 @@ pub fn losses(
     if end < sound_end {
         name_records(own, others, end..sound_end, report)?;
         if is_asked {
-            let dump = format!("kraftlog dump {} --from {end} -o jsonl --show-secrets", quoted(&own.node.path));
+            let dump = CommandLine::kraftlog("dump")
+                .path(&own.node.path)
+                .option("--from", end)
+                .fixed("-o jsonl --show-secrets");
             report.warnings.push(format!("to keep any of the records that are cut, save them first: `{dump}`"));
         }
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
+use crate::advice::CommandLine;
 use crate::config::server;
 use crate::edit::append::{Appendable, Member};
 use crate::edit::error::{EditError, Result, refuse};
@@ -15,7 +16,7 @@ use crate::edit::{Plan, Report, Target, voters};
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
 use crate::wire::{NodeId, Timestamp};
-use crate::words::{self, quoted};
+use crate::words;
 
 #[derive(Debug, Clone)]
 pub struct NewEndpoint {
@@ -131,10 +132,12 @@ fn levelled(targets: Vec<Target>, report: &mut Report) -> Result<Vec<Member>> {
             (VettedCopy::of(node)?, VettedCopy::of(&best.target.node)?, Report::default());
         let layout = mend(&own, &[&lender], Goal { cut_at: None, is_only_voter: false }, &mut own_report)?;
         if own_report.loses_committed {
-            let (behind, ahead) = (quoted(&node.path), quoted(&best.target.node.path));
+            let level = CommandLine::kraftlog("recover log")
+                .path(&node.path)
+                .path_option("--from-copy", &best.target.node.path);
             return refuse(
                 format!("bringing {} level may lose committed records", node.label()),
-                format!("do that first: `kraftlog recover log {behind} --from-copy {ahead}` says what is at stake"),
+                format!("do that first: `{level}` says what is at stake"),
             );
         }
         report.absorb(own_report, Some(node.label()));

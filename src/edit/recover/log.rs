@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use super::copy::VettedCopy;
 use super::endpoints::address;
 use super::mend::{Goal, mend};
+use crate::advice::CommandLine;
 use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
 use crate::edit::plan::Patch;
@@ -19,7 +20,7 @@ use crate::log::{Point, names};
 use crate::source::Node;
 use crate::state::{Problem, Quorum};
 use crate::wire::{Epoch, Offset};
-use crate::words::{self, quoted};
+use crate::words;
 
 /// Where `--cut-at` points.
 #[derive(Debug, Clone)]
@@ -119,8 +120,8 @@ fn repair(
         Problem::Damage(_) => None,
     });
     if let Some((problem, offset)) = poison {
-        let way =
-            format!("`kraftlog recover log {} --cut-at {offset}` removes it and all after it", quoted(&node.path));
+        let cut = CommandLine::kraftlog("recover log").path(&node.path).option("--cut-at", offset);
+        let way = format!("`{cut}` removes it and all after it");
         if patch.is_empty() {
             return refuse(
                 format!("the bytes are sound, but {problem}"),

@@ -7,6 +7,7 @@ use super::copy::VettedCopy;
 use super::layout::Layout;
 use super::merge::Merged;
 use super::snapshots::Flawed;
+use crate::advice::CommandLine;
 use crate::check::runs::{self, Run};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
@@ -18,7 +19,7 @@ use crate::log::{Damage, DamageKind, Log, Segment, Snapshot};
 use crate::record::metadata::NoOp;
 use crate::record::{Record, Versioned};
 use crate::wire::{Offset, Timestamp};
-use crate::words::{self, quoted};
+use crate::words;
 
 /// A wider gap is more likely a wrong offset than a lost segment.
 const WIDEST_GAP: i64 = 50_000_000;
@@ -150,9 +151,9 @@ fn across_gap(
         return refuse(
             format!("{} lacks {offsets}; Kafka would skip them and so differ from its peers", own.node.label()),
             format!(
-                "take them from another node with `kraftlog recover log {} --from-copy OTHER`, or add `--cut-at {}` \
+                "take them from another node with `{}`, or add `--cut-at {}` \
                  and let a living quorum refill the rest",
-                quoted(&own.node.path),
+                CommandLine::kraftlog("recover log").path(&own.node.path).fixed("--from-copy OTHER"),
                 gap.start
             ),
         );

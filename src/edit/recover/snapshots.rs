@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::copy::VettedCopy;
+use crate::advice::CommandLine;
 use crate::check::{Difference, Severity, compare_copies};
 use crate::edit::error::{Result, refuse};
 use crate::edit::plan::Patch;
@@ -13,7 +14,6 @@ use crate::edit::{Plan, Report, Target, voters};
 use crate::log::{DamageKind, Log, Point, Snapshot, SnapshotId};
 use crate::state::{Focus, Problem, Replay, restore};
 use crate::wire::Offset;
-use crate::words::quoted;
 
 /// A snapshot that cannot stay as it is.
 #[derive(Debug, Clone)]
@@ -121,8 +121,8 @@ pub fn snapshot(targets: Vec<Target>, at: Option<Point>, zone: &TimeZone) -> Res
 fn patch_for(target: &Target, at: Option<Point>, zone: &TimeZone, actions: &mut Vec<String>) -> Result<Patch> {
     let (copy, mut patch) = (VettedCopy::of(&target.node)?, Patch::default());
     let other_ways = format!(
-        "`kraftlog recover log {} --from-copy OTHER` takes what is missing from another node's copy",
-        quoted(&target.node.path)
+        "`{}` takes what is missing from another node's copy",
+        CommandLine::kraftlog("recover log").path(&target.node.path).fixed("--from-copy OTHER")
     );
     // Files that await deletion may still hold the log's beginning.
     let longer = Log::in_folder(&target.folder, true, false)?;
@@ -158,7 +158,8 @@ fn patch_for(target: &Target, at: Option<Point>, zone: &TimeZone, actions: &mut 
         }
     }
     if let Err(flaw) = Survey::of(&patch.preview(&target.folder)?)?.load(Strictness::Framed)? {
-        let hint = format!("`kraftlog recover log {}` repairs the log and its snapshots", quoted(&target.node.path));
+        let repair = CommandLine::kraftlog("recover log").path(&target.node.path);
+        let hint = format!("`{repair}` repairs the log and its snapshots");
         return refuse(format!("the log of {} is not sound either: {flaw}", target.node.label()), hint);
     }
     if patch.is_empty() {

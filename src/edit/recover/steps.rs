@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::endpoints::address;
+use crate::advice::CommandLine;
 use crate::edit::files;
 use crate::edit::format::NodeConfig;
 use crate::log::names::{META_PROPERTIES, METADATA_PARTITION};
@@ -90,35 +91,26 @@ impl Sequel<'_> {
     fn regrow(&self) -> String {
         // Kafka does not start on a directory that is formatted for a newer release.
         let level = self.level.max(Some(NEWEST.oldest)).and_then(MetadataVersion::name).unwrap_or("VERSION");
-        let format = format!(
-            "kraftlog storage format --config FILE --cluster-id={} --release-version {level} --ignore-formatted",
-            typable(self.cluster_id)
-        );
-        match self.is_dynamic {
-            true => format!(
-                "Regrow, one controller at a time: run `{format} --no-initial-controllers`, start \
-                 it, and run `kafka-metadata-quorum.sh --bootstrap-controller {} --command-config FILE add-controller`.",
-                address(&self.endpoint)
-            ),
-            false => format!(
-                "To regrow, stop node {}. For each new controller run `{format}` and `kraftlog recover log NEW_DIR \
-                 --from-copy {} --apply`, since empty voters could outvote it. Then list all voters on every node, and restart them all.",
-                self.config.node_id,
-                quoted(Path::new(&self.config.metadata_directory))
-            ),
+        let format = CommandLine::kraftlog("storage format")
+            .fixed("--config FILE")
+            .option("--cluster-id=", self.cluster_id)
+            .option("--release-version", level)
+            .fixed("--ignore-formatted");
+        if self.is_dynamic {
+            let format = format.fixed("--no-initial-controllers");
+            let add = CommandLine::new("kafka-metadata-quorum.sh")
+                .option("--bootstrap-controller", address(&self.endpoint))
+                .fixed("--command-config FILE add-controller");
+            return format!("Regrow, one controller at a time: run `{format}`, start it, and run `{add}`.");
         }
+        let fill = CommandLine::kraftlog("recover log")
+            .fixed("NEW_DIR")
+            .path_option("--from-copy", &self.config.metadata_directory)
+            .fixed("--apply");
+        format!(
+            "To regrow, stop node {}. For each new controller run `{format}` and `{fill}`, since empty voters could \
+             outvote it. Then list all voters on every node, and restart them all.",
+            self.config.node_id
+        )
     }
-}
-
-/// A word for the shell. White space and control characters are spelt out, or they would not survive the screen.
-fn typable(text: &str) -> String {
-    if !text.contains(|character: char| character.is_whitespace() || words::steers_terminal(character)) {
-        return quoted(Path::new(text));
-    }
-    let spell = |byte: u8| match byte {
-        b'-' | b'_' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!(r"\x{byte:02x}"),
-    };
-    format!("$'{}'", words::join(text.bytes().map(spell), ""))
 }

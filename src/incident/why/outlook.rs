@@ -1,5 +1,6 @@
 //! What would bring an ailing partition back, by the rules that Kafka's controller elects by.
 
+use crate::advice::CommandLine;
 use crate::incident::analyst::allows_unclean;
 use crate::incident::event::Risk;
 use crate::incident::{Event, Timeline, What, tell};
@@ -66,11 +67,12 @@ impl Case<'_> {
         let exposure = |broker| tell::exposure(&self.risk(broker, is_configured), self.timeline.end(), self.timeline);
         match unclean_candidate {
             Some(broker) => advice.push(format!(
-                "An unclean election now would choose {broker}, which {}. To accept that: kafka-leader-election.sh \
-                 --bootstrap-server HOST:PORT --election-type unclean --topic {} --partition {}",
+                "An unclean election now would choose {broker}, which {}. To accept that: {}",
                 exposure(broker),
-                partition.topic_name(),
-                partition.index()
+                CommandLine::new("kafka-leader-election.sh")
+                    .fixed("--bootstrap-server HOST:PORT --election-type unclean")
+                    .option("--topic", partition.topic_name())
+                    .option("--partition", partition.index())
             )),
             None => {
                 advice.push("An unclean election has nobody to choose now: no other replica is available.".into());

@@ -1,5 +1,5 @@
 //! Runs the binary, and makes scratch copies of fixtures.
-// Each test crate uses its own part of this.
+// Some of this serves only the tests of the network commands.
 #![cfg_attr(not(feature = "network"), allow(dead_code))]
 
 pub mod log;
@@ -12,7 +12,6 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-#[allow(unused_imports)]
 pub use self::schema::assert_matches_schema;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_kraftlog");

@@ -1,5 +1,9 @@
 //! Every error can say what to do next.
 
+mod command_line;
+
+pub use command_line::{CommandLine, path_word};
+
 /// An error that comes with a next step.
 pub trait Advice: std::error::Error {
     /// One sentence that tells the user what to try.

@@ -1,0 +1,100 @@
+//! The commands that we suggest, written so that they can be pasted into a shell.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use crate::words::{self, quoted};
+
+/// A command for the user to run. Names and paths may hold anything: each stays one word, and none is taken for a flag.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct CommandLine {
+    program: String,
+    /// Each is quoted already.
+    parts: Vec<Part>,
+    /// Whether an operand starts with a dash, and so has to follow `--`.
+    needs_separator: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Part {
+    text: String,
+    is_operand: bool,
+}
+
+impl CommandLine {
+    /// Another program, such as `kafka-topics.sh`.
+    pub fn new(program: &str) -> Self {
+        Self { program: program.to_owned(), parts: Vec::new(), needs_separator: false }
+    }
+
+    /// One of our commands, such as `recover log`.
+    pub fn kraftlog(command: &str) -> Self {
+        Self::new(&format!("kraftlog {command}"))
+    }
+
+    /// Words of our own, as they are: flags, and placeholders such as `HOST:PORT`.
+    pub fn fixed(self, words: &'static str) -> Self {
+        self.with_option(words.to_owned())
+    }
+
+    /// A name or number that follows no flag.
+    pub fn operand(mut self, value: impl Display) -> Self {
+        let value = value.to_string();
+        self.needs_separator |= value.starts_with('-');
+        self.with_operand(quoted(value))
+    }
+
+    pub fn path(self, path: impl AsRef<Path>) -> Self {
+        self.with_operand(path_word(path.as_ref()))
+    }
+
+    pub fn paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        paths.into_iter().fold(self, Self::path)
+    }
+
+    /// A long flag and its value. They are joined by `=` if the value starts with a dash, or if `flag` ends with `=`.
+    pub fn option(self, flag: &'static str, value: impl Display) -> Self {
+        let value = value.to_string();
+        let is_joined = flag.ends_with('=') || value.starts_with('-');
+        let separator = if is_joined { '=' } else { ' ' };
+        self.with_option(format!("{}{separator}{}", flag.trim_end_matches('='), quoted(value)))
+    }
+
+    pub fn path_option(self, flag: &'static str, path: impl AsRef<Path>) -> Self {
+        self.with_option(format!("{flag} {}", path_word(path.as_ref())))
+    }
+
+    fn with_option(mut self, text: String) -> Self {
+        self.parts.push(Part { text, is_operand: false });
+        self
+    }
+
+    fn with_operand(mut self, text: String) -> Self {
+        self.parts.push(Part { text, is_operand: true });
+        self
+    }
+}
+
+impl Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = vec![self.program.as_str()];
+        let mut after_separator = Vec::new();
+        for part in &self.parts {
+            if part.is_operand && self.needs_separator {
+                after_separator.push(part.text.as_str());
+            } else {
+                line.push(&part.text);
+            }
+        }
+        if self.needs_separator {
+            line.push("--");
+        }
+        f.write_str(&words::join(line.into_iter().chain(after_separator), " "))
+    }
+}
+
+/// A path as one word of a command. `-x` becomes `./-x`, which no program takes for a flag.
+pub fn path_word(path: &Path) -> String {
+    if path.as_os_str().as_encoded_bytes().starts_with(b"-") { quoted(Path::new(".").join(path)) } else { quoted(path) }
+}
