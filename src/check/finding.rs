@@ -2,33 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Code;
+use super::{Code, Severity};
 use crate::advice::path_word;
 use crate::row::{Row, row};
 use crate::source::Node;
 use crate::wire::{NodeId, Offset};
-
-/// Gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    /// Bytes are wrong or missing, or Kafka would refuse the directory.
-    Error,
-    /// A risk, or a cluster in poor health.
-    Warning,
-    Note,
-}
-
-impl Severity {
-    pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Note];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
-    }
-}
 
 /// How Kafka's next start goes. Gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -20,8 +20,8 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     let image = &audit.image;
     let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings?.get(MIN_ISR)?.parse().ok()).max();
     let has_racks = image.brokers.keys().filter_map(|id| rack(image, *id)).collect::<BTreeSet<_>>().len() > 1;
-    let mut lists: BTreeMap<Code, Sample> = BTreeMap::new();
-    let mut add = |code, item: &dyn Display| lists.entry(code).or_default().add(|| item.to_string());
+    let mut lists: BTreeMap<&str, Sample> = BTreeMap::new();
+    let mut add = |code: Code, item: &dyn Display| lists.entry(code.name()).or_default().add(|| item.to_string());
     let mut holders: foldhash::HashMap<NodeId, u64> = foldhash::HashMap::default();
     for topic in image.topics.iter() {
         let is_in_log = image.topic_config(&topic.name, MIN_ISR).is_some();
@@ -64,7 +64,7 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
         add(Code::UncleanElectionEnabled, &settings.path.display());
     }
-    findings.extend(lists.into_iter().map(|(code, list)| of_list(code, &list)));
+    findings.extend(Code::all().filter_map(|code| Some(of_list(code, lists.get(code.name())?))));
     findings.extend(unfinished_migration(image).map(|message| Finding::new(Code::UnfinishedMigration, message)));
 }
 

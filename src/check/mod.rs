@@ -29,12 +29,12 @@ mod upgrade;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use codes::Code;
+pub use codes::{Code, Severity};
 pub use compare::{Comparison, LogCopy, compare_copies, compare_surveys, has_offsets};
 pub use contents::describe_records;
 pub use difference::Difference;
 pub use epochs::{EPOCH_MARGIN, EpochCheckpoint, Epochs};
-pub use finding::{AtStart, Finding, Severity};
+pub use finding::{AtStart, Finding};
 pub use settings::pair_configs;
 pub use survey::Survey;
 

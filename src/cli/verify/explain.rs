@@ -15,7 +15,7 @@ pub const ALL: &str = "all";
 const INDENT: usize = 12;
 
 pub fn run(name: &str, look: &Presentation, console: &mut Console) -> Outcome {
-    let codes = if name == ALL { Code::ALL.to_vec() } else { vec![find(name)?] };
+    let codes = if name == ALL { Code::all().collect() } else { vec![find(name)?] };
     if look.is_table() {
         for (index, code) in codes.into_iter().enumerate() {
             write!(console, "{}", if index > 0 { "\n" } else { "" })?;
@@ -31,8 +31,7 @@ pub fn run(name: &str, look: &Presentation, console: &mut Console) -> Outcome {
 
 fn find(name: &str) -> Outcome<Code> {
     Code::from_name(name).ok_or_else(|| {
-        let guess =
-            nearest(name, Code::ALL.iter().map(|code| code.name())).map(|code| format!("did you mean {code}? "));
+        let guess = nearest(name, Code::all().map(Code::name)).map(|code| format!("did you mean {code}? "));
         let list = CommandLine::kraftlog("check").option("--explain", ALL);
         let hint = format!("{}`{list}` lists every code", guess.unwrap_or_default());
         Failure::new(format!("no finding has the code '{name}'"), hint)

@@ -10,7 +10,7 @@ use crate::support::log::{abort, begin, no_op, partition, record, topic, topic_c
 use crate::support::{assert_matches_schema, copy, kraftlog};
 
 /// A code, its prediction (`-` for none), words of its message, a fixture, and how to spoil that.
-type Case = (&'static str, &'static str, &'static str, &'static str, fn(&mut Rig));
+pub type Case = (&'static str, &'static str, &'static str, &'static str, fn(&mut Rig));
 
 const META: &str = "node-1/meta.properties";
 const DIRECTORY_ID: &str = "w8wp_0Am8TqvO3YEcPo8yQ";
@@ -190,13 +190,13 @@ const COPIES: &[Case] = &[
     }),
 ];
 
-const ALL: [&[Case]; 8] = [BYTES, SNAPSHOTS, REPLAY, IDENTITY, QUORUM, HEALTH, UPGRADES, COPIES];
+const ALL: &[&[Case]] = &[BYTES, SNAPSHOTS, REPLAY, IDENTITY, QUORUM, HEALTH, UPGRADES, COPIES];
 
 pub fn explanations() -> Vec<Value> {
     kraftlog("check --explain all -o jsonl").exits(0).rows()
 }
 
-fn raise(cases: &[Case]) {
+pub fn raise(cases: &[Case]) {
     let explanations = explanations();
     for (code, at_start, words, fixture, spoil) in cases {
         let mut rig = Rig::of(fixture);

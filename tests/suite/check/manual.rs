@@ -9,7 +9,7 @@ use crate::check::codes::explanations;
 use crate::support::{ROOT, assert_matches_schema, kraftlog};
 
 const OPENING: &str = "\
-<!-- Made from src/check/codes.rs by `UPDATE_MANUAL=1 cargo test manual`. -->
+<!-- Made from src/check/codes by `UPDATE_MANUAL=1 cargo test manual`. -->
 # Findings
 
 Every code that [`check` and `compare`](check.md) report, with its usual severity. `kraftlog check --explain CODE` prints \

@@ -1,0 +1,48 @@
+//! The codes of findings about several copies of the log.
+
+use super::code::codes;
+
+const CHOOSE_HISTORY: &str = "start neither node until you have chosen a history: `kraftlog diff` and `kraftlog dump` \
+    show each, and `kraftlog recover quorum` rebuilds from one";
+
+codes! {
+    group: "copies",
+    CopyBehind "copy-behind" Note {
+        means: "A copy agrees with the best one, but ends earlier.",
+        kafka: "It fetches the rest from the leader.",
+        next: "nothing, while a quorum lives; do not recover from this copy",
+    }
+    ObserverAhead "observer-ahead" Warning {
+        means: "A broker or another observer holds records that none of the given voters has.",
+        kafka: "It drops them if a voter that lacks them is elected.",
+        next: "if the other voters are lost, include this copy in `kraftlog recover quorum`",
+    }
+    UnreplayableTail "unreplayable-tail" Warning {
+        means: "The best copy holds a record that is unknown or cannot be replayed, and another copy lacks it. \
+            Copies are ranked as Raft ranks them, whatever their records say.",
+        next: "do not recover from this copy as it is; `kraftlog check DIR` says what Kafka does with the record, \
+            and how to cut it off",
+    }
+    UncommittedTail "uncommitted-tail" Warning {
+        means: "A copy ends in records that a later leader replaced. Raft allows that: they were never committed. \
+            If no election among the same voters began the later epoch, as after an edit, they may have been.",
+        kafka: "It drops them when it meets the leader.",
+        next: "repeat the operations if they are still wanted; do not recover from this copy",
+    }
+    ForkedLog "forked-log" Error {
+        means: "Two copies hold different records at one offset, and Raft does not explain it: the epochs are \
+            equal, or the losing side was committed. An edit of one copy, or two quorums, leave this.",
+        kafka: "With equal epochs it does not notice, and each node keeps its own records.",
+        next: CHOOSE_HISTORY,
+    }
+    UnrelatedHistory "unrelated-history" Error {
+        means: "Two copies have one cluster id but share no record, as when a node was formatted again with the \
+            old id and elected itself.",
+        next: CHOOSE_HISTORY,
+    }
+    SnapshotsDisagree "snapshots-disagree" Error {
+        means: "A node's snapshot is not the state that another node has at that offset, in a snapshot or by \
+            replay. A difference in configs alone is a warning.",
+        next: "`kraftlog check` holds each against its log, and `kraftlog recover snapshot` rebuilds the wrong one",
+    }
+}

@@ -1,0 +1,82 @@
+//! The codes of findings about whose directories these are.
+
+use super::code::codes;
+
+codes! {
+    group: "identity",
+    Unformatted "unformatted" Error {
+        means: "A log directory has no `meta.properties`, or a configured one does not exist.",
+        kafka: "It refuses to start.",
+        next: "check that the right disk is mounted; if it is new, run `kraftlog storage format \
+            --ignore-formatted` with the cluster's id",
+    }
+    BadMetaProperties "bad-meta-properties" Error {
+        means: "`meta.properties` lacks a key or has an invalid value, as Java reads it.",
+        kafka: "It refuses to start.",
+        next: "correct the file, and save it as ASCII without a byte order mark or trailing spaces",
+    }
+    ClusterIdMismatch "cluster-id-mismatch" Error {
+        means: "The disks of one node have different cluster ids.",
+        kafka: "It refuses to start.",
+        next: "one of the disks belongs to another cluster, or was formatted anew; take it out of log.dirs",
+    }
+    NodeIdMismatch "node-id-mismatch" Error {
+        means: "A disk has another node id than the node's configuration or its other disks.",
+        kafka: "It refuses to start.",
+        next: "check that the disk is this node's; if it is, set node.id to the id in meta.properties",
+    }
+    BadDirectoryId "bad-directory-id" Error {
+        means: "A directory id is one that Kafka reserves, or two disks of one node share one.",
+        kafka: "It refuses to start.",
+        next: "remove directory.id from the meta.properties that was copied or edited",
+    }
+    MisplacedLog "misplaced-log" Error {
+        means: "`__cluster_metadata-0` lies in another directory than the one configured for it, as after \
+            `log.dirs` was reordered.",
+        kafka: "It refuses to start.",
+        next: "set metadata.log.dir to the directory that holds the current log, and move any other copy away",
+    }
+    ForeignFolder "foreign-folder" Error {
+        means: "A broker's log directory holds a folder that is no partition, such as `lost+found` or a backup. \
+            In a directory that no broker is known to use, it is a note.",
+        kafka: "A broker refuses to start. A node that is only a controller starts.",
+        next: "move the folder away, or keep Kafka's data in a folder below the mount point",
+    }
+    DuplicatePartition "duplicate-partition" Error {
+        means: "Two disks of a broker hold the same partition.",
+        kafka: "It refuses to start.",
+        next: "move the older copy out of the log directories",
+    }
+    NoMetadataLog "no-metadata-log" Note {
+        means: "The directory has no metadata log: it is a data disk, belongs to a broker in ZooKeeper mode, or \
+            was formatted and never started.",
+        next: "give the node's server.properties to check all its disks together",
+    }
+    MixedClusters "mixed-clusters" Error {
+        means: "The nodes have different cluster ids. Each cluster is then checked by itself.",
+        next: "if they are meant to be one cluster, empty the odd node and format it with the others' id",
+    }
+    SharedIdentity "shared-identity" Warning {
+        means: "Two directories have the same node id but different directory ids, or the reverse.",
+        next: "make sure that only one of them is ever started",
+    }
+    VoterDirectoryMismatch "voter-directory-mismatch" Warning {
+        means: "The voter set knows this node by another directory id, as after its disk was replaced.",
+        kafka: "It does not count as that voter; a sole voter never leads.",
+        next: "with a living quorum, remove the old voter and add this one with kafka-metadata-quorum.sh; without \
+            one, see `kraftlog recover quorum`",
+    }
+    StrayPartition "stray-partition" Warning {
+        means: "A broker has a partition folder that the metadata does not assign to it, that belongs to a topic \
+            with another id, or that has no `partition.metadata`.",
+        kafka: "The broker sets the folder aside, and no longer serves its data.",
+        next: "if the metadata is right, nothing; if it has lost records, copy the folders away before the broker \
+            starts",
+    }
+    MissingPartition "missing-partition" Warning {
+        means: "The metadata assigns a partition to a broker, whose disks lack it. It is a note when the disks \
+            hold no partition at all, as in a copy of the metadata alone.",
+        kafka: "The broker creates the partition empty.",
+        next: "check that every disk is mounted; a partition with no other replica in sync would come back empty",
+    }
+}

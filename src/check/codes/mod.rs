@@ -1,0 +1,35 @@
+//! Every code, described once. Hints, `check --explain` and `docs/findings.md` all come from here.
+
+mod bytes;
+mod code;
+mod copies;
+mod health;
+mod identity;
+mod quorum;
+mod replay;
+mod snapshots;
+mod upgrades;
+
+pub use code::{Code, Severity};
+
+/// In the order of the manual.
+const GROUPS: &[&[Code]] = &[
+    bytes::CODES,
+    snapshots::CODES,
+    replay::CODES,
+    identity::CODES,
+    quorum::CODES,
+    health::CODES,
+    upgrades::CODES,
+    copies::CODES,
+];
+
+impl Code {
+    pub fn all() -> impl Iterator<Item = Self> {
+        GROUPS.iter().flat_map(|group| group.iter().copied())
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|code| code.name().eq_ignore_ascii_case(&name.replace('_', "-")))
+    }
+}

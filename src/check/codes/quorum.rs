@@ -1,0 +1,58 @@
+//! The codes of findings about the quorum and the configuration.
+
+use super::code::codes;
+
+codes! {
+    group: "quorum-and-configuration",
+    MisreadProperty "misread-property" Warning {
+        means: "Kafka reads a properties file otherwise than it looks: a byte order mark hides the first key, \
+            UTF-8 is read as Latin-1, a repeated key overrides an earlier one, or an id keeps a trailing space. \
+            A file in UTF-16 is an error.",
+        kafka: "It refuses to start on a file in UTF-16.",
+        next: "save the file as ASCII without a byte order mark, with each key once and \\uXXXX for other characters",
+    }
+    IndirectSettings "indirect-settings" Note {
+        means: "Roles, ids, listeners or voters come from a config provider or a template, so they are not checked.",
+        next: "check a copy of the file with the values filled in",
+    }
+    BadSetting "bad-setting" Error {
+        means: "The roles, node id, voters, bootstrap servers, listeners or quorum timeouts are missing or \
+            invalid, or do not fit each other. It is a warning where only some releases refuse: an empty \
+            item in a list, or a repeated role.",
+        kafka: "It refuses to start.",
+        next: "correct the setting in the node's properties file",
+    }
+    ControllerNotVoter "controller-not-voter" Warning {
+        means: "A controller is not in the voter set, so it adds nothing to the quorum. It is an error when \
+            `controller.quorum.voters` leaves it out.",
+        kafka: "It refuses to start if `controller.quorum.voters` leaves it out.",
+        next: "add it with `kafka-metadata-quorum.sh add-controller`, or retire it",
+    }
+    VoterListsDiffer "voter-lists-differ" Warning {
+        means: "Nodes of a static quorum list different voters, or other voters than the last election had. \
+            Majorities of different lists need not overlap.",
+        next: "give every node the same controller.quorum.voters",
+    }
+    VoterCount "voter-count" Warning {
+        means: "The quorum has one, two or an even number of voters. One or two survive no failure, and an even \
+            number survives no more than one voter fewer would.",
+        next: "run three or five controllers",
+    }
+    EndpointMismatch "endpoint-mismatch" Warning {
+        means: "The address at which other nodes look for a voter is not the one in its own configuration.",
+        next: "restore the old address; if most voters have moved, `kraftlog recover endpoints` rewrites the \
+            stored ones",
+    }
+    MixedQuorumModes "mixed-quorum-modes" Warning {
+        means: "Static and dynamic quorums are mixed: in a node's directory and its configuration, or in how the \
+            nodes of a new cluster were formatted.",
+        kafka: "Stored voters override `controller.quorum.voters`. A controller that has neither never leads.",
+        next: "use controller.quorum.voters with a static quorum, and controller.quorum.bootstrap.servers with a \
+            dynamic one",
+    }
+    ShortFetchTimeout "short-fetch-timeout" Warning {
+        means: "`controller.quorum.fetch.timeout.ms` is below `controller.quorum.election.timeout.ms`, so voters \
+            give up on a leader sooner than an election may take.",
+        next: "raise the fetch timeout; by default it is twice the election timeout",
+    }
+}
