@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
-use rustix::fs::FileType;
 
 use super::failure::{FOUND_ERRORS, Failure, Outcome};
 use super::progress::Progress;
@@ -14,6 +13,7 @@ use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Listing, Presentation, Tone};
 use crate::state::{Problem, Problems, Replay};
+use crate::sys::terminal;
 use crate::words;
 
 /// Where standard output leads.
@@ -27,10 +27,12 @@ enum Destination {
 
 impl Destination {
     fn of(stdout: &io::Stdout) -> Self {
-        match rustix::fs::fstat(stdout).map(|status| FileType::from_raw_mode(status.st_mode)) {
-            _ if stdout.is_terminal() => Self::Terminal,
-            Ok(FileType::Fifo) => Self::Pipe,
-            _ => Self::Elsewhere,
+        if stdout.is_terminal() {
+            Self::Terminal
+        } else if terminal::is_pipe(stdout) {
+            Self::Pipe
+        } else {
+            Self::Elsewhere
         }
     }
 }
@@ -43,28 +45,32 @@ pub struct Console {
     pub has_colour: bool,
     destination: Destination,
     has_written: bool,
+    has_changed_files: bool,
     status: u8,
     progress: Option<Progress>,
 }
 
 impl Console {
     pub fn standard() -> Self {
-        let stdout = io::stdout();
         // Rust's own handle looks for line ends in all that is written, which a long dump pays for.
-        let unbuffered = std::os::fd::AsFd::as_fd(&stdout).try_clone_to_owned().map(std::fs::File::from);
-        Self::writing_to(unbuffered.map_or_else(|_| Box::new(stdout) as Box<dyn Write>, |file| Box::new(file)))
+        match terminal::unbuffered_stdout() {
+            Ok(file) => Self::writing_to(Box::new(file)),
+            Err(_) => Self::writing_to(Box::new(io::stdout())),
+        }
     }
 
     /// A console whose data goes to `out`, laid out as it would be for standard output.
     pub fn writing_to(out: Box<dyn Write>) -> Self {
         let stdout = io::stdout();
-        let (width, has_colour) = (width_of(&stdout), AutoStream::choice(&stdout) != ColorChoice::Never);
+        let (width, has_colour) =
+            (width_of(terminal::size(&stdout)), AutoStream::choice(&stdout) != ColorChoice::Never);
         Self {
             out: BufWriter::with_capacity(64 << 10, out),
             width,
             has_colour,
             destination: Destination::of(&stdout),
             has_written: false,
+            has_changed_files: false,
             status: 0,
             progress: None,
         }
@@ -90,6 +96,11 @@ impl Console {
 
     pub fn raise_status(&mut self, status: u8) {
         self.status = self.status.max(status);
+    }
+
+    /// Notes that the command has changed files. Exit status 2 says that it has not, so a failure now exits 1.
+    pub fn mark_written(&mut self) {
+        self.has_changed_files = true;
     }
 
     /// Shows how far scans of `log` have come, if they last over a second and nothing else is on the terminal.
@@ -196,7 +207,7 @@ impl Console {
             if !hint.is_empty() {
                 self.hint(hint);
             }
-            self.status = status;
+            self.status = if self.has_changed_files { FOUND_ERRORS } else { status };
         }
         std::mem::take(&mut self.status)
     }
@@ -207,7 +218,7 @@ impl Console {
         let _ = self.out.flush();
         let stderr = io::stderr();
         // Only a terminal gets wrapped lines; a script gets one line to match.
-        let width = width_of(&stderr).filter(|_| stderr.is_terminal());
+        let width = width_of(terminal::size(&stderr)).filter(|_| stderr.is_terminal());
         let look = Presentation {
             width,
             has_colour: AutoStream::choice(&stderr) != ColorChoice::Never,
@@ -233,10 +244,7 @@ impl Write for Console {
     }
 }
 
-fn width_of(stream: impl std::os::fd::AsFd) -> Option<usize> {
+fn width_of(size: Option<terminal::Size>) -> Option<usize> {
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<u16>().ok());
-    asked
-        .or_else(|| Some(rustix::termios::tcgetwinsize(stream).ok()?.ws_col))
-        .filter(|columns| *columns > 0)
-        .map(usize::from)
+    asked.or(size.map(|size| size.columns)).filter(|columns| *columns > 0).map(usize::from)
 }

@@ -79,7 +79,7 @@ impl Command {
                 let names = DROP_INS.iter().flat_map(|tool| [format!("kafka-{tool}"), format!("kafka-{tool}.sh")]);
                 let missing = names.filter(|name| !into.join(name).read_link().is_ok_and(|target| target == binary));
                 create_all(&into, missing.map(|name| (name, ())).collect(), console, |path, ()| {
-                    std::os::unix::fs::symlink(&binary, path)
+                    crate::sys::file::symlink(&binary, path)
                 })
             }
         }

@@ -2,7 +2,7 @@
 
 use super::error::{Result, refuse};
 use super::packer::Tail;
-use super::plan::Patch;
+use super::patch::Patch;
 use super::survey::{Strictness, Survey};
 use super::voters::{self, Electorate};
 use super::{Report, Target};

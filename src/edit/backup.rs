@@ -1,17 +1,17 @@
 //! A backup: the files that an edit replaced or removed, and a manifest of each node before and after.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::error::{EditError, Result, finish_or_undo, refuse};
-use super::files::{self, Digest, Fingerprint, Ownership};
-use super::plan::Patch;
-use super::{Plan, Target};
+use super::files::{self, Digest, Fingerprint};
+use super::patch::Patch;
+use super::target::Target;
 use crate::files::{ReadError, SourceFile};
+use crate::sys::file::mode;
+use crate::sys::{Ownership, WriteError, durable};
 use crate::wire::{NodeId, Offset};
 
 const DEFAULT_ROOT: &str = "kraftlog-backups";
@@ -83,7 +83,7 @@ impl SavedNode {
         }
         let mut saved = BTreeMap::new();
         for file in folder.files.iter().filter(|file| patch.touches(file.name())) {
-            let mode = file.path.metadata().map_err(ReadError::reading(&file.path))?.mode() & 0o777;
+            let mode = mode(&file.path.metadata().map_err(ReadError::reading(&file.path))?);
             saved.insert(file.name().to_owned(), SavedFile { digest: Digest::of_file(&file.path)?, mode });
         }
         Ok(Self {
@@ -115,6 +115,13 @@ impl SavedNode {
     }
 }
 
+/// Every node in the sources, unless an interrupted edit has left them unlike each other.
+pub fn targets_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<Target>> {
+    let targets = Target::found_in(sources)?;
+    Backup::require_none_interrupted(&targets, backup_dir)?;
+    Ok(targets)
+}
+
 impl Backup {
     /// The folder for backups: the one given, or one beside the first node's directory.
     pub fn root_for<'a>(targets: impl Iterator<Item = &'a Target> + Clone, given: Option<&Path>) -> Result<PathBuf> {
@@ -124,13 +131,13 @@ impl Backup {
         Ok(root)
     }
 
-    pub fn create(root: &Path, plan: &Plan, nodes: Vec<SavedNode>) -> Result<Self> {
-        let (command, request) = (plan.command.to_owned(), plan.request.clone());
+    pub fn create(root: &Path, command: &str, request: Option<Request>, nodes: Vec<SavedNode>) -> Result<Self> {
         let now = jiff::Timestamp::now();
         let path = root.join(format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), command.replace(' ', "-")));
-        let manifest = Manifest { version: VERSION, command, request, time: format!("{now:.3}"), nodes };
-        fs::create_dir_all(root).map_err(EditError::writing(root))?;
-        Ownership::PRIVATE.create_folder(&path)?;
+        let manifest =
+            Manifest { version: VERSION, command: command.to_owned(), request, time: format!("{now:.3}"), nodes };
+        durable::create_folders(root)?;
+        durable::create_folder(&path, Ownership::PRIVATE)?;
         let backup = Self { path, manifest };
         backup.fill(root).inspect_err(|_| backup.discard())?;
         Ok(backup)
@@ -140,21 +147,19 @@ impl Backup {
         for (index, node) in self.manifest.nodes.iter().enumerate() {
             for name in node.saved.keys() {
                 let contents = SourceFile::open(&node.folder.join(name))?.contents()?;
-                Ownership::PRIVATE.write(&self.place_of(index, name), &contents)?;
+                durable::write_new(&self.place_of(index, name), &contents, Ownership::PRIVATE)?;
                 self.saved_file(index, name)?;
             }
         }
         // The manifest gets its name last, so a backup that has one is complete.
-        let (unfinished, path) = (self.path.join("unfinished"), self.path.join(MANIFEST));
-        let text =
-            serde_json::to_vec_pretty(&self.manifest).map_err(|error| EditError::writing(&path)(error.into()))?;
-        Ownership::PRIVATE.write(&unfinished, &text)?;
-        files::rename_new(&unfinished, &path)?;
-        [&self.path, root, files::parent(root)].into_iter().try_for_each(files::sync_folder)
+        let path = self.path.join(MANIFEST);
+        let text = serde_json::to_vec_pretty(&self.manifest).map_err(|error| WriteError::at(&path)(error.into()))?;
+        durable::publish(&path, &text, Ownership::PRIVATE)?;
+        Ok(durable::sync(root)?)
     }
 
     pub fn discard(&self) {
-        let _ = files::remove_folder(&self.path);
+        let _ = durable::remove(&self.path);
     }
 
     /// The suffix keeps a search for nodes from taking a backup for a copy of the log.
@@ -226,7 +231,7 @@ impl Backup {
         Ok(sides.iter().all(|side| *side == Side::New).then_some(request.offset))
     }
 
-    pub fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {
+    fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {
         let Ok(Some(backup)) = Self::latest_of(targets, given) else { return Ok(()) };
         let nodes = &backup.manifest.nodes;
         if nodes.iter().any(|node| node.resembles(&node.before)) && nodes.iter().any(|node| node.resembles(&node.after))

@@ -1,18 +1,17 @@
 //! Writes a whole new node directory. It gets its name last, so it is either complete or absent.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::FileChanges;
-use super::error::{EditError, Result};
-use super::files::{self, Ownership};
-use super::plan::Patch;
+use super::error::Result;
+use super::files;
+use super::patch::Patch;
 use super::survey::Strictness;
 use super::swap::read_back;
+use super::work::{FileChanges, Work};
 use crate::log::names;
+use crate::sys::Ownership;
+use crate::sys::durable::{self, Unfinished};
 use crate::wire::NodeId;
-
-pub const UNFINISHED_SUFFIX: &str = ".kraftlog-unfinished";
 
 #[derive(Debug)]
 pub struct NewNode {
@@ -24,32 +23,24 @@ pub struct NewNode {
     pub ownership: Ownership,
 }
 
-impl NewNode {
-    pub fn files(&self) -> FileChanges {
+impl Work for NewNode {
+    fn files(&self) -> Vec<FileChanges> {
         let added = self.log.written.keys().cloned().chain([names::META_PROPERTIES.to_owned()]).collect();
-        FileChanges { node_id: Some(self.id), directory: self.path.clone(), added, ..FileChanges::default() }
+        vec![FileChanges { node_id: Some(self.id), directory: self.path.clone(), added, ..FileChanges::default() }]
     }
 
-    pub fn create(&self) -> Result {
-        let path = files::resolved(&self.path);
-        let (parent, mut unfinished) = (files::parent(&path), path.clone());
-        unfinished.as_mut_os_string().push(UNFINISHED_SUFFIX);
-        let folder = unfinished.join(names::METADATA_PARTITION);
-        let write = || {
-            files::remove_folder(&unfinished)?;
-            fs::create_dir_all(parent).map_err(EditError::writing(parent))?;
-            [&unfinished, &folder].into_iter().try_for_each(|new| self.ownership.create_folder(new))?;
-            for (name, file) in &self.log.written {
-                self.ownership.write(&folder.join(name), &file.contents()?)?;
-            }
-            files::sync_folder(&folder)?;
-            read_back(&folder, Strictness::Replayable)?;
-            // Kafka does not start on a directory without this file.
-            self.ownership.write(&unfinished.join(names::META_PROPERTIES), self.meta_properties.as_bytes())?;
-            files::sync_folder(&unfinished)?;
-            files::rename_new(&unfinished, &path)
-        };
-        write().inspect_err(|_| _ = files::remove_folder(&unfinished))?;
-        files::sync_folder(parent).inspect_err(|_| _ = files::rename_new(&path, &unfinished))
+    fn apply(&self, _: &str, _: Option<&Path>) -> Result<Option<PathBuf>> {
+        let node = Unfinished::folder(&files::resolved(&self.path), self.ownership)?;
+        let folder = node.path().join(names::METADATA_PARTITION);
+        durable::create_folder(&folder, self.ownership)?;
+        for (name, file) in &self.log.written {
+            durable::write_new(&folder.join(name), &file.contents()?, self.ownership)?;
+        }
+        durable::sync(&folder)?;
+        read_back(&folder, Strictness::Replayable)?;
+        // Kafka does not start on a directory without this file.
+        durable::write_new(&node.path().join(names::META_PROPERTIES), self.meta_properties.as_bytes(), self.ownership)?;
+        node.publish()?;
+        Ok(None)
     }
 }

@@ -1,11 +1,12 @@
 //! Why an edit is refused, or could not be made.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::advice::{Advice, CommandLine};
 use crate::files::ReadError;
 use crate::log::PointError;
+use crate::sys::WriteError;
 
 pub type Result<T = ()> = std::result::Result<T, EditError>;
 
@@ -15,8 +16,8 @@ pub enum EditError {
     #[error("{reason}")]
     Refused { reason: String, hint: String },
 
-    #[error("cannot write {}: {source}", path.display())]
-    Write { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Write(#[from] WriteError),
     /// A failure after the first node had changed.
     #[error("{cause}; the edit was interrupted, and each node is either old or new")]
     Interrupted { cause: Box<EditError>, backup: PathBuf },
@@ -30,11 +31,6 @@ impl EditError {
     pub fn refused(reason: impl ToString, hint: impl ToString) -> Self {
         Self::Refused { reason: reason.to_string(), hint: hint.to_string() }
     }
-
-    /// For `map_err`.
-    pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |source| Self::Write { path: path.to_owned(), source }
-    }
 }
 
 pub fn refuse<T>(reason: impl ToString, hint: impl ToString) -> Result<T> {
@@ -45,7 +41,9 @@ impl Advice for EditError {
     fn hint(&self) -> String {
         match self {
             Self::Refused { hint, .. } => hint.clone(),
-            Self::Write { source, .. } => match source.kind() {
+            Self::Write(error) => match error.source.kind() {
+                ErrorKind::ResourceBusy => "this run changed nothing; wait for the other one to end",
+                ErrorKind::AlreadyExists => "this run changed nothing; run it again to see what is there now",
                 ErrorKind::PermissionDenied => {
                     "no node was changed; run as the user that Kafka runs as, or as root, and give a destination or \
                      --backup-dir that this user can write"

@@ -1,124 +1,25 @@
-//! Writing files that last, and that Kafka can open.
+//! Where an edit may write, whom its files belong to, and how it knows them again.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
-use super::error::{EditError, Result, refuse};
+use super::error::{Result, refuse};
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::log::names::{self, LogFile};
 use crate::source::Node;
+use crate::sys::Ownership;
+use crate::sys::file::read_at;
 
-/// Whom new files belong to, and who may read them.
-#[derive(Debug, Clone, Copy)]
-pub struct Ownership {
-    /// User and group. `None` leaves them to the system.
-    ids: Option<(u32, u32)>,
-    /// False if the files will do even when they stay ours.
-    is_required: bool,
-    pub file_mode: u32,
-    folder_mode: u32,
-}
-
-impl Ownership {
-    /// A metadata log holds passwords.
-    pub const PRIVATE: Self = Self { ids: None, is_required: false, file_mode: 0o600, folder_mode: 0o700 };
-
-    /// That of the node's own files, which is what Kafka needs.
-    pub fn of(node: &Node) -> Self {
-        let Ok(folder) = node.log.path.metadata().or_else(|_| node.path.metadata()) else { return Self::PRIVATE };
-        if !folder.is_dir() {
-            return Self { file_mode: folder.mode() & 0o666 | 0o600, ..Self::PRIVATE };
-        }
-        let model =
-            node.log.segments.last().map_or(node.path.join(names::META_PROPERTIES), |last| last.file.path.clone());
-        Self {
-            ids: Some((folder.uid(), folder.gid())),
-            is_required: true,
-            file_mode: model.metadata().map_or(folder.mode(), |file| file.mode()) & 0o666 | 0o600,
-            folder_mode: folder.mode() & 0o7777 | 0o700,
-        }
+/// That of the node's own files, which is what Kafka needs.
+pub fn ownership_of(node: &Node) -> Ownership {
+    let folder = if node.log.path.exists() { &node.log.path } else { &node.path };
+    match node.log.segments.last() {
+        Some(last) => Ownership::like(folder, &last.file.path),
+        None => Ownership::like(folder, &node.path.join(names::META_PROPERTIES)),
     }
-
-    pub fn where_allowed(self) -> Self {
-        Self { is_required: false, ..self }
-    }
-
-    pub fn adopt(&self, file: &File) -> io::Result<()> {
-        let found = file.metadata()?;
-        if let Some((user, group)) = self.ids.filter(|ids| *ids != (found.uid(), found.gid())) {
-            match fchown(file, Some(user), Some(group)) {
-                // Its owner needs no group to open it.
-                Err(error) if error.kind() == ErrorKind::PermissionDenied && user == found.uid() => {}
-                Err(error) if self.is_required => return Err(error),
-                _ => {}
-            }
-        }
-        file.set_permissions(Permissions::from_mode(if found.is_dir() { self.folder_mode } else { self.file_mode }))
-    }
-
-    /// Creates a file that must not exist yet, and syncs it.
-    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result {
-        let write = || {
-            let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
-            self.adopt(&file)?;
-            file.write_all(bytes)?;
-            file.sync_all()
-        };
-        write().map_err(EditError::writing(path))
-    }
-
-    pub fn create_folder(&self, path: &Path) -> Result {
-        fs::create_dir(path).and_then(|()| self.adopt(&File::open(path)?)).map_err(EditError::writing(path))
-    }
-}
-
-/// Makes the folder's list of names survive a power cut.
-pub fn sync_folder(path: &Path) -> Result {
-    File::open(path).and_then(|folder| folder.sync_all()).map_err(EditError::writing(path))
-}
-
-pub fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub fn remove_folder(path: &Path) -> Result {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(EditError::writing(path)(error)),
-        _ => Ok(()),
-    }
-}
-
-/// Renames, unless that would replace something.
-pub fn rename_new(from: &Path, to: &Path) -> Result {
-    match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-        // Some file systems know no flags.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) if to.symlink_metadata().is_err() => fs::rename(from, to),
-        outcome => outcome.map_err(io::Error::from),
-    }
-    .map_err(EditError::writing(to))
-}
-
-/// Gives each folder the other's name, in one step.
-pub fn exchange(staged: &Path, live: &Path) -> Result {
-    match renameat_with(CWD, staged, CWD, live, RenameFlags::EXCHANGE) {
-        // Two renames would leave a moment without a log, and Kafka starts afresh on such a directory.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP | Errno::XDEV | Errno::BUSY) => Err(cannot_exchange(live)),
-        outcome => outcome.map_err(|errno| EditError::writing(live)(errno.into())),
-    }
-}
-
-pub fn cannot_exchange(live: &Path) -> EditError {
-    EditError::refused(
-        format!("{} is a mount point, or its file system cannot exchange two folders in one step", live.display()),
-        "copy the node's directory to a local disk, edit the copy, and put that back",
-    )
 }
 
 /// The absolute path without links, though its end need not exist yet.
@@ -171,7 +72,7 @@ impl Digest {
         let read = || {
             let (file, mut window, mut digest) = (File::open(path)?, vec![0; 256 << 10], Self::of(&[]));
             loop {
-                match file.read_at(&mut window, digest.size)? {
+                match read_at(&file, &mut window, digest.size)? {
                     0 => return Ok(digest),
                     count => {
                         digest.size += count as u64;

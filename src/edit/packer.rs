@@ -1,12 +1,13 @@
 //! Packs records into batches and batches into segments, within Kafka's limits.
 
 use super::error::{Result, refuse};
-use super::plan::Patch;
+use super::patch::Patch;
 use super::survey::Survey;
 use crate::files::{Folder, SourceFile};
 use crate::log::BatchBuilder;
 use crate::log::names::{self, LogFile};
-use crate::record::Versioned;
+use crate::record::control::{SnapshotFooter, SnapshotHeader};
+use crate::record::{Record, Versioned};
 use crate::wire::{Epoch, Offset, Timestamp};
 
 /// The largest batch that Raft writes or fetches.
@@ -18,7 +19,7 @@ pub const SEGMENT_BYTES: usize = 1 << 30;
 /// The most that a record takes in a batch besides its value.
 pub const RECORD_FRAME_BYTES: usize = 24;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Packer {
     builder: BatchBuilder,
     /// Base offsets and bytes.
@@ -43,8 +44,7 @@ impl Packer {
                 "`kraftlog check` finds the damage",
             );
         }
-        let (builder, segments, epoch_starts) = Default::default();
-        Ok(Self { builder, segments, epoch_starts, segment_bytes, base_offset, batch_count: 0, epoch, timestamp })
+        Ok(Self { segment_bytes, base_offset, epoch, timestamp, ..Self::default() })
     }
 
     pub fn next_offset(&self) -> Offset {
@@ -131,6 +131,22 @@ impl Tail {
         }
         patch
     }
+}
+
+/// The bytes of a checkpoint: a header, the control records that say who votes, the state's records, and a footer.
+pub fn checkpoint<'a>(
+    last_contained_log_timestamp: Timestamp,
+    quorum: Vec<Versioned<'a>>,
+    records: impl IntoIterator<Item = Versioned<'a>>,
+    epoch: Epoch,
+    written_at: Timestamp,
+) -> Vec<u8> {
+    let header = SnapshotHeader { last_contained_log_timestamp, ..Default::default() };
+    let mut packer = Packer { segment_bytes: usize::MAX, epoch, timestamp: written_at, ..Packer::default() };
+    packer.push_all([Versioned::new(Record::SnapshotHeader(header), 0)].into_iter().chain(quorum));
+    packer.push_all(records);
+    packer.push_all([Versioned::new(Record::SnapshotFooter(SnapshotFooter::default()), 0)]);
+    packer.into_bytes()
 }
 
 pub fn now() -> Timestamp {

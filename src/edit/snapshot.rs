@@ -1,20 +1,20 @@
 //! Writes the state at a point as a checkpoint that Kafka loads.
 
-use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::error::{EditError, Result, refuse};
-use super::files::{self, Digest, Ownership};
-use super::packer::Packer;
+use super::error::{Result, refuse};
+use super::files::{self, Digest};
+use super::packer;
 use super::voters;
 use crate::check::Difference;
 use crate::files::SourceFile;
 use crate::log::names::LogFile;
 use crate::log::{Log, Snapshot, SnapshotId};
-use crate::record::control::{SnapshotFooter, SnapshotHeader};
-use crate::record::{Record, Versioned};
 use crate::source::Node;
 use crate::state::{Focus, Problem, Replay, restore};
+use crate::sys::WriteError;
+use crate::sys::durable::Unfinished;
 use crate::wire::{Epoch, Offset, Timestamp};
 use crate::words;
 
@@ -70,15 +70,13 @@ impl Checkpoint {
         let Some(last) = replay.last.filter(|_| image.records().next().is_some()) else {
             return refuse("there is no state yet at that point", "choose a point after the bootstrap records");
         };
-        let header = SnapshotHeader { last_contained_log_timestamp: last.timestamp, ..Default::default() };
         let quorum = voters::quorum_records(&voters::quorum_of(image, replay.log())?);
-        let (mut packer, mut record_count) = (Packer::new(Offset::ZERO, epoch, last.timestamp, usize::MAX)?, 0);
-        packer.push_all([Versioned::new(Record::SnapshotHeader(header), 0)].into_iter().chain(quorum));
-        packer.push_all(image.records().inspect(|_| record_count += 1));
-        packer.push_all([Versioned::new(Record::SnapshotFooter(SnapshotFooter::default()), 0)]);
+        let mut record_count = 0;
+        let records = image.records().inspect(|_| record_count += 1);
+        let bytes = packer::checkpoint(last.timestamp, quorum, records, epoch, last.timestamp);
 
         let id = SnapshotId { end_offset: last.offset + 1, epoch };
-        let file = SourceFile::in_memory(LogFile::Snapshot(id).name().into(), packer.into_bytes());
+        let file = SourceFile::in_memory(LogFile::Snapshot(id).name().into(), bytes);
         let checkpoint = Self { snapshot: Snapshot::named(id, file), timestamp: last.timestamp, record_count };
         let (mut restored, problems) = restore(&checkpoint.snapshot, &Focus::default())?;
         if let Some(problem) = problems.first.first() {
@@ -98,7 +96,7 @@ impl Checkpoint {
     /// Writes it into a folder, which may exist. Returns the file, and false if it was there already.
     pub fn save(&self, folder: &Path, source: &Node) -> Result<(PathBuf, bool)> {
         let (name, bytes) = (self.snapshot.file.name(), self.snapshot.file.contents()?);
-        let (path, unfinished) = (folder.join(name), folder.join(format!(".{name}.{}", std::process::id())));
+        let path = folder.join(name);
         files::require_outside_log_directories(folder, "--into", [source])?;
         if path.symlink_metadata().is_ok() {
             return match SourceFile::open(&path)?.contents()?[..] == bytes[..] {
@@ -108,16 +106,12 @@ impl Checkpoint {
                 }
             };
         }
-        fs::create_dir_all(folder).map_err(EditError::writing(folder))?;
-        let write = || {
-            Ownership::of(source).where_allowed().write(&unfinished, &bytes)?;
-            if Digest::of_file(&unfinished)? != Digest::of(&bytes) {
-                return refuse(format!("{} does not read back as it was written", path.display()), "check that disk");
-            }
-            files::rename_new(&unfinished, &path)
-        };
-        write().inspect_err(|_| _ = fs::remove_file(&unfinished))?;
-        files::sync_folder(folder)?;
+        let mut file = Unfinished::file(&path, files::ownership_of(source).where_allowed())?;
+        file.write_all(&bytes).map_err(WriteError::at(&path))?;
+        if Digest::of_file(file.path())? != Digest::of(&bytes) {
+            return refuse(format!("{} does not read back as it was written", path.display()), "check that disk");
+        }
+        file.publish()?;
         Ok((path, true))
     }
 }

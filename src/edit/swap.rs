@@ -3,17 +3,20 @@
 //! All nodes are locked, staged, read back and backed up before the first one changes.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::backup::{Backup, SavedNode};
+use super::backup::{Backup, Request, SavedNode};
 use super::error::{EditError, Result, refuse};
-use super::files::{self, Fingerprint, Ownership};
-use super::plan::Patch;
+use super::files::{self, Fingerprint};
+use super::patch::Patch;
 use super::survey::{Strictness, Survey};
-use super::{Plan, Target};
+use super::target::Target;
+use super::work::{FileChanges, Work};
 use crate::files::Folder;
 use crate::log::Log;
+use crate::sys::file::is_mount_point;
+use crate::sys::{Ownership, durable};
 
 /// Kafka stops at a folder in a log directory whose name is not a partition's, but passes over any folder of the
 /// metadata topic. So one that a crash leaves behind does no harm.
@@ -32,23 +35,22 @@ impl Stage {
     }
 
     pub fn build(&self, folder: &Folder, patch: &Patch, ownership: Ownership) -> Result {
-        let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
-        if self.live.exists() && device(&self.live) != device(files::parent(&self.live)) {
-            return Err(files::cannot_exchange(&self.live));
+        if is_mount_point(&self.live) {
+            return Err(self.cannot_exchange());
         }
-        files::remove_folder(&self.path)?;
-        ownership.create_folder(&self.path)?;
+        durable::remove(&self.path)?;
+        durable::create_folder(&self.path, ownership)?;
         for (name, file) in patch.outcome(folder) {
             let path = self.path.join(name);
             if patch.touches(name) || fs::hard_link(&file.path, &path).is_err() {
-                ownership.write(&path, &file.contents()?)?;
+                durable::write_new(&path, &file.contents()?, ownership)?;
             } else {
                 // Kafka may have died before syncing it, and what we append must not outlast what it follows.
-                fs::File::open(&path).and_then(|kept| kept.sync_all()).map_err(EditError::writing(&path))?;
+                durable::sync(&path)?;
             }
         }
-        files::sync_folder(&self.path)?;
-        files::sync_folder(files::parent(&self.path))
+        durable::sync(&self.path)?;
+        Ok(durable::sync(durable::parent(&self.path))?)
     }
 
     pub fn require(&self, planned: &Fingerprint) -> Result {
@@ -63,21 +65,33 @@ impl Stage {
 
     /// The one step that changes the node. Afterwards the stage holds the old files, if there were any.
     pub fn swap(&self) -> Result {
-        match self.live.exists() {
-            true => files::exchange(&self.path, &self.live),
-            false => files::rename_new(&self.path, &self.live),
+        if !self.live.exists() {
+            return Ok(durable::rename_new(&self.path, &self.live)?);
         }
+        match durable::exchange(&self.path, &self.live) {
+            // Two renames would leave a moment without a log, and Kafka starts afresh on such a directory.
+            Err(error) if error.source.kind() == ErrorKind::Unsupported => Err(self.cannot_exchange()),
+            outcome => Ok(outcome?),
+        }
+    }
+
+    fn cannot_exchange(&self) -> EditError {
+        let live = self.live.display();
+        EditError::refused(
+            format!("{live} is a mount point, or its file system cannot exchange two folders in one step"),
+            "copy the node's directory to a local disk, edit the copy, and put that back",
+        )
     }
 
     /// Takes the live folder away, for a node that had none before the edit.
     pub fn withdraw(&self) -> Result {
-        files::remove_folder(&self.path)?;
-        files::rename_new(&self.live, &self.path)
+        durable::remove(&self.path)?;
+        Ok(durable::rename_new(&self.live, &self.path)?)
     }
 
     /// Makes a swap last, and checks what is now live before the old files go.
     pub fn settle(&self, planned: &Fingerprint) -> Result {
-        files::sync_folder(files::parent(&self.live))?;
+        durable::sync(durable::parent(&self.live))?;
         if files::fingerprint(&self.live)? != *planned {
             return refuse(format!("{} does not read back as it was written", self.live.display()), "check its disk");
         }
@@ -87,47 +101,68 @@ impl Stage {
 
     /// A stage that stays is harmless, and the next edit removes it.
     pub fn discard(&self) {
-        let _ = files::remove_folder(&self.path);
+        let _ = durable::remove(&self.path);
     }
 }
 
-pub fn apply(
-    plan: &Plan,
-    patches: &[(Target, Patch)],
+/// The work of most edits: a patch for each node.
+#[derive(Debug)]
+pub struct Patches {
+    patches: Vec<(Target, Patch)>,
     strictness: Strictness,
-    backup_dir: Option<&Path>,
-) -> Result<PathBuf> {
-    let targets = || patches.iter().map(|(target, _)| target);
-    let root = Backup::root_for(targets(), backup_dir)?;
-    let _locks = targets().map(Target::lock).collect::<Result<Vec<_>>>()?;
-    let stages: Vec<Stage> = targets().map(|target| Stage::beside(&target.folder.path)).collect();
-    let discard = |_: &EditError| stages.iter().for_each(Stage::discard);
+    /// Kept in the backup, so that a repeat means the same.
+    request: Option<Request>,
+}
 
-    let prepare = |((target, patch), stage): (&(Target, Patch), &Stage)| {
-        let saved = SavedNode::before_patching(target, patch)?;
-        stage.build(&target.folder, patch, target.ownership())?;
-        stage.require(&saved.after)?;
-        read_back(&stage.path, strictness)?;
-        Ok(saved)
-    };
-    let nodes = patches.iter().zip(&stages).map(prepare).collect::<Result<_>>().inspect_err(discard)?;
-    let backup = Backup::create(&root, plan, nodes).inspect_err(discard)?;
+impl Patches {
+    pub fn new(mut patches: Vec<(Target, Patch)>, strictness: Strictness, request: Option<Request>) -> Self {
+        patches.retain(|(_, patch)| !patch.is_empty());
+        Self { patches, strictness, request }
+    }
+}
 
-    let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: backup.path.clone() };
-    for (index, stage) in stages.iter().enumerate() {
-        match stage.swap() {
-            Err(error) if index == 0 => {
-                discard(&error);
-                backup.discard();
-                return Err(error);
-            }
-            outcome => outcome.map_err(interrupted)?,
+impl Work for Patches {
+    fn files(&self) -> Vec<FileChanges> {
+        self.patches.iter().map(|(target, patch)| patch.files(target)).collect()
+    }
+
+    fn apply(&self, command: &str, backup_dir: Option<&Path>) -> Result<Option<PathBuf>> {
+        let Self { patches, strictness, request } = self;
+        if patches.is_empty() {
+            return Ok(None);
         }
+        let targets = || patches.iter().map(|(target, _)| target);
+        let root = Backup::root_for(targets(), backup_dir)?;
+        let _locks = targets().map(Target::lock).collect::<Result<Vec<_>>>()?;
+        let stages: Vec<Stage> = targets().map(|target| Stage::beside(&target.folder.path)).collect();
+        let discard = |_: &EditError| stages.iter().for_each(Stage::discard);
+
+        let prepare = |((target, patch), stage): (&(Target, Patch), &Stage)| {
+            let saved = SavedNode::before_patching(target, patch)?;
+            stage.build(&target.folder, patch, target.ownership())?;
+            stage.require(&saved.after)?;
+            read_back(&stage.path, *strictness)?;
+            Ok(saved)
+        };
+        let nodes = patches.iter().zip(&stages).map(prepare).collect::<Result<_>>().inspect_err(discard)?;
+        let backup = Backup::create(&root, command, request.clone(), nodes).inspect_err(discard)?;
+
+        let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: backup.path.clone() };
+        for (index, stage) in stages.iter().enumerate() {
+            match stage.swap() {
+                Err(error) if index == 0 => {
+                    discard(&error);
+                    backup.discard();
+                    return Err(error);
+                }
+                outcome => outcome.map_err(interrupted)?,
+            }
+        }
+        for (stage, node) in stages.iter().zip(&backup.manifest.nodes) {
+            stage.settle(&node.after).map_err(interrupted)?;
+        }
+        Ok(Some(backup.path))
     }
-    for (stage, node) in stages.iter().zip(&backup.manifest.nodes) {
-        stage.settle(&node.after).map_err(interrupted)?;
-    }
-    Ok(backup.path)
 }
 
 /// Scans and replays a folder as Kafka will at its start.

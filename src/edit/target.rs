@@ -1,18 +1,20 @@
 //! A node that may be edited: a whole directory, on disk, and stopped.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use super::backup::Backup;
-use super::error::{Result, refuse};
-use super::files::{self, Ownership};
-use super::lock::{self, Lock};
+use super::error::{EditError, Result, refuse};
+use super::files;
 use crate::files::{Folder, REPACK_WITHOUT_LINKS, ReadError};
 use crate::log::names::{self, LogFile};
 use crate::source::{Form, Node, OpenOptions, find_nodes};
+use crate::sys::Ownership;
+use crate::sys::durable::UNFINISHED_SUFFIX;
+use crate::sys::file::Identity;
+use crate::sys::lock::{self, Lock};
 
-/// Name, inode, size and time of writing: enough to see that someone else has been at a file.
-type Stamp = (String, u64, u64, i64, i64);
+/// Name, identity, size and time of writing: enough to see that someone else has been at a file.
+type Stamp = (String, Identity, u64, Option<SystemTime>);
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -25,13 +27,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// Every node in the sources, unless an interrupted edit has left them unlike each other.
-    pub fn all_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<Self>> {
-        let targets = Self::found_in(sources)?;
-        Backup::require_none_interrupted(&targets, backup_dir)?;
-        Ok(targets)
-    }
-
     pub(super) fn found_in(sources: &[PathBuf]) -> Result<Vec<Self>> {
         copies(sources)?.into_iter().map(Self::new).collect()
     }
@@ -39,7 +34,7 @@ impl Target {
     fn new(node: Node) -> Result<Self> {
         let path = node.path.display();
         if is_in_use(&node) {
-            return Err(lock::running(&node.path));
+            return Err(running(&node.path));
         }
         if node.form != Form::Directory || !node.path.is_dir() {
             return refuse(
@@ -67,12 +62,12 @@ impl Target {
     }
 
     pub(super) fn ownership(&self) -> Ownership {
-        Ownership::of(&self.node)
+        files::ownership_of(&self.node)
     }
 
     /// Takes Kafka's lock, and makes sure that the files are still those that were read.
     pub(super) fn lock(&self) -> Result<Lock> {
-        let lock = Lock::take(&self.directory, self.ownership())?;
+        let lock = lock_directory(&self.directory, self.ownership())?;
         if stamps(&files::listing(&self.folder.path)?) != self.stamps {
             return refuse(
                 format!("the files of {} changed while the plan was being made", self.node.label()),
@@ -83,6 +78,19 @@ impl Target {
     }
 }
 
+/// Kafka's own lock, which keeps it from starting during an edit.
+pub(super) fn lock_directory(directory: &Path, ownership: Ownership) -> Result<Lock> {
+    Lock::take(&directory.join(names::LOCK), ownership)?.ok_or_else(|| running(directory))
+}
+
+pub(super) fn running(directory: &Path) -> EditError {
+    EditError::refused(
+        format!("{} is in use by a running process", directory.display()),
+        "stop Kafka on that node first; while a quorum is alive, Kafka's admin tools are the safer way to change it",
+    )
+}
+
+/// The lock alone does not tell: Kafka opens its metadata log before a broker takes it, and people delete `.lock`.
 pub(super) fn is_in_use(node: &Node) -> bool {
     node.log.is_running || node.log.segments.last().is_some_and(|last| lock::is_open_for_writing(&last.file.path))
 }
@@ -90,7 +98,7 @@ pub(super) fn is_in_use(node: &Node) -> bool {
 /// The copies of one cluster's log that the sources hold.
 pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
     let mut nodes = find_nodes(sources, OpenOptions::default())?;
-    nodes.retain(|node| !node.path.to_string_lossy().ends_with(super::create::UNFINISHED_SUFFIX));
+    nodes.retain(|node| !node.path.to_string_lossy().ends_with(UNFINISHED_SUFFIX));
     match nodes.iter().find(|node| node.require_log().is_ok()).or(nodes.first()) {
         Some(node) => node.require_log()?,
         None => return Err(ReadError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into()),
@@ -134,7 +142,7 @@ pub(super) fn require_one_cluster<'a>(nodes: impl IntoIterator<Item = &'a Node>)
 fn stamps(folder: &Folder) -> Vec<Stamp> {
     let stamped = folder.files.iter().filter_map(|file| {
         let found = file.path.metadata().ok()?;
-        Some((file.name().to_owned(), found.ino(), file.size, found.mtime(), found.mtime_nsec()))
+        Some((file.name().to_owned(), Identity::of(&found), file.size, found.modified().ok()))
     });
     stamped.collect()
 }

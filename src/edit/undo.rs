@@ -1,18 +1,19 @@
 //! Takes every node of an earlier edit to one side of it: back to the old files, or on to the new.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::backup::{Backup, SavedNode, Side};
 use super::error::{EditError, Result, refuse};
-use super::plan::{Patch, Work};
+use super::patch::Patch;
 use super::swap::Stage;
+use super::work::Work;
 use super::{FileChanges, Plan, Report, Target, files};
 use crate::advice::CommandLine;
+use crate::sys::WriteError;
+use crate::sys::file::set_mode;
 
 #[derive(Debug)]
-pub struct Reversal {
+struct Reversal {
     backup: Backup,
     goal: Side,
     /// The nodes that are not there yet, with their places in the manifest.
@@ -66,12 +67,7 @@ fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
         (_, false) => format!("put in place the files that {edit} has left ready"),
         (_, true) => format!("{edit} is complete"),
     });
-    Ok(Plan {
-        command,
-        request: None,
-        report,
-        work: Work::Resume(Box::new(Reversal { backup, goal, moving, staying })),
-    })
+    Ok(Plan::new(command, report, Reversal { backup, goal, moving, staying }))
 }
 
 fn target_of(node: &SavedNode) -> Result<Target> {
@@ -103,7 +99,23 @@ impl Reversal {
         })
     }
 
-    pub fn files(&self) -> Vec<FileChanges> {
+    fn stage(&self, index: usize, node: &SavedNode, target: &Target, stage: &Stage) -> Result {
+        let mut patch = Patch::default();
+        node.added.iter().for_each(|name| patch.remove(name, &target.folder));
+        for name in node.saved.keys() {
+            patch.copy(name, self.backup.saved_file(index, name)?);
+        }
+        stage.build(&target.folder, &patch, target.ownership())?;
+        for (name, file) in &node.saved {
+            let path = stage.path.join(name);
+            set_mode(&path, file.mode).map_err(WriteError::at(&path))?;
+        }
+        stage.require(&node.before)
+    }
+}
+
+impl Work for Reversal {
+    fn files(&self) -> Vec<FileChanges> {
         let changes = self.nodes().map(|(_, node, target, stage)| {
             let other_side = if self.goal == Side::Old { &target.folder.path } else { &stage.path };
             let (replaced, mut added) = node.saved.keys().cloned().partition(|name| other_side.join(name).exists());
@@ -116,7 +128,7 @@ impl Reversal {
         changes.collect()
     }
 
-    pub fn apply(&self) -> Result {
+    fn apply(&self, _: &str, _: Option<&Path>) -> Result<Option<PathBuf>> {
         let targets = self.moving.iter().map(|(_, target)| target).chain(&self.staying);
         let _locks = targets.map(Target::lock).collect::<Result<Vec<_>>>()?;
         if self.goal == Side::Old {
@@ -134,20 +146,6 @@ impl Reversal {
             swapped.and_then(|()| stage.settle(planned)).map_err(interrupted)?;
         }
         self.staying.iter().for_each(|target| Stage::beside(&target.folder.path).discard());
-        Ok(())
-    }
-
-    fn stage(&self, index: usize, node: &SavedNode, target: &Target, stage: &Stage) -> Result {
-        let mut patch = Patch::default();
-        node.added.iter().for_each(|name| patch.remove(name, &target.folder));
-        for name in node.saved.keys() {
-            patch.copy(name, self.backup.saved_file(index, name)?);
-        }
-        stage.build(&target.folder, &patch, target.ownership())?;
-        for (name, file) in &node.saved {
-            let path = stage.path.join(name);
-            fs::set_permissions(&path, Permissions::from_mode(file.mode & 0o777)).map_err(EditError::writing(&path))?;
-        }
-        stage.require(&node.before)
+        Ok(None)
     }
 }

@@ -3,12 +3,12 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::ops::Deref;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{ReadError, limits};
+use crate::sys::file::read_at;
 use crate::sys::mapping::{Mmap, map};
 use crate::sys::memory;
 use crate::words;
@@ -195,15 +195,7 @@ pub fn read_range(file: &File, position: u64, count: usize, buffer: &mut Vec<u8>
     let wanted = count.min(available);
     buffer.try_reserve_exact(wanted.saturating_sub(buffer.len()))?;
     buffer.resize(wanted, 0);
-    let mut filled = 0;
-    while filled < wanted {
-        match file.read_at(&mut buffer[filled..], position + filled as u64) {
-            Ok(0) => break,
-            Ok(read) => filled += read,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
+    let filled = read_at(file, buffer, position)?;
     buffer.truncate(filled);
     Ok(())
 }

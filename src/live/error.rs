@@ -10,6 +10,7 @@ use super::Address;
 use crate::advice::Advice;
 use crate::files::ReadError;
 use crate::log::Damage;
+use crate::sys::WriteError;
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -54,6 +55,12 @@ impl LiveError {
     /// For `map_err`.
     pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
+    }
+}
+
+impl From<WriteError> for LiveError {
+    fn from(WriteError { path, source }: WriteError) -> Self {
+        Self::Write { path, source }
     }
 }
 

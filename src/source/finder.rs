@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::node::is_locked;
 use super::{Disk, Form, Node, OpenOptions, archive};
 use crate::config::ServerConfig;
 use crate::files::folder::Store;
@@ -230,7 +229,7 @@ impl Finder {
     }
 
     fn is_running(&self, directory: &Path) -> bool {
-        matches!(self.store, Store::Disk) && is_locked(directory)
+        matches!(self.store, Store::Disk) && crate::sys::lock::is_locked(&directory.join(names::LOCK))
     }
 }
 

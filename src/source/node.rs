@@ -1,9 +1,6 @@
 //! One Kafka node's copy of the metadata, with whatever else of the node the SOURCE includes.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
-
-use rustix::process::{Flock, FlockType, fcntl_getlk};
+use std::path::PathBuf;
 
 use crate::config::{MetaProperties, ServerConfig};
 use crate::files::{Folder, ReadError};
@@ -59,16 +56,6 @@ impl Disk {
                 .iter()
                 .any(|name| name != names::METADATA_PARTITION && split_partition(name).is_some())
     }
-}
-
-/// Whether another process holds Kafka's lock on the directory. Asking takes no lock.
-///
-/// A process loses its own POSIX locks on a file when it closes any handle to it, so a writer must not ask
-/// once it holds the lock.
-pub fn is_locked(directory: &Path) -> bool {
-    let path = directory.join(names::LOCK);
-    let holder = |file: File| fcntl_getlk(&file, &Flock::from(FlockType::WriteLock)).ok().flatten();
-    path.is_file() && File::open(path).ok().and_then(holder).is_some()
 }
 
 #[derive(Debug, Clone)]

@@ -1,4 +1,12 @@
 //! Every call that differs by operating system.
 
+pub mod durable;
+pub mod file;
+pub mod lock;
 pub mod mapping;
 pub mod memory;
+mod ownership;
+pub mod terminal;
+
+pub use durable::WriteError;
+pub use ownership::Ownership;

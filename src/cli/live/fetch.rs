@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use crate::cli::{Console, Failure, Outcome};
@@ -57,12 +56,8 @@ pub struct Fetch {
 impl Fetch {
     pub fn run(self, console: &mut Console) -> Outcome {
         let (_, settings) = self.connection.read()?;
-        for signal in [SIGINT, SIGTERM] {
-            // The first signal ends the run in good order, and a second ends it at once.
-            signal_hook::flag::register_conditional_default(signal, settings.stop.clone())
-                .and_then(|_| signal_hook::flag::register(signal, settings.stop.clone()))
-                .map_err(|error| Failure::new(format!("cannot handle signals: {error}"), ""))?;
-        }
+        crate::sys::terminal::flag_first_stop(&settings.stop)
+            .map_err(|error| Failure::new(format!("cannot handle signals: {error}"), ""))?;
         let client = Client::new(self.bootstrap_controller.0, Role::Controller, settings);
         let summary = {
             let mut narrator = Narrator { console, follows: self.follow, started: Instant::now(), bar: None };

@@ -18,8 +18,8 @@ pub struct Pager {
 
 impl Pager {
     pub fn new(interrupt: Arc<AtomicBool>) -> Self {
-        let size = rustix::termios::tcgetwinsize(io::stdout()).ok().filter(|size| size.ws_row > 0 && size.ws_col > 0);
-        let (rows, columns) = size.map_or((0, 1), |size| (size.ws_row.into(), size.ws_col.into()));
+        let size = crate::sys::terminal::size(io::stdout()).filter(|size| size.rows > 0 && size.columns > 0);
+        let (rows, columns) = size.map_or((0, 1), |size| (size.rows.into(), size.columns.into()));
         Self { program: size.and_then(|_| program()), rows, columns, held: Vec::new(), running: None, interrupt }
     }
 

@@ -28,7 +28,7 @@ pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> O
         Failure::new(format!("cannot use the terminal: {error}"), "give the commands with -c, or through a pipe")
     };
     let interrupt = session.cursor.log().interrupt.clone();
-    signal_hook::flag::register(signal_hook::consts::SIGINT, interrupt.clone()).map_err(|error| unusable(&error))?;
+    crate::sys::terminal::flag_interrupts(&interrupt).map_err(|error| unusable(&error))?;
     let mut editor = editor().map_err(|error| unusable(&error))?;
     if session.dialect == Dialect::Own {
         greet(&session, console)?;

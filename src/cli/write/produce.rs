@@ -8,8 +8,8 @@ use clap::{Args, ValueHint, value_parser};
 
 use super::plan::{ApplyArgs, BackupArgs, busy};
 use crate::cli::{Console, Failure, Outcome};
-use crate::edit::Target;
 use crate::edit::produce::{self, BATCH_RECORDS, Options, SEGMENT_BYTES};
+use crate::edit::targets_in;
 use crate::wire::Timestamp;
 
 /// Append records from JSON lines to stopped nodes
@@ -85,7 +85,7 @@ impl Produce {
             batch_records: self.batch_records,
             segment_bytes: self.segment_bytes.map(|bytes| bytes as usize),
         };
-        let targets = busy("opening", || Target::all_in(&self.sources, self.backup.dir()))?;
+        let targets = busy("opening", || targets_in(&self.sources, self.backup.dir()))?;
         let file = self.input.as_deref().filter(|path| *path != Path::new("-"));
         let input = BufReader::with_capacity(READ_BYTES, open(file)?);
         let plan = || produce::plan(targets, input, options);

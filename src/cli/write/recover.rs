@@ -9,7 +9,7 @@ use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, Cut, NewEndpoint};
-use crate::edit::{EditError, Plan, Target, undo};
+use crate::edit::{EditError, Plan, targets_in, undo};
 use crate::log::Point;
 
 const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit is meant";
@@ -184,11 +184,11 @@ impl Recover {
             Command::Log(Log { nodes, from_copy, cut_at, view, loss }) => {
                 let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
                 nodes.edit(loss.accept_loss, console, |sources, backups| {
-                    recover::log(Target::all_in(sources, backups)?, &from_copy, cut.as_ref(), backups)
+                    recover::log(targets_in(sources, backups)?, &from_copy, cut.as_ref(), backups)
                 })
             }
             Command::Snapshot(Snapshot { nodes, at, view }) => nodes.edit(false, console, |sources, backups| {
-                recover::snapshot(Target::all_in(sources, backups)?, at, &zone(view))
+                recover::snapshot(targets_in(sources, backups)?, at, &zone(view))
             }),
             Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
                 let plan = busy("planning", || recover::quorum(&sources, &config, &into))?;
@@ -196,7 +196,7 @@ impl Recover {
             }
             Command::Endpoints(Endpoints { nodes, voter, risk_fork }) => {
                 nodes.edit(false, console, |sources, backups| {
-                    recover::endpoints(Target::all_in(sources, backups)?, &voter, risk_fork)
+                    recover::endpoints(targets_in(sources, backups)?, &voter, risk_fork)
                 })
             }
             Command::Undo(nodes) => nodes.edit(false, console, undo::undo),

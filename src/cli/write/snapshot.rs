@@ -47,6 +47,9 @@ impl Snapshot {
         let (replay, has_moved) = settled_state(&node.log, asked)?;
         let checkpoint = Checkpoint::of(&replay)?;
         let (path, is_new) = checkpoint.save(&self.into, &node)?;
+        if is_new {
+            console.mark_written();
+        }
         let id = checkpoint.snapshot.id;
         if look.is_table() {
             writeln!(console, "{}", escape(&path.to_string_lossy()))?;

@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::DumpError;
 use crate::files::ReadError;
+use crate::sys::file::read_at;
 
 pub struct Input {
     pub path: PathBuf,
@@ -49,11 +49,12 @@ impl Input {
     /// Like [`Self::read`], in place of what `bytes` holds.
     pub fn read_into(&self, position: u64, count: usize, bytes: &mut Vec<u8>) -> Result<(), ReadError> {
         let count = self.size.saturating_sub(position).min(count as u64) as usize;
-        let mut fill = || {
+        let mut fill = || -> io::Result<()> {
             bytes.try_reserve(count.saturating_sub(bytes.len()))?;
             bytes.resize(count, 0);
             match &self.origin {
-                Origin::File(file) => file.read_exact_at(bytes, position),
+                Origin::File(file) if read_at(file, bytes, position)? == count => Ok(()),
+                Origin::File(_) => Err(io::ErrorKind::UnexpectedEof.into()),
                 #[cfg(any(test, fuzzing))]
                 Origin::Memory(all) => io::Read::read_exact(&mut &all[all.len().min(position as usize)..], bytes),
             }

@@ -7,14 +7,14 @@ use std::fmt;
 
 use super::features::Levels;
 use super::voters::InitialVoter;
-use crate::log::BatchBuilder;
-use crate::record::control::{
-    KRaftVersion, SnapshotFooter, SnapshotHeader, VersionRange, Voter, VoterEndpoint, Voters,
-};
+use crate::edit::packer;
+use crate::edit::voters::records_naming;
+use crate::record::control::{VersionRange, Voter, VoterEndpoint};
 use crate::record::metadata::{FeatureLevel, UserScramCredential};
 use crate::record::version::KRAFT_VERSION;
 use crate::record::{Record, Versioned};
-use crate::wire::{Epoch, Offset, Timestamp};
+use crate::state::Image;
+use crate::wire::{Epoch, Timestamp};
 
 #[derive(Debug, Clone)]
 pub struct Bootstrap {
@@ -34,7 +34,7 @@ impl Bootstrap {
             Record::FeatureLevel(FeatureLevel { name: name.into(), feature_level, ..Default::default() })
         });
         let records = features.chain(self.users.iter().cloned().map(Record::UserScramCredential));
-        checkpoint(vec![header(Timestamp(0))], records, now)
+        packer::checkpoint(Timestamp(0), Vec::new(), records.map(|record| Versioned::new(record, 0)), Epoch(0), now)
     }
 }
 
@@ -61,33 +61,14 @@ pub(super) fn voters_checkpoint(voters: &[InitialVoter], listener: &str, now: Ti
         voter_id: voter.id,
         voter_directory_id: voter.directory_id,
         endpoints: vec![VoterEndpoint {
-            name: listener.into(),
-            host: voter.host.as_str().into(),
+            name: listener.to_owned().into(),
+            host: voter.host.clone().into(),
             port: voter.port,
             ..Default::default()
         }],
         k_raft_version_feature: VersionRange { max_supported_version: 1, ..Default::default() },
         ..Default::default()
     });
-    let opening = vec![
-        header(now),
-        Record::KRaftVersion(KRaftVersion { k_raft_version: 1, ..Default::default() }),
-        Record::Voters(Voters { voters: voters.collect(), ..Default::default() }),
-    ];
-    checkpoint(opening, [], now)
-}
-
-fn header(last_contained_log_timestamp: Timestamp) -> Record<'static> {
-    Record::SnapshotHeader(SnapshotHeader { last_contained_log_timestamp, ..Default::default() })
-}
-
-fn checkpoint<'a>(opening: Vec<Record<'a>>, data: impl IntoIterator<Item = Record<'a>>, now: Timestamp) -> Vec<u8> {
-    let (mut bytes, mut batch, mut offset) = (Vec::new(), BatchBuilder::default(), Offset::ZERO);
-    for records in [opening, data.into_iter().collect(), vec![Record::SnapshotFooter(SnapshotFooter::default())]] {
-        records.into_iter().for_each(|record| batch.push(&Versioned::new(record, 0)));
-        if batch.count() > 0 {
-            offset = batch.finish(offset, Epoch(0), now, &mut bytes);
-        }
-    }
-    bytes
+    let quorum = records_naming(voters.collect(), &Image::default());
+    packer::checkpoint(now, quorum, [], Epoch(0), now)
 }

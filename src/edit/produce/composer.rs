@@ -2,11 +2,12 @@
 
 use super::batcher::{Batcher, Transactions};
 use super::encode::Encoder;
+use super::fault::Fault;
 use super::fill::{Filler, required};
 use super::input::{Origin, Row};
+use super::options::Options;
 use super::rules::{Rules, rejected};
 use super::value::Value;
-use super::{Fault, Options};
 use crate::advice::CommandLine;
 use crate::edit::packer::{BATCH_BYTES, RECORD_FRAME_BYTES};
 use crate::edit::summary::Summary;

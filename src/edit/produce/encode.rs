@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::Fault;
+use super::fault::Fault;
 use super::value::{Object, Value};
 use crate::advice::nearest;
 use crate::record::RecordType;

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::Fault;
+use super::fault::Fault;
 use super::input::{Origin, Row};
 use super::value::{Object, Value};
 use crate::advice::nearest;

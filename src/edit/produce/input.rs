@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 
-use super::Fault;
+use super::fault::Fault;
+use super::template::record_type;
 use super::value::{Object, Value};
 use crate::advice::nearest;
 use crate::edit::error::{EditError, Result, refuse};
@@ -183,16 +184,4 @@ fn count<T: TryFrom<i64>>(key: &str, value: Option<Value<'_>>) -> std::result::R
         number.ok_or_else(|| Fault::wrong_kind("a whole number from 0 up, within its range", &value).within(key))
     };
     value.map(read).transpose()
-}
-
-pub fn record_type(name: &str) -> std::result::Result<RecordType, Fault> {
-    RecordType::from_name(name).ok_or_else(|| {
-        let known: Vec<&str> = super::template::types().map(RecordType::short_name).collect();
-        let plain = name.replace(['_', '-'], "").to_lowercase().replace("record", "");
-        let hint = match nearest(&plain, known.iter().copied()) {
-            Some(meant) => format!("did you mean {meant}? `kraftlog produce --template all` shows every type"),
-            None => format!("the types are {}", known.join(", ")),
-        };
-        Fault::new(format!("'{name}' is not a type of record"), hint)
-    })
 }

@@ -6,8 +6,10 @@ mod batcher;
 mod bootstrap;
 mod composer;
 mod encode;
+mod fault;
 mod fill;
 mod input;
+mod options;
 mod rules;
 mod template;
 mod value;
@@ -17,8 +19,8 @@ use std::io::BufRead;
 use self::batcher::Batcher;
 use self::composer::Composer;
 use self::input::Lines;
+pub use self::options::Options;
 pub use self::template::template;
-use self::value::Value;
 use super::append::{Appendable, Member};
 use super::error::{EditError, Result, refuse};
 use super::packer::{self, Packer};
@@ -31,60 +33,8 @@ use crate::check::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
 use crate::state::Image;
-use crate::wire::{Epoch, Offset, Timestamp};
+use crate::wire::{Epoch, Offset};
 use crate::words;
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
-    pub with_control: bool,
-    pub unchecked: bool,
-    pub risks_fork: bool,
-    /// For every batch, whatever its rows say.
-    pub timestamp: Option<Timestamp>,
-    pub seed: Option<u64>,
-    /// Gives up atomicity for batches of this size.
-    pub batch_records: Option<i32>,
-    pub segment_bytes: Option<usize>,
-}
-
-/// What is wrong with a row.
-#[derive(Debug, Clone)]
-struct Fault {
-    /// Such as `endPoints[0].port`, or empty.
-    field: String,
-    reason: String,
-    hint: String,
-}
-
-impl Fault {
-    fn new(reason: impl ToString, hint: impl ToString) -> Self {
-        Self { field: String::new(), reason: reason.to_string(), hint: hint.to_string() }
-    }
-
-    /// One that can be written on purpose.
-    fn bad_record(reason: impl ToString, hint: impl ToString) -> Self {
-        Self::new(reason, format!("{}; --unchecked writes it as it is", hint.to_string()))
-    }
-
-    fn wrong_kind(wanted: &str, found: &Value<'_>) -> Self {
-        let hint = "`kraftlog produce --template TYPE` prints an example";
-        Self::new(format!("it must be {wanted}, not {}", found.describe()), hint)
-    }
-
-    fn repeated(key: &str) -> Self {
-        Self::new("it is given twice", "keep one").within(key)
-    }
-
-    fn within(self, outer: &str) -> Self {
-        let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
-        Self { field: format!("{outer}{dot}{}", self.field), ..self }
-    }
-
-    fn on_line(self, line: usize) -> EditError {
-        let place = if self.field.is_empty() { String::new() } else { format!(", field {}", self.field) };
-        EditError::refused(format!("line {line}{place}: {}", self.reason), self.hint)
-    }
-}
 
 pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Result<Plan> {
     let strictness = if options.unchecked { Strictness::Framed } else { Strictness::Replayable };
@@ -201,7 +151,7 @@ fn oldest_release(image: &Image) -> Option<usize> {
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
     let options = Options { with_control: true, unchecked: data.len().is_multiple_of(2), ..Options::default() };
-    let Ok(packer) = Packer::new(Offset::ZERO, Epoch(1), Timestamp(0), SEGMENT_BYTES) else { return };
+    let Ok(packer) = Packer::new(Offset::ZERO, Epoch(1), crate::wire::Timestamp(0), SEGMENT_BYTES) else { return };
     let mut composer = Composer::new(
         Image::default(),
         Batcher::new(packer, options, true),

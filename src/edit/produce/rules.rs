@@ -3,8 +3,8 @@
 //! Kafka validates requests, not records, so a record that no controller would write can stop one, or its brokers.
 //! Rows from a history are held only to what is fatal, since old releases wrote things that new ones would not.
 
-use super::Fault;
 use super::encode::{names_of, stored_name};
+use super::fault::Fault;
 use super::fill::unknown_topic;
 use super::input::Origin;
 use crate::record::codes::{self, BROKER_CONFIG, Codes, TOPIC_CONFIG};

@@ -1,6 +1,7 @@
 //! An example row of each type. In this order they are a history that replays.
 
-use super::input::record_type;
+use super::fault::Fault;
+use crate::advice::nearest;
 use crate::edit::error::{EditError, Result};
 use crate::record::RecordType::{self, *};
 
@@ -43,8 +44,16 @@ const OTHERS: &[(RecordType, &str)] = &[
     (Voters, r#""voters":[{"voterId":1,"voterDirectoryId":"JEXY6aqzQY232P5TStzaFg","endpoints":[{"name":"CONTROLLER","host":"controller-1","port":9093}],"kRaftVersionFeature":{"minSupportedVersion":0,"maxSupportedVersion":1}}]"#),
 ];
 
-pub(super) fn types() -> impl Iterator<Item = RecordType> {
-    EXAMPLES.iter().chain(OTHERS).map(|(record_type, _)| *record_type)
+pub(super) fn record_type(name: &str) -> std::result::Result<RecordType, Fault> {
+    RecordType::from_name(name).ok_or_else(|| {
+        let known: Vec<&str> = EXAMPLES.iter().chain(OTHERS).map(|(known, _)| known.short_name()).collect();
+        let plain = name.replace(['_', '-'], "").to_lowercase().replace("record", "");
+        let hint = match nearest(&plain, known.iter().copied()) {
+            Some(meant) => format!("did you mean {meant}? `kraftlog produce --template all` shows every type"),
+            None => format!("the types are {}", known.join(", ")),
+        };
+        Fault::new(format!("'{name}' is not a type of record"), hint)
+    })
 }
 
 /// The example of one type, or for `all` the whole history.

@@ -2,7 +2,7 @@
 
 use crate::check::runs::Run;
 use crate::edit::error::Result;
-use crate::edit::plan::Patch;
+use crate::edit::patch::Patch;
 use crate::files::{Folder, SourceFile};
 use crate::log::names::{self, LogFile};
 use crate::log::{Log, Snapshot};

@@ -11,8 +11,9 @@ use super::mend::{Goal, mend};
 use crate::advice::CommandLine;
 use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
-use crate::edit::plan::Patch;
+use crate::edit::patch::Patch;
 use crate::edit::survey::{Strictness, Survey};
+use crate::edit::swap::Patches;
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
 use crate::log::point::last_state;
@@ -60,7 +61,7 @@ pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir
         report.absorb(own_report, (targets.len() > 1).then(|| target.node.label()));
         patches.push((target.clone(), patch));
     }
-    Ok(Plan { request, ..Plan::patching("recover log", report, patches, strictness) })
+    Ok(Plan::new("recover log", report, Patches::new(patches, strictness, request)))
 }
 
 /// The first offset to go, unless the most advanced node ends before it; and what a repeat must know.

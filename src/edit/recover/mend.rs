@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::account;
 use super::copy::VettedCopy;
 use super::layout::Layout;
+use super::losses;
 use super::merge::Merged;
 use super::snapshots::Flawed;
 use crate::advice::CommandLine;
@@ -60,8 +60,8 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
             format!("give --from-copy; or `--cut-at {}` goes back to the last state that is certain", layout.end),
         );
     }
-    account::repairs(own, &merged, &layout, report);
-    account::losses(own, others, &merged, &layout, goal.cut_at.is_some(), report)?;
+    losses::describe_repairs(own, &merged, &layout, report);
+    losses::describe_losses(own, others, &merged, &layout, goal.cut_at.is_some(), report)?;
     Ok(layout)
 }
 

@@ -1,10 +1,10 @@
 //! Repairs of a log and its snapshots, and changes to a quorum that cannot meet.
 
-mod account;
 mod copy;
 mod endpoints;
 mod layout;
 mod log;
+mod losses;
 mod mend;
 mod merge;
 mod quorum;

@@ -11,13 +11,13 @@ use crate::check::{self, Code, Comparison, Finding, compare_surveys, describe_re
 use crate::config::MetaProperties;
 use crate::edit::create::NewNode;
 use crate::edit::error::{EditError, Result, refuse};
-use crate::edit::files::{self, Ownership};
+use crate::edit::files;
 use crate::edit::format::{NodeConfig, meta, random};
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
-use crate::edit::plan::{Patch, Work};
+use crate::edit::patch::Patch;
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::{self, Electorate};
-use crate::edit::{Plan, Report, lock, target};
+use crate::edit::{Plan, Report, target};
 use crate::files::{Folder, SourceFile};
 use crate::log::{Log, names};
 use crate::record::control::{VersionRange, Voter, VoterEndpoint};
@@ -106,9 +106,9 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
         id: config.node_id,
         meta_properties: meta::meta_properties(cluster_id, config.node_id, directory_id),
         log: patch,
-        ownership: Ownership::of(&best.node).where_allowed(),
+        ownership: files::ownership_of(&best.node).where_allowed(),
     };
-    Ok(Plan { command: COMMAND, request: None, report, work: Work::Create(Box::new(node)) })
+    Ok(Plan::new(COMMAND, report, node))
 }
 
 /// Kafka takes white space as part of the id, and turns away a node whose id differs by it. `None` if no copy has one.
@@ -137,7 +137,7 @@ fn exists<T>(into: &Path) -> Result<T> {
 fn require_no_running_voter(nodes: &[Node], electorate: &Electorate, report: &mut Report) -> Result {
     for node in nodes.iter().filter(|node| target::is_in_use(node)) {
         if electorate.includes(node) || electorate.0.is_empty() {
-            return Err(lock::running(&node.path));
+            return Err(target::running(&node.path));
         }
         report.warnings.push(format!("{} is running; its copy holds only while no controller leads", node.label()));
     }

@@ -6,7 +6,7 @@ use super::copy::VettedCopy;
 use crate::advice::CommandLine;
 use crate::check::{Difference, Severity, compare_copies};
 use crate::edit::error::{Result, refuse};
-use crate::edit::plan::Patch;
+use crate::edit::patch::Patch;
 use crate::edit::snapshot::{Checkpoint, settled_state};
 use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::Electorate;

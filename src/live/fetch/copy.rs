@@ -1,16 +1,18 @@
 //! The log of a copy. It only ever holds committed batches, so it grows and is never rolled back.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
-use super::destination::{claim, private_file, sync_folder};
+use super::destination::claim;
 use crate::files::{Folder, SourceFile};
 use crate::live::LiveError;
 use crate::log::batch::MAGIC;
 use crate::log::names::{LogFile, METADATA_PARTITION};
-use crate::log::{Batch, Damage, Entry, Log, Place, Segment, SnapshotId};
+use crate::log::{Batch, Entry, Log, Place, Segment, Snapshot, SnapshotId};
+use crate::sys::Ownership;
+use crate::sys::durable::{self, UNFINISHED_SUFFIX, Unfinished};
+use crate::sys::lock::Lock;
 use crate::wire::{Epoch, Offset};
 
 /// Resuming verifies the last segment, so this bounds its work.
@@ -70,7 +72,7 @@ impl<'a> Committed<'a> {
 
 pub struct Copy {
     folder: PathBuf,
-    _lock: File,
+    _lock: Lock,
     /// The offset that is due next, and the epoch of the record before it.
     pub end: SnapshotId,
     /// `None` if the copy is empty or ends with a snapshot.
@@ -93,8 +95,10 @@ impl Copy {
             segment_bytes: SEGMENT_BYTES,
             newest_snapshot: None,
         };
-        for file in Folder::read(&copy.folder)?.files.iter().filter(|file| file.name().ends_with(".checkpoint.part")) {
-            fs::remove_file(&file.path).map_err(LiveError::writing(&file.path))?;
+        for file in Folder::read(&copy.folder)?.files {
+            if file.name().ends_with(UNFINISHED_SUFFIX) || file.name().ends_with(".checkpoint.part") {
+                durable::remove(&file.path)?;
+            }
         }
         let log = copy.log()?;
         for segment in log.segments.iter().rev() {
@@ -131,15 +135,12 @@ impl Copy {
         if let Some(damage) = inner_damage {
             return Err(LiveError::CopyDamaged(damage));
         }
-        let failed = LiveError::writing(&file.path);
         if last_batch.is_none() {
-            return fs::remove_file(&file.path).map(|()| false).map_err(failed);
+            durable::remove(&file.path)?;
+            return Ok(false);
         }
         if end.position < file.size {
-            private_file()
-                .open(&file.path)
-                .and_then(|file| file.set_len(end.position).and(file.sync_all()))
-                .map_err(failed)?;
+            durable::truncate(&file.path, end.position)?;
         }
         (self.place, self.last_batch, self.end) =
             (end, last_batch, SnapshotId { end_offset: end.offset, epoch: end.epoch });
@@ -153,14 +154,10 @@ impl Copy {
             self.place = Place::start_of(self.end.end_offset);
         }
         let path = self.folder.join(LogFile::Segment(self.place.segment).name());
-        let write = || {
-            // If someone has removed the segment, a new one of that name would begin at the wrong offset.
-            let mut file = private_file().create(self.place.position == 0).append(true).open(&path)?;
-            file.write_all(batches.bytes)?;
-            file.sync_data()?;
-            if self.place.position == 0 { sync_folder(&self.folder) } else { Ok(()) }
-        };
-        write().map_err(LiveError::writing(&path))?;
+        match self.place.position {
+            0 => durable::publish(&path, batches.bytes, Ownership::PRIVATE)?,
+            _ => durable::append(&path, batches.bytes)?,
+        }
         self.place.position += batches.bytes.len() as u64;
         self.end = SnapshotId { end_offset: last.end_offset(), epoch: last.epoch() };
         self.last_batch = Some(Fingerprint::of(last));
@@ -172,22 +169,34 @@ impl Copy {
         self.newest_snapshot.is_none_or(|newest| newest.end_offset <= self.place.segment)
     }
 
-    pub fn begin_snapshot(&self, id: SnapshotId) -> Result<Unfinished, LiveError> {
-        let path = self.folder.join(LogFile::Snapshot(id).name() + ".part");
-        let file = private_file().truncate(true).open(&path).map_err(LiveError::writing(&path))?;
-        Ok(Unfinished { id, path, file })
+    /// `None` if the copy has that snapshot, or a later one.
+    pub fn begin_snapshot(&mut self, id: SnapshotId) -> Result<Option<Unfinished>, LiveError> {
+        let path = self.folder.join(LogFile::Snapshot(id).name());
+        if self.newest_snapshot >= Some(id) {
+            Ok(None)
+        } else if path.exists() {
+            self.adopt(id).map(|()| None)
+        } else {
+            Ok(Some(Unfinished::file(&path, Ownership::PRIVATE)?))
+        }
     }
 
     /// Gives a snapshot its name, if it is sound.
-    pub fn finish_snapshot(&mut self, snapshot: Unfinished) -> Result<(), LiveError> {
-        let name = LogFile::Snapshot(snapshot.id).name();
-        if let Some(damage) = snapshot.first_damage()? {
-            return Err(LiveError::LeaderDamaged { part: format!("snapshot {name}"), reason: damage.describe() });
+    pub fn finish_snapshot(&mut self, id: SnapshotId, file: Unfinished) -> Result<(), LiveError> {
+        let mut first_damage = None;
+        Snapshot::named(id, SourceFile::open(file.path())?.for_scanning(true)?).scan(|entry| match entry {
+            Entry::Batch { .. } => Continue(()),
+            Entry::Damage(damage) => {
+                first_damage = Some(damage);
+                Break(())
+            }
+        })?;
+        if let Some(damage) = first_damage {
+            let part = format!("snapshot {}", LogFile::Snapshot(id).name());
+            return Err(LiveError::LeaderDamaged { part, reason: damage.describe() });
         }
-        let path = self.folder.join(name);
-        let named = snapshot.file.sync_all().and_then(|()| fs::rename(&snapshot.path, &path));
-        named.and_then(|()| sync_folder(&self.folder)).map_err(LiveError::writing(&path))?;
-        self.adopt(snapshot.id)
+        file.publish()?;
+        self.adopt(id)
     }
 
     fn adopt(&mut self, snapshot: SnapshotId) -> Result<(), LiveError> {
@@ -210,42 +219,7 @@ impl Copy {
         }
         (self.end, self.place) = (start, Place::start_of(start.end_offset));
         (self.last_batch, self.newest_snapshot) = (None, None);
-        sync_folder(&self.folder).map_err(LiveError::writing(&self.folder))
-    }
-}
-
-/// A snapshot that is still arriving. Dropping it removes the file.
-pub struct Unfinished {
-    id: SnapshotId,
-    path: PathBuf,
-    file: File,
-}
-
-impl Unfinished {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), LiveError> {
-        self.file.write_all(bytes).map_err(LiveError::writing(&self.path))
-    }
-
-    fn first_damage(&self) -> Result<Option<Box<Damage>>, LiveError> {
-        let folder = Folder { files: vec![SourceFile::open(&self.path)?], ..Folder::default() };
-        let mut found = None;
-        for snapshot in Log::in_folder(&folder, true, true)?.snapshots.iter() {
-            snapshot.scan(|entry| match entry {
-                Entry::Batch { .. } => Continue(()),
-                Entry::Damage(damage) => {
-                    found = Some(damage);
-                    Break(())
-                }
-            })?;
-        }
-        Ok(found)
-    }
-}
-
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        // After a success the name is gone already, and after a failure here the next run removes the file.
-        let _ = fs::remove_file(&self.path);
+        Ok(durable::sync(&self.folder)?)
     }
 }
 
@@ -297,7 +271,7 @@ mod tests {
         };
         fill();
         for length in (0..size * 2).step_by(7) {
-            private_file().open(&last).unwrap().set_len(length as u64).unwrap();
+            durable::truncate(&last, length as u64).unwrap();
             fill();
         }
     }

@@ -1,27 +1,25 @@
 //! The directory of a copy: whether `fetch` may use it, and making it so that only its owner can read it.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
-
-use rustix::fs::{FlockOperation, fcntl_lock};
-use rustix::io::Errno;
 
 use crate::config::MetaProperties;
 use crate::edit::format::meta::meta_properties;
 use crate::files::{ReadError, SourceFile};
 use crate::live::LiveError;
 use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
+use crate::sys::durable::{self, UNFINISHED_SUFFIX};
+use crate::sys::lock::Lock;
+use crate::sys::{Ownership, file};
 use crate::wire::NodeId;
 
 /// No Kafka node can have this id, so none starts on a copy by mistake.
 const NODE_ID: NodeId = NodeId(-1);
 const VERSION_KEY: &str = "kraftlog.copy.version";
 const VERSION: &str = "1";
-const UNFINISHED_META: &str = "meta.properties.part";
 /// What a fresh volume, or a fetch that was killed at once, leaves in a directory that still counts as empty.
-const IGNORED: [&str; 3] = ["lost+found", LOCK, UNFINISHED_META];
+const IGNORED: [&str; 3] = ["lost+found", LOCK, "meta.properties.part"];
 
 /// The cluster id of the earlier copy at `path`, or `None` if one can be started there. Nothing is written.
 pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
@@ -37,10 +35,9 @@ pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
             _ => refuse("is a Kafka node's directory, not a copy that fetch made".into()),
         };
     }
+    let is_ignored = |name: &str| IGNORED.contains(&name) || name.ends_with(UNFINISHED_SUFFIX);
     let holds_more = match fs::read_dir(path) {
-        Ok(mut entries) => {
-            entries.any(|entry| !entry.is_ok_and(|entry| IGNORED.iter().any(|name| entry.file_name() == *name)))
-        }
+        Ok(mut entries) => entries.any(|entry| !entry.is_ok_and(|it| is_ignored(&it.file_name().to_string_lossy()))),
         Err(error) if error.kind() == ErrorKind::NotFound => false,
         Err(error) if error.kind() == ErrorKind::NotADirectory => return refuse("is not a directory".into()),
         Err(error) => return Err(ReadError::reading(path)(error).into()),
@@ -61,14 +58,9 @@ pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
 /// Makes `path` a copy of this cluster unless it is one, and returns Kafka's lock on it.
 ///
 /// Readers take a locked directory for a running node's, and so do not report a batch that is half written.
-pub fn claim(path: &Path, cluster_id: &str) -> Result<File, LiveError> {
-    let failed = LiveError::writing(path);
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| make_private_folder(path)).map_err(&failed)?;
-    let lock = private_file().open(path.join(LOCK)).map_err(&failed)?;
-    match fcntl_lock(&lock, FlockOperation::NonBlockingLockExclusive) {
-        Err(Errno::AGAIN | Errno::ACCESS) => return Err(LiveError::Locked(path.to_owned())),
-        outcome => outcome.map_err(|error| failed(error.into()))?,
-    }
+pub fn claim(path: &Path, cluster_id: &str) -> Result<Lock, LiveError> {
+    make_private_folder(path)?;
+    let lock = Lock::take(&path.join(LOCK), Ownership::PRIVATE)?.ok_or_else(|| LiveError::Locked(path.to_owned()))?;
     // Another fetch may have come and gone since the first look.
     match inspect(path)? {
         Some(id) if id == cluster_id => {}
@@ -78,33 +70,20 @@ pub fn claim(path: &Path, cluster_id: &str) -> Result<File, LiveError> {
                 problem: format!("is a copy of cluster {id}"),
             });
         }
-        None => write_meta(path, cluster_id).map_err(&failed)?,
+        None => {
+            let text = format!("{}{VERSION_KEY}={VERSION}\n", meta_properties(cluster_id, NODE_ID, None));
+            durable::publish(&path.join(META_PROPERTIES), text.as_bytes(), Ownership::PRIVATE)?;
+        }
     }
-    make_private_folder(&path.join(METADATA_PARTITION)).and_then(|()| sync_folder(path)).map_err(&failed)?;
+    make_private_folder(&path.join(METADATA_PARTITION))?;
     Ok(lock)
 }
 
-fn write_meta(path: &Path, cluster_id: &str) -> io::Result<()> {
-    let unfinished = path.join(UNFINISHED_META);
-    let mut file = private_file().truncate(true).open(&unfinished)?;
-    writeln!(file, "{}{VERSION_KEY}={VERSION}", meta_properties(cluster_id, NODE_ID, None))?;
-    file.sync_all()?;
-    fs::rename(unfinished, path.join(META_PROPERTIES))
-}
-
-fn make_private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    match fs::set_permissions(path, Permissions::from_mode(0o700)) {
+fn make_private_folder(path: &Path) -> Result<(), LiveError> {
+    durable::create_folders(path)?;
+    match file::set_mode(path, 0o700) {
         // A mounted volume may be another's. All that we put into it is private anyway.
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(()),
-        outcome => outcome,
+        outcome => outcome.map_err(LiveError::writing(path)),
     }
-}
-
-pub fn private_file() -> OpenOptions {
-    File::options().write(true).create(true).truncate(false).mode(0o600).clone()
-}
-
-pub fn sync_folder(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
 }

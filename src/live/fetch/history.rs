@@ -1,12 +1,13 @@
 //! Snapshots, and reaching further back than the newest one, which is all that the leader offers by itself.
 
+use std::io::Write;
+
 use super::leader::{Content, Wanted};
 use super::{Event, Fetcher};
+use crate::edit::checkpoint;
 use crate::live::LiveError;
-use crate::log::{Batch, BatchBuilder, SnapshotId};
-use crate::record::control::{SnapshotFooter, SnapshotHeader};
-use crate::record::{Record, Versioned};
-use crate::wire::{Epoch, Offset, Timestamp};
+use crate::log::{Batch, SnapshotId};
+use crate::wire::{Epoch, Offset};
 
 impl Fetcher<'_> {
     /// Puts the copy's end at the start of the leader's log. If that log moves meanwhile, it does nothing.
@@ -53,9 +54,12 @@ impl Fetcher<'_> {
         if batch.base_offset == Offset(1) && batch.crc_matches() && !batch.is_control() {
             // A static quorum's first batch is only the first leader's LeaderChange, after which the state is empty.
             let id = SnapshotId { end_offset: Offset(1), epoch: batch.epoch() };
-            let mut snapshot = self.copy.begin_snapshot(id)?;
-            snapshot.write(&empty_snapshot(id, batch.max_timestamp()))?;
-            self.copy.finish_snapshot(snapshot)?;
+            if let Some(mut file) = self.copy.begin_snapshot(id)? {
+                let time = batch.max_timestamp();
+                let bytes = checkpoint(time, Vec::new(), [], id.epoch, time);
+                file.write_all(&bytes).map_err(LiveError::writing(file.path()))?;
+                self.copy.finish_snapshot(id, file)?;
+            }
         } else {
             self.copy.restart_at(SnapshotId { end_offset: batch.base_offset, epoch: Epoch(0) })?;
         }
@@ -64,33 +68,19 @@ impl Fetcher<'_> {
 
     /// Returns false if the leader no longer has it, or is no longer the leader.
     pub(super) fn download(&mut self, id: SnapshotId) -> Result<bool, LiveError> {
-        if self.copy.newest_snapshot >= Some(id) {
-            return Ok(true);
-        }
-        let (mut snapshot, mut position) = (self.copy.begin_snapshot(id)?, 0);
+        let Some(mut file) = self.copy.begin_snapshot(id)? else { return Ok(true) };
+        let mut position = 0;
         // Each node writes its own snapshots, so pieces from two leaders do not fit together.
         while let Some(piece) = self.leader.snapshot_piece(id, position)?.filter(|piece| piece.session == self.verified)
         {
-            snapshot.write(&piece.bytes)?;
+            file.write_all(&piece.bytes).map_err(LiveError::writing(file.path()))?;
             position += piece.bytes.len() as u64;
             self.fetched_bytes += piece.bytes.len() as u64;
             (self.report)(Event::Snapshot { bytes: position, size: piece.size });
             if position == piece.size {
-                return self.copy.finish_snapshot(snapshot).map(|()| true);
+                return self.copy.finish_snapshot(id, file).map(|()| true);
             }
         }
         Ok(false)
     }
-}
-
-fn empty_snapshot(id: SnapshotId, timestamp: Timestamp) -> Vec<u8> {
-    let header = SnapshotHeader { last_contained_log_timestamp: timestamp, ..Default::default() };
-    let (mut builder, mut bytes) = (BatchBuilder::default(), Vec::new());
-    for (offset, record) in
-        (0..).zip([Record::SnapshotHeader(header), Record::SnapshotFooter(SnapshotFooter::default())])
-    {
-        builder.push(&Versioned::new(record, 0));
-        builder.finish(Offset(offset), id.epoch, timestamp, &mut bytes);
-    }
-    bytes
 }

@@ -118,3 +118,52 @@ fn an_edit_that_stopped_between_nodes_blocks_others_until_it_is_finished_or_undo
         assert!(!live.with_extension("kraftlog-delete").exists());
     }
 }
+
+/// A command that builds something new, and the name that it gets last.
+fn builders(site: &Site) -> [(&'static str, String); 3] {
+    site.configure(7, "controller.quorum.bootstrap.servers=localhost:19007");
+    let snapshot = site.run("snapshot node-1 --into probe -o json").exits(0).json()["file"].clone();
+    [
+        ("recover quorum node-1 -c node-7.properties --into new --apply", "new".into()),
+        ("snapshot node-1 --into saved", snapshot.as_str().unwrap().replace("probe", "saved")),
+        ("storage format -c node-7.properties -t test --standalone", "node-7/meta.properties".into()),
+    ]
+}
+
+#[test]
+fn a_writer_leaves_a_live_runs_work_alone_and_clears_a_dead_runs() {
+    let site = Site::sole_voter();
+    for (line, name) in builders(&site) {
+        let unfinished = site.path(&format!("{name}.kraftlog-unfinished"));
+        let half = if name == "new" { unfinished.join("half") } else { unfinished.clone() };
+        fs::create_dir_all(half.parent().unwrap()).unwrap();
+        fs::write(&half, "half").unwrap();
+        let other_run = File::open(&unfinished).unwrap();
+        other_run.lock().unwrap();
+        let before = site.files(".");
+        let status = if line.starts_with("storage") { 1 } else { 2 };
+        site.run(line).exits(status).says("another kraftlog is writing it");
+        assert_eq!(site.files("."), before, "{line}");
+
+        other_run.unlock().unwrap();
+        site.run(line).exits(0);
+        assert!(!unfinished.exists() && site.files(&name).values().all(|bytes| !bytes.starts_with(b"half")), "{line}");
+    }
+}
+
+#[test]
+fn two_recoveries_into_one_path_publish_a_whole_node() {
+    let site = Site::sole_voter();
+    let [(line, name), ..] = builders(&site);
+    site.run(line).exits(0);
+    let whole: Vec<String> = site.files(&name).into_keys().collect();
+    for _ in 0..10 {
+        fs::remove_dir_all(site.path(&name)).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| site.run(line));
+            site.run(line);
+        });
+        assert!(site.files(&name).into_keys().eq(whole.iter().cloned()));
+        assert!(!site.path("new.kraftlog-unfinished").exists());
+    }
+}

@@ -14,7 +14,7 @@ use crate::log::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
 use crate::words;
 
-pub fn repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
+pub fn describe_repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
     let (kept, actions) = (layout.start()..layout.end, &mut report.actions);
     let corrected = layout.runs.iter().filter(|run| run.has_wrong_header).map(|run| run.offsets.start);
     match words::some_of(corrected, 8) {
@@ -76,7 +76,7 @@ fn doubt_leap(own: &VettedCopy, leap: Leap<'_>, report: &mut Report) {
     }
 }
 
-pub fn losses(
+pub fn describe_losses(
     own: &VettedCopy,
     others: &[&VettedCopy],
     merged: &Merged<'_>,

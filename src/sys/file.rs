@@ -1,0 +1,63 @@
+//! Reading a file at a position, and what the system knows about a file.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind};
+pub use std::os::unix::fs::symlink;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::path::Path;
+
+/// Fills `buffer` from `position` and returns the count of bytes. Fewer than fit means that the file ends there.
+pub fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match file.read_at(&mut buffer[filled..], position + filled as u64) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+/// Tells a file from every other on this machine, whatever its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Identity {
+    device: u64,
+    inode: u64,
+}
+
+impl Identity {
+    pub fn of(file: &Metadata) -> Self {
+        Self { device: file.dev(), inode: file.ino() }
+    }
+
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+}
+
+/// Whether `path` still leads to this open file.
+pub fn has_name(file: &File, path: &Path) -> bool {
+    file.metadata().is_ok_and(|open| Identity::at(path) == Some(Identity::of(&open)))
+}
+
+/// A path that does not exist yet counts as on the file system where it would be made.
+pub fn share_file_system(one: &Path, other: &Path) -> bool {
+    let device = |path: &Path| Some(std::path::absolute(path).ok()?.ancestors().find_map(Identity::at)?.device);
+    device(one) == device(other)
+}
+
+/// It does not see a folder that is mounted from the same file system as its parent.
+pub fn is_mount_point(folder: &Path) -> bool {
+    folder.exists() && !share_file_system(folder, &folder.join(".."))
+}
+
+/// Who may read, write and run the file.
+pub fn mode(file: &Metadata) -> u32 {
+    file.mode() & 0o777
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode & 0o777))
+}
