@@ -13,7 +13,7 @@ use crate::advice::Advice;
 use crate::history::{Scope, trace};
 use crate::log::Point;
 use crate::record::codes::TOPIC_CONFIG;
-use crate::source::{Node, OpenOptions};
+use crate::source::{Found, Node, OpenOptions};
 use crate::state::{Focus, Replay};
 use crate::wire::Offset;
 
@@ -21,6 +21,7 @@ use crate::wire::Offset;
 #[derive(Clone)]
 pub struct MetadataLog {
     node: Node,
+    unread: Vec<String>,
 }
 
 impl MetadataLog {
@@ -28,9 +29,15 @@ impl MetadataLog {
     ///
     /// Of several nodes it takes the most advanced copy. It never writes or locks, so the node may be running.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
-        let nodes =
-            crate::source::find_nodes(&[source.as_ref().to_owned()], OpenOptions::default()).map_err(Error::of)?;
-        Ok(Self { node: crate::source::choose_node(nodes, None).map_err(Error::of)?.0 })
+        let Found { nodes, unread } =
+            crate::source::search(&[source.as_ref().to_owned()], OpenOptions::default()).map_err(Error::of)?;
+        let unread = unread.iter().map(ToString::to_string).collect();
+        Ok(Self { node: crate::source::choose_node(nodes, None).map_err(Error::of)?.0, unread })
+    }
+
+    /// A sentence for each folder, file or link of the source that could not be read. It may hide a better copy.
+    pub fn unread(&self) -> &[String] {
+        &self.unread
     }
 
     /// The node's `node.id`, if its `meta.properties` is part of the source.

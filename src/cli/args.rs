@@ -1,5 +1,6 @@
 //! The arguments that commands share.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
@@ -11,9 +12,10 @@ use crate::advice::Advice;
 use crate::log::{Point, PointError};
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
-use crate::source::{Node, OpenOptions};
+use crate::source::{Found, Node, OpenOptions};
 use crate::state::{PartitionPattern, Selector};
 use crate::wire::{NodeId, Offset};
+use crate::words;
 
 pub const SOURCE_VARIABLE: &str = "KRAFTLOG_SOURCE";
 
@@ -42,32 +44,41 @@ impl SourceArgs {
     pub fn open(&self, console: &mut Console) -> Outcome<Node> {
         console.stop_watching();
         let options = OpenOptions { include_deleted: self.include_deleted };
-        let nodes = find_nodes(std::slice::from_ref(&self.source), options)?;
+        let nodes = find_nodes(std::slice::from_ref(&self.source), options, console)?;
         choose_node(nodes, self.node.as_deref(), console)
     }
 }
 
-/// Under a spinner, since unpacking an archive can take a while.
-pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Outcome<Vec<Node>> {
-    let _progress = Progress::spinner("opening");
-    Ok(crate::source::find_nodes(sources, options)?)
+/// The nodes that a reader can see. What it cannot read is named, and makes the command exit 1.
+pub fn find_nodes(sources: &[PathBuf], options: OpenOptions, console: &mut Console) -> Outcome<Vec<Node>> {
+    const NAMED_AT_MOST: usize = 100;
+    warn_of_unopened_archives(sources, console);
+    let progress = Progress::spinner("opening");
+    let Found { nodes, unread } = crate::source::search(sources, options)?;
+    drop(progress);
+    for error in unread.iter().take(NAMED_AT_MOST) {
+        console.error(format!("{error}; what follows leaves it out"));
+    }
+    if unread.len() > NAMED_AT_MOST {
+        console.error(format!("in all, {} could not be read", words::count(unread.len(), "path")));
+    }
+    for hint in unread.iter().map(Advice::hint).collect::<BTreeSet<_>>() {
+        console.hint(hint);
+    }
+    Ok(nodes)
 }
 
-/// Every node counts, since a copy that seems to end early is not chosen as the most advanced.
-pub fn warn_of_skipped_links(nodes: &[Node], console: &mut Console) {
-    let links: Vec<PathBuf> = nodes.iter().flat_map(Node::skipped_links).collect();
-    for link in &links {
-        console.warn(format!("{} is a link, which is not followed in an archive, so it is left out", link.display()));
-    }
-    if !links.is_empty() {
-        console.hint(crate::files::REPACK_WITHOUT_LINKS);
+pub fn warn_of_unopened_archives(sources: &[PathBuf], console: &mut Console) {
+    let archives = crate::source::unopened_archives(sources);
+    if !archives.is_empty() {
+        let names = words::some_of(archives.iter().map(|path| path.display()), 6);
+        console.warn(format!("an archive in a folder is read only if it is given by name, so this leaves out {names}"));
     }
 }
 
 /// The node that `--node` names, or else the most advanced. The console then shows how far its log has been read.
 pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
     console.stop_watching();
-    warn_of_skipped_links(&nodes, console);
     let progress = Progress::of_nodes("comparing", &nodes);
     let (node, copies) = crate::source::choose_node(nodes, wanted)?;
     drop(progress);

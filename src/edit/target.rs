@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::error::{EditError, Result, refuse};
 use super::files;
-use crate::files::{Folder, REPACK_WITHOUT_LINKS, ReadError};
+use crate::files::{Folder, ReadError};
 use crate::log::names::{self, LogFile};
 use crate::source::{Form, Node, OpenOptions, find_nodes};
 use crate::sys::Ownership;
@@ -49,6 +49,12 @@ impl Target {
             );
         }
         let folder = files::listing(&files::resolved(&node.path.join(names::METADATA_PARTITION)))?;
+        if folder.path.to_str().is_none() || files::resolved(&node.path).to_str().is_none() {
+            return refuse(
+                format!("the path of {path} is not UTF-8, so a backup cannot name it"),
+                "rename that folder",
+            );
+        }
         let is_packed = |name: &&str| name.ends_with(".gz") && LogFile::parse_loosely(name).is_some();
         let packed = folder.files.iter().map(|file| file.name()).find(is_packed);
         if let Some(name) = packed.or(folder.folders.first().map(String::as_str)) {
@@ -115,12 +121,6 @@ pub(super) fn usable_copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
         return refuse(
             format!("the name of {} gives no log offset, so it cannot serve as a copy", snapshot.file.path.display()),
             "rename it to its original name, such as 00000000000000000301-0000000001.checkpoint, or leave it out",
-        );
-    }
-    if let Some(link) = nodes.iter().flat_map(Node::skipped_links).next() {
-        return refuse(
-            format!("{} is a link, which is not followed in an archive, so that copy is incomplete", link.display()),
-            format!("{REPACK_WITHOUT_LINKS}; or unpack it, and give the folder"),
         );
     }
     Ok(nodes)

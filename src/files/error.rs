@@ -19,10 +19,10 @@ pub enum ReadError {
     PastLimit { path: PathBuf, limit: String },
     #[error("{} holds no KRaft metadata log", path.display())]
     NothingFound { path: PathBuf },
-    #[error("{} holds no KRaft metadata log within the search's limit of {SEARCH_DEPTH} folders down", path.display())]
-    TooDeep { path: PathBuf, unsearched: PathBuf },
-    #[error("{} holds no KRaft metadata log; {link} is a link, and an archive's links are not followed", path.display())]
-    OnlyLink { path: PathBuf, link: String },
+    #[error("{} was not searched, since it is past the limit of {SEARCH_DEPTH} folders down", unsearched.display())]
+    TooDeep { unsearched: PathBuf },
+    #[error(transparent)]
+    Skipped(#[from] Skipped),
     #[error("{} is {what}, not a metadata segment or checkpoint", path.display())]
     WrongFile { path: PathBuf, what: &'static str },
     #[error("{} belongs to an ordinary topic, not to the metadata log", path.display())]
@@ -43,7 +43,29 @@ pub enum ReadError {
     Interrupted,
 }
 
+/// An entry of a folder that is neither a file nor a folder that can be read.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{} is {kind}", path.display())]
+pub struct Skipped {
+    pub path: PathBuf,
+    pub kind: SkippedKind,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum SkippedKind {
+    #[error("a link, which is not followed in an archive")]
+    ArchivedLink,
+    #[error("a link whose target cannot be read: {0}")]
+    BrokenLink(String),
+    #[error("a device, pipe or socket")]
+    Device,
+}
+
 impl ReadError {
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::NotFound)
+    }
+
     /// For `map_err`.
     pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
@@ -69,7 +91,7 @@ impl ReadError {
     }
 }
 
-fn describe(error: &io::Error) -> String {
+pub(super) fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "it does not exist".into(),
         io::ErrorKind::PermissionDenied => "permission denied".into(),
@@ -79,8 +101,6 @@ fn describe(error: &io::Error) -> String {
 }
 
 const WHERE_THE_LOG_IS: &str = "give the directory that holds __cluster_metadata-0 (metadata.log.dir, or else the first of log.dirs), or the node's server.properties";
-
-pub const REPACK_WITHOUT_LINKS: &str = "pack the node again with `tar --dereference`, or with zip and no --symlinks";
 
 impl Advice for ReadError {
     fn hint(&self) -> String {
@@ -97,10 +117,11 @@ impl Advice for ReadError {
             },
             Self::BadArchive { .. } => "fetch it again, or unpack what you can and give the folder".into(),
             Self::NoMemoryToUnpack { .. } => "unpack it onto disk and give the result, or allow more memory".into(),
-            Self::TooDeep { unsearched, .. } => {
-                format!("give a folder nearer to the node, unpacked; {} was not searched", unsearched.display())
+            Self::TooDeep { .. } => "give a folder nearer to the node, unpacked".into(),
+            Self::Skipped(Skipped { kind: SkippedKind::ArchivedLink, .. }) => {
+                "pack the node again with `tar --dereference`, or with zip and no --symlinks".into()
             }
-            Self::OnlyLink { .. } => REPACK_WITHOUT_LINKS.into(),
+            Self::Skipped(_) => "put back what belongs there, such as a disk that is not mounted, or remove it".into(),
             Self::PastLimit { .. } => "give the node's own directory, unpacked".into(),
             Self::NothingFound { .. } | Self::WrongFile { .. } | Self::DataDisk { .. } => WHERE_THE_LOG_IS.into(),
             Self::DataPartition { .. } => {

@@ -1,47 +1,54 @@
 //! Listing a folder, whether it is on disk or in an archive.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use super::{ReadError, SourceFile};
+use super::error::describe;
+use super::{ReadError, Skipped, SkippedKind, SourceFile};
 
 #[derive(Debug, Clone, Default)]
 pub struct Folder {
     pub path: PathBuf,
     /// Sorted by name.
     pub files: Vec<SourceFile>,
-    /// The names of the folders in it, sorted.
+    /// The names of the folders in it, sorted. One that is not UTF-8 is only approximate here.
     pub folders: Vec<String>,
-    /// In an archive, the names of links that stand where metadata should, sorted.
-    pub skipped_links: Vec<String>,
+    /// The same folders, exactly.
+    pub folder_paths: Vec<PathBuf>,
+    /// All else that it holds, sorted.
+    pub skipped: Vec<Skipped>,
 }
 
 impl Folder {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let mut folder = Self { path: path.to_owned(), ..Self::default() };
         for entry in path.read_dir().map_err(ReadError::reading(path))? {
-            let entry = entry.map_err(ReadError::reading(path))?;
+            let path = entry.map_err(ReadError::reading(path))?.path();
             // This follows links, which operators use to spread a node over disks.
-            match entry.path().metadata() {
-                Ok(metadata) if metadata.is_dir() => {
-                    folder.folders.push(entry.file_name().to_string_lossy().into_owned())
+            match path.metadata() {
+                Ok(metadata) if metadata.is_dir() => folder.folder_paths.push(path),
+                Ok(metadata) if metadata.is_file() => folder.files.push(SourceFile::on_disk(path, &metadata)),
+                Ok(_) => folder.skipped.push(Skipped { path, kind: SkippedKind::Device }),
+                Err(error) if path.is_symlink() => {
+                    folder.skipped.push(Skipped { path, kind: SkippedKind::BrokenLink(describe(&error)) })
                 }
-                Ok(metadata) if metadata.is_file() => folder.files.push(SourceFile::on_disk(entry.path(), &metadata)),
-                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
-                    return Err(ReadError::reading(&entry.path())(error));
-                }
-                // A device, a dead link, or a file that a running node has just deleted.
-                _ => {}
+                // A running node has just deleted it.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(ReadError::reading(&path)(error)),
             }
         }
-        folder.sort();
+        folder.finish();
         Ok(folder)
     }
 
-    pub fn sort(&mut self) {
+    /// Sorts the entries, and takes the folders' names from their paths.
+    pub fn finish(&mut self) {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
-        self.folders.sort();
-        self.skipped_links.sort();
+        self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        self.folder_paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        let names = self.folder_paths.iter().filter_map(|path| path.file_name());
+        self.folders = names.map(|name| name.to_string_lossy().into_owned()).collect();
     }
 
     pub fn name(&self) -> &str {
@@ -68,16 +75,9 @@ impl Store {
         match self {
             Self::Disk => Folder::read(path),
             Self::Archive(folders) => {
-                let missing = || ReadError::reading(path)(std::io::ErrorKind::NotFound.into());
+                let missing = || ReadError::reading(path)(ErrorKind::NotFound.into());
                 folders.get(&self.identity(path)).cloned().ok_or_else(missing)
             }
-        }
-    }
-
-    pub fn is_folder(&self, path: &Path) -> bool {
-        match self {
-            Self::Disk => path.is_dir(),
-            Self::Archive(folders) => folders.contains_key(&self.identity(path)),
         }
     }
 

@@ -5,6 +5,6 @@ pub mod file;
 pub mod folder;
 pub mod limits;
 
-pub use error::{REPACK_WITHOUT_LINKS, ReadError};
+pub use error::{ReadError, Skipped, SkippedKind};
 pub use file::SourceFile;
 pub use folder::Folder;

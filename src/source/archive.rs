@@ -1,12 +1,13 @@
 //! Reads the files that matter from a tar, tar.gz or zip into memory. Nothing is unpacked onto disk.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use crate::files::folder::Store;
-use crate::files::{Folder, ReadError, SourceFile, limits};
+use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
 use crate::log::walk;
 use crate::sys::memory;
@@ -35,7 +36,7 @@ pub fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, ReadError> {
     };
     outcome.map_err(|error| ReadError::unpacking(path, error))?;
     unpacker.folder(&unpacker.root.clone());
-    unpacker.folders.values_mut().for_each(Folder::sort);
+    unpacker.folders.values_mut().for_each(Folder::finish);
     Ok(Some((Store::Archive(unpacker.folders), unpacker.root)))
 }
 
@@ -69,7 +70,9 @@ impl Unpacker {
                 self.file(path, entry.size(), &mut entry)?;
             } else if kind.is_symlink() {
                 self.skip_link(&path);
-            } else if let Some(target) = entry.link_name()?.filter(|_| kind.is_hard_link()) {
+            } else if kind.is_hard_link()
+                && let Some(target) = entry.link_name()?
+            {
                 self.hard_link(path, &target)?;
             }
         }
@@ -81,7 +84,9 @@ impl Unpacker {
         self.allow_entries(archive.len())?;
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;
-            let path = self.place(Path::new(&String::from_utf8_lossy(entry.name_raw()).replace('\\', "/")))?;
+            // Many tools write UTF-8 without marking it. Any other name is read in zip's own code page.
+            let name = str::from_utf8(entry.name_raw()).map(Cow::from).or_else(|_| entry.name())?;
+            let path = self.place(Path::new(&name.replace('\\', "/")))?;
             if entry.is_dir() {
                 self.folder(&path);
             } else if entry.is_symlink() {
@@ -113,8 +118,8 @@ impl Unpacker {
 
     fn folder(&mut self, path: &Path) -> &mut Folder {
         let is_new_below_root = !self.folders.contains_key(path) && path != self.root && path.starts_with(&self.root);
-        if let Some((parent, name)) = path.parent().zip(path.file_name()).filter(|_| is_new_below_root) {
-            self.folder(parent).folders.push(name.to_string_lossy().into_owned());
+        if is_new_below_root && let Some(parent) = path.parent() {
+            self.folder(parent).folder_paths.push(path.to_owned());
         }
         self.folders.entry(path.to_owned()).or_insert_with(|| Folder { path: path.to_owned(), ..Folder::default() })
     }
@@ -159,11 +164,10 @@ impl Unpacker {
         Ok(())
     }
 
-    /// A link could lead out of the archive, so it is never followed. One that stands for metadata is remembered.
+    /// A link could lead out of the archive, so it is never followed.
     fn skip_link(&mut self, path: &Path) {
-        let name = path.file_name().and_then(|name| name.to_str()).filter(|name| names::is_metadata(name));
-        if let Some((parent, name)) = path.parent().filter(|parent| parent.starts_with(&self.root)).zip(name) {
-            self.folder(parent).skipped_links.push(name.to_owned());
+        if let Some(parent) = path.parent().filter(|parent| parent.starts_with(&self.root)) {
+            self.folder(parent).skipped.push(Skipped { path: path.to_owned(), kind: SkippedKind::ArchivedLink });
         }
     }
 

@@ -3,25 +3,32 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::finder::nodes_in;
+use super::finder::{Found, OpenOptions, nodes_in};
 use super::{Form, Node};
-use crate::files::ReadError;
 use crate::files::folder::Store;
+use crate::files::{Folder, ReadError};
 use crate::log::retry::retrying;
 use crate::words;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct OpenOptions {
-    /// Also read the files named `*.deleted` and `*.part`.
-    pub include_deleted: bool,
+/// The nodes of a [`search`] that could read everything. A copy that was left out could be the best, so edits use this.
+pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, ReadError> {
+    let Found { nodes, unread } = search(sources, options)?;
+    match unread.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok(nodes),
+    }
 }
 
 /// Every node in the sources, each once, with its disks and configuration where those are there too. Never empty.
-pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, ReadError> {
-    let mut nodes = Vec::new();
+pub fn search(sources: &[PathBuf], options: OpenOptions) -> Result<Found, ReadError> {
+    let Found { mut nodes, mut unread } = Found::default();
     for source in sources {
-        nodes.extend(retrying(source, || nodes_in(source, options))?);
+        let found = retrying(source, || nodes_in(source, options))?;
+        nodes.extend(found.nodes);
+        unread.extend(found.unread);
     }
+    let mut messages = HashSet::new();
+    unread.retain(|error| messages.insert(error.to_string()));
     // A directory may be given both by itself and through its configuration.
     nodes.sort_by_key(|node| node.config.is_none());
     let mut seen = HashSet::new();
@@ -32,7 +39,23 @@ pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>
     });
     let mut nodes = join_disks(nodes);
     nodes.sort_by(|a, b| (a.id(), &a.path).cmp(&(b.id(), &b.path)));
-    Ok(nodes)
+    Ok(Found { nodes, unread })
+}
+
+/// The archives directly in a SOURCE folder, which a search does not open. One that is a SOURCE itself, or has been
+/// unpacked beside itself, does not count.
+pub fn unopened_archives(sources: &[PathBuf]) -> Vec<PathBuf> {
+    let mut archives = Vec::new();
+    // A search names the folders that cannot be listed.
+    for folder in sources.iter().filter_map(|source| Folder::read(source).ok()) {
+        for file in &folder.files {
+            let stem = [".tar.gz", ".tgz", ".tar", ".zip"].iter().find_map(|ending| file.name().strip_suffix(ending));
+            if stem.is_some_and(|stem| !folder.has_folder(stem)) && !sources.contains(&file.path) {
+                archives.push(file.path.clone());
+            }
+        }
+    }
+    archives
 }
 
 /// The node that `wanted` names by id or path, or else the most advanced. The count is of those it was chosen from.

@@ -1,12 +1,13 @@
 //! Finds the nodes in one SOURCE, be it a folder, an archive or a file.
 
 use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Form, Node, OpenOptions, archive};
+use super::{Disk, Form, Node, archive};
 use crate::config::ServerConfig;
 use crate::files::folder::Store;
-use crate::files::{Folder, ReadError, SourceFile, limits};
+use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
 use crate::log::walk::{SNIFF_BYTES, Sniffed, sniff};
 use crate::log::{Batch, Log, Segment, Snapshot};
@@ -15,25 +16,43 @@ use crate::words;
 
 /// How many of a folder's log files are looked into, to tell whether it is a metadata partition.
 const FILES_SNIFFED: usize = 8;
+const LOST_AND_FOUND: &str = "lost+found";
 
-pub fn nodes_in(source: &Path, options: OpenOptions) -> Result<Vec<Node>, ReadError> {
-    let on_disk = Finder { store: Store::Disk, options };
+#[derive(Debug, Clone, Copy, Default)]
+pub struct OpenOptions {
+    /// Also read the files named `*.deleted` and `*.part`.
+    pub include_deleted: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Found {
+    pub nodes: Vec<Node>,
+    /// What could not be read, and may be a node or part of one. While there is any, no copy is known to be the best.
+    pub unread: Vec<ReadError>,
+}
+
+pub fn nodes_in(source: &Path, options: OpenOptions) -> Result<Found, ReadError> {
+    let mut finder = Finder { store: Store::Disk, options, unread: Vec::new(), skipped: Vec::new() };
     if source.is_dir() {
-        return on_disk.search(source);
+        return finder.search(source);
     }
     let file = SourceFile::open(source)?;
     if !source.is_file() {
         return Err(ReadError::WrongFile { path: source.to_owned(), what: "a pipe or device" });
     }
-    match archive::open(&file)? {
-        Some((store, root)) => Finder { store, options }.search(&root),
-        None => on_disk.file(file).map(|node| vec![node]),
+    if let Some((store, root)) = archive::open(&file)? {
+        return Finder { store, ..finder }.search(&root);
     }
+    let node = finder.file(file)?;
+    Ok(finder.finish(source, vec![node]))
 }
 
 struct Finder {
     store: Store,
     options: OpenOptions,
+    unread: Vec<ReadError>,
+    /// The links and devices in every folder that was listed. Few of them matter.
+    skipped: Vec<Skipped>,
 }
 
 /// What a search has come across.
@@ -42,30 +61,30 @@ struct Finds {
     nodes: Vec<Node>,
     configs: Vec<ServerConfig>,
     loose_files: Vec<SourceFile>,
-    /// Why something was passed over, in case nothing else turns up.
-    obstacle: Option<ReadError>,
+    /// The first folder of an ordinary topic, to name if nothing else turns up.
+    data_partition: Option<PathBuf>,
 }
 
 impl Finder {
-    fn search(&self, root: &Path) -> Result<Vec<Node>, ReadError> {
+    fn search(mut self, root: &Path) -> Result<Found, ReadError> {
         let mut finds = Finds::default();
         let mut seen = HashSet::new();
         let mut pending = vec![(root.to_owned(), 0)];
+        let mut too_deep = None;
         while let Some((path, depth)) = pending.pop() {
             if seen.len() >= limits::SEARCH_FOLDERS {
                 let limit = format!("it has more than {} folders to search", words::thousands(limits::SEARCH_FOLDERS));
                 return Err(ReadError::PastLimit { path: root.to_owned(), limit });
             }
-            if seen.insert(self.store.identity(&path)) {
-                let below = self.inspect(&path, depth, &mut finds)?;
-                if depth < limits::SEARCH_DEPTH {
-                    pending.extend(below.into_iter().rev().map(|name| (path.join(name), depth + 1)));
-                } else if let Some(name) = below.first() {
-                    let unsearched = path.join(name);
-                    finds.obstacle.get_or_insert(ReadError::TooDeep { path: root.to_owned(), unsearched });
-                }
+            if depth > limits::SEARCH_DEPTH {
+                too_deep.get_or_insert(ReadError::TooDeep { unsearched: path });
+            } else if seen.insert(self.store.identity(&path)) {
+                let below = self.inspect(&path, depth, &mut finds);
+                let below = self.read_past(below)?.unwrap_or_default();
+                pending.extend(below.into_iter().rev().map(|path| (path, depth + 1)));
             }
         }
+        self.unread.extend(too_deep);
         let mut nodes = Vec::new();
         for config in finds.configs {
             // Only directories inside the source count; a copied configuration names those of another machine.
@@ -73,67 +92,104 @@ impl Finder {
                 |written: &str| locate(&config.path, written, |path| seen.contains(&self.store.identity(path)));
             let located: Vec<Option<PathBuf>> = config.directories().into_iter().map(inside).collect();
             if let [Some(_), ..] = located[..] {
-                nodes.push(self.configured(config, located.into_iter().flatten().collect())?);
+                let node = self.configured(config, located.into_iter().flatten().collect());
+                nodes.extend(self.read_past(node)?);
             }
         }
         nodes.append(&mut finds.nodes);
         if nodes.is_empty() {
             nodes = finds.loose_files.into_iter().map(|file| self.file(file)).collect::<Result<_, _>>()?;
         }
-        match nodes.is_empty() {
-            true => Err(finds.obstacle.unwrap_or(ReadError::NothingFound { path: root.to_owned() })),
-            false => Ok(nodes),
+        let found = self.finish(root, nodes);
+        if found.nodes.is_empty() {
+            let data_partition = finds.data_partition.map(|path| ReadError::DataPartition { path });
+            let reason = found.unread.into_iter().next().or(data_partition);
+            return Err(reason.unwrap_or(ReadError::NothingFound { path: root.to_owned() }));
+        }
+        Ok(found)
+    }
+
+    /// Notes a failure, so that the search can go on. A file that has vanished calls for a new search instead.
+    fn read_past<T>(&mut self, outcome: Result<T, ReadError>) -> Result<Option<T>, ReadError> {
+        match outcome {
+            Ok(value) => Ok(Some(value)),
+            Err(error) if error.is_not_found() => Err(error),
+            Err(error) => {
+                self.unread.push(error);
+                Ok(None)
+            }
         }
     }
 
+    fn finish(mut self, source: &Path, nodes: Vec<Node>) -> Found {
+        let directories = nodes.iter().flat_map(|node| &node.disks).map(|disk| disk.folder.path.as_path());
+        let parents = nodes.iter().filter_map(|node| node.path.parent());
+        let near_nodes: HashSet<&Path> = directories.chain(parents).chain([source]).collect();
+        let missed = self.skipped.into_iter().filter(|skipped| may_be_kafkas(skipped, &near_nodes));
+        self.unread.extend(missed.map(ReadError::from));
+        Found { nodes, unread: self.unread }
+    }
+
+    fn list(&mut self, path: &Path) -> Result<Folder, ReadError> {
+        let folder = self.store.list(path)?;
+        self.skipped.extend_from_slice(&folder.skipped);
+        Ok(folder)
+    }
+
     /// Notes what one folder holds, and returns the folders in it that are worth a look.
-    fn inspect(&self, path: &Path, depth: usize, finds: &mut Finds) -> Result<Vec<String>, ReadError> {
-        let folder = match self.store.list(path) {
-            Ok(folder) => folder,
-            Err(error) => {
-                finds.obstacle.get_or_insert(error);
+    fn inspect(&mut self, path: &Path, depth: usize, finds: &mut Finds) -> Result<Vec<PathBuf>, ReadError> {
+        let folder = match self.list(path) {
+            // Only root may enter a file system's own folder, and a running node deletes folders at any time.
+            Err(error) if depth > 0 && (path.ends_with(LOST_AND_FOUND) || error.is_not_found()) => {
                 return Ok(Vec::new());
             }
+            listed => listed?,
         };
-        let properties = folder.files.iter().filter(|file| file.name().ends_with(".properties"));
-        finds
-            .configs
-            .extend(properties.filter_map(|file| ServerConfig::read(file).ok()).filter(ServerConfig::is_for_server));
+        for file in &folder.files {
+            finds.configs.extend(self.read_past(server_config_in(file))?.flatten());
+        }
         let is_node = folder.file(names::META_PROPERTIES).is_some()
             || folder.has_folder(names::METADATA_PARTITION) && is_log_directory(&folder);
         if is_node {
             // A node's own folders are partitions, but metadata.log.dir may lie inside log.dirs, or the reverse.
+            let is_partition =
+                |path: &&PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().contains('-'));
             let others =
-                folder.folders.iter().filter(|name| !name.contains('-') && *name != "lost+found").cloned().collect();
-            finds.nodes.push(self.directory(vec![Disk::new(folder)], None)?);
+                folder.folder_paths.iter().filter(|path| !is_partition(path) && !path.ends_with(LOST_AND_FOUND));
+            let others = others.cloned().collect();
+            let node = self.directory(vec![Disk::new(folder)], None);
+            finds.nodes.extend(self.read_past(node)?);
             return Ok(others);
         }
-        let own_name = self.store.identity(path).file_name().map(|name| name.to_string_lossy().into_owned());
-        if own_name.as_deref() == Some(names::METADATA_PARTITION) {
+        if self.store.identity(path).ends_with(names::METADATA_PARTITION) {
             finds.nodes.push(self.partition(folder)?);
             return Ok(Vec::new());
         }
         let log_files = folder.files.iter().filter(|file| LogFile::parse_loosely(file.name()).is_some());
-        let kinds: Vec<Sniffed> = log_files.take(FILES_SNIFFED).map(sniff_unpacked).collect();
+        let kinds: Vec<Sniffed> = log_files.take(FILES_SNIFFED).map(sniff_unpacked).collect::<Result<_, _>>()?;
         if kinds.iter().any(|kind| kind.is_metadata()) || folder.file(names::QUORUM_STATE).is_some() {
             finds.nodes.push(self.partition(folder)?);
             return Ok(Vec::new());
         }
-        if let Some(link) = folder.skipped_links.first().cloned() {
-            finds.obstacle.get_or_insert(ReadError::OnlyLink { path: path.to_owned(), link });
-        }
         if !kinds.is_empty() {
-            finds.obstacle.get_or_insert(ReadError::DataPartition { path: path.to_owned() });
+            finds.data_partition.get_or_insert(path.to_owned());
         } else if depth == 0 || matches!(self.store, Store::Archive(_)) {
-            finds.loose_files.extend(folder.files.into_iter().filter(|file| sniff_unpacked(file).is_metadata()));
+            // These may be any files at all, so one that cannot be opened is not missed.
+            let is_metadata = |file: &SourceFile| sniff_unpacked(file).is_ok_and(Sniffed::is_metadata);
+            finds.loose_files.extend(folder.files.into_iter().filter(is_metadata));
         }
-        Ok(folder.folders)
+        Ok(folder.folder_paths)
     }
 
-    fn directory(&self, disks: Vec<Disk>, config: Option<ServerConfig>) -> Result<Node, ReadError> {
+    fn directory(&mut self, disks: Vec<Disk>, config: Option<ServerConfig>) -> Result<Node, ReadError> {
         let path = disks[0].folder.path.clone();
-        let partition =
-            disks[0].has_log().then(|| self.store.list(&path.join(names::METADATA_PARTITION))).transpose()?;
+        for disk in disks.iter().filter(|disk| disk.meta.is_none()) {
+            // A file that opens but is malformed is damage, which `check` reports.
+            if let Err(error @ ReadError::Io { .. }) = disk.read_meta() {
+                self.unread.push(error);
+            }
+        }
+        let partition = if disks[0].has_log() { Some(self.list(&path.join(names::METADATA_PARTITION))?) } else { None };
         let unborn = Folder { path: path.join(names::METADATA_PARTITION), ..Folder::default() };
         let log = Log::in_folder(
             partition.as_ref().unwrap_or(&unborn),
@@ -144,13 +200,14 @@ impl Finder {
     }
 
     /// `__cluster_metadata-0` under any name. The node's directory is taken in if it is still around it.
-    fn partition(&self, folder: Folder) -> Result<Node, ReadError> {
+    fn partition(&mut self, folder: Folder) -> Result<Node, ReadError> {
         let identity = self.store.identity(&folder.path);
         if identity.ends_with(names::METADATA_PARTITION) {
             let as_typed = folder
                 .path
                 .parent()
                 .filter(|parent| self.store.identity(parent).join(names::METADATA_PARTITION) == identity);
+            // It lies outside the SOURCE, so it need not be readable.
             let parent = as_typed.or(identity.parent()).and_then(|parent| self.store.list(parent).ok());
             if let Some(parent) = parent.filter(|parent| parent.file(names::META_PROPERTIES).is_some()) {
                 return self.directory(vec![Disk::new(parent)], None);
@@ -168,15 +225,21 @@ impl Finder {
     }
 
     /// The first of `directories` is the metadata log's.
-    fn configured(&self, config: ServerConfig, directories: Vec<PathBuf>) -> Result<Node, ReadError> {
-        let disk = |path: PathBuf| match self.store.is_folder(&path) {
-            true => self.store.list(&path).map(Disk::new),
-            false => Ok(Disk::missing(path)),
-        };
-        self.directory(directories.into_iter().map(disk).collect::<Result<_, _>>()?, Some(config))
+    fn configured(&mut self, config: ServerConfig, directories: Vec<PathBuf>) -> Result<Node, ReadError> {
+        let mut disks = Vec::new();
+        for path in directories {
+            match self.list(&path) {
+                Ok(folder) => disks.push(Disk::new(folder)),
+                Err(_) if path.try_exists().is_ok() && !path.is_dir() => disks.push(Disk::missing(path)),
+                Err(error) if disks.is_empty() => return Err(error),
+                // A failed data disk does not keep the metadata from being read.
+                Err(error) => self.unread.push(error),
+            }
+        }
+        self.directory(disks, Some(config))
     }
 
-    fn file(&self, mut file: SourceFile) -> Result<Node, ReadError> {
+    fn file(&mut self, mut file: SourceFile) -> Result<Node, ReadError> {
         let path = file.path.clone();
         let is_running = path.parent().is_some_and(|folder| self.is_running(&folder.join("..")));
         file = if file.head(2)? == archive::GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(is_running)? };
@@ -199,10 +262,11 @@ impl Finder {
         Ok(Node { path, form: Form::File, disks: Vec::new(), partition: None, config: None, log })
     }
 
-    fn other_file(&self, file: &SourceFile, head: &[u8]) -> Result<Node, ReadError> {
+    fn other_file(&mut self, file: &SourceFile, head: &[u8]) -> Result<Node, ReadError> {
         let path = file.path.clone();
         if let Some(folder) = path.parent().filter(|_| file.name() == names::META_PROPERTIES) {
-            return self.directory(vec![Disk::new(self.store.list(&Path::new(".").join(folder))?)], None);
+            let folder = self.list(&Path::new(".").join(folder))?;
+            return self.directory(vec![Disk::new(folder)], None);
         }
         match ServerConfig::read(file) {
             Ok(config) if config.is_for_server() => {
@@ -233,6 +297,29 @@ impl Finder {
     }
 }
 
+/// `None` if the file is something else. It fails if the file may be a server's configuration, but cannot be read.
+fn server_config_in(file: &SourceFile) -> Result<Option<ServerConfig>, ReadError> {
+    let is_properties = file.path.extension() == Some("properties".as_ref()) && file.name() != names::META_PROPERTIES;
+    if !is_properties || file.size > limits::TEXT_FILE_BYTES {
+        return Ok(None);
+    }
+    match ServerConfig::read(file) {
+        Ok(config) => Ok(Some(config).filter(ServerConfig::is_for_server)),
+        Err(error) if String::from_utf8_lossy(&file.read_small()?).contains("log.dir") => Err(error),
+        Err(_) => Ok(None),
+    }
+}
+
+/// Whether a link or device may stand where a node, or part of one, should. A machine's other links are many.
+fn may_be_kafkas(skipped: &Skipped, near_nodes: &HashSet<&Path>) -> bool {
+    let name = skipped.path.file_name().unwrap_or_default().to_string_lossy();
+    let is_near = skipped.path.parent().is_some_and(|parent| near_nodes.contains(parent));
+    // Such as `orders-3` or `node-2`.
+    let is_numbered = names::split_partition(&name).is_some();
+    let may_be_lost_folder = matches!(skipped.kind, SkippedKind::BrokenLink(_)) && skipped.path.extension().is_none();
+    names::is_metadata(&name) || is_near && (is_numbered || may_be_lost_folder)
+}
+
 /// Tells a node's directory that has lost its `meta.properties` from a folder that a partition was copied into.
 fn is_log_directory(folder: &Folder) -> bool {
     let is_kafkas =
@@ -253,14 +340,18 @@ fn locate(config: &Path, written: &str, is_known: impl Fn(&Path) -> bool) -> Opt
     nearby.chain([written.to_owned()]).find(|candidate| is_known(candidate))
 }
 
-fn sniff_unpacked(file: &SourceFile) -> Sniffed {
-    use std::io::Read;
+fn sniff_unpacked(file: &SourceFile) -> Result<Sniffed, ReadError> {
     const PACKED_BYTES: usize = 4096;
-    let mut head = file.head(PACKED_BYTES).unwrap_or_default();
+    let mut head = match file.head(PACKED_BYTES) {
+        Ok(head) => head,
+        // An archive's other files stay packed, and a running node deletes files at any time.
+        Err(error) if !file.is_on_disk() || error.is_not_found() => return Ok(Sniffed::Other),
+        Err(error) => return Err(error),
+    };
     if head.starts_with(archive::GZIP_MAGIC) {
         let packed = std::mem::take(&mut head);
         // The stream is cut short here, so an error at its end is expected.
         let _ = flate2::bufread::GzDecoder::new(&packed[..]).take(SNIFF_BYTES as u64).read_to_end(&mut head);
     }
-    sniff(&head)
+    Ok(sniff(&head))
 }

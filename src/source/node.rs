@@ -97,12 +97,6 @@ impl Node {
         }
     }
 
-    /// The metadata files that this copy lacks because its archive has only links to them.
-    pub fn skipped_links(&self) -> impl Iterator<Item = PathBuf> {
-        let folders = self.disks.iter().map(|disk| &disk.folder).chain(&self.partition);
-        folders.flat_map(|folder| folder.skipped_links.iter().map(|name| folder.path.join(name)))
-    }
-
     pub fn quorum_state(&self) -> Result<Option<QuorumState>, ReadError> {
         self.partition.as_ref().and_then(|folder| folder.file(names::QUORUM_STATE)).map(QuorumState::read).transpose()
     }

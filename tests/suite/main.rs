@@ -19,4 +19,5 @@ mod sources;
 mod storage;
 mod suggestions;
 mod support;
+mod unreadable;
 mod write;

@@ -89,7 +89,7 @@ fn an_archives_paths_and_links_reach_nothing_outside_it() {
     add("../o/", tar::EntryType::Directory, Path::new("."));
     add("../escaped", tar::EntryType::Regular, Path::new("."));
     let source = saved(&folder, "a.tar", archive.into_inner().unwrap());
-    kraftlog(&format!("dump {source}")).exits(2).says("holds no KRaft metadata log");
+    kraftlog(&format!("dump {source}")).exits(2).says("206.log is a link, which is not followed");
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
 

@@ -58,10 +58,13 @@ impl Report {
             return Err(unwritable(&self.into, &io::ErrorKind::AlreadyExists.into()));
         }
         let look = self.view.presentation(Format::Table, console);
-        let find = |include_deleted| find_nodes(&self.sources, OpenOptions { include_deleted });
         // Files that Kafka has dropped may tell the story, but are not checked.
-        let mut nodes = pair_configs(find(false)?);
-        let candidates = if self.include_deleted { find(true)? } else { nodes.clone() };
+        let mut nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
+        let candidates = if self.include_deleted {
+            crate::source::search(&self.sources, OpenOptions { include_deleted: true })?.nodes
+        } else {
+            nodes.clone()
+        };
         let node = choose_node(candidates, self.node.as_deref(), console)?;
         nodes.retain(|other| other.cluster_id().is_none() || other.cluster_id() == node.cluster_id());
         let (from, through) = self.range.resolve(&node.log, &look.clock)?;

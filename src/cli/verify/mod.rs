@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 
-use super::args::{SOURCE_VARIABLE, find_nodes, warn_of_skipped_links};
+use super::args::{SOURCE_VARIABLE, find_nodes};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::check::pair_configs;
@@ -45,8 +45,7 @@ impl Sources {
         console: &mut Console,
         work: impl FnOnce(&[Node]) -> Outcome<T>,
     ) -> Outcome<T> {
-        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default())?);
-        warn_of_skipped_links(&nodes, console);
+        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
         let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }

@@ -6,6 +6,7 @@ use clap::{Args, Subcommand, ValueHint};
 use jiff::tz::TimeZone;
 
 use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
+use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, Cut, NewEndpoint};
@@ -183,6 +184,7 @@ impl Recover {
         match self.command {
             Command::Log(Log { nodes, from_copy, cut_at, view, loss }) => {
                 let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
+                warn_of_unopened_archives(&from_copy, console);
                 nodes.edit(loss.accept_loss, console, |sources, backups| {
                     recover::log(targets_in(sources, backups)?, &from_copy, cut.as_ref(), backups)
                 })
@@ -191,6 +193,7 @@ impl Recover {
                 recover::snapshot(targets_in(sources, backups)?, at, &zone(view))
             }),
             Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
+                warn_of_unopened_archives(&sources, console);
                 let plan = busy("planning", || recover::quorum(&sources, &config, &into))?;
                 apply.conclude(&plan, loss.accept_loss, None, console)
             }
