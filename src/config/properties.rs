@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::files::{ReadError, SourceFile};
+use crate::wire::java_trim;
 
 #[derive(Debug, Clone, Default)]
 pub struct Properties {
@@ -69,7 +70,7 @@ impl Properties {
 
     /// The value without surrounding spaces, as Kafka's configuration takes it.
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.property(key).map(|property| property.value.trim_matches(|character| character <= ' '))
+        self.property(key).map(|property| java_trim(&property.value))
     }
 
     pub fn property(&self, key: &str) -> Option<&Property> {

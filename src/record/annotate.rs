@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::field::{Field, FieldError, Layout};
 use super::schema::{FieldSpec, Kind};
-use super::secret::{Secrets, is_secret_config};
+use super::secret::Secrets;
 use super::{Bytes, Json, Record, Text, Versioned};
 use crate::wire::{Reader, Uuid};
 
@@ -29,7 +29,7 @@ pub fn annotate(value: &[u8], decoded: &Versioned<'_>) -> Vec<Span> {
         .iter()
         .try_for_each(|name| walker.number((*name).to_owned(), 0).map(drop))
         .and_then(|()| walker.fields("", record_type.fields()));
-    if matches!(&decoded.record, Record::Config(config) if is_secret_config(&config.name)) {
+    if matches!(&decoded.record, Record::Config(config) if config.is_secret()) {
         walker.spans.iter_mut().filter(|span| span.field == "value").for_each(|span| span.is_secret = true);
     }
     walker.spans

@@ -3,7 +3,7 @@
 use super::field::{Field, FieldError, Layout};
 use super::json::Json;
 use super::metadata::{Config, PartitionChange};
-use super::secret::{REDACTED, Secrets, is_secret_config};
+use super::secret::{REDACTED, Secrets};
 use super::{Record, RecordType};
 use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
 
@@ -154,9 +154,7 @@ impl<'a> Versioned<'a> {
     #[inline]
     pub fn data_json(&self, json: &mut Json) {
         match &self.record {
-            Record::Config(config)
-                if json.secrets == Secrets::Hide && config.value.is_some() && is_secret_config(&config.name) =>
-            {
+            Record::Config(config) if json.secrets == Secrets::Hide && config.is_secret() => {
                 let hidden = Config { value: Some(REDACTED.into()), ..config.clone() };
                 Record::Config(hidden).body_json(self.version, json);
             }

@@ -1,5 +1,10 @@
 //! What counts as a secret.
 
+use super::codes::BROKER_LOGGER_CONFIG;
+use super::metadata::Config;
+use crate::release::Kind;
+use crate::release::keys::{self, Scope};
+
 /// Printed in place of a secret.
 pub const REDACTED: &str = "[redacted]";
 
@@ -13,51 +18,32 @@ pub enum Secrets {
     Show,
 }
 
-/// Whether Kafka types the config as a password, or its name suggests one. Plug-ins bring names of their own.
-pub fn is_secret_config(name: &str) -> bool {
-    const PARTS: &[&str] = &[
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "credential",
-        "jaas.config",
-        "user.info",
-        "private.key",
-        "access.key",
-        "api.key",
-        "apikey",
-        "account.key",
-        "connection.string",
-        "keystore.certificate.chain",
-        "truststore.certificates",
-    ];
-    const LAST_WORDS: &[&str] = &["key", "token", "pass", "pwd"];
-    let name = name.to_ascii_lowercase().replace(['_', '-'], ".");
-    let last_word = name.rsplit('.').next().unwrap_or_default();
-    PARTS.iter().any(|part| name.contains(part)) || LAST_WORDS.contains(&last_word)
+/// Kafka's rule: a password is secret, and so is any key that it does not know, since plug-ins bring their own.
+///
+/// Unlike Kafka, we show an unknown key's plain number or boolean, unless the name suggests a secret.
+pub fn is_secret_config(resource_type: i8, name: &str, value: &str) -> bool {
+    match Scope::of(resource_type).map(|scope| keys::history(scope, name)) {
+        Some(known @ [_, ..]) => known.iter().any(|key| key.kind == Kind::Password),
+        _ if resource_type == BROKER_LOGGER_CONFIG => false,
+        _ => !is_plain(value.trim()) || suggests_secret(name),
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn passwords_are_told_from_their_neighbours() {
-        let secret = [
-            "listener.name.a.ssl.key.password",
-            "ssl.keystore.key",
-            "ssl.keystore.certificate.chain",
-            "ssl.truststore.certificates",
-            "listener.name.a.plain.sasl.jaas.config",
-            "delegation.token.secret.key",
-            "sasl.oauthbearer.assertion.private.key.passphrase",
-            "rsm.config.s3.AWS_ACCESS_KEY_ID",
-            "metrics.auth-token",
-        ];
-        let plain =
-            ["ssl.keystore.location", "ssl.keymanager.algorithm", "delegation.token.max.lifetime.ms", "retention.ms"];
-        assert_eq!(secret.map(is_secret_config), [true; 9]);
-        assert_eq!(plain.map(is_secret_config), [false; 4]);
+impl Config<'_> {
+    /// Whether it sets a value that [`is_secret_config`].
+    pub fn is_secret(&self) -> bool {
+        self.value.as_ref().is_some_and(|value| is_secret_config(self.resource_type, &self.name, value))
     }
+}
+
+fn is_plain(value: &str) -> bool {
+    let digits = value.replacen('.', "", 1);
+    digits.parse::<i64>().is_ok() || value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false")
+}
+
+fn suggests_secret(name: &str) -> bool {
+    const PARTS: [&str; 3] = ["pass", "secret", "credential"];
+    const ENDINGS: [&str; 6] = ["key", "key.id", "token", "pwd", "pin", "user.info"];
+    let name = name.to_ascii_lowercase().replace(['_', '-'], ".");
+    PARTS.iter().any(|part| name.contains(part)) || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

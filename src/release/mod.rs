@@ -1,25 +1,46 @@
-//! Which Kafka releases support which `metadata.version` and feature levels.
+//! What differs by Kafka release: the feature levels that each supports, its behaviours and its config keys.
 //!
 //! Only stable levels count: a release runs the others under a hidden setting, and their meaning can change.
+#![allow(dead_code)]
+
+mod behaviour;
+pub mod keys;
+mod level;
+mod rules;
 
 use std::fmt;
 
-use crate::record::MetadataVersion;
-use crate::record::version::{ELR_VERSION, KRAFT_VERSION, METADATA_VERSION};
+pub use behaviour::Behaviour;
+pub use level::{ELR_VERSION, KRAFT_VERSION, METADATA_VERSION, MetadataVersion};
+pub use rules::Kind;
 
 /// The features besides `metadata.version`, in the order in which Kafka lists them.
 pub const FEATURES: [&str; 6] =
     [KRAFT_VERSION, "transaction.version", "group.version", ELR_VERSION, "share.version", "streams.version"];
 
-/// A release line, as of its latest patch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A feature, one of its levels, and the `metadata.version` from which a new cluster has that level by default.
+const DEFAULT_LEVELS: [(&str, i16, i16); 7] = [
+    (KRAFT_VERSION, 1, 21),
+    ("transaction.version", 2, 24),
+    ("group.version", 1, 22),
+    (ELR_VERSION, 1, 26),
+    ("share.version", 1, 28),
+    ("share.version", 2, 31),
+    ("streams.version", 1, 29),
+];
+
+/// The one level that the newest release runs only with `unstable.feature.versions.enable`, and its name.
+pub const UNSTABLE: (MetadataVersion, &str) = (MetadataVersion(34), "4.5-IV0");
+
+/// A release line, as of its latest patch. A later one is greater.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release {
-    /// Such as `3.9`.
-    pub name: &'static str,
     /// The lowest level that it starts on.
     pub oldest: MetadataVersion,
     /// The highest stable level, which it formats with by default.
     pub newest: MetadataVersion,
+    /// Such as `3.9`.
+    pub name: &'static str,
     /// The highest stable level of each of [`FEATURES`].
     feature_levels: [i16; FEATURES.len()],
 }
@@ -47,6 +68,10 @@ impl Release {
         Self { name, oldest: MetadataVersion(oldest), newest: MetadataVersion(newest), feature_levels }
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        RELEASES.into_iter().find(|release| release.name == name)
+    }
+
     /// Whether it starts with a feature, or `metadata.version`, at this level. Level 0 means that a feature is off.
     pub fn supports(&self, feature: &str, level: i16) -> bool {
         if feature == METADATA_VERSION {
@@ -72,6 +97,25 @@ pub fn supporting<'a>(levels: impl IntoIterator<Item = (&'a str, i16)>) -> Vec<R
     releases
 }
 
+/// The levels that go with a `metadata.version`, in the order in which Kafka lists them.
+pub fn default_levels(version: MetadataVersion) -> impl Iterator<Item = (&'static str, i16)> {
+    FEATURES.into_iter().map(move |feature| {
+        let reached = DEFAULT_LEVELS.iter().filter(|(name, _, from)| *name == feature && *from <= version.0);
+        (feature, reached.map(|(_, level, _)| *level).max().unwrap_or(0))
+    })
+}
+
+/// Sorted releases for a sentence: `3.6`, `3.3 to 3.6`, `3.9 and later`, or several of these.
+pub fn describe(releases: &[Release]) -> String {
+    let are_neighbours = |a: &Release, b: &Release| RELEASES.windows(2).any(|pair| pair == [*a, *b]);
+    let runs = releases.chunk_by(are_neighbours).map(|run| match run {
+        [first, .., NEWEST] => format!("{first} and later"),
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    });
+    crate::words::join(runs, ", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,5 +129,15 @@ mod tests {
         assert_eq!(names(&[(METADATA_VERSION, 25), ("streams.version", 1), ("other", 0)]), "4.2 4.3 4.4");
         assert_eq!(names(&[(METADATA_VERSION, 34)]), "");
         assert_eq!(names(&[("other", 1)]), "");
+    }
+
+    #[test]
+    fn a_behaviour_holds_on_a_run_of_releases() {
+        assert!(RELEASES.is_sorted());
+        assert_eq!(describe(&Behaviour::DeletesStrays.releases()), "3.3 to 3.6");
+        assert_eq!(describe(&Behaviour::UncleanElectionSetting.releases()), "3.9 and later");
+        assert_eq!(describe(&[RELEASES[0], RELEASES[2], RELEASES[3]]), "3.3, 3.5 to 3.6");
+        let deletes_at = |level| Behaviour::DeletesStrays.holds_on(&supporting([(METADATA_VERSION, level)]));
+        assert_eq!([14, 15, 99].map(deletes_at), [None, Some(false), None]);
     }
 }

@@ -13,7 +13,7 @@ use super::{Cell, Clock, Column, Presentation, Tone};
 use crate::history::{Fate, Line};
 use crate::log::Mark;
 use crate::record::metadata::*;
-use crate::record::secret::{REDACTED, is_secret_config};
+use crate::record::secret::REDACTED;
 use crate::record::{Json, NodeIds, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
@@ -123,7 +123,7 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
                 ConfigEntry { resource_type: config.resource_type, resource_name, name, value: "" }.resource();
             match config.value.as_deref() {
                 None => format!("{resource}: {name} deleted"),
-                Some(_) if look.secrets == Secrets::Hide && is_secret_config(name) => {
+                Some(_) if look.secrets == Secrets::Hide && config.is_secret() => {
                     format!("{resource}: {name}={REDACTED}")
                 }
                 Some(value) => format!("{resource}: {name}={value}"),

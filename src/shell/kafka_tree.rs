@@ -110,7 +110,7 @@ fn configs(image: &Image, secrets: Secrets) -> Node<'_> {
         resources.map(move |(code, (name, settings))| {
             let leaves = move || {
                 settings.iter().map(move |(key, value)| {
-                    let is_hidden = secrets == Secrets::Hide && is_secret_config(key);
+                    let is_hidden = secrets == Secrets::Hide && is_secret_config(code, key, value);
                     (key, Node::text(move || if is_hidden { REDACTED } else { value }))
                 })
             };

@@ -31,7 +31,10 @@ impl<'a> Entity<'a> {
                 "resourceType": codes::CONFIG_RESOURCE.name(config.resource_type),
                 "resourceName": config.resource_name,
                 "name": config.name,
-                "value": if is_secret_config(config.name) { Value::Secret(config.value.into()) } else { config.value.into() },
+                "value": match is_secret_config(config.resource_type, config.name, config.value) {
+                    true => Value::Secret(config.value.into()),
+                    false => config.value.into(),
+                },
             },
             Self::Acl(acl) => row! {
                 "id": acl.id,

@@ -14,6 +14,7 @@ mod partition;
 mod problem;
 mod records;
 mod rejection;
+mod releases;
 mod replay;
 mod restore;
 mod selector;

@@ -8,6 +8,6 @@ mod varint;
 
 pub use numbers::{BrokerEpoch, Epoch, LeaderEpoch, NodeId, Offset, PartitionEpoch, PartitionOffset, Timestamp};
 pub use reader::{Fault, Reader};
-pub use text::lossy_text;
+pub use text::{java_trim, lossy_text};
 pub use uuid::Uuid;
 pub use varint::{put_unsigned_varint, put_varint, varint_size};

@@ -8,6 +8,11 @@ pub fn lossy_text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| with_replacements(bytes).into(), Cow::Borrowed)
 }
 
+/// Java's `String.trim`, with which Kafka reads its settings.
+pub fn java_trim(text: &str) -> &str {
+    text.trim_matches(|character| character <= ' ')
+}
+
 #[cold]
 fn with_replacements(mut bytes: &[u8]) -> String {
     let mut text = String::new();

@@ -1,6 +1,7 @@
 //! Every test that runs the binary or uses the public library. They link as one program, which keeps builds short.
 
 mod check;
+mod config;
 mod damage;
 mod dump;
 mod dump_log;

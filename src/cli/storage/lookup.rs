@@ -5,13 +5,13 @@ use std::io::Write;
 use crate::cli::{Console, Outcome};
 use crate::edit::format::features::{self, version_name};
 use crate::record::version::METADATA_VERSION;
-use crate::release::NEWEST;
+use crate::release::{NEWEST, default_levels};
 
 pub fn version_mapping(release: Option<&str>, console: &mut Console) -> Outcome {
     let release = release.unwrap_or(version_name(NEWEST.newest));
     let version = features::parse_release(release, true)?;
     writeln!(console, "{METADATA_VERSION}={} ({release})", version.0)?;
-    for (feature, level) in features::defaults(version) {
+    for (feature, level) in default_levels(version) {
         writeln!(console, "{feature}={level}")?;
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::listener::{Listener, host_and_port, static_voter};
-use super::{Refusal, java, providers};
+use super::{Refusal, providers};
 use crate::config::Properties;
 use crate::config::properties::Quirk;
 use crate::config::server::{DEFAULT_LOG_DIRECTORY, VOTERS};
@@ -141,7 +141,7 @@ struct Settings<'a>(&'a Properties);
 
 impl Settings<'_> {
     fn text(&self, key: &str) -> Result<Option<String>, Refusal> {
-        Ok(providers::resolve(self.0, key)?.map(|value| java::trim(&value).to_owned()))
+        Ok(providers::resolve(self.0, key)?.map(|value| crate::wire::java_trim(&value).to_owned()))
     }
 
     fn flag(&self, key: &str) -> Result<bool, Refusal> {
@@ -153,7 +153,7 @@ impl Settings<'_> {
     fn list(&self, key: &str) -> Result<Option<Vec<String>>, Refusal> {
         let Some(text) = self.text(key)? else { return Ok(None) };
         let mut items = Vec::<String>::new();
-        for item in text.split(',').map(java::trim).filter(|_| !text.is_empty()) {
+        for item in text.split(',').map(crate::wire::java_trim).filter(|_| !text.is_empty()) {
             if item.is_empty() {
                 return Err(invalid(format!("{key} has an empty item")));
             } else if !items.iter().any(|known| known == item) {

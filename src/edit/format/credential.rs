@@ -11,11 +11,12 @@ use super::{Refusal, java, random};
 use crate::record::Bytes;
 use crate::record::field::MAX_STRING_BYTES;
 use crate::record::metadata::UserScramCredential;
+use crate::wire::java_trim;
 
 const KEYS: [&str; 5] = ["name", "password", "salt", "saltedpassword", "iterations"];
 
 pub fn parse(argument: &str) -> Result<UserScramCredential<'static>, Refusal> {
-    let parts = java::trim(argument).split_once('=');
+    let parts = java_trim(argument).split_once('=');
     let known = parts.and_then(|(name, list)| Some((Mechanism::from_name(name)?, list)));
     let (mechanism, list) = known.ok_or_else(|| refuse("does not begin with SCRAM-SHA-256= or SCRAM-SHA-512="))?;
     let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']'));

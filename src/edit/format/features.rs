@@ -6,21 +6,8 @@ use super::{Refusal, java};
 use crate::advice::nearest;
 use crate::record::MetadataVersion;
 use crate::record::version::{ELR_VERSION, KRAFT_VERSION, METADATA_VERSION};
-use crate::release::{FEATURES, NEWEST};
-
-/// The one level that the newest release runs only with `unstable.feature.versions.enable`.
-const UNSTABLE: (MetadataVersion, &str) = (MetadataVersion(34), "4.5-IV0");
-
-/// A feature, one of its levels, and the `metadata.version` from which that level is the default.
-const DEFAULTS: [(&str, i16, i16); 7] = [
-    (KRAFT_VERSION, 1, 21),
-    ("transaction.version", 2, 24),
-    ("group.version", 1, 22),
-    (ELR_VERSION, 1, 26),
-    ("share.version", 1, 28),
-    ("share.version", 2, 31),
-    ("streams.version", 1, 29),
-];
+use crate::release::{FEATURES, NEWEST, UNSTABLE, default_levels};
+use crate::wire::java_trim;
 
 /// Every feature's level, `metadata.version` aside.
 #[derive(Debug, Clone)]
@@ -47,7 +34,7 @@ impl Levels {
             (None, Some(level)) => known_version(level, allows_unstable)?,
             (None, None) => highest(allows_unstable),
         };
-        let mut others: BTreeMap<_, _> = defaults(metadata_version).collect();
+        let mut others: BTreeMap<_, _> = default_levels(metadata_version).collect();
         others.insert(KRAFT_VERSION, is_dynamic.into());
         for (feature, level) in asked {
             if let Some(needed) = requirement(feature, level)?.filter(|needed| *needed > metadata_version) {
@@ -68,14 +55,6 @@ impl Levels {
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, i16)> {
         [(METADATA_VERSION, self.metadata_version.0)].into_iter().chain(self.others.clone())
     }
-}
-
-/// The levels that go with a `metadata.version`, in the order in which Kafka lists them.
-pub fn defaults(version: MetadataVersion) -> impl Iterator<Item = (&'static str, i16)> {
-    FEATURES.into_iter().map(move |feature| {
-        let reached = DEFAULTS.iter().filter(|(name, _, from)| *name == feature && *from <= version.0);
-        (feature, reached.map(|(_, level, _)| *level).max().unwrap_or(0))
-    })
 }
 
 /// Such as `3.9-IV0`.
@@ -112,8 +91,7 @@ pub fn known_version(level: i16, allows_unstable: bool) -> Result<MetadataVersio
 
 /// Reads `group.version=1`.
 pub fn parse_level(text: &str) -> Result<(&str, i16), Refusal> {
-    let parsed =
-        text.split_once('=').and_then(|(name, level)| Some((java::trim(name), java::trim(level).parse().ok()?)));
+    let parsed = text.split_once('=').and_then(|(name, level)| Some((java_trim(name), java_trim(level).parse().ok()?)));
     parsed.ok_or_else(|| Refusal::new(format!("'{text}' is not FEATURE=LEVEL"), "write it like group.version=1"))
 }
 

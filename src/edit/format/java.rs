@@ -1,10 +1,5 @@
 //! Habits of Java's library that show in the output of Kafka's tools.
 
-/// `String.trim`.
-pub fn trim(text: &str) -> &str {
-    text.trim_matches(|character| character <= ' ')
-}
-
 /// `String.split`, which drops empty items at the end.
 pub fn split(text: &str, separator: char) -> Vec<&str> {
     match text.trim_end_matches(separator) {

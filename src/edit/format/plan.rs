@@ -11,7 +11,7 @@ use crate::config::MetaProperties;
 use crate::files::ReadError;
 use crate::log::names::{LogFile, METADATA_PARTITION};
 use crate::record::MetadataVersion;
-use crate::release::{self, Release};
+use crate::release::{self, Behaviour, Release};
 use crate::wire::{Offset, Uuid};
 
 const SCRAM: MetadataVersion = MetadataVersion(11);
@@ -137,7 +137,7 @@ impl<'a> Plan<'a> {
             None => "dynamic metadata directory",
         };
         // Releases before 3.7 refuse directories whose files differ at all, and later ones add a missing id.
-        let may_predate_ids = self.releases.first().is_some_and(|oldest| oldest.newest < MetadataVersion::DIRECTORIES);
+        let may_predate_ids = self.releases.first().is_some_and(|oldest| !oldest.has(Behaviour::DirectoryIds));
         let directory_id = match own_entry {
             Some(voter) if voter.directory_id.is_reserved_directory() => {
                 let message = format!("the directory id {} is reserved, so Kafka would not start", voter.directory_id);

@@ -2,9 +2,9 @@
 
 use std::net::Ipv6Addr;
 
-use super::{Refusal, java};
+use super::Refusal;
 use crate::record::field::MAX_STRING_BYTES;
-use crate::wire::{NodeId, Uuid};
+use crate::wire::{NodeId, Uuid, java_trim};
 use crate::words;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,8 +36,8 @@ pub fn parse(text: &str) -> Result<Vec<InitialVoter>, Refusal> {
         let hint = "list each voter as ID@HOST:PORT:DIRECTORY_ID; `kraftlog storage random-uuid` makes a directory id";
         Refusal::new(message, hint)
     };
-    let read = |item| parse_one(java::trim(item)).map_err(|fault| refuse(format!("the voter '{item}' {fault}")));
-    let items = java::trim(text).split(',').filter(|item| !item.is_empty());
+    let read = |item| parse_one(java_trim(item)).map_err(|fault| refuse(format!("the voter '{item}' {fault}")));
+    let items = java_trim(text).split(',').filter(|item| !item.is_empty());
     let mut voters = items.map(read).collect::<Result<Vec<_>, _>>()?;
     voters.sort_by_key(|voter| voter.id);
     match voters.windows(2).find(|pair| pair[0].id == pair[1].id) {
