@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fmt::{Display, Write};
 
-use crate::wire::Offset;
+use crate::wire::{NodeId, Offset, Uuid};
 
 /// `1,234,567`.
 pub fn thousands(number: impl Display) -> String {
@@ -83,6 +83,26 @@ fn spelt_out(bytes: &[u8]) -> String {
         if is_plain { char::from(*byte).to_string() } else { format!(r"\x{byte:02x}") }
     };
     format!("$'{}'", join(bytes.iter().map(spell), ""))
+}
+
+/// `11,12,13`, or `none`.
+pub fn ids(ids: &[NodeId]) -> String {
+    if ids.is_empty() { "none".into() } else { join(ids, ",") }
+}
+
+/// A leader's id, or `none`.
+pub fn leader(id: NodeId) -> String {
+    if id < NodeId(0) { "none".into() } else { id.to_string() }
+}
+
+/// A log directory's id, or the meaning of a reserved one.
+pub fn directory(id: Uuid) -> String {
+    match id {
+        Uuid::ZERO => "unknown".into(),
+        Uuid::UNASSIGNED_DIRECTORY => "unassigned".into(),
+        Uuid::LOST_DIRECTORY => "lost".into(),
+        _ => id.to_string(),
+    }
 }
 
 /// `offset 7`, or `an unknown offset`.

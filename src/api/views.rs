@@ -102,7 +102,7 @@ impl<'a> Change<'a> {
 
     /// The `event` of `kraftlog history`, such as `created`, `fenced` or `elected`.
     pub fn event(&self) -> &'static str {
-        self.0.event
+        self.0.event.name()
     }
 
     /// The broker that changed: as it is now or, if it was unregistered, as it last was.

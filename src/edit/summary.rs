@@ -1,6 +1,6 @@
 //! Says in a few lines what a stretch of records does to the state.
 
-use crate::history::event;
+use crate::history::EventKind;
 use crate::log::Mark;
 use crate::state::{Change, Image, Kind, Observer};
 use crate::words;
@@ -15,7 +15,7 @@ pub struct Summary {
 #[derive(Debug, Clone)]
 struct Group {
     kind: Kind,
-    event: &'static str,
+    event: EventKind,
     count: u64,
     /// Of the first few. A label never holds a value, so none holds a secret.
     labels: Vec<String>,
@@ -26,7 +26,7 @@ impl Summary {
     /// Such as `topic created: orders, clicks`.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.groups.iter().map(|Group { kind, event, count, labels, has_more }| {
-            let what = format!("{} {}", kind.singular(), event.replace('-', " "));
+            let what = format!("{} {}", kind.singular(), event.name().replace('-', " "));
             let more = if *has_more { " and others" } else { "" };
             let times =
                 if *count > labels.len() as u64 { format!(" ({})", words::count(count, "time")) } else { "".into() };
@@ -37,7 +37,7 @@ impl Summary {
         })
     }
 
-    fn add(&mut self, kind: Kind, event: &'static str, label: impl FnOnce() -> String) {
+    fn add(&mut self, kind: Kind, event: EventKind, label: impl FnOnce() -> String) {
         let known = self.groups.iter().position(|group| (group.kind, group.event) == (kind, event));
         let index = known.unwrap_or_else(|| {
             self.groups.push(Group { kind, event, count: 0, labels: Vec::new(), has_more: false });
@@ -54,6 +54,6 @@ impl Summary {
 
 impl Observer for Summary {
     fn change(&mut self, _: Mark, change: Change<'_>, _: &Image) {
-        self.add(change.kind(), event::name(&change), || change.latest().label());
+        self.add(change.kind(), EventKind::of(&change), || change.latest().label());
     }
 }

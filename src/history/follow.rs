@@ -15,7 +15,7 @@ const BATCHES_REMEMBERED: usize = 16_384;
 
 /// Something other than an append that happened to the log between two reads.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Upheaval {
+pub enum Discontinuity {
     /// These offsets were never committed, and will be used again.
     Truncated(Range<Offset>),
     /// The node deleted these offsets, or took a snapshot in their place, before they could be read.
@@ -45,13 +45,13 @@ impl Follower {
     }
 
     /// Lists the files anew, and finds the place from which to go on.
-    pub fn refresh(&mut self) -> Result<Option<Upheaval>, ReadError> {
+    pub fn refresh(&mut self) -> Result<Option<Discontinuity>, ReadError> {
         self.log = self.log.reopened()?;
         let (due, start) = (self.journal.place.offset, self.log.start_offset().unwrap_or(Offset::ZERO));
         if start > due {
             (self.journal.place, self.journal.transaction) = (Place::start_of(start), None);
             self.seen.clear();
-            return Ok(Some(Upheaval::Skipped(due..start)));
+            return Ok(Some(Discontinuity::Skipped(due..start)));
         }
         while let Some(last) = self.seen.back().copied().filter(|last| last.place.segment >= start) {
             if self.still_holds(last)? {
@@ -61,7 +61,7 @@ impl Follower {
             self.seen.pop_back();
         }
         let resumes_at = self.journal.place.offset;
-        Ok((resumes_at < due).then_some(Upheaval::Truncated(resumes_at..due)))
+        Ok((resumes_at < due).then_some(Discontinuity::Truncated(resumes_at..due)))
     }
 
     /// Reads what is new. It breaks when the journal's range or the visitor is done.

@@ -47,7 +47,10 @@ pub fn of_step<'a>(step: &Step<'a>) -> Row<'a> {
             entity.fields().unlike(&after)
         }
     };
-    let mut row = row! { "offset": step.at.offset, "timestamp": step.at.timestamp, "time": Value::Time(step.at.timestamp), "event": step.event }.and(after);
+    let Mark { offset, timestamp, .. } = step.at;
+    let mut row = row! { "offset": offset, "timestamp": timestamp, "time": Value::Time(timestamp) };
+    row.push("event", step.event.name());
+    row.0.extend(after.0);
     if kind == Kind::Partitions {
         row.push("election", step.election().map(|election| election.name()));
     }

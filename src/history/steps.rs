@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Election, Load, event};
+use super::{Election, EventKind, Load};
 use crate::log::point::earliest_state;
 use crate::log::{Log, Mark, PointError};
 use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Replay, Topic};
@@ -21,7 +21,7 @@ pub struct Scope<'a> {
 
 pub struct Step<'a> {
     pub at: Mark,
-    pub event: &'static str,
+    pub event: EventKind,
     /// A baseline is an addition.
     pub change: Change<'a>,
     /// For a topic that got more partitions, how many it had.
@@ -41,11 +41,11 @@ impl Step<'_> {
     }
 }
 
-/// Visits the steps in `scope` until `visit` breaks. `bystander` sees the same replay, unfiltered.
+/// Visits the steps in `scope` until `visit` breaks. `observer` sees the same replay, unfiltered.
 pub fn trace(
     log: &Log,
     scope: &Scope<'_>,
-    bystander: &mut impl Observer,
+    observer: &mut impl Observer,
     visit: &mut dyn FnMut(&Step<'_>) -> ControlFlow<()>,
 ) -> Result<Replay, PointError> {
     let earliest = earliest_state(log)?;
@@ -55,7 +55,7 @@ pub fn trace(
     };
     let counts_load = scope.kind.is_none_or(|kind| kind == Kind::Brokers);
     let mut tracer = Tracer { scope, visit, counts_load, load: Load::default(), growing: None, is_done: false };
-    replay.advance(scope.through, &mut (&mut tracer, bystander))?;
+    replay.advance(scope.through, &mut (&mut tracer, observer))?;
     tracer.finish_growing(None, replay.image());
     Ok(replay)
 }
@@ -82,14 +82,14 @@ impl Tracer<'_> {
     fn step(
         &mut self,
         at: Mark,
-        event: Option<&'static str>,
+        event: Option<EventKind>,
         change: Change<'_>,
         grown_from: Option<usize>,
         image: &Image,
     ) {
         let is_in_range = self.scope.from.is_none_or(|from| at.offset >= from) && at.offset <= self.scope.through;
         if !self.is_done && is_in_range && (self.scope.is_wanted)(&change, image) {
-            let event = event.unwrap_or_else(|| event::name(&change));
+            let event = event.unwrap_or_else(|| EventKind::of(&change));
             self.is_done = (self.visit)(&Step { at, event, change, grown_from, image, load: &self.load }).is_break();
         }
     }
@@ -109,7 +109,9 @@ impl Tracer<'_> {
         let Some(topic) = image.topics.get(topic).or(removed).map(Entity::Topic) else { return };
         match from {
             None => self.step(at, None, Change::Added(topic), None, image),
-            Some(_) => self.step(at, Some("grown"), Change::Updated { before: topic, after: topic }, from, image),
+            Some(_) => {
+                self.step(at, Some(EventKind::Grown), Change::Updated { before: topic, after: topic }, from, image)
+            }
         }
     }
 }
@@ -125,7 +127,7 @@ impl Observer for Tracer<'_> {
             .filter(|kind| wanted.is_none_or(|wanted| wanted == *kind))
             .flat_map(|kind| image.entities(kind))
         {
-            self.step(at, Some(event::BASELINE), Change::Added(entity), None, image);
+            self.step(at, Some(EventKind::Baseline), Change::Added(entity), None, image);
         }
     }
 

@@ -5,15 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::event::Note;
-use super::ledger::Ledger;
-use super::model::{Family, Outage, Role, Shape, Stop};
-use super::{Cause, Effect, Moment};
+use super::recorder::Recorder;
+use super::{Cause, Effect, Family, Moment, Note, Outage, Role, Shape, Stop};
 use crate::log::Mark;
 use crate::record::MetadataVersion;
 use crate::state::{Broker, BrokerState, Image};
 use crate::wire::{NodeId, Offset, Uuid};
-use crate::words;
 
 /// How long after a broker first leaves an ISR its further departures, and its fence, count as the same incident.
 const LAG_WINDOW_MS: i64 = 60_000;
@@ -44,13 +41,13 @@ pub struct Brokers {
 impl Brokers {
     /// The incident that answers for this broker leaving an ISR, or giving up a partition.
     #[inline]
-    pub fn blame(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) -> usize {
+    pub fn blame(&mut self, broker: NodeId, at: Mark, recorder: &mut Recorder) -> usize {
         let watch = self.watches.entry(broker).or_default();
-        if let Some(incident) = watch.incident.filter(|known| watch.is_away || is_unfolding(*known, at, ledger)) {
+        if let Some(incident) = watch.incident.filter(|known| watch.is_away || is_unfolding(*known, at, recorder)) {
             return incident;
         }
-        let incident = ledger.open(Cause::Lag { broker }, at.into());
-        ledger[incident].involve(broker);
+        let incident = recorder.open(Cause::Lag { broker }, at.into());
+        recorder[incident].involve(broker);
         *watch.incident.insert(incident)
     }
 
@@ -75,38 +72,44 @@ impl Brokers {
     }
 
     /// Takes up the brokers of a snapshot, which may differ in any way from those followed so far.
-    pub fn adopt(&mut self, at: Mark, image: &Image, ledger: &mut Ledger) {
+    pub fn adopt(&mut self, at: Mark, image: &Image, recorder: &mut Recorder) {
         let mut gone: Vec<NodeId> = self.watches.keys().copied().filter(|id| !image.brokers.contains_key(id)).collect();
         gone.sort_unstable();
         for id in gone {
-            self.update_outage(id, at.into(), ledger, |outage| _ = outage.unregistered.get_or_insert(at.into()));
-            ledger.timeline.roles.push((at.into(), id, Role::Broker(None)));
+            self.update_outage(id, at.into(), recorder, |outage| _ = outage.unregistered.get_or_insert(at.into()));
+            recorder.timeline.roles.push((at.into(), id, Role::Broker(None)));
         }
         self.watches.values_mut().for_each(|watch| watch.elr_memberships = 0);
         for broker in image.brokers.values() {
             self.watches.entry(broker.id()).or_default().has_served = true;
-            self.follow(broker, at, image, ledger);
-            ledger.timeline.roles.push((at.into(), broker.id(), Role::Broker(Some(broker.state()))));
+            self.follow(broker, at, image, recorder);
+            recorder.timeline.roles.push((at.into(), broker.id(), Role::Broker(Some(broker.state()))));
         }
     }
 
-    pub fn change(&mut self, before: Option<&Broker>, after: &Broker, at: Mark, image: &Image, ledger: &mut Ledger) {
+    pub fn change(
+        &mut self,
+        before: Option<&Broker>,
+        after: &Broker,
+        at: Mark,
+        image: &Image,
+        recorder: &mut Recorder,
+    ) {
         let (id, new) = (after.id(), &after.registration);
         if before.map(Broker::state) != Some(after.state()) {
-            ledger.timeline.roles.push((at.into(), id, Role::Broker(Some(after.state()))));
+            recorder.timeline.roles.push((at.into(), id, Role::Broker(Some(after.state()))));
         }
-        self.follow(after, at, image, ledger);
+        self.follow(after, at, image, recorder);
         let Some(old) = before.map(|before| &before.registration) else {
             if self.absence(id).is_none() {
-                let rack = after.rack().filter(|rack| !rack.is_empty()).map(|rack| format!(" in rack {rack}"));
-                let mode = if new.is_migrating_zk_broker { " in ZooKeeper mode" } else { "" };
-                let text = format!("broker {id} joined{}{mode}", rack.unwrap_or_default());
-                note(ledger, Effect::BrokerJoined, id, "registered", text, at);
+                let rack = after.rack().filter(|rack| !rack.is_empty()).map(str::to_owned);
+                let joined = Note::BrokerJoined { id, rack, is_in_zookeeper_mode: new.is_migrating_zk_broker };
+                note(recorder, Effect::BrokerJoined, at, joined);
             }
             return;
         };
         if old.is_migrating_zk_broker && !new.is_migrating_zk_broker {
-            note(ledger, Effect::BrokerChanged, id, "migrated", format!("broker {id} now runs in KRaft mode"), at);
+            note(recorder, Effect::BrokerChanged, at, Note::BrokerMigrated { id });
         }
         if (old.incarnation_id, old.broker_epoch) != (new.incarnation_id, new.broker_epoch) {
             return;
@@ -117,31 +120,30 @@ impl Brokers {
             let cause = Cause::DiskFailure { broker: id, directories };
             match self.absence(id) {
                 Some(_) => {
-                    let incident = ledger.open(cause, at.into());
-                    ledger[incident].involve(id);
+                    let incident = recorder.open(cause, at.into());
+                    recorder[incident].involve(id);
                 }
-                None => self.explain(id, cause, at, ledger),
+                None => self.explain(id, cause, at, recorder),
             }
         }
         let [was, is] = [old, new].map(|known| known.cordoned_log_dirs.clone().unwrap_or_default().to_vec());
         if was != is {
-            let text = format!("broker {id} has {} cordoned", words::count(is.len(), "directory"));
-            note(ledger, Effect::BrokerChanged, id, "cordon-changed", text, at);
+            note(recorder, Effect::BrokerChanged, at, Note::Cordoned { id, directories: is.len() });
         }
     }
 
-    pub fn unregister(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) {
-        ledger.timeline.roles.push((at.into(), broker, Role::Broker(None)));
-        if !self.update_outage(broker, at.into(), ledger, |outage| outage.unregistered = Some(at.into())) {
-            self.explain(broker, Cause::Unregistration { broker }, at, ledger);
+    pub fn unregister(&mut self, broker: NodeId, at: Mark, recorder: &mut Recorder) {
+        recorder.timeline.roles.push((at.into(), broker, Role::Broker(None)));
+        if !self.update_outage(broker, at.into(), recorder, |outage| outage.unregistered = Some(at.into())) {
+            self.explain(broker, Cause::Unregistration { broker }, at, recorder);
             let watch = self.watches.entry(broker).or_default();
             watch.is_away = watch.has_served;
         }
     }
 
     /// A fence of a broker that is fenced already changes no state, so only its record shows it.
-    pub fn repeat_fence(&mut self, broker: NodeId, at: Mark, ledger: &mut Ledger) {
-        self.update_outage(broker, at.into(), ledger, |outage| {
+    pub fn repeat_fence(&mut self, broker: NodeId, at: Mark, recorder: &mut Recorder) {
+        self.update_outage(broker, at.into(), recorder, |outage| {
             if outage.restarted.is_none() {
                 outage.fenced_again.get_or_insert(at.offset);
             }
@@ -149,7 +151,7 @@ impl Brokers {
     }
 
     /// Opens, advances or ends the broker's outage to match its registration.
-    fn follow(&mut self, broker: &Broker, at: Mark, image: &Image, ledger: &mut Ledger) {
+    fn follow(&mut self, broker: &Broker, at: Mark, image: &Image, recorder: &mut Recorder) {
         let (id, state, now) = (broker.id(), broker.state(), Moment::from(at));
         let watch = self.watches.entry(id).or_default();
         let former = std::mem::replace(&mut watch.incarnation, broker.registration.incarnation_id);
@@ -160,17 +162,17 @@ impl Brokers {
             Some(offset) => Some(Stop::DroppedFromElr(offset)),
             None => (watch.elr_memberships > 0).then_some(Stop::KeptInElr),
         };
-        let is_in_outage = watch.is_away && watch.incident.is_some_and(|known| ledger[known].outage().is_some());
+        let is_in_outage = watch.is_away && watch.incident.is_some_and(|known| recorder[known].outage().is_some());
         if state != BrokerState::Active && watch.has_served && !is_in_outage {
             let could_be_marked =
                 image.metadata_version().is_some_and(|now| now >= MetadataVersion::CONTROLLED_SHUTDOWN);
             let outage =
-                Outage { broker: id, could_be_marked, unwatched: silence_before(now, ledger), ..Outage::default() };
-            self.explain(id, Cause::Outage(Box::new(outage)), at, ledger);
+                Outage { broker: id, could_be_marked, unwatched: silence_before(now, recorder), ..Outage::default() };
+            self.explain(id, Cause::Outage(Box::new(outage)), at, recorder);
             self.watches.entry(id).or_default().is_away = true;
         }
         let mut is_newly_fenced = false;
-        self.update_outage(id, now, ledger, |outage| {
+        self.update_outage(id, now, recorder, |outage| {
             outage.unregistered = None;
             if is_restart {
                 outage.restarts += 1;
@@ -189,42 +191,48 @@ impl Brokers {
         });
         let watch = self.watches.entry(id).or_default();
         watch.has_served |= state != BrokerState::Fenced;
-        watch.is_away &=
-            watch.incident.and_then(|known| ledger[known].outage()).is_some_and(|it| it.unfenced.is_none());
-        if is_newly_fenced && !ledger.timeline.is_baseline(now) {
-            self.look_for_joint_outage(broker, now, image, ledger);
+        let outage = watch.incident.and_then(|known| recorder[known].outage());
+        watch.is_away &= outage.is_some_and(|outage| outage.unfenced.is_none());
+        if is_newly_fenced && !recorder.timeline.is_baseline(now) {
+            self.look_for_joint_outage(broker, now, image, recorder);
         }
     }
 
     /// Returns whether the broker is in an outage.
-    fn update_outage(&self, broker: NodeId, at: Moment, ledger: &mut Ledger, update: impl FnOnce(&mut Outage)) -> bool {
+    fn update_outage(
+        &self,
+        broker: NodeId,
+        at: Moment,
+        recorder: &mut Recorder,
+        update: impl FnOnce(&mut Outage),
+    ) -> bool {
         let Some(incident) = self.absence(broker) else { return false };
-        let Cause::Outage(outage) = &mut ledger[incident].cause else { return false };
+        let Cause::Outage(outage) = &mut recorder[incident].cause else { return false };
         update(outage);
-        ledger.touch(incident, at);
+        recorder.touch(incident, at);
         true
     }
 
     /// Gives the broker's unfolding lag its real cause, or else opens an incident.
-    fn explain(&mut self, broker: NodeId, cause: Cause, at: Mark, ledger: &mut Ledger) {
+    fn explain(&mut self, broker: NodeId, cause: Cause, at: Mark, recorder: &mut Recorder) {
         let watch = self.watches.entry(broker).or_default();
-        let is_lag = |known: &usize| matches!(ledger[*known].cause, Cause::Lag { .. });
-        let incident = match watch.incident.filter(is_lag).filter(|lag| is_unfolding(*lag, at, ledger)) {
+        let is_lag = |known: &usize| matches!(recorder[*known].cause, Cause::Lag { .. });
+        let incident = match watch.incident.filter(is_lag).filter(|lag| is_unfolding(*lag, at, recorder)) {
             Some(lag) => {
-                let incident = ledger.touch(lag, at.into());
+                let incident = recorder.touch(lag, at.into());
                 (incident.cause, incident.at) = (cause, at.into());
                 lag
             }
-            None => ledger.open(cause, at.into()),
+            None => recorder.open(cause, at.into()),
         };
-        ledger[incident].involve(broker);
+        recorder[incident].involve(broker);
         watch.incident = Some(incident);
     }
 
-    fn look_for_joint_outage(&mut self, last: &Broker, now: Moment, image: &Image, ledger: &Ledger) {
+    fn look_for_joint_outage(&mut self, last: &Broker, now: Moment, image: &Image, recorder: &Recorder) {
         let recent_outage = |broker: &Broker| {
             let incident = self.absence(broker.id())?;
-            (now.since(ledger[incident].outage()?.fenced?) <= TOGETHER_MS).then_some(incident)
+            (now.since(recorder[incident].outage()?.fenced?) <= TOGETHER_MS).then_some(incident)
         };
         let serving = || image.brokers.values().filter(|broker| broker.state() != BrokerState::Fenced);
         let (shape, rack) = match last.rack().filter(|rack| !rack.is_empty()) {
@@ -244,22 +252,22 @@ impl Brokers {
 
 /// Whether more departures from ISRs belong to this incident of a broker that is not away.
 #[inline]
-fn is_unfolding(incident: usize, at: Mark, ledger: &Ledger) -> bool {
-    let incident = &ledger[incident];
+fn is_unfolding(incident: usize, at: Mark, recorder: &Recorder) -> bool {
+    let incident = &recorder[incident];
     let is_recent = incident.unresolved > 0 && Moment::from(at).since(incident.first) <= LAG_WINDOW_MS;
     matches!(incident.cause, Cause::Lag { .. } | Cause::DiskFailure { .. })
         && (is_recent || incident.last.offset >= at.base_offset)
 }
 
 /// A new controller gives every broker a fresh session, so one that died while none led is fenced only after that.
-fn silence_before(now: Moment, ledger: &Ledger) -> Option<(Offset, i64)> {
-    let election = &ledger[ledger.last_failover?];
+fn silence_before(now: Moment, recorder: &Recorder) -> Option<(Offset, i64)> {
+    let election = &recorder[recorder.last_failover?];
     let Cause::Failover(failover) = &election.cause else { return None };
     let silence_ms = failover.silence_ms.filter(|silence| failover.has_heartbeat && *silence > SESSION_TIMEOUT_MS)?;
     (now.since(election.at) <= 3 * SESSION_TIMEOUT_MS).then_some((election.at.offset, silence_ms))
 }
 
-fn note(ledger: &mut Ledger, effect: Effect, broker: NodeId, action: &'static str, text: String, at: Mark) {
-    let incident = ledger.routine(Family::Brokers, at.into());
-    ledger.note(incident, effect, at.into(), Note { action, node: Some(broker), text });
+fn note(recorder: &mut Recorder, effect: Effect, at: Mark, note: Note) {
+    let incident = recorder.routine(Family::Brokers, at.into());
+    recorder.note(incident, effect, at.into(), note);
 }

@@ -1,19 +1,9 @@
 //! What differs between two states.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
-use crate::history::{Load, Step};
-use crate::log::Mark;
-use crate::render::text::{self, cells};
-use crate::render::{Cell, Column, Presentation, Table, Tone, changes, entities};
-use crate::row::{Row, Value, row};
-use crate::state::{Change, Entity, Image, Kind, Partition, Topic};
-use crate::wire::{Epoch, NodeId, Offset, Timestamp};
-use crate::words;
-
-pub const COLUMNS: &[Column] =
-    &[Column::text("CHANGE"), Column::text("KIND"), Column::text("WHAT"), Column::text("DETAIL")];
+use crate::row::Row;
+use crate::state::{Change, Entity, Image, Kind, Topic};
 
 /// What a cluster draws at random or counts up, and so never shares with another.
 const LOCAL_KEYS: &[&str] =
@@ -35,7 +25,7 @@ pub struct Difference<'a> {
     /// The state that holds [`Change::latest`].
     pub image: &'a Image,
     /// For an update, the old values of what differs.
-    changed: Row<'a>,
+    pub changed: Row<'a>,
 }
 
 impl<'a> Sides<'a> {
@@ -86,7 +76,7 @@ impl<'a> Sides<'a> {
         match entity {
             Entity::Broker(broker) => (broker.id().0, String::new()),
             Entity::Controller(controller) => (controller.registration.controller_id.0, String::new()),
-            Entity::Acl(acl) if !self.is_one_cluster => (0, entities::acl_in_words(acl)),
+            Entity::Acl(_) if !self.is_one_cluster => (0, format!("{:?}", &entity.fields().0[1..])),
             // A label joins names that may themselves hold its separators.
             Entity::Config(it) => (it.resource_type.into(), format!("{:?}", (it.resource_name, it.name))),
             Entity::Quota(it) => (0, format!("{:?}", (it.entity, it.key))),
@@ -161,118 +151,5 @@ impl<'a> Difference<'a> {
             .0
             .iter()
             .all(|(key, _)| matches!(*key, "leaderEpoch" | "partitionEpoch") || *key == "isr" && is_same_isr)
-    }
-
-    pub fn row(&self) -> Row<'a> {
-        let entity = self.change.latest();
-        row! {
-            "kind": entity.kind().singular(),
-            "change": self.name(),
-            "name": entity.label(),
-            "fields": Value::list(self.changed.0.iter().map(|(key, _)| *key)),
-            "before": self.change.before().map(|before| before.fields()),
-            "after": self.change.after().map(|after| after.fields()),
-        }
-    }
-
-    pub fn line(&self, look: &Presentation) -> Vec<Cell> {
-        let entity = self.change.latest();
-        let tone = match self.change {
-            Change::Added(_) => Tone::Good,
-            Change::Updated { .. } => Tone::Warning,
-            Change::Removed(_) => Tone::Bad,
-        };
-        let subject = match entity {
-            Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => String::new(),
-            Entity::Config(config) => config.resource(),
-            Entity::Quota(quota) => quota.subject(),
-            _ => entity.label(),
-        };
-        cells![Cell::toned(self.name(), tone), entity.kind().singular(), subject, self.detail(look)]
-    }
-
-    fn detail(&self, look: &Presentation) -> String {
-        let story = |change| {
-            let at = Mark { offset: Offset::ZERO, base_offset: Offset::ZERO, epoch: Epoch(0), timestamp: Timestamp(0) };
-            let step = Step { at, event: "", change, grown_from: None, image: self.image, load: &Load::default() };
-            changes::story(&step, look)
-        };
-        match (self.change, self.change.latest()) {
-            // Many records lie between the two states, so their lists cannot be read as one election or move.
-            (Change::Added(_) | Change::Removed(_), Entity::Partition(it)) => {
-                let [replicas, isr] = [it.replicas(), it.isr()].map(text::ids);
-                format!("leader {}, replicas {replicas}, ISR {isr}", text::leader(it.leader()))
-            }
-            (Change::Added(entity) | Change::Removed(entity), _) => story(Change::Added(entity)),
-            (change, Entity::Config(_) | Entity::Quota(_) | Entity::Feature { .. }) => story(change),
-            (Change::Updated { before: Entity::Partition(before), .. }, Entity::Partition(after)) => {
-                partition_detail(&before, &after, &self.changed)
-            }
-            (_, entity) => {
-                let after = entity.fields();
-                let told = self.changed.0.iter().filter_map(|(key, old)| {
-                    let spelt = [old, after.get(key)?].map(|value| text::value(value, look));
-                    let is_evident = spelt[0] != spelt[1] || matches!(old, Value::Secret(_));
-                    Some(if is_evident {
-                        format!("{key} {} → {}", spelt[0], spelt[1])
-                    } else {
-                        format!("{key} restated")
-                    })
-                });
-                words::join(told, "; ")
-            }
-        }
-    }
-}
-
-/// Without the epochs, which change with everything else.
-fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, changed: &Row<'_>) -> String {
-    let compares_directories = changed.get("directories").is_some();
-    let elr = |key: &str, ids: &[NodeId]| changed.get(key).map(|_| text::ids(ids)).unwrap_or_default();
-    let values = |it: &Partition<'_>| {
-        [
-            ("leader", text::leader(it.leader())),
-            ("replicas", text::ids(it.replicas())),
-            ("ISR", text::ids(it.isr())),
-            ("adding", text::ids(it.adding_replicas())),
-            ("removing", text::ids(it.removing_replicas())),
-            ("ELR", elr("eligibleLeaderReplicas", it.eligible_leader_replicas())),
-            ("last known ELR", elr("lastKnownElr", it.last_known_elr())),
-            ("recovering", it.is_recovering().to_string()),
-        ]
-    };
-    let changed = values(before).into_iter().zip(values(after)).filter(|(old, new)| old != new);
-    let mut parts: Vec<String> = changed.map(|((label, old), (_, new))| format!("{label} {old} → {new}")).collect();
-    let placed = |it: &Partition<'_>| it.replicas().iter().copied().zip(it.directories()).collect::<BTreeMap<_, _>>();
-    let (old, new) = (placed(before), placed(after));
-    let moved =
-        new.iter().filter(|(broker, new)| compares_directories && old.get(broker).is_some_and(|old| old != *new));
-    let moved: Vec<_> = moved.map(|(broker, _)| *broker).collect();
-    parts.extend((!moved.is_empty()).then(|| format!("directory on {}", text::ids(&moved))));
-    parts.join("; ")
-}
-
-/// How many of each kind were added, removed and changed.
-#[derive(Default)]
-pub struct Tally(BTreeMap<Kind, BTreeMap<&'static str, u64>>);
-
-impl Tally {
-    pub fn add(&mut self, difference: &Difference<'_>) {
-        *self.0.entry(difference.change.kind()).or_default().entry(difference.name()).or_default() += 1;
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn write(&self, out: &mut dyn Write, look: &Presentation) -> io::Result<()> {
-        let columns =
-            [Column::text("KIND"), Column::number("ADDED"), Column::number("REMOVED"), Column::number("CHANGED")];
-        let mut table = Table::new(&columns, look);
-        for (kind, counts) in &self.0 {
-            let count = |name| words::thousands(counts.get(name).copied().unwrap_or(0));
-            table.push(out, cells![kind.name(), count("added"), count("removed"), count("changed")])?;
-        }
-        table.finish(out).map(drop)
     }
 }

@@ -1,7 +1,28 @@
 //! What an incident did, in counts.
 
-use super::Severity;
-use super::event::Ending;
+use crate::history::Election;
+use crate::wire::NodeId;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Severity {
+    /// Planned work and routine changes
+    #[default]
+    Info,
+    /// Redundancy was lost, or something stopped unannounced
+    Warning,
+    /// Partitions were offline, or writes may be lost
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
 
 macro_rules! effects {
     ($($name:ident: $key:literal, $kind:literal, $severity:ident, $noun:literal, $rest:literal;)*) => {
@@ -103,6 +124,16 @@ impl Effects {
         self.counts[effect as usize]
     }
 
+    /// Those that were counted at least once.
+    pub fn present(&self) -> impl Iterator<Item = Effect> {
+        Effect::ALL.iter().copied().filter(|effect| self.count(*effect) > 0)
+    }
+
+    /// Of both kinds.
+    pub fn unclean_elections(&self) -> u64 {
+        self.count(Effect::Unclean) + self.count(Effect::LastKnown)
+    }
+
     pub fn total(&self) -> u64 {
         self.counts.iter().sum()
     }
@@ -141,5 +172,38 @@ impl Spans {
     fn join(&mut self, other: Self) {
         let longer = std::cmp::max_by_key(*self, other, |spans| (spans.longest_ms, !spans.is_overstated));
         *self = Self { open: self.open + other.open, ..longer };
+    }
+}
+
+/// How a span ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Recovered,
+    Elected(Election, NodeId),
+    MinIsrChanged,
+    Completed,
+    Cancelled,
+    /// By a reassignment with another target.
+    Replaced,
+    /// The replica was reassigned away.
+    Removed,
+    Deleted,
+    /// Somewhere among records that are lost.
+    Unseen,
+}
+
+impl Ending {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recovered => "recovered",
+            Self::Elected(..) => "elected",
+            Self::MinIsrChanged => "min-isr-changed",
+            Self::Completed => "completed",
+            Self::Cancelled => "cancelled",
+            Self::Replaced => "replaced",
+            Self::Removed => "replica-removed",
+            Self::Deleted => "deleted",
+            Self::Unseen => "unseen",
+        }
     }
 }

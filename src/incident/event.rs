@@ -1,8 +1,31 @@
 //! One effect of an incident on one thing. A log can hold millions, so the rarer parts are boxed.
 
-use super::{Effect, Moment};
-use crate::history::Election;
-use crate::wire::NodeId;
+use super::{Effect, Ending};
+use crate::history::{Election, EventKind, ValueChange};
+use crate::log::Mark;
+use crate::record::metadata::{AccessControlEntry, DelegationToken};
+use crate::wire::{Epoch, NodeId, Offset, Timestamp};
+
+/// A record's offset and its batch's time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub offset: Offset,
+    pub timestamp: Timestamp,
+}
+
+impl Moment {
+    /// Negative if a clock stepped back in between.
+    pub fn since(self, earlier: Self) -> i64 {
+        self.timestamp - earlier.timestamp
+    }
+}
+
+impl From<Mark> for Moment {
+    #[inline(always)]
+    fn from(mark: Mark) -> Self {
+        Self { offset: mark.offset, timestamp: mark.timestamp }
+    }
+}
 
 /// A partition, with its topic as an index into [`Timeline::topics`](super::Timeline::topics).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,7 +84,7 @@ pub enum What {
 }
 
 /// The writes that a stale replica may lack.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Risk {
     /// `None` if the log never shows it in the ISR.
     pub left_isr: Option<Moment>,
@@ -71,59 +94,51 @@ pub struct Risk {
     pub is_configured: bool,
 }
 
-impl Risk {
-    /// Why Kafka would run it.
-    pub fn reason(&self) -> &'static str {
-        match self.is_configured {
-            true => "unclean.leader.election.enable is set",
-            false => "someone asked for it, or server.properties allows it; no config in the log does",
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct Move {
     pub from: Vec<NodeId>,
     pub to: Vec<NodeId>,
 }
 
-/// A change that is told in words.
+/// A change to something other than a topic.
 #[derive(Debug)]
-pub struct Note {
-    /// As `event` in `history`.
-    pub action: &'static str,
-    pub node: Option<NodeId>,
-    pub text: String,
+pub enum Note {
+    BrokerJoined { id: NodeId, rack: Option<String>, is_in_zookeeper_mode: bool },
+    BrokerMigrated { id: NodeId },
+    Cordoned { id: NodeId, directories: usize },
+    FirstLeader { id: NodeId, epoch: Epoch },
+    Voter { id: NodeId, change: VoterChange, voters: Vec<NodeId> },
+    Controller { id: NodeId, event: EventKind },
+    Administration(EventKind, Administered),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Recovered,
-    Elected(Election, NodeId),
-    MinIsrChanged,
-    Completed,
-    Cancelled,
-    /// By a reassignment with another target.
-    Replaced,
-    /// The replica was reassigned away.
+#[derive(Debug, Clone, Copy)]
+pub enum VoterChange {
+    Added,
     Removed,
-    Deleted,
-    /// Somewhere among records that are lost.
-    Unseen,
+    Replaced,
+    Moved,
 }
 
-impl Ending {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Recovered => "recovered",
-            Self::Elected(..) => "elected",
-            Self::MinIsrChanged => "min-isr-changed",
-            Self::Completed => "completed",
-            Self::Cancelled => "cancelled",
-            Self::Replaced => "replaced",
-            Self::Removed => "replica-removed",
-            Self::Deleted => "deleted",
-            Self::Unseen => "unseen",
+#[derive(Debug)]
+pub enum Administered {
+    Config { resource: String, broker: Option<NodeId>, key: String, change: ValueChange },
+    Quota { subject: String, key: String, change: ValueChange },
+    Feature { name: String, change: ValueChange },
+    Acl(AccessControlEntry<'static>),
+    User(String),
+    Token(DelegationToken<'static>),
+    Migration(i8),
+}
+
+impl Note {
+    /// The broker or controller that it is about.
+    pub fn node(&self) -> Option<NodeId> {
+        match *self {
+            Self::BrokerJoined { id, .. } | Self::BrokerMigrated { id } | Self::Cordoned { id, .. } => Some(id),
+            Self::FirstLeader { id, .. } | Self::Voter { id, .. } | Self::Controller { id, .. } => Some(id),
+            Self::Administration(_, Administered::Config { broker, .. }) => broker,
+            Self::Administration(..) => None,
         }
     }
 }

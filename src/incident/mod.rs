@@ -1,26 +1,23 @@
 //! What happened and why: records grouped into incidents, one partition's chain of causes, and two states compared.
 
 mod absences;
-mod analyst;
+mod administration;
 mod brokers;
-mod changes;
+mod controllers;
+mod detector;
 pub mod diff;
 mod effects;
 mod event;
-pub mod evidence;
-mod ledger;
 mod model;
 mod partitions;
 mod patterns;
-pub mod rows;
-pub mod screen;
+mod recorder;
 mod store;
-pub mod tell;
 mod view;
 pub mod why;
 
-pub use effects::{Effect, Effects};
-pub use event::{Event, What};
-pub use ledger::Detail;
-pub use model::{Cause, Incident, Moment, Role, Severity, Timeline};
-pub use view::{ExplainError, Request, View};
+pub use effects::{Effect, Effects, Ending, Severity};
+pub use event::{Administered, Event, Moment, Note, Risk, VoterChange, What};
+pub use model::{Cause, Failover, Family, Incident, Outage, Pattern, Role, Shape, Stop, Timeline};
+pub use recorder::{Detail, NAMED_EVENTS};
+pub use view::{ExplainError, Purpose, Request, View};

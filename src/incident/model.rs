@@ -5,51 +5,9 @@ use std::sync::Arc;
 
 use super::event::PartitionKey;
 use super::store::Overflow;
-use super::{Effect, Effects, Event};
+use super::{Effect, Effects, Event, Moment, Severity};
 use crate::log::Mark;
-use crate::wire::{Epoch, NodeId, Offset, Timestamp, Uuid};
-
-/// A record's offset and its batch's time.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    pub offset: Offset,
-    pub timestamp: Timestamp,
-}
-
-impl Moment {
-    /// Negative if a clock stepped back in between.
-    pub fn since(self, earlier: Self) -> i64 {
-        self.timestamp - earlier.timestamp
-    }
-}
-
-impl From<Mark> for Moment {
-    #[inline(always)]
-    fn from(mark: Mark) -> Self {
-        Self { offset: mark.offset, timestamp: mark.timestamp }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub enum Severity {
-    /// Planned work and routine changes
-    #[default]
-    Info,
-    /// Redundancy was lost, or something stopped unannounced
-    Warning,
-    /// Partitions were offline, or writes may be lost
-    Critical,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Critical => "critical",
-        }
-    }
-}
+use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 #[derive(Debug, Default)]
 pub struct Timeline {
@@ -126,7 +84,7 @@ pub struct Incident {
     /// How many of its spans are open, selected or not.
     pub(super) unresolved: u64,
     /// Whether its broker had to give up leading a partition.
-    pub(super) has_deposed: bool,
+    pub has_lost_leadership: bool,
 }
 
 impl Incident {
@@ -143,7 +101,7 @@ impl Incident {
             pattern: None,
             events: Vec::new(),
             unresolved: 0,
-            has_deposed: false,
+            has_lost_leadership: false,
         }
     }
 
@@ -181,14 +139,13 @@ impl Incident {
             Cause::Pattern(pattern) => return pattern.severity,
             Cause::Unregistration { .. } | Cause::Routine(_) | Cause::Snapshot => false,
         };
-        let worst =
-            Effect::ALL.iter().filter(|effect| self.effects.count(**effect) > 0).map(|effect| effect.severity());
-        worst.chain(is_alarming.then_some(Severity::Warning)).max().unwrap_or_default()
+        let least = if is_alarming { Severity::Warning } else { Severity::Info };
+        self.effects.present().map(Effect::severity).fold(least, Severity::max)
     }
 
     /// Orders incidents by how much a reader needs them. Of two alike, the later comes first.
     pub fn gravity(&self) -> impl Ord + use<> {
-        let may_lose_writes = self.effects.count(Effect::Unclean) + self.effects.count(Effect::LastKnown) > 0;
+        let may_lose_writes = self.effects.unclean_elections() > 0;
         let is_pattern = !self.members().is_empty();
         (
             self.severity(),

@@ -6,12 +6,10 @@ use foldhash::HashMap;
 
 use super::absences::Absences;
 use super::brokers::Brokers;
-use super::event::{Ending, Move, PartitionKey, Risk};
-use super::ledger::{Ledger, OpenSpan};
-use super::model::Family;
-use super::{Effect, Moment, What};
-use crate::history::Election;
-use crate::history::event::Reassignment;
+use super::event::{Move, PartitionKey};
+use super::recorder::{OpenSpan, Recorder};
+use super::{Effect, Ending, Family, Moment, Risk, What};
+use crate::history::{Election, Reassignment};
 use crate::log::Mark;
 use crate::record::metadata::NO_LEADER;
 use crate::state::Partition;
@@ -30,12 +28,12 @@ impl OpenSpans {
     pub fn reconcile<'a>(
         &mut self,
         at: Moment,
-        ledger: &mut Ledger,
+        recorder: &mut Recorder,
         look_up: impl Fn(PartitionKey) -> Option<(Partition<'a>, usize)>,
     ) {
         let mut keep = |span: OpenSpan, effect, goes_on: bool| {
             if !goes_on {
-                ledger.end(span, effect, at, Ending::Unseen);
+                recorder.end(span, effect, at, Ending::Unseen);
             }
             goes_on
         };
@@ -59,12 +57,12 @@ impl OpenSpans {
         &mut self.absences[topic as usize]
     }
 
-    pub fn leave_open(self, ledger: &mut Ledger) {
-        self.of_partitions.into_iter().for_each(|((_, effect), span)| ledger.leave_open(span, effect));
+    pub fn leave_open(self, recorder: &mut Recorder) {
+        self.of_partitions.into_iter().for_each(|((_, effect), span)| recorder.leave_open(span, effect));
         self.absences
             .into_iter()
             .flat_map(Absences::into_spans)
-            .for_each(|span| ledger.leave_open(span, Effect::OutOfSync));
+            .for_each(|span| recorder.leave_open(span, Effect::OutOfSync));
     }
 }
 
@@ -83,7 +81,7 @@ fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
 }
 
 /// What one record means for one partition.
-pub struct Turn<'a> {
+pub struct PartitionUpdate<'a> {
     pub at: Mark,
     pub partition: PartitionKey,
     pub min_isr: usize,
@@ -91,16 +89,16 @@ pub struct Turn<'a> {
     pub is_selected: bool,
     pub spans: &'a mut OpenSpans,
     pub brokers: &'a mut Brokers,
-    pub ledger: &'a mut Ledger,
+    pub recorder: &'a mut Recorder,
 }
 
-impl Turn<'_> {
+impl PartitionUpdate<'_> {
     #[inline(always)]
     pub fn change(&mut self, before: &Partition<'_>, after: &Partition<'_>) {
         let moving = Reassignment::between(before, after).map(|step| self.reassign(step, before, after));
         let mut cause = None;
         for &broker in before.isr().iter().filter(|it| !after.isr().contains(it) && after.replicas().contains(it)) {
-            let incident = self.brokers.blame(broker, self.at, self.ledger);
+            let incident = self.brokers.blame(broker, self.at, self.recorder);
             self.begin_absence(incident, broker);
             cause = Some(incident);
         }
@@ -166,7 +164,7 @@ impl Turn<'_> {
     fn change_leader(&mut self, before: &Partition<'_>, after: &Partition<'_>, moving: Option<usize>) -> usize {
         let (partition, now, from, to) = (self.partition, Moment::from(self.at), before.leader(), after.leader());
         let Some(kind) = Election::between(before, after) else {
-            let incident = moving.unwrap_or_else(|| self.depose(from));
+            let incident = moving.unwrap_or_else(|| self.blame_leader(from));
             self.begin(incident, Effect::Offline, || What::Offline { partition, last_leader: from });
             return incident;
         };
@@ -174,11 +172,11 @@ impl Turn<'_> {
         let absence = (kind == Election::Unclean).then(|| self.absence(to)).flatten();
         let incident = match (offline.map(|span| span.incident()).or(moving), absence) {
             (Some(incident), _) => incident,
-            _ if !after.isr().contains(&from) || self.brokers.absence(from).is_some() => self.depose(from),
+            _ if !after.isr().contains(&from) || self.brokers.absence(from).is_some() => self.blame_leader(from),
             (None, Some(absence)) => absence.incident(),
             (None, None) => {
-                let incident = self.ledger.routine(Family::Elections, now);
-                [from, to].into_iter().for_each(|broker| self.ledger[incident].involve(broker));
+                let incident = self.recorder.routine(Family::Elections, now);
+                [from, to].into_iter().for_each(|broker| self.recorder[incident].involve(broker));
                 incident
             }
         };
@@ -192,9 +190,9 @@ impl Turn<'_> {
             Election::Unclean => Effect::Unclean,
         };
         if self.is_selected && matches!(kind, Election::Eligible | Election::LastKnown | Election::Unclean) {
-            self.ledger[incident].elected.insert(to);
+            self.recorder[incident].elected.insert(to);
         }
-        self.ledger.enter(incident, effect, now, self.is_selected, || {
+        self.recorder.enter(incident, effect, now, self.is_selected, || {
             let risk = Risk {
                 left_isr: absence.map(|it| it.since),
                 led_until: offline.map_or(now, |it| it.since),
@@ -208,9 +206,9 @@ impl Turn<'_> {
         incident
     }
 
-    fn depose(&mut self, leader: NodeId) -> usize {
-        let incident = self.brokers.blame(leader, self.at, self.ledger);
-        self.ledger[incident].has_deposed = true;
+    fn blame_leader(&mut self, leader: NodeId) -> usize {
+        let incident = self.brokers.blame(leader, self.at, self.recorder);
+        self.recorder[incident].has_lost_leadership = true;
         incident
     }
 
@@ -223,7 +221,7 @@ impl Turn<'_> {
         let under_way = self.open(Effect::Reassignment).filter(|_| step != Reassignment::Started);
         let incident = under_way.map(|span| span.incident()).unwrap_or_else(|| {
             self.end(Effect::Reassignment, Ending::Replaced);
-            let incident = self.ledger.routine(Family::Reassignments, self.at.into());
+            let incident = self.recorder.routine(Family::Reassignments, self.at.into());
             self.begin_move(incident, before, after);
             incident
         });
@@ -240,7 +238,7 @@ impl Turn<'_> {
         let from: Vec<NodeId> = without(before.replicas(), before.adding_replicas());
         let to: Vec<NodeId> = without(after.replicas(), after.removing_replicas());
         for broker in [without(&from, &to), without(&to, &from)].concat() {
-            self.ledger[incident].involve(broker);
+            self.recorder[incident].involve(broker);
         }
         let partition = self.partition;
         self.begin(incident, Effect::Reassignment, || What::Reassignment {
@@ -252,7 +250,7 @@ impl Turn<'_> {
     /// Begins a span that the state `now` shows. Without a cause, it is put down to how the topic was set up.
     #[inline(never)]
     fn begin_for(&mut self, cause: Option<usize>, effect: Effect, now: &Partition<'_>) {
-        let incident = cause.unwrap_or_else(|| self.ledger.routine(Family::Administration, self.at.into()));
+        let incident = cause.unwrap_or_else(|| self.recorder.routine(Family::Administration, self.at.into()));
         let (partition, min_isr) = (self.partition, self.min_isr.min(now.replicas().len()));
         let what = match effect {
             Effect::Offline => What::Offline { partition, last_leader: NO_LEADER },
@@ -272,14 +270,14 @@ impl Turn<'_> {
     }
 
     fn begin(&mut self, incident: usize, effect: Effect, what: impl FnOnce() -> What) {
-        let span = self.ledger.begin(incident, effect, self.at.into(), self.is_selected, what);
+        let span = self.recorder.begin(incident, effect, self.at.into(), self.is_selected, what);
         self.spans.of_partitions.insert((self.partition, effect), span);
     }
 
     #[inline(never)]
     fn end(&mut self, effect: Effect, ending: Ending) {
         if let Some(span) = self.spans.of_partitions.remove(&(self.partition, effect)) {
-            self.ledger.end(span, effect, self.at.into(), ending);
+            self.recorder.end(span, effect, self.at.into(), ending);
         }
     }
 
@@ -287,14 +285,14 @@ impl Turn<'_> {
     fn begin_absence(&mut self, incident: usize, broker: NodeId) {
         let partition = self.partition;
         let what = || What::OutOfSync { partition, broker };
-        let span = self.ledger.begin(incident, Effect::OutOfSync, self.at.into(), self.is_selected, what);
+        let span = self.recorder.begin(incident, Effect::OutOfSync, self.at.into(), self.is_selected, what);
         self.spans.absences_in(partition.topic).insert((partition.index, broker), span);
     }
 
     #[inline(always)]
     fn end_absence(&mut self, broker: NodeId, ending: Ending) {
         if let Some(span) = self.spans.absences_in(self.partition.topic).remove((self.partition.index, broker)) {
-            self.ledger.end(span, Effect::OutOfSync, self.at.into(), ending);
+            self.recorder.end(span, Effect::OutOfSync, self.at.into(), ending);
         }
     }
 }

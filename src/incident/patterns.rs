@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Pattern, Shape};
-use super::{Cause, Incident, Moment, Severity};
+use super::{Cause, Incident, Moment, Pattern, Severity, Shape};
 use crate::wire::NodeId;
 
 /// Twice may be chance.

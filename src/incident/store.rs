@@ -4,8 +4,7 @@
 //! read a second time, and each is handed on once so many others have followed it. Few spans are still open then, and
 //! the first reading has noted how those end.
 
-use super::event::Ending;
-use super::{Event, Moment};
+use super::{Ending, Event, Moment};
 
 type End = (Moment, Ending);
 

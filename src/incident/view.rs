@@ -1,12 +1,11 @@
 //! A timeline, and the part of it that was asked for.
 
-use super::analyst::Analyst;
-use super::ledger::SAMPLES;
+use super::detector::Detector;
+use super::recorder::SAMPLES;
 use super::store::Store;
 use super::{Detail, Event, Incident, Severity, Timeline};
 use crate::advice::Advice;
 use crate::log::{Log, PointError};
-use crate::render::Presentation;
 use crate::state::{Focus, Observer, Replay, Selector, SelectorError, Sightings};
 use crate::wire::Offset;
 use crate::words;
@@ -23,7 +22,7 @@ pub struct Request {
     /// The least that is shown.
     pub severity: Severity,
     pub incident: Option<usize>,
-    /// Whether a table leaves nothing out. Machine formats never do.
+    /// Whether an overview leaves nothing out.
     pub lists_all: bool,
 }
 
@@ -66,6 +65,15 @@ impl Advice for ExplainError {
     }
 }
 
+/// What a view is read for, which decides the events that it keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Incidents, each with some of its events.
+    Overview,
+    /// Every event, in the order of the log.
+    Events,
+}
+
 pub struct View {
     pub timeline: Timeline,
     pub request: Request,
@@ -77,42 +85,41 @@ pub struct View {
 }
 
 impl View {
-    /// Keeps the events that `look`'s format will print.
-    pub fn of(log: &Log, request: Request, look: &Presentation) -> Result<Self, ExplainError> {
-        let is_complete = request.lists_all || !look.is_table();
+    pub fn of(log: &Log, request: Request, purpose: Purpose) -> Result<Self, ExplainError> {
+        let is_overview = purpose == Purpose::Overview;
+        let is_complete = request.lists_all || !is_overview;
         let detail = match (request.incident, request.selector.names_topics()) {
             (_, true) if is_complete => Detail::Everything,
             (Some(_), _) | (_, true) => Detail::Samples(SAMPLES),
-            _ if look.is_table() => Detail::SUMMARY,
+            _ if is_overview => Detail::SUMMARY,
             _ => Detail::Notable,
         };
-        // A table groups events by incident, so it needs them all at once.
-        let room = if look.is_table() { Store::UNBOUNDED } else { EVENTS_HELD };
-        let view = Self::read(log, request, detail, room, look, &mut ())?;
+        // An overview groups events by incident, so it needs them all at once.
+        let room = if is_overview { Store::UNBOUNDED } else { EVENTS_HELD };
+        let view = Self::read(log, request, detail, room, &mut ())?;
         // An incident's id is known only once all are found, so listing one in full takes another reading.
         let lacks_events = is_complete && matches!(detail, Detail::Samples(_));
         let focal = view.timeline.incidents.iter().position(|incident| Some(incident.id) == view.request.incident);
         let detail = match focal.filter(|_| lacks_events) {
             Some(index) if view.timeline.incidents[index].members().is_empty() => Detail::Of(index),
-            // A pattern's table lists its incidents, not their events.
-            Some(_) if !look.is_table() => Detail::Notable,
+            // A pattern's overview lists its incidents, not their events.
+            Some(_) if !is_overview => Detail::Notable,
             _ => return Ok(view),
         };
         let request = view.request.clone();
         drop(view);
-        Self::read(log, request, detail, room, look, &mut ())
+        Self::read(log, request, detail, room, &mut ())
     }
 
     /// The whole log is read whatever is asked, so that an incident's id, cause and end do not depend on the question.
-    /// `bystander` sees the same replay.
+    /// `observer` sees the same replay.
     pub fn with(
         log: &Log,
         request: Request,
         detail: Detail,
-        look: &Presentation,
-        bystander: &mut impl Observer,
+        observer: &mut impl Observer,
     ) -> Result<Self, ExplainError> {
-        Self::read(log, request, detail, Store::UNBOUNDED, look, bystander)
+        Self::read(log, request, detail, Store::UNBOUNDED, observer)
     }
 
     fn read(
@@ -120,17 +127,16 @@ impl View {
         request: Request,
         detail: Detail,
         room: u32,
-        look: &Presentation,
-        bystander: &mut impl Observer,
+        observer: &mut impl Observer,
     ) -> Result<Self, ExplainError> {
         let mut replay = Replay::from_start(log, Focus::Everything)?;
-        let mut analyst = Analyst::new(&request.selector, detail, Store::new(room), look);
+        let mut detector = Detector::new(&request.selector, detail, Store::new(room));
         let mut sightings = (!request.selector.is_empty()).then(Sightings::default);
-        replay.advance(Offset::MAX, &mut (&mut analyst, (&mut sightings, bystander))).map_err(PointError::from)?;
-        sightings
-            .map_or(Ok(()), |sightings| sightings.verify(&request.selector))
-            .map_err(|error| ExplainError::unmatched(error, &replay))?;
-        let timeline = analyst.finish(replay.last);
+        replay.advance(Offset::MAX, &mut (&mut detector, (&mut sightings, observer))).map_err(PointError::from)?;
+        if let Some(sightings) = sightings {
+            sightings.verify(&request.selector).map_err(|error| ExplainError::unmatched(error, &replay))?;
+        }
+        let timeline = detector.finish(replay.last);
         let count = timeline.incidents.len();
         if let Some(wanted) = request.incident.filter(|wanted| !(1..=count).contains(wanted)) {
             return Err(ExplainError::NoIncident { wanted, count });
@@ -174,19 +180,18 @@ impl View {
     /// Visits all of those events, and reads the log again if they were too many to hold.
     pub fn for_each_event<E: From<ExplainError>>(
         &self,
-        look: &Presentation,
         mut visit: impl FnMut(&Event) -> Result<(), E>,
     ) -> Result<(), E> {
         let Some(overflow) = &self.timeline.overflow else { return self.events().try_for_each(visit) };
         let mut replay = Replay::from_start(self.replay.log(), Focus::Everything).map_err(ExplainError::from)?;
-        let mut analyst = Analyst::new(&self.request.selector, self.detail, Store::after(overflow), look);
+        let mut detector = Detector::new(&self.request.selector, self.detail, Store::after(overflow));
         // A running node has written on. In a damaged log, though, the last offset need not be the highest.
         let through = if self.replay.problems.is_empty() { self.replay.offset() } else { Offset::MAX };
         let (mut left, mut is_at_end) = (overflow.count as usize, false);
         while !is_at_end {
-            replay.advance(through, &mut analyst).map_err(|error| ExplainError::Point(error.into()))?;
-            is_at_end = !analyst.is_done();
-            for event in analyst.store().take(is_at_end).take(left) {
+            replay.advance(through, &mut detector).map_err(|error| ExplainError::Point(error.into()))?;
+            is_at_end = !detector.is_done();
+            for event in detector.store().take(is_at_end).take(left) {
                 left -= 1;
                 let is_known = event.topic().is_none_or(|topic| (topic as usize) < self.timeline.topics.len());
                 if *self.is_shown.get(event.incident as usize).filter(|_| is_known).ok_or(ExplainError::Truncated)? {
@@ -214,18 +219,18 @@ impl Request {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::incident::rows;
-    use crate::render::{Format, Listing};
     use crate::source::{OpenOptions, find_nodes};
 
-    fn listed(log: &Log, room: u32) -> String {
-        let look = Presentation { format: Format::Jsonl, ..Presentation::default() };
-        let view = View::read(log, Request::default(), Detail::Everything, room, &look, &mut ()).unwrap();
+    fn listed(log: &Log, room: u32) -> Vec<String> {
+        let view = View::read(log, Request::default(), Detail::Everything, room, &mut ()).unwrap();
         assert_eq!(view.timeline.overflow.is_some(), room != Store::UNBOUNDED);
-        let (mut listing, mut out) = (Listing::new(&[], &look), Vec::new());
-        rows::list::<Box<dyn std::error::Error>>(&view, &look, &mut listing, &mut out).unwrap();
-        listing.finish(&mut out).unwrap();
-        String::from_utf8(out).unwrap()
+        let mut events = Vec::new();
+        let visit = |event: &Event| {
+            events.push(format!("{event:?}"));
+            Ok::<_, ExplainError>(())
+        };
+        view.for_each_event(visit).unwrap();
+        events
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! The tables of `history`: each change as old → new.
 
+use std::io::{self, Write};
+
 use super::entities::{acl_in_words, address, endpoints, feature_level};
 use super::text::{self, cells};
-use super::{Cell, Column, Presentation, Tone};
-use crate::history::{Election, Step, event, rows};
+use super::{Cell, Column, Presentation, Table, Tone};
+use crate::history::{Election, EventKind, Step, ValueChange, describe, rows};
 use crate::record::Secrets;
+use crate::record::metadata::DelegationToken;
 use crate::row::Value;
-use crate::state::{Broker, Change, ConfigEntry, Entity, Kind, Partition, Quorum};
+use crate::state::{Broker, Change, ConfigEntry, Entity, Image, Kind, Quorum, Quota};
 use crate::wire::NodeId;
 use crate::words;
 
@@ -38,6 +41,18 @@ pub fn columns(kind: Option<Kind>) -> Vec<Column> {
     ]
 }
 
+/// Writes [`line`]s that were collected beforehand.
+pub fn write_table(
+    out: &mut dyn Write,
+    kind: Option<Kind>,
+    lines: Vec<Vec<Cell>>,
+    look: &Presentation,
+) -> io::Result<()> {
+    let mut table = Table::new(&columns(kind), look);
+    lines.into_iter().try_for_each(|line| table.push(out, line))?;
+    table.finish(out).map(drop)
+}
+
 /// Whether the step is a newly started broker saying that it has no cordoned directories, which tells a person nothing.
 pub fn is_formality(step: &Step<'_>) -> bool {
     let Change::Updated { before: before @ Entity::Broker(_), after: after @ Entity::Broker(broker) } = step.change
@@ -49,15 +64,11 @@ pub fn is_formality(step: &Step<'_>) -> bool {
 }
 
 pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
+    use EventKind::*;
     let entity = step.change.latest();
     let subject = match entity {
-        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => {
-            if is_mixed {
-                entity.label()
-            } else {
-                String::new()
-            }
-        }
+        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) if is_mixed => entity.label(),
+        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => String::new(),
         Entity::Config(config) if is_mixed => format!("config of {}", config.resource()),
         Entity::Config(config) => config.resource(),
         Entity::Quota(quota) if is_mixed => format!("quota of {}", quota.subject()),
@@ -68,10 +79,10 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
     };
     let tone = match step.event {
         _ if step.election().is_some_and(Election::may_lose_writes) => Tone::Bad,
-        "offline" | "fenced" | "disk-lost" => Tone::Bad,
-        "isr-shrunk" | "controlled-shutdown" | "restarted" | "deleted" | "unregistered" => Tone::Warning,
-        "unfenced" | "recovered" => Tone::Good,
-        event::BASELINE => Tone::Faint,
+        Offline | Fenced | DiskLost => Tone::Bad,
+        IsrShrunk | ControlledShutdown | Restarted | Deleted | Unregistered => Tone::Warning,
+        Unfenced | Recovered => Tone::Good,
+        Baseline => Tone::Faint,
         _ => Tone::Plain,
     };
     let story = Cell::toned(story(step, look), if entity.kind() == Kind::Partitions { tone } else { Tone::Plain });
@@ -79,32 +90,35 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
         words::offset_label(step.at.offset),
         look.clock.full(step.at.timestamp),
         subject,
-        Cell::toned(step.event, tone),
+        Cell::toned(step.event.name(), tone),
         story
     ]
 }
 
-pub fn story(step: &Step<'_>, look: &Presentation) -> String {
+fn story(step: &Step<'_>, look: &Presentation) -> String {
     use Entity::*;
-    let value =
-        |entity: Entity<'_>| entity.fields().get("value").map(|value| text::value(value, look)).unwrap_or_default();
-    match (step.change, step.change.latest()) {
-        (Change::Updated { before: Broker(before), .. }, Broker(after)) => broker_story(step, before, after, look),
+    match (step.change, step.change.latest(), step.grown_from) {
+        (Change::Updated { before: Broker(before), .. }, Broker(after), _) => broker_story(step, before, after, look),
+        (Change::Removed(_), Broker(broker), _) => {
+            let epoch = broker.registration.broker_epoch;
+            format!("was {} at epoch {epoch}{}", broker.state().name(), holdings(step, broker))
+        }
+        (Change::Added(_), Partition(new), _) => format!("{}: {}", step.event.name(), describe::partition(&new)),
+        (_, Topic(topic), Some(before)) => format!("partitions {before} → {}", topic.partition_count()),
+        (change, ..) => in_words(change, step.image, look),
+    }
+}
+
+/// What a change did, whenever it was made. `image` is the state that holds [`Change::latest`].
+pub fn in_words(change: Change<'_>, image: &Image, look: &Presentation) -> String {
+    use Entity::*;
+    match (change, change.latest()) {
         (Change::Updated { before: Partition(before), .. }, Partition(after)) => {
-            partition_story(&before, &after, step.election())
+            describe::partition_change(&before, &after)
         }
-        (Change::Removed(_), Broker(broker)) => format!(
-            "was {} at epoch {}{}",
-            broker.state().name(),
-            broker.registration.broker_epoch,
-            holdings(step, broker)
-        ),
         (Change::Removed(_), Partition(_)) => "deleted with its topic".into(),
+        (_, Partition(new)) => describe::partition(&new),
         (_, Broker(broker)) => format!("{}, {}", broker.state().name(), registration(broker)),
-        (_, Partition(new)) => {
-            let (replicas, isr) = (text::ids(new.replicas()), text::ids(new.isr()));
-            format!("{}: leader {}, replicas {replicas}, ISR {isr}", step.event, text::leader(new.leader()))
-        }
         (change, Quorum(after)) => match change.before() {
             Some(Quorum(before)) => quorum_story(before, after),
             _ => quorum_story(&Default::default(), after),
@@ -114,38 +128,23 @@ pub fn story(step: &Step<'_>, look: &Presentation) -> String {
             controller.registration.incarnation_id,
             endpoints(&controller.registration.end_points)
         ),
-        (_, Topic(topic)) => match (step.grown_from, rows::replication_factor(topic, step.image)) {
-            (Some(before), _) => format!("partitions {before} → {}", topic.partition_count()),
+        (_, Topic(topic)) => match rows::replication_factor(topic, image) {
             // Among other kinds a new topic is a step of its own, and its partitions follow.
-            (None, None) => format!("id {}", topic.id),
-            (None, Some(factor)) => {
-                let size = format!(
-                    "{} of {}",
-                    words::count(topic.partition_count(), "partition"),
-                    words::count(factor, "replica")
-                );
-                format!("{size}, id {}", topic.id)
+            None => format!("id {}", topic.id),
+            Some(factor) => {
+                let partitions = words::count(topic.partition_count(), "partition");
+                format!("{partitions} of {}, id {}", words::count(factor, "replica"), topic.id)
             }
         },
-        (change, Config(ConfigEntry { name: key, .. }) | Quota(crate::state::Quota { key, .. })) => match change {
-            Change::Added(new) => format!("{key}={}", value(new)),
-            Change::Updated { before, after } => format!("{key} {} → {}", value(before), value(after)),
-            Change::Removed(old) => format!("{key} deleted, was {}", value(old)),
-        },
-        (change, Feature { name, level }) => match change {
-            Change::Updated { before: Feature { level: before, .. }, .. } => {
-                format!("{} → {}", feature_level(name, before), feature_level(name, level))
-            }
-            Change::Removed(_) => format!("was {}", feature_level(name, level)),
-            _ => feature_level(name, level),
-        },
+        (_, Config(ConfigEntry { name: key, .. }) | Entity::Quota(self::Quota { key, .. })) => {
+            setting(key, &ValueChange::of(change), look)
+        }
+        (_, Feature { name, .. }) => feature(name, &ValueChange::of(change)),
         (_, Acl(acl)) => acl_in_words(acl),
         (_, ProducerIds(block)) if block.broker_id >= NodeId(0) => {
             format!("ids below {} to broker {}", block.next_producer_id, block.broker_id)
         }
-        (_, Token(token)) => {
-            format!("for {}, expires {}", token.owner, look.clock.to_the_second(token.expiration_timestamp))
-        }
+        (_, Token(token)) => self::token(token, look),
         (Change::Updated { before, after }, _) => differences(&before, &after, look),
         (_, other) => {
             let fields = other.fields();
@@ -156,6 +155,32 @@ pub fn story(step: &Step<'_>, look: &Presentation) -> String {
             words::join(told.map(|(key, value)| format!("{key} {}", text::value(value, look))), ", ")
         }
     }
+}
+
+/// Of a config or a quota.
+pub fn setting(key: &str, change: &ValueChange, look: &Presentation) -> String {
+    let value = |value| text::value(value, look);
+    match change {
+        ValueChange::Set(new) => format!("{key}={}", value(new)),
+        ValueChange::Changed(old, new) => format!("{key} {} → {}", value(old), value(new)),
+        ValueChange::Deleted(old) => format!("{key} deleted, was {}", value(old)),
+    }
+}
+
+pub fn feature(name: &str, change: &ValueChange) -> String {
+    let level = |value: &Value<'_>| match value {
+        Value::Int(level) => feature_level(name, *level as i16),
+        _ => String::new(),
+    };
+    match change {
+        ValueChange::Set(new) => level(new),
+        ValueChange::Changed(old, new) => format!("{} → {}", level(old), level(new)),
+        ValueChange::Deleted(old) => format!("was {}", level(old)),
+    }
+}
+
+pub fn token(token: &DelegationToken<'_>, look: &Presentation) -> String {
+    format!("for {}, expires {}", token.owner, look.clock.to_the_second(token.expiration_timestamp))
 }
 
 /// `key old → new` for each field that differs.
@@ -184,12 +209,14 @@ fn broker_story(step: &Step<'_>, before: &Broker, after: &Broker, look: &Present
     let (old, new) = (&before.registration, &after.registration);
     let lasted = before.since.map(|since| words::duration(step.at.timestamp - since.timestamp));
     match step.event {
-        "restarted" => restart_story(before, after),
-        "unfenced" => lasted.map(|lasted| format!("after {lasted} fenced")).unwrap_or_default(),
-        "fenced" if old.in_controlled_shutdown => format!("ends its controlled shutdown{}", holdings(step, after)),
-        "fenced" => format!("no controlled shutdown seen{}", holdings(step, after)),
-        "controlled-shutdown" => format!("leads {}", words::count(step.load.leaders(after.id()), "partition")),
-        "disk-lost" => {
+        EventKind::Restarted => restart_story(before, after),
+        EventKind::Unfenced => lasted.map(|lasted| format!("after {lasted} fenced")).unwrap_or_default(),
+        EventKind::Fenced if old.in_controlled_shutdown => {
+            format!("ends its controlled shutdown{}", holdings(step, after))
+        }
+        EventKind::Fenced => format!("no controlled shutdown seen{}", holdings(step, after)),
+        EventKind::ControlledShutdown => format!("leads {}", words::count(step.load.leaders(after.id()), "partition")),
+        EventKind::DiskLost => {
             format!("directory {}; {} left", words::join(before.directories_lost_in(after), ", "), new.log_dirs.len())
         }
         _ => differences(&Entity::Broker(before), &Entity::Broker(after), look),
@@ -209,49 +236,6 @@ fn restart_story(before: &Broker, after: &Broker) -> String {
         (!old.log_dirs.is_empty() && old.log_dirs != new.log_dirs).then(|| "with other disks".into()),
     ];
     words::join(parts.into_iter().flatten(), ", ")
-}
-
-pub fn partition_story(before: &Partition<'_>, after: &Partition<'_>, election: Option<Election>) -> String {
-    let mut parts = Vec::new();
-    if before.leader() != after.leader() {
-        let kind = election.map(|election| format!(" ({})", election.name())).unwrap_or_default();
-        parts.push(format!("leader {} → {}{kind}", text::leader(before.leader()), text::leader(after.leader())));
-    }
-    let mut list = |label: &str, old: &[NodeId], new: &[NodeId]| {
-        parts.extend((old != new).then(|| format!("{label} {} → {}", text::ids(old), text::ids(new))))
-    };
-    list("ISR", before.isr(), after.isr());
-    list("replicas", before.replicas(), after.replicas());
-    list("ELR", before.eligible_leader_replicas(), after.eligible_leader_replicas());
-    list("last known ELR", before.last_known_elr(), after.last_known_elr());
-    parts.extend(event::Reassignment::between(before, after).map(|step| match step {
-        event::Reassignment::Started => format!(
-            "move started (adding {}, removing {})",
-            text::ids(after.adding_replicas()),
-            text::ids(after.removing_replicas())
-        ),
-        event::Reassignment::Completed => "move completed".into(),
-        event::Reassignment::Cancelled => "move cancelled".into(),
-    }));
-    if before.is_recovering() != after.is_recovering() {
-        parts.push(if after.is_recovering() { "recovering" } else { "recovered" }.into());
-    }
-    if before.replicas() == after.replicas() {
-        let moved = after
-            .replicas()
-            .iter()
-            .zip(before.directories().zip(after.directories()))
-            .filter(|(_, (old, new))| old != new);
-        parts.extend(moved.map(|(broker, (_, new))| format!("directory on {broker} → {}", text::directory(new))));
-    }
-    if parts.is_empty() {
-        parts.push(format!(
-            "epochs only: leader epoch {}, partition epoch {}",
-            after.leader_epoch(),
-            after.partition_epoch()
-        ));
-    }
-    parts.join("; ")
 }
 
 fn quorum_story(before: &Quorum, after: &Quorum) -> String {

@@ -3,14 +3,17 @@
 pub mod batches;
 pub mod changes;
 mod clock;
+pub mod diff;
 pub mod entities;
 pub mod hex;
 pub mod html;
+pub mod incident;
 mod listing;
 pub mod machine;
 pub mod prometheus;
 pub mod records;
 pub mod shared;
+pub mod stats;
 pub mod status;
 mod table;
 pub mod text;

@@ -11,8 +11,8 @@ use crate::record::Secrets;
 use crate::record::json::java_double;
 use crate::record::secret::REDACTED;
 use crate::row::Value;
-use crate::wire::{NodeId, Uuid};
 use crate::words;
+pub use crate::words::{directory, ids, leader};
 
 /// Colour only ever repeats what the words say.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -116,26 +116,6 @@ pub fn wrap(mut text: &str, room: usize) -> Vec<&str> {
     }
     lines.extend(Some(text).filter(|rest| !rest.is_empty() || lines.is_empty()));
     lines
-}
-
-/// `11,12,13`, or `none`.
-pub fn ids(ids: &[NodeId]) -> String {
-    if ids.is_empty() { "none".into() } else { words::join(ids, ",") }
-}
-
-/// A leader's id, or `none`.
-pub fn leader(id: NodeId) -> String {
-    if id < NodeId(0) { "none".into() } else { id.to_string() }
-}
-
-/// A log directory's id, or the meaning of a reserved one.
-pub fn directory(id: Uuid) -> String {
-    match id {
-        Uuid::ZERO => "unknown".into(),
-        Uuid::UNASSIGNED_DIRECTORY => "unassigned".into(),
-        Uuid::LOST_DIRECTORY => "lost".into(),
-        _ => id.to_string(),
-    }
 }
 
 /// A value for people, with secrets redacted unless asked for. It is not yet escaped.

@@ -6,8 +6,9 @@ use clap::{Args, ValueHint};
 
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Outcome};
-use crate::incident::diff::{COLUMNS, Sides, Tally};
+use crate::incident::diff::Sides;
 use crate::log::{Log, Point};
+use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
 use crate::wire::Offset;
@@ -149,7 +150,7 @@ pub fn print(
             round_trips += 1;
             Ok(())
         }
-        true => listing.push(console, || difference.row(), || difference.line(look)),
+        true => listing.push(console, || diff::row(&difference), || diff::line(&difference, look)),
         false => Ok(()),
     })?;
     console.finish(listing, look, if round_trips > 0 { "no differences but epochs" } else { "no differences" })?;

@@ -76,7 +76,7 @@ impl Report {
         console.watch(&node.log);
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let report = PostMortem::of(node, nodes.len(), request, findings, &look)?;
-        let page = report.page();
+        let page = report.page()?;
         create(&self.into, &page).map_err(|error| unwritable(&self.into, &error))?;
         console.report_replay(&report.view.replay);
         if errors > 0 {

@@ -4,8 +4,9 @@ use clap::Args;
 
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
-use crate::incident::{Request, Severity, View, rows, screen};
+use crate::incident::{Purpose, Request, Severity, View};
 use crate::log::Log;
+use crate::render::incident::{rows, screen};
 use crate::render::{Listing, Presentation};
 
 /// List the incidents in a log, each with its cause and effects
@@ -72,7 +73,7 @@ impl TimelineFlags {
             incident: self.incident,
             lists_all: self.all,
         };
-        let view = View::of(log, request, look)?;
+        let view = View::of(log, request, if look.is_table() { Purpose::Overview } else { Purpose::Events })?;
         if !look.is_table() {
             let mut listing = Listing::new(&[], look);
             rows::list::<Failure>(&view, look, &mut listing, console)?;

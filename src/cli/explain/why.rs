@@ -6,6 +6,7 @@ use crate::cli::args::{OutputArgs, POINT_HELP, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::why::explain;
 use crate::log::{Log, Point};
+use crate::render::incident::why;
 use crate::render::{Presentation, write_document};
 use crate::state::PartitionPattern;
 use crate::wire::Offset;
@@ -54,8 +55,8 @@ pub fn print(
 ) -> Outcome {
     let explanation = explain(log, partition, offset)?;
     match look.is_table() {
-        true => explanation.write_screen(console, look)?,
-        false => write_document(console, explanation.document(), look)?,
+        true => why::write_screen(console, &explanation, look)?,
+        false => write_document(console, why::document(&explanation), look)?,
     }
     console.report_replay(&explanation.replay);
     Ok(())

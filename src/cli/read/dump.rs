@@ -12,7 +12,7 @@ use crate::advice::nearest;
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::files::SourceFile;
-use crate::history::{Follower, Journal, Line, Query, Upheaval, Visitor};
+use crate::history::{Discontinuity, Follower, Journal, Line, Query, Visitor};
 use crate::log::{Batch, Log, Place, Point};
 use crate::record::RecordType;
 use crate::render::records::{self, JsonLines, TableLines};
@@ -260,13 +260,13 @@ impl<'a> Printer<'a> {
     fn follow(&mut self, mut follower: Follower) -> Outcome<Journal> {
         while self.limit > 0 {
             match follower.refresh()? {
-                Some(Upheaval::Truncated(lost)) => {
+                Some(Discontinuity::Truncated(lost)) => {
                     self.console.warn(format!(
                         "the node truncated its log: {} never committed, and will appear again with other records",
                         words::offsets(lost.start, lost.end - 1)
                     ));
                 }
-                Some(Upheaval::Skipped(lost)) => {
+                Some(Discontinuity::Skipped(lost)) => {
                     self.console.warn(format!("the node no longer has {}", words::offsets(lost.start, lost.end - 1)))
                 }
                 None => {}

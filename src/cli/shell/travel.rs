@@ -6,9 +6,9 @@ use super::session::Session;
 use crate::cli::args::RangeArgs;
 use crate::cli::read::history::list_steps;
 use crate::cli::{Console, Failure, Outcome};
-use crate::history::{self, Load, Step, event};
+use crate::history::{self, EventKind, Load, Step};
 use crate::log::Mark;
-use crate::render::{Cell, Format, Presentation, Table, changes};
+use crate::render::{Cell, Format, Presentation, changes};
 use crate::shell::{Direction, Scope};
 use crate::state::{Change, Image, Kind, Observer};
 use crate::wire::Offset;
@@ -46,13 +46,13 @@ impl Session {
             return Err(Failure::new(message, words::join(correction.into_iter().chain([elsewhere]), "; ")));
         };
         let look = self.presentation(Format::Table, console);
-        let mut teller = Teller { scope: &scope, look: &look, lines: Vec::new(), count: 0 };
-        self.cursor.step_to(offset, &mut teller)?;
+        let mut lines = StepLines { scope: &scope, look: &look, lines: Vec::new(), count: 0 };
+        self.cursor.step_to(offset, &mut lines)?;
         self.previous_offset = Some(left);
         console.stop_watching();
         console.flush()?;
         // This is a note and not data, so that `next; cat` gives a script nothing but the JSON.
-        let _ = teller.tell(&mut io::stderr().lock());
+        let _ = lines.write(&mut io::stderr().lock());
         // Most records are inside a batch, and saying so at every step would drown the rest. The prompt marks it.
         if !self.cursor.here().problems.is_empty() {
             console.report_replay(self.cursor.here());
@@ -129,20 +129,18 @@ impl Session {
 }
 
 /// Collects what one record did, as the lines that `log` would give it.
-struct Teller<'a> {
+struct StepLines<'a> {
     scope: &'a Scope,
     look: &'a Presentation,
     lines: Vec<Vec<Cell>>,
     count: usize,
 }
 
-impl Teller<'_> {
+impl StepLines<'_> {
     const MOST_LINES: usize = 10;
 
-    fn tell(self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::new(&changes::columns(self.scope.only_kind()), self.look);
-        self.lines.into_iter().try_for_each(|line| table.push(out, line))?;
-        table.finish(out)?;
+    fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        changes::write_table(out, self.scope.only_kind(), self.lines, self.look)?;
         match self.count.saturating_sub(Self::MOST_LINES) {
             0 => Ok(()),
             more => writeln!(out, "and {} more", words::thousands(more)),
@@ -150,7 +148,7 @@ impl Teller<'_> {
     }
 }
 
-impl Observer for Teller<'_> {
+impl Observer for StepLines<'_> {
     fn change(&mut self, at: Mark, change: Change<'_>, image: &Image) {
         if !self.scope.covers(&change, image) {
             return;
@@ -158,7 +156,7 @@ impl Observer for Teller<'_> {
         self.count += 1;
         if self.count <= Self::MOST_LINES {
             let load = &if change.kind() == Kind::Brokers { Load::of(image) } else { Load::default() };
-            let step = Step { at, event: event::name(&change), change, grown_from: None, image, load };
+            let step = Step { at, event: EventKind::of(&change), change, grown_from: None, image, load };
             self.lines.push(changes::line(&step, self.scope.only_kind().is_none(), self.look));
         }
     }

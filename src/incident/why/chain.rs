@@ -5,28 +5,41 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::history::Election;
-use crate::history::event::{self, BASELINE, Reassignment};
-use crate::incident::evidence::{Basis, Statement};
-use crate::incident::model::Family;
-use crate::incident::{Cause, Event, Moment, Timeline, What, tell};
+use crate::history::{Election, EventKind, Reassignment, describe};
+use crate::incident::{Cause, Event, Family, Moment, Risk, Timeline, What};
 use crate::log::Mark;
-use crate::render::changes::partition_story;
-use crate::render::text;
 use crate::state::{Change, Entity, Image, Observer, Partition, Selector};
-use crate::wire::{NodeId, Uuid};
+use crate::wire::{NodeId, Offset, Uuid};
 
 pub struct Link {
     pub at: Moment,
-    pub event: &'static str,
+    pub event: EventKind,
     pub change: String,
-    pub reasons: Vec<Statement>,
+    pub reasons: Vec<Reason>,
 }
 
-#[derive(Default)]
+/// Why a change was made.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reason {
+    /// The index of an incident.
+    Incident(usize),
+    RegisteredAfterCrash {
+        broker: NodeId,
+        at: Offset,
+    },
+    Unfenced {
+        broker: NodeId,
+        at: Offset,
+    },
+    /// An unclean election chose this replica.
+    StaleReplica(NodeId, Risk),
+    CrashedLeader(NodeId),
+    PreferredElection,
+}
+
 struct Step {
     at: Moment,
-    event: &'static str,
+    event: EventKind,
     change: String,
     /// The new leader, if that changed.
     leader: Option<NodeId>,
@@ -39,13 +52,13 @@ struct Step {
 }
 
 /// The changes of the selected partition, for each topic that has had its name.
-pub struct Trail<'a> {
+pub struct PartitionSteps<'a> {
     selector: &'a Selector,
     steps: HashMap<Uuid, Vec<Step>>,
     last_deleted: Option<(Arc<str>, Uuid)>,
 }
 
-impl<'a> Trail<'a> {
+impl<'a> PartitionSteps<'a> {
     pub fn new(selector: &'a Selector) -> Self {
         Self { selector, steps: HashMap::default(), last_deleted: None }
     }
@@ -62,13 +75,15 @@ impl<'a> Trail<'a> {
         let last_before = |end: usize, is_wanted: &dyn Fn(&Step) -> bool| steps[..end].iter().rposition(is_wanted);
         let last = |is_wanted: &dyn Fn(&Step) -> bool| last_before(steps.len(), is_wanted);
         let mut picked: BTreeSet<usize> =
-            last(&|step| [BASELINE, "created"].contains(&step.event)).into_iter().collect();
+            last(&|step| matches!(step.event, EventKind::Baseline | EventKind::Created)).into_iter().collect();
         let is_risky = |step: &Step| step.election.is_some_and(Election::may_lose_writes);
         // An unclean election matters long after another has followed it.
         for index in [last(&|step| step.leader.is_some()), last(&is_risky)].into_iter().flatten() {
             let step = &steps[index];
             let previous = last_before(index, &|step| step.leader.is_some());
-            picked.extend(previous.filter(|previous| steps[*previous].event == "offline").into_iter().chain([index]));
+            picked.extend(
+                previous.filter(|previous| steps[*previous].event == EventKind::Offline).into_iter().chain([index]),
+            );
             if let Some(leader) = step.leader.filter(|_| is_risky(step) || step.election == Some(Election::Eligible)) {
                 let left = last_before(index, &|step| step.left_isr.contains(&leader));
                 let dropped = last_before(index, &|step| step.dropped_from_elr.contains(&leader));
@@ -92,10 +107,8 @@ impl<'a> Trail<'a> {
         picked.into_iter().map(|index| steps[index].link(timeline)).collect()
     }
 
-    fn begin(&mut self, at: Mark, event: &'static str, how: &str, partition: &Partition<'_>) {
-        let [replicas, isr] = [partition.replicas(), partition.isr()].map(text::ids);
-        let change = format!("{how}: leader {}, replicas {replicas}, ISR {isr}", text::leader(partition.leader()));
-        self.push(partition, Step { at: at.into(), event, change, ..Step::default() });
+    fn begin(&mut self, at: Mark, event: EventKind, how: &str, partition: &Partition<'_>) {
+        self.push(partition, Step::new(at, event, format!("{how}: {}", describe::partition(partition))));
     }
 
     fn push(&mut self, partition: &Partition<'_>, step: Step) {
@@ -103,12 +116,12 @@ impl<'a> Trail<'a> {
     }
 }
 
-impl Observer for Trail<'_> {
+impl Observer for PartitionSteps<'_> {
     fn baseline(&mut self, at: Mark, image: &Image) {
         let selector = self.selector;
         for partition in image.topics.partitions().filter(|partition| selector.covers_partition(partition)) {
             self.steps.remove(&partition.topic_id());
-            self.begin(at, BASELINE, "in the snapshot that the history starts from", &partition);
+            self.begin(at, EventKind::Baseline, "in the snapshot that the history starts from", &partition);
         }
     }
 
@@ -117,7 +130,7 @@ impl Observer for Trail<'_> {
         if !self.selector.covers_partition(&after) {
             return;
         }
-        let step = Step { at: at.into(), event: event::name(&change), ..Step::default() };
+        let event = EventKind::of(&change);
         match (change.before(), change.after()) {
             (Some(Entity::Partition(before)), Some(_)) => {
                 let missing = |old: &[NodeId], new: &[NodeId]| -> Vec<NodeId> {
@@ -127,81 +140,79 @@ impl Observer for Trail<'_> {
                 let mut dropped_from_elr = missing(before.eligible_leader_replicas(), after.eligible_leader_replicas());
                 dropped_from_elr.retain(|_| before.isr() == after.isr());
                 let step = Step {
-                    change: partition_story(&before, &after, election),
                     leader: Some(after.leader()).filter(|leader| *leader != before.leader()),
                     election,
                     left_isr: missing(before.isr(), after.isr()),
                     joined_isr: !missing(after.isr(), before.isr()).is_empty(),
                     dropped_from_elr,
                     reassignment: Reassignment::between(&before, &after),
-                    ..step
+                    ..Step::new(at, event, describe::partition_change(&before, &after))
                 };
                 self.push(&after, step);
             }
-            (_, Some(_)) => self.begin(at, step.event, "created", &after),
+            (_, Some(_)) => self.begin(at, event, "created", &after),
             (_, None) => {
                 self.last_deleted = Some((after.topic.name.clone(), after.topic_id()));
-                self.push(&after, Step { change: "deleted with its topic".into(), ..step });
+                self.push(&after, Step::new(at, event, "deleted with its topic".into()));
             }
         }
     }
 }
 
 impl Step {
+    fn new(at: Mark, event: EventKind, change: String) -> Self {
+        let (leader, election, left_isr, dropped_from_elr, reassignment) = Default::default();
+        Self {
+            at: at.into(),
+            event,
+            change,
+            leader,
+            election,
+            left_isr,
+            joined_isr: false,
+            dropped_from_elr,
+            reassignment,
+        }
+    }
+
     fn link(&self, timeline: &Timeline) -> Link {
-        let mut reasons: Vec<Statement> = self.return_of_broker(timeline).into_iter().collect();
-        for event in timeline.events.iter().filter(|event| event.at == self.at && event.partition().is_some()) {
-            for reason in self.reasons_in(event, timeline) {
-                if reasons.iter().all(|known| known.text != reason.text) {
-                    reasons.push(reason);
-                }
+        let mut reasons = Vec::from_iter(self.return_of_broker(timeline));
+        let events = timeline.events.iter().filter(|event| event.at == self.at && event.partition().is_some());
+        for reason in events.filter_map(|event| reason_for(event, timeline)) {
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
             }
         }
         Link { at: self.at, event: self.event, change: self.change.clone(), reasons }
     }
 
     /// A registration or an unfencing in the same batch.
-    fn return_of_broker(&self, timeline: &Timeline) -> Option<Statement> {
+    fn return_of_broker(&self, timeline: &Timeline) -> Option<Reason> {
         let coincides = |moment: &Moment| moment.timestamp == self.at.timestamp;
         timeline.incidents.iter().filter_map(|incident| incident.outage()).find_map(|outage| {
-            let id = outage.broker;
-            let (basis, at, text) = if self.dropped_from_elr.contains(&id) {
-                (Basis::Inferred, outage.restarted.filter(coincides)?, format!("broker {id} registered after a crash"))
-            } else {
-                let unfenced = outage.unfenced.filter(|it| coincides(it) && self.leader == Some(id))?;
-                (Basis::Shown, unfenced, format!("broker {id} was unfenced"))
-            };
-            Some(Statement { basis, offset: Some(at.offset), text })
+            let broker = outage.broker;
+            if self.dropped_from_elr.contains(&broker) {
+                return Some(Reason::RegisteredAfterCrash { broker, at: outage.restarted.filter(coincides)?.offset });
+            }
+            let unfenced = outage.unfenced.filter(|it| coincides(it) && self.leader == Some(broker))?;
+            Some(Reason::Unfenced { broker, at: unfenced.offset })
         })
     }
+}
 
-    fn reasons_in(&self, event: &Event, timeline: &Timeline) -> Vec<Statement> {
-        let incident = &timeline.incidents[event.incident as usize];
-        let here = |basis, text| Statement { basis, offset: Some(self.at.offset), text };
-        let there = |text| vec![Statement { basis: Basis::Shown, offset: Some(incident.at.offset), text }];
-        match (&event.what, &incident.cause) {
-            (What::Election { to, risk: Some(risk), .. }, _) => vec![
-                here(Basis::Shown, format!("{to} {}", tell::exposure(risk, event.at, timeline))),
-                here(Basis::Inferred, risk.reason().into()),
-            ],
-            (What::Election { kind: Election::LastKnown, to, .. }, _) => {
-                vec![here(Basis::Inferred, tell::unflushed_tail(*to))]
-            }
-            // These belong to the incident that took the partition offline, which is not what brought it back.
-            (What::Election { from: NodeId(..0), .. } | What::Recovering { .. }, _) => Vec::new(),
-            (_, Cause::Outage(outage)) => there(match outage.shutdown {
-                Some(_) => format!("broker {} began a controlled shutdown", outage.broker),
-                None if outage.fenced == outage.restarted => format!("broker {} registered anew", outage.broker),
-                None => format!("broker {} was fenced", outage.broker),
-            }),
-            (_, Cause::Lag { broker }) => {
-                vec![here(Basis::Inferred, format!("broker {broker} fell behind; it was not fenced"))]
-            }
-            (_, Cause::DiskFailure { .. } | Cause::Unregistration { .. }) => there(tell::cause(incident, timeline)),
-            (What::Election { kind: Election::Preferred, .. }, Cause::Routine(Family::Elections)) => {
-                vec![here(Basis::Inferred, "a person or the controller's balancing asked for it".into())]
-            }
-            _ => Vec::new(),
+fn reason_for(event: &Event, timeline: &Timeline) -> Option<Reason> {
+    let incident = event.incident as usize;
+    match (&event.what, &timeline.incidents[incident].cause) {
+        (What::Election { to, risk: Some(risk), .. }, _) => Some(Reason::StaleReplica(*to, **risk)),
+        (What::Election { kind: Election::LastKnown, to, .. }, _) => Some(Reason::CrashedLeader(*to)),
+        // These belong to the incident that took the partition offline, which is not what brought it back.
+        (What::Election { from: NodeId(..0), .. } | What::Recovering { .. }, _) => None,
+        (_, Cause::Outage(_) | Cause::Lag { .. } | Cause::DiskFailure { .. } | Cause::Unregistration { .. }) => {
+            Some(Reason::Incident(incident))
         }
+        (What::Election { kind: Election::Preferred, .. }, Cause::Routine(Family::Elections)) => {
+            Some(Reason::PreferredElection)
+        }
+        _ => None,
     }
 }

@@ -18,7 +18,7 @@ const MOST_LANE_CHANGES: usize = 20_000;
 type Counts = [i64; 2];
 
 /// Counts partitions in trouble after each batch in a range.
-pub struct Pulse {
+pub struct TroubleCounts {
     range: RangeInclusive<Offset>,
     counts: Counts,
     /// Where the counts changed.
@@ -27,7 +27,7 @@ pub struct Pulse {
     pub window: Option<(Moment, Moment)>,
 }
 
-impl Pulse {
+impl TroubleCounts {
     pub fn new(request: &Request) -> Self {
         let range = request.from.unwrap_or(Offset::MIN)..=request.through.unwrap_or(Offset::MAX);
         Self { range, counts: [0; 2], points: Vec::new(), window: None }
@@ -59,7 +59,7 @@ fn peaks(points: &[(Timestamp, Counts)]) -> Counts {
     [0, 1].map(|which| points.iter().map(|(_, counts)| counts[which]).max().unwrap_or(0))
 }
 
-impl Observer for Pulse {
+impl Observer for TroubleCounts {
     fn baseline(&mut self, at: Mark, image: &Image) {
         self.counts = [0; 2];
         image.topics.partitions().for_each(|partition| self.count(&partition, 1));
@@ -90,14 +90,14 @@ impl Observer for Pulse {
 }
 
 /// `None` if no batch is in the range.
-pub fn data(pulse: &Pulse, timeline: &Timeline, clock: &Clock) -> Option<Value> {
-    let (start, end) = pulse.window?;
+pub fn data(trouble: &TroubleCounts, timeline: &Timeline, clock: &Clock) -> Option<Value> {
+    let (start, end) = trouble.window?;
     let (lanes, is_cut) = lanes(timeline, start, end);
     Some(json!({
         "start": start.timestamp,
         "end": end.timestamp,
         "zone": zone_offsets(clock, start.timestamp, end.timestamp),
-        "counts": pulse.thinned(),
+        "counts": trouble.thinned(),
         "lanes": lanes,
         "lanesAreCut": is_cut,
     }))

@@ -7,12 +7,14 @@ use std::ops::ControlFlow::{Break, Continue};
 use foldhash::HashMap;
 use maud::{Markup, html};
 
-use super::{PostMortem, plain};
+use super::content::PostMortem;
+use super::text::plain;
 use crate::files::ReadError;
-use crate::incident::evidence::{self, Basis, Statement};
-use crate::incident::{Event, Incident, Severity, View, screen, tell};
+use crate::incident::{Event, Incident, Severity, View};
 use crate::log::Mark;
 use crate::record::{Record, Versioned};
+use crate::render::incident::evidence::{self, Basis, Statement};
+use crate::render::incident::{screen, sentences};
 use crate::render::{Presentation, records};
 use crate::wire::{Offset, Timestamp, Uuid};
 use crate::words;
@@ -26,7 +28,10 @@ const MOST_INCIDENTS: usize = 1000;
 const DETAIL_BYTES: usize = 2_500_000;
 const LIST_BYTES: usize = 3_500_000;
 
-pub struct Entry<'a> {
+/// Records in words, by offset.
+type Records = BTreeMap<Offset, (Timestamp, String)>;
+
+struct Entry<'a> {
     incident: &'a Incident,
     statements: Vec<Statement>,
     events: Vec<&'a Event>,
@@ -34,7 +39,7 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     /// Gravest first.
-    pub fn all(view: &'a View) -> Vec<Self> {
+    fn all(view: &'a View) -> Vec<Self> {
         let mut incidents = screen::gravest(&view.incidents(), MOST_INCIDENTS);
         incidents.sort_by_cached_key(|incident| Reverse(incident.gravity()));
         let limit = if view.events().count() > MOST_EVENTS { FEW_OF_ONE_EFFECT } else { MOST_OF_ONE_EFFECT };
@@ -57,11 +62,7 @@ impl<'a> Entry<'a> {
 }
 
 /// The records that the entries cite, in words. No others are decoded.
-pub fn read_records(
-    view: &View,
-    entries: &[Entry<'_>],
-    look: &Presentation,
-) -> Result<BTreeMap<Offset, (Timestamp, String)>, ReadError> {
+fn read_records(view: &View, entries: &[Entry<'_>], look: &Presentation) -> Result<Records, ReadError> {
     let (log, mut found) = (view.replay.log(), BTreeMap::new());
     let names: HashMap<Uuid, &str> = view.timeline.topics.iter().map(|(name, id)| (*id, &**name)).collect();
     let mut cited = entries.iter().flat_map(Entry::cited).collect::<BTreeSet<_>>().into_iter().peekable();
@@ -88,10 +89,12 @@ pub fn read_records(
     Ok(found)
 }
 
-pub fn list(report: &PostMortem) -> Markup {
+pub fn list(report: &PostMortem) -> Result<Markup, ReadError> {
+    let entries = Entry::all(&report.view);
+    let records = read_records(&report.view, &entries, &report.look)?;
     let (mut items, mut used) = (BTreeMap::new(), 0);
-    for entry in Entry::all(&report.view) {
-        let item = item(entry.incident, (used < DETAIL_BYTES).then(|| body(&entry, report)), report);
+    for entry in entries {
+        let item = item(entry.incident, (used < DETAIL_BYTES).then(|| body(&entry, &records, report)), report);
         used += item.0.len();
         items.insert(entry.incident.id, item);
         if used > LIST_BYTES {
@@ -99,12 +102,12 @@ pub fn list(report: &PostMortem) -> Markup {
         }
     }
     let left_out = report.view.incidents().len() - items.len();
-    html! {
+    Ok(html! {
         @for item in items.into_values() { (item) }
         @if left_out > 0 {
             p.aside { (words::count(left_out, "milder or older incident")) " left out. " code { "--from" } " and " code { "--to" } " narrow a report." }
         }
-    }
+    })
 }
 
 /// The shape and the word both tell the severity, so that colour need not.
@@ -128,7 +131,7 @@ fn item(incident: &Incident, body: Option<Markup>, report: &PostMortem) -> Marku
                 span.id { (incident.id) }
                 time { (report.look.clock.to_the_second(incident.at.timestamp)) }
                 (badge(severity.name(), severity))
-                span.what { (plain(&tell::summary(incident, timeline))) }
+                span.what { (plain(&sentences::summary(incident, timeline, &report.look))) }
             }
             @match body {
                 Some(body) => (body),
@@ -138,10 +141,10 @@ fn item(incident: &Incident, body: Option<Markup>, report: &PostMortem) -> Marku
     }
 }
 
-fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
+fn body(entry: &Entry<'_>, records: &Records, report: &PostMortem) -> Markup {
     let (Entry { incident, statements, events }, timeline) = (entry, &report.view.timeline);
     let clock = &report.look.clock;
-    let records: Vec<_> = entry.cited().iter().filter_map(|offset| report.records.get_key_value(offset)).collect();
+    let records: Vec<_> = entry.cited().iter().filter_map(|offset| records.get_key_value(offset)).collect();
     let unlisted = if incident.members().is_empty() { incident.effects.total() - events.len() as u64 } else { 0 };
     html! {
         .body {
@@ -175,7 +178,7 @@ fn body(entry: &Entry<'_>, report: &PostMortem) -> Markup {
                                 td { (words::offset_label(event.at.offset)) }
                                 td { (screen::until(event)) }
                                 td { (clock.time_of_day(event.at.timestamp)) }
-                                td { (plain(&tell::event(event, timeline))) }
+                                td { (plain(&sentences::event(event, timeline, &report.look))) }
                             }
                         }
                     }

@@ -5,11 +5,14 @@ use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::incidents::{self, badge};
-use super::{PostMortem, chart, plain};
+use super::chart;
+use super::content::PostMortem;
+use super::incidents::badge;
+use super::text::plain;
 use crate::check::{self, Finding};
-use crate::incident::{Effect, Effects, Incident, Severity, screen, tell};
+use crate::incident::{Cause, Effect, Effects, Incident, Severity};
 use crate::record::Secrets;
+use crate::render::incident::{screen, sentences};
 use crate::words::{self, count};
 
 const STYLE: &str = include_str!("page.css");
@@ -17,7 +20,7 @@ const SCRIPT: &str = concat!(include_str!("chart.js"), include_str!("page.js"));
 const HEADLINES: usize = 4;
 const MOST_FINDINGS: usize = 100;
 
-pub fn of(report: &PostMortem) -> Markup {
+pub fn of(report: &PostMortem, incidents: Markup) -> Markup {
     let cluster = report.node.cluster_id().map(|id| format!("Kafka cluster {}", plain(id)));
     let cluster = cluster.unwrap_or_else(|| "a Kafka cluster".into());
     html! {
@@ -33,7 +36,7 @@ pub fn of(report: &PostMortem) -> Markup {
             }
             body {
                 header { h1 { "Post-mortem of " (cluster) } (provenance(report)) }
-                main { (summary(report)) (charts(report)) (incident_list(report)) (findings(report)) }
+                main { (summary(report)) (charts(report)) (incident_list(incidents)) (findings(report)) }
                 footer {
                     "Written by kraftlog " (env!("CARGO_PKG_VERSION")) " from the metadata log, which does not record who "
                     "acted, whether data was really lost, or when a broker really died. Secrets are "
@@ -55,7 +58,7 @@ fn provenance(report: &PostMortem) -> Markup {
     let problems = report.view.replay.problems.count();
     html! {
         p.aside {
-            @if let Some((start, end)) = report.pulse.window { (screen::period(start, end, &report.look)) ". " }
+            @if let Some((start, end)) = report.trouble.window { (screen::period(start, end, &report.look)) ". " }
             "Read from " (plain(&report.node.label())) "."
         }
         @if problems > 0 {
@@ -66,23 +69,23 @@ fn provenance(report: &PostMortem) -> Markup {
 }
 
 fn summary(report: &PostMortem) -> Markup {
-    let (view, [offline, under_replicated]) = (&report.view, report.pulse.peaks());
+    let (view, [offline, under_replicated]) = (&report.view, report.trouble.peaks());
     let (all, mut sum) = (view.incidents(), Effects::default());
     let single: Vec<&Incident> = all.iter().copied().filter(|incident| incident.members().is_empty()).collect();
     single.iter().for_each(|incident| sum.absorb(&incident.effects));
     let grave: Vec<_> = all.into_iter().filter(|it| it.pattern.is_none() && it.severity() > Severity::Info).collect();
     let mut headlines = screen::gravest(&grave, HEADLINES);
     headlines.sort_by_key(|incident| std::cmp::Reverse(incident.gravity()));
-    let of_cause =
-        |name: &str| words::thousands(single.iter().filter(|incident| incident.cause.name() == name).count());
+    let outages = single.iter().filter(|incident| incident.outage().is_some());
+    let failovers = single.iter().filter(|incident| matches!(incident.cause, Cause::Failover(_)));
     let longest = (sum.count(Effect::Offline) > 0).then(|| words::duration(sum.spans(Effect::Offline).longest_ms));
     let figures = [
-        ("Broker outages", of_cause("broker-outage")),
+        ("Broker outages", words::thousands(outages.count())),
         ("Most partitions offline", words::thousands(offline)),
         ("Longest offline", longest.unwrap_or_else(|| "none".into())),
         ("Most under-replicated", words::thousands(under_replicated)),
-        ("Unclean elections", words::thousands(sum.count(Effect::Unclean) + sum.count(Effect::LastKnown))),
-        ("Controller failovers", of_cause("controller-failover")),
+        ("Unclean elections", words::thousands(sum.unclean_elections())),
+        ("Controller failovers", words::thousands(failovers.count())),
     ];
     html! {
         section #summary aria-label="Summary" {
@@ -93,7 +96,7 @@ fn summary(report: &PostMortem) -> Markup {
                     li {
                         time { (report.look.clock.to_the_second(incident.at.timestamp)) }
                         (badge(incident.severity().name(), incident.severity()))
-                        a href={ "#incident-" (incident.id) } { (plain(&tell::summary(incident, &view.timeline))) }
+                        a href={ "#incident-" (incident.id) } { (plain(&sentences::summary(incident, &view.timeline, &report.look))) }
                     }
                 }
             }
@@ -102,7 +105,7 @@ fn summary(report: &PostMortem) -> Markup {
 }
 
 fn charts(report: &PostMortem) -> Markup {
-    let Some(data) = chart::data(&report.pulse, &report.view.timeline, &report.look.clock) else { return html! {} };
+    let Some(data) = chart::data(&report.trouble, &report.view.timeline, &report.look.clock) else { return html! {} };
     let buttons =
         [("in", "Zoom in"), ("out", "Zoom out"), ("earlier", "Earlier"), ("later", "Later"), ("all", "Show all")];
     html! {
@@ -119,7 +122,7 @@ fn charts(report: &PostMortem) -> Markup {
     }
 }
 
-fn incident_list(report: &PostMortem) -> Markup {
+fn incident_list(incidents: Markup) -> Markup {
     html! {
         section #incidents {
             .bar {
@@ -135,7 +138,7 @@ fn incident_list(report: &PostMortem) -> Markup {
                     select #node aria-label="Node" { option value="" { "Any node" } }
                 }
             }
-            (incidents::list(report))
+            (incidents)
         }
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::evidence::{self, Basis, Statement};
-use super::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View, tell};
+use super::sentences;
+use crate::incident::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View};
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::words::{self, count};
@@ -93,11 +94,11 @@ fn still_open(incidents: &[&Incident]) -> Vec<String> {
     incidents.iter().for_each(|incident| sum.absorb(&incident.effects));
     let spans = Effect::SPANS.into_iter().filter(|effect| sum.spans(*effect).open > 0);
     let spans = spans.map(|effect| format!("{}{}", count(sum.spans(effect).open, effect.words().0), effect.words().1));
-    (!away.is_empty())
-        .then(|| format!("{brokers} {} away", words::some_of(&away, 8)))
-        .into_iter()
-        .chain(spans)
-        .collect()
+    let mut open: Vec<String> = spans.collect();
+    if !away.is_empty() {
+        open.insert(0, format!("{brokers} {} away", words::some_of(&away, 8)));
+    }
+    open
 }
 
 struct IncidentList<'a> {
@@ -121,7 +122,7 @@ impl<'a> IncidentList<'a> {
 
     fn push(&mut self, out: &mut dyn Write, incident: &Incident, prefix: &str) -> io::Result<()> {
         let (timeline, clock, severity) = (&self.view.timeline, &self.look.clock, incident.severity());
-        let summary = format!("{prefix}{}", tell::summary(incident, timeline));
+        let summary = format!("{prefix}{}", sentences::summary(incident, timeline, self.look));
         let (time, rank) = (clock.full(incident.at.timestamp), Cell::toned(severity.name(), tone(severity)));
         self.table.push(out, cells![incident.id, words::offset_label(incident.at.offset), time, rank, &summary])?;
         if !self.view.request.selector.names_topics() || !incident.members().is_empty() {
@@ -129,8 +130,8 @@ impl<'a> IncidentList<'a> {
         }
         self.has_left_out |= unlisted(incident, timeline) > 0;
         for event in timeline.events_of(incident) {
-            let words = tell::event(event, timeline);
-            if !summary.contains(&words) {
+            if !sentences::is_named_in_summary(event, incident) {
+                let words = sentences::event(event, timeline, self.look);
                 let words = Cell::toned(format!("- {words}"), tone(event.effect.severity()));
                 let (offset, time) = (words::offset_label(event.at.offset), clock.full(event.at.timestamp));
                 self.table.push(out, cells!["", offset, time, "", words])?;
@@ -147,21 +148,21 @@ fn write_incident(
     look: &Presentation,
 ) -> io::Result<Option<String>> {
     let (timeline, severity) = (&view.timeline, incident.severity());
-    let cause = Some(tell::cause(incident, timeline)).filter(|cause| !cause.is_empty());
+    let cause = Some(sentences::cause(incident, timeline)).filter(|cause| !cause.is_empty());
     let cause = cause.unwrap_or_else(|| incident.cause.name().replace('-', " "));
     write_line(out, format!("Incident {} ({}): {cause}", incident.id, severity.name()), Tone::Strong, look)?;
     write_line(out, extent(incident, timeline, look), Tone::Plain, look)?;
     if let Some(pattern) = incident.pattern.map(|pattern| &timeline.incidents[pattern]) {
         write_line(
             out,
-            format!("Part of incident {}: {}", pattern.id, tell::cause(pattern, timeline)),
+            format!("Part of incident {}: {}", pattern.id, sentences::cause(pattern, timeline)),
             Tone::Plain,
             look,
         )?;
     }
     write_statements(out, &evidence::of(incident, timeline), look)?;
 
-    let effects = tell::counts(incident, |_| true);
+    let effects = sentences::counts(incident, |_| true);
     write_section(out, "Effects", effects.into_iter().map(|phrase| (String::new(), phrase)).collect(), look)?;
     if !incident.members().is_empty() {
         writeln!(out)?;
@@ -176,7 +177,7 @@ fn write_incident(
         [Column::number("OFFSET"), Column::number("UNTIL").optional(1), Column::time("TIME"), Column::text("WHAT")];
     let mut table = Table::new(&columns, look);
     for event in timeline.events_of(incident) {
-        let words = Cell::toned(tell::event(event, timeline), tone(event.effect.severity()));
+        let words = Cell::toned(sentences::event(event, timeline, look), tone(event.effect.severity()));
         let (offset, time) = (words::offset_label(event.at.offset), look.clock.full(event.at.timestamp));
         table.push(out, cells![offset, until(event), time, words])?;
     }
@@ -209,7 +210,7 @@ pub fn unlisted(incident: &Incident, timeline: &Timeline) -> u64 {
     incident.effects.total() - timeline.events_of(incident).count() as u64
 }
 
-pub(super) fn write_statements(out: &mut dyn Write, statements: &[Statement], look: &Presentation) -> io::Result<()> {
+fn write_statements(out: &mut dyn Write, statements: &[Statement], look: &Presentation) -> io::Result<()> {
     Basis::ALL.into_iter().try_for_each(|basis| {
         let lines = statements.iter().filter(|statement| statement.basis == basis);
         let lines = lines.map(|it| (it.offset.map(words::offset_label).unwrap_or_default(), it.text.clone()));

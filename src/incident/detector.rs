@@ -5,17 +5,15 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::brokers::Brokers;
-use super::changes::{self, Controllers};
+use super::controllers::Controllers;
 use super::event::PartitionKey;
-use super::ledger::{Entry, Ledger};
-use super::model::Family;
-use super::partitions::{OpenSpans, Turn};
+use super::partitions::{OpenSpans, PartitionUpdate};
+use super::recorder::{Entry, Recorder};
 use super::store::Store;
-use super::{Cause, Detail, Effect, Timeline, What, patterns};
+use super::{Cause, Detail, Effect, Family, Timeline, What, administration, patterns};
 use crate::log::{Batch, Mark, Place, RawRecord};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned, data_key};
-use crate::render::Presentation;
 use crate::state::{
     Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
 };
@@ -39,11 +37,10 @@ struct KnownTopic {
     is_selected: bool,
 }
 
-pub struct Analyst {
+pub struct Detector {
     /// Without its brokers, which choose among whole incidents afterwards.
     selector: Selector,
-    look: Presentation,
-    ledger: Ledger,
+    recorder: Recorder,
     brokers: Brokers,
     controllers: Controllers,
     spans: OpenSpans,
@@ -59,13 +56,11 @@ pub struct Analyst {
     last: Option<Mark>,
 }
 
-impl Analyst {
-    /// `look` says whether the words of a change show secrets.
-    pub fn new(selector: &Selector, detail: Detail, store: Store, look: &Presentation) -> Self {
+impl Detector {
+    pub fn new(selector: &Selector, detail: Detail, store: Store) -> Self {
         Self {
             selector: Selector { brokers: Vec::new(), ..selector.clone() },
-            look: look.clone(),
-            ledger: Ledger::new(detail, store, !selector.names_topics()),
+            recorder: Recorder::new(detail, store, !selector.names_topics()),
             brokers: Brokers::default(),
             controllers: Controllers::default(),
             spans: OpenSpans::default(),
@@ -79,14 +74,16 @@ impl Analyst {
     }
 
     pub fn store(&mut self) -> &mut Store {
-        &mut self.ledger.store
+        &mut self.recorder.store
     }
 
     /// `last` is where the replay stopped.
     pub fn finish(mut self, last: Option<Mark>) -> Timeline {
-        last.into_iter().for_each(|last| self.reach(last));
-        self.spans.leave_open(&mut self.ledger);
-        let mut timeline = self.ledger.into_timeline();
+        if let Some(last) = last {
+            self.reach(last);
+        }
+        self.spans.leave_open(&mut self.recorder);
+        let mut timeline = self.recorder.into_timeline();
         patterns::find(&mut timeline.incidents, self.brokers.joint_outages);
         let mut order: Vec<_> = timeline.incidents.iter_mut().collect();
         order.sort_by_key(|incident| (incident.at.offset, incident.members().is_empty()));
@@ -97,7 +94,7 @@ impl Analyst {
     #[inline(always)]
     fn reach(&mut self, last: Mark) {
         self.last = Some(last);
-        self.ledger.timeline.extent.get_or_insert((last.into(), last.into())).1 = last.into();
+        self.recorder.timeline.extent.get_or_insert((last.into(), last.into())).1 = last.into();
     }
 
     #[inline(always)]
@@ -111,7 +108,7 @@ impl Analyst {
     /// Reads the topic's settings, anew if it is known.
     #[inline(never)]
     fn learn(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
-        let names = &mut self.ledger.timeline.topics;
+        let names = &mut self.recorder.timeline.topics;
         let number = *self.numbers.entry(topic.id).or_insert_with(|| {
             names.push((topic.name.clone(), topic.id));
             names.len() as u32 - 1
@@ -128,9 +125,9 @@ impl Analyst {
     }
 
     #[inline(always)]
-    fn turn(&mut self, at: Mark, partition: &Partition<'_>, image: &Image) -> Turn<'_> {
+    fn update(&mut self, at: Mark, partition: &Partition<'_>, image: &Image) -> PartitionUpdate<'_> {
         let known = self.known(partition.topic, image);
-        Turn {
+        PartitionUpdate {
             at,
             partition: PartitionKey { topic: known.number, index: partition.index() },
             min_isr: known.min_isr,
@@ -139,13 +136,13 @@ impl Analyst {
                 && (self.selector.partitions.is_empty() || self.selector.covers_partition(partition)),
             spans: &mut self.spans,
             brokers: &mut self.brokers,
-            ledger: &mut self.ledger,
+            recorder: &mut self.recorder,
         }
     }
 
     #[inline(never)]
     fn change_partition(&mut self, at: Mark, before: &Partition<'_>, after: &Partition<'_>, image: &Image) {
-        self.turn(at, after, image).change(before, after);
+        self.update(at, after, image).change(before, after);
     }
 
     #[inline(never)]
@@ -153,9 +150,9 @@ impl Analyst {
         match (change.before(), change.after()) {
             (None, Some(Entity::Partition(added))) => {
                 self.grow(at, added.topic, image);
-                self.turn(at, &added, image).adopt(&added, None);
+                self.update(at, &added, image).adopt(&added, None);
             }
-            (Some(Entity::Partition(deleted)), None) => self.turn(at, &deleted, image).delete(&deleted),
+            (Some(Entity::Partition(deleted)), None) => self.update(at, &deleted, image).delete(&deleted),
             (None, Some(Entity::Topic(topic))) => {
                 let is_new = !self.deleted_names.contains(&topic.name);
                 self.learn(topic, image);
@@ -166,27 +163,25 @@ impl Analyst {
                 self.deleted_names.insert(topic.name.clone());
                 self.enter_topic(at, Effect::TopicDeleted, topic, topic.partition_count(), image);
             }
-            (Some(Entity::Broker(broker)), None) => self.brokers.unregister(broker.id(), at, &mut self.ledger),
+            (Some(Entity::Broker(broker)), None) => self.brokers.unregister(broker.id(), at, &mut self.recorder),
             (before, Some(Entity::Broker(after))) => {
                 let before = if let Some(Entity::Broker(before)) = before { Some(before) } else { None };
-                self.brokers.change(before, after, at, image, &mut self.ledger);
+                self.brokers.change(before, after, at, image, &mut self.recorder);
             }
-            (Some(Entity::Quorum(before)), _) => self.controllers.change_quorum(before, at, image, &mut self.ledger),
+            (Some(Entity::Quorum(before)), _) => self.controllers.change_quorum(before, at, image, &mut self.recorder),
             (None, Some(Entity::Quorum(_))) => {
-                self.controllers.change_quorum(&Quorum::default(), at, image, &mut self.ledger)
+                self.controllers.change_quorum(&Quorum::default(), at, image, &mut self.recorder)
             }
             (Some(Entity::Controller(controller)), _) | (_, Some(Entity::Controller(controller))) => {
                 let id = controller.registration.controller_id;
-                self.controllers.change_controller(id, change, at, image, &mut self.ledger);
+                self.controllers.change_controller(id, change, at, image, &mut self.recorder);
             }
             _ if self.deletion == Some(at.offset) => {}
             _ => {
                 let is_selected = self.selector.covers_change(&change, image);
-                let incident = changes::administer(at, change, image, is_selected, &self.look, &mut self.ledger);
-                if let (
-                    Entity::Config(config @ ConfigEntry { name: MIN_ISR | UNCLEAN_ELECTIONS, .. }),
-                    Some(incident),
-                ) = (change.latest(), incident)
+                let incident = administration::enter(at, change, is_selected, &mut self.recorder);
+                if let Entity::Config(config @ ConfigEntry { name: MIN_ISR | UNCLEAN_ELECTIONS, .. }) = change.latest()
+                    && let Some(incident) = incident
                 {
                     self.reconfigure(at, config, incident, image);
                 }
@@ -196,9 +191,9 @@ impl Analyst {
 
     fn enter_topic(&mut self, at: Mark, effect: Effect, topic: &Topic, before: usize, image: &Image) -> (u32, Entry) {
         let known = self.known(topic, image);
-        let incident = self.ledger.routine(Family::Administration, at.into());
+        let incident = self.recorder.routine(Family::Administration, at.into());
         let what = || What::Topic { topic: known.number, partitions_before: before, partitions: 0 };
-        (known.number, self.ledger.enter(incident, effect, at.into(), known.is_selected, what))
+        (known.number, self.recorder.enter(incident, effect, at.into(), known.is_selected, what))
     }
 
     /// Each partition has a record of its own, but together they are one event.
@@ -209,7 +204,7 @@ impl Analyst {
             None => self.enter_topic(at, Effect::TopicGrown, topic, topic.partition_count() - 1, image),
         };
         self.growing = Some((number, entry));
-        if let Some(What::Topic { partitions, .. }) = self.ledger.event_mut(entry).map(|event| &mut event.what) {
+        if let Some(What::Topic { partitions, .. }) = self.recorder.event_mut(entry).map(|event| &mut event.what) {
             *partitions = topic.partition_count();
         }
     }
@@ -226,7 +221,7 @@ impl Analyst {
                 continue;
             }
             for partition in image.topics.partitions_of(topic) {
-                self.turn(at, &partition, image).change_min_isr(&partition, former, incident);
+                self.update(at, &partition, image).change_min_isr(&partition, former, incident);
             }
         }
     }
@@ -239,26 +234,26 @@ impl Analyst {
             _ => return,
         };
         if image.brokers.get(&id).is_some_and(|broker| broker.registration.fenced) {
-            self.brokers.repeat_fence(id, at, &mut self.ledger);
+            self.brokers.repeat_fence(id, at, &mut self.recorder);
         }
     }
 }
 
-impl Observer for Analyst {
+impl Observer for Detector {
     fn baseline(&mut self, at: Mark, image: &Image) {
         self.reach(at);
-        self.ledger.timeline.baselines.push(at.offset);
-        let snapshot = self.ledger.open(Cause::Snapshot, at.into());
-        self.brokers.adopt(at, image, &mut self.ledger);
-        self.controllers.follow_roles(at.into(), image, &mut self.ledger);
+        self.recorder.timeline.baselines.push(at.offset);
+        let snapshot = self.recorder.open(Cause::Snapshot, at.into());
+        self.brokers.adopt(at, image, &mut self.recorder);
+        self.controllers.follow_roles(at.into(), image, &mut self.recorder);
         image.topics.iter().for_each(|topic| _ = self.learn(topic, image));
-        let names = self.ledger.timeline.topics.clone();
-        self.spans.reconcile(at.into(), &mut self.ledger, |key| {
+        let names = self.recorder.timeline.topics.clone();
+        self.spans.reconcile(at.into(), &mut self.recorder, |key| {
             let (name, id) = &names[key.topic as usize];
             Some((image.topics.partition(image.topics.get(*id)?, key.index)?, image.min_isr(name)))
         });
         for partition in image.topics.partitions() {
-            self.turn(at, &partition, image).adopt(&partition, Some(snapshot));
+            self.update(at, &partition, image).adopt(&partition, Some(snapshot));
         }
     }
 
@@ -271,8 +266,8 @@ impl Observer for Analyst {
             None => {
                 self.reach(first);
                 match first.offset {
-                    Offset(..=0) => self.ledger.routine(Family::Creation, first.into()),
-                    next => self.ledger.open(Cause::Gap { from: Offset::ZERO, resumes_at: Some(next) }, first.into()),
+                    Offset(..=0) => self.recorder.routine(Family::Creation, first.into()),
+                    next => self.recorder.open(Cause::Gap { from: Offset::ZERO, resumes_at: Some(next) }, first.into()),
                 };
             }
         }
@@ -305,14 +300,14 @@ impl Observer for Analyst {
 
     #[inline(always)]
     fn is_done(&self) -> bool {
-        self.ledger.store.is_full()
+        self.recorder.store.is_full()
     }
 
     fn problem(&mut self, problem: &Problem) {
         // Before anything is read, damage is that of a snapshot, which the replay does without.
         let (Problem::Damage(damage), Some(last)) = (problem, self.last) else { return };
         if damage.loses_records() && damage.resumes_at.is_none_or(|resumes_at| resumes_at > last.offset + 1) {
-            self.ledger.open(Cause::Gap { from: last.offset + 1, resumes_at: damage.resumes_at }, last.into());
+            self.recorder.open(Cause::Gap { from: last.offset + 1, resumes_at: damage.resumes_at }, last.into());
         }
     }
 }

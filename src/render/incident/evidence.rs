@@ -1,8 +1,7 @@
 //! The case for an incident's cause: what the log shows, what follows from that, and what it cannot say.
 
-use super::model::{Failover, Family, Outage, Shape, Stop};
-use super::{Cause, Effect, Incident, Moment, Timeline, What};
-use crate::render::text;
+use super::sentences;
+use crate::incident::{Cause, Failover, Family, Incident, Moment, Outage, Shape, Stop, Timeline, What};
 use crate::row::{Row, row};
 use crate::wire::Offset;
 use crate::words::{self, count, duration};
@@ -82,7 +81,7 @@ pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
             case.add(Basis::Inferred, None, format!("the incidents at offsets {members} belong together: {reason}"));
         }
     }
-    if incident.effects.count(Effect::Unclean) + incident.effects.count(Effect::LastKnown) > 0 {
+    if incident.effects.unclean_elections() > 0 {
         case.unknown("whether any write was really lost; only the partitions' own logs can show that");
     }
     let first_unclean = timeline.events_of(incident).find_map(|event| match &event.what {
@@ -90,7 +89,7 @@ pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
         _ => None,
     });
     if let Some((offset, name, risk)) = first_unclean {
-        case.inferred(offset, format!("{name} elected a stale replica because {}", risk.reason()));
+        case.inferred(offset, format!("{name} elected a stale replica because {}", sentences::permission(risk)));
     }
     case.0.sort_by_key(|statement| (statement.basis, statement.offset));
     case.0
@@ -169,7 +168,7 @@ impl Case {
             _ if !outage.could_be_marked => {
                 self.unknown("whether it stopped cleanly; this metadata.version does not mark controlled shutdowns")
             }
-            _ if incident.has_deposed => self.inferred(
+            _ if incident.has_lost_leadership => self.inferred(
                 fence,
                 format!(
                     "broker {id} made no controlled shutdown: it led partitions, and would have marked one before \
@@ -190,7 +189,7 @@ impl Case {
 
     fn failover(&mut self, failover: &Failover, at: Moment) {
         let Failover { to, epoch, .. } = *failover;
-        self.shown(at, format!("controller {to} won epoch {epoch} with the votes of {}", text::ids(&failover.votes)));
+        self.shown(at, format!("controller {to} won epoch {epoch} with the votes of {}", words::ids(&failover.votes)));
         if let Some((previous, silence)) = failover.previous.zip(failover.silence_ms) {
             let when = match silence {
                 0.. => format!("{} before the next", duration(silence)),

@@ -1,19 +1,19 @@
 //! Incidents and events in words. None of it is escaped yet.
 
-use super::event::{Ending, Risk};
-use super::model::{Failover, Family, Outage, Pattern, Shape, Stop};
-use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
-use crate::history::Election;
-use crate::render::text;
+use crate::history::{Election, ValueChange};
+use crate::incident::{
+    Administered, Cause, Effect, Ending, Event, Failover, Family, Incident, Moment, NAMED_EVENTS, Note, Outage,
+    Pattern, Risk, Shape, Stop, Timeline, VoterChange, What,
+};
+use crate::record::codes::MIGRATION_STATE;
+use crate::record::version::METADATA_VERSION;
+use crate::render::{Presentation, changes, entities, text};
 use crate::wire::{NodeId, Offset};
 use crate::words::{self, count, duration};
 
-/// A routine incident with no more events than this names each.
-pub(super) const NAMED_EVENTS: u64 = 4;
-
 /// The cause, then its effects: `broker 14 lost for 39.3 s, came back as a new process: 4 leaders moved`.
-pub fn summary(incident: &Incident, timeline: &Timeline) -> String {
-    let effects = effects_in_brief(incident, timeline);
+pub fn summary(incident: &Incident, timeline: &Timeline, look: &Presentation) -> String {
+    let effects = effects_in_brief(incident, timeline, look);
     match (cause(incident, timeline), effects.is_empty()) {
         (cause, true) => cause,
         (cause, false) if cause.is_empty() => effects,
@@ -115,36 +115,41 @@ fn of_pattern(pattern: &Pattern, whole: &Incident, timeline: &Timeline) -> Strin
     }
 }
 
-fn effects_in_brief(incident: &Incident, timeline: &Timeline) -> String {
+/// Whether the incident's [`summary`] spells the event out, and does not merely count it.
+pub fn is_named_in_summary(event: &Event, incident: &Incident) -> bool {
+    match (&incident.cause, &event.what) {
+        (Cause::Routine(Family::Creation), What::Note(note)) => match &**note {
+            Note::Administration(_, Administered::Feature { name, .. }) => name == METADATA_VERSION,
+            other => matches!(other, Note::FirstLeader { .. }),
+        },
+        (Cause::Routine(Family::Reassignments), What::Reassignment { .. }) => incident.effects.count(event.effect) == 1,
+        (Cause::Routine(Family::Creation | Family::Elections | Family::Reassignments), _) => false,
+        (Cause::Routine(_) | Cause::Failover(_), _) => incident.effects.total() <= NAMED_EVENTS,
+        _ => false,
+    }
+}
+
+fn effects_in_brief(incident: &Incident, timeline: &Timeline, look: &Presentation) -> String {
     let (effects, events) = (&incident.effects, timeline.events_of(incident));
     let is_one_kind = Effect::ALL.iter().any(|effect| effects.count(*effect) == effects.total());
+    let named = events.filter(|event| is_named_in_summary(event, incident));
+    let named: Vec<String> = named.map(|event| self::event(event, timeline, look)).collect();
     match incident.cause {
-        Cause::Routine(Family::Creation) => {
-            let telling = events.filter(|event| match &event.what {
-                What::Note(note) => note.action == "elected" || note.text.starts_with("metadata.version"),
-                _ => false,
-            });
-            return words::join(telling.map(|event| self::event(event, timeline)), ", ");
-        }
+        Cause::Routine(Family::Creation) => return named.join(", "),
         Cause::Routine(Family::Reassignments) if effects.count(Effect::Reassignment) == 1 => {
-            let moved = events.filter(|event| event.effect == Effect::Reassignment);
-            let others = counts(incident, |effect| effect != Effect::Reassignment);
-            return words::join(moved.map(|event| self::event(event, timeline)).chain(others), ", ");
+            return [named, counts(incident, |effect| effect != Effect::Reassignment)].concat().join(", ");
         }
         Cause::Routine(Family::Brokers) if is_one_kind && effects.count(Effect::BrokerJoined) > 1 => {
             return format!("brokers {} joined", words::some_of(&incident.nodes, 8));
         }
-        Cause::Routine(Family::Elections | Family::Reassignments) => {}
-        Cause::Routine(_) | Cause::Failover(_) if effects.total() <= NAMED_EVENTS => {
-            return words::join(events.map(|event| self::event(event, timeline)), "; ");
-        }
+        _ if !named.is_empty() => return named.join("; "),
         _ => {}
     }
 
     let is_telling = |effect| match effect {
         Effect::OutOfSync if matches!(incident.cause, Cause::Lag { .. }) => true,
         Effect::OutOfSync => effects.spans(effect).open > 0 && effects.count(Effect::Offline) == 0,
-        Effect::Recovering => effects.count(Effect::Unclean) + effects.count(Effect::LastKnown) == 0,
+        Effect::Recovering => effects.unclean_elections() == 0,
         Effect::LeaderRestored => false,
         _ => true,
     };
@@ -192,11 +197,10 @@ pub fn counts(incident: &Incident, is_wanted: impl Fn(Effect) -> bool) -> Vec<St
             false => format!("{}{rest}{remarks}", count(number, noun)),
         })
     };
-    let present = Effect::ALL.iter().copied().filter(|effect| effects.count(*effect) > 0 && is_wanted(*effect));
-    present.filter_map(phrase).collect()
+    effects.present().filter(|effect| is_wanted(*effect)).filter_map(phrase).collect()
 }
 
-pub fn event(event: &Event, timeline: &Timeline) -> String {
+pub fn event(event: &Event, timeline: &Timeline, look: &Presentation) -> String {
     let name = event.partition().map(|partition| timeline.name(partition)).unwrap_or_default();
     let lasted = || lasting(event, timeline);
     match &event.what {
@@ -241,7 +245,62 @@ pub fn event(event: &Event, timeline: &Timeline) -> String {
                 _ => format!("topic {name} created with {size}"),
             }
         }
-        What::Note(note) => note.text.clone(),
+        What::Note(note) => of_note(note, look),
+    }
+}
+
+fn of_note(note: &Note, look: &Presentation) -> String {
+    let action = action(note);
+    match note {
+        Note::BrokerJoined { id, rack, is_in_zookeeper_mode } => {
+            let rack = rack.as_ref().map(|rack| format!(" in rack {rack}")).unwrap_or_default();
+            format!("broker {id} joined{rack}{}", if *is_in_zookeeper_mode { " in ZooKeeper mode" } else { "" })
+        }
+        Note::BrokerMigrated { id } => format!("broker {id} now runs in KRaft mode"),
+        Note::Cordoned { id, directories } => format!("broker {id} has {} cordoned", count(directories, "directory")),
+        Note::FirstLeader { id, epoch } => format!("controller {id} leads epoch {epoch}"),
+        Note::Voter { id, voters, .. } => format!("voter {id} {action} (now {})", text::ids(voters)),
+        Note::Controller { id, .. } => format!("controller {id} {action}"),
+        Note::Administration(_, subject) => match subject {
+            Administered::Config { resource, key, change, .. } => {
+                format!("config of {resource}: {}", changes::setting(key, change, look))
+            }
+            Administered::Quota { subject, key, change } => {
+                format!("quota of {subject}: {}", changes::setting(key, change, look))
+            }
+            Administered::Feature { name, change } => match change {
+                ValueChange::Set(_) => format!("{name} set to {}", changes::feature(name, change)),
+                ValueChange::Changed(..) => format!("{name} {action}: {}", changes::feature(name, change)),
+                ValueChange::Deleted(_) => format!("{name} turned off, {}", changes::feature(name, change)),
+            },
+            Administered::Acl(acl) => format!("ACL {action}: {}", entities::acl_in_words(acl)),
+            Administered::User(name) => format!("user {name} {action}"),
+            Administered::Token(token) => format!("token {} {action}, {}", token.token_id, changes::token(token, look)),
+            Administered::Migration(phase) => format!("ZooKeeper migration enters {}", MIGRATION_STATE.name(*phase)),
+        },
+    }
+}
+
+/// One word, which is also the `type` of the note's row.
+pub fn action(note: &Note) -> &'static str {
+    match note {
+        Note::BrokerJoined { .. } => "registered",
+        Note::BrokerMigrated { .. } => "migrated",
+        Note::Cordoned { .. } => "cordon-changed",
+        Note::FirstLeader { .. } => "elected",
+        Note::Voter { change: VoterChange::Added, .. } => "added",
+        Note::Voter { change: VoterChange::Removed, .. } => "removed",
+        Note::Voter { change: VoterChange::Replaced, .. } => "replaced",
+        Note::Voter { change: VoterChange::Moved, .. } => "moved",
+        Note::Controller { event, .. } | Note::Administration(event, _) => event.name(),
+    }
+}
+
+/// Why Kafka would run an unclean election.
+pub fn permission(risk: &Risk) -> &'static str {
+    match risk.is_configured {
+        true => "unclean.leader.election.enable is set",
+        false => "someone asked for it, or server.properties allows it; no config in the log does",
     }
 }
 

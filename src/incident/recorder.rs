@@ -2,16 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::event::{Ending, Note};
-use super::model::Family;
 use super::store::Store;
-use super::{Cause, Effect, Event, Incident, Moment, Timeline, What};
+use super::{Cause, Effect, Ending, Event, Family, Incident, Moment, Note, Timeline, What};
 
 /// Changes of one family that are further apart than this are separate incidents.
 const BURST_GAP_MS: i64 = 60_000;
 
 /// How many events of each effect stand for an incident where not all can.
 pub const SAMPLES: u64 = 20;
+
+/// A routine incident with no more events than this names each.
+pub const NAMED_EVENTS: u64 = 4;
 
 /// Which events to keep. All are counted.
 #[derive(Debug, Clone, Copy)]
@@ -27,7 +28,7 @@ pub enum Detail {
 
 impl Detail {
     /// Enough for the summary of a small incident to name its events.
-    pub const SUMMARY: Self = Self::Samples(super::tell::NAMED_EVENTS);
+    pub const SUMMARY: Self = Self::Samples(NAMED_EVENTS);
 
     #[inline(always)]
     fn keeps(&self, incident: usize, effect: Effect, count: u64) -> bool {
@@ -68,7 +69,7 @@ impl OpenSpan {
     }
 }
 
-pub struct Ledger {
+pub struct Recorder {
     pub timeline: Timeline,
     pub store: Store,
     pub last_failover: Option<usize>,
@@ -79,7 +80,7 @@ pub struct Ledger {
     bursts: HashMap<Family, (usize, Moment)>,
 }
 
-impl std::ops::Index<usize> for Ledger {
+impl std::ops::Index<usize> for Recorder {
     type Output = Incident;
 
     #[inline(always)]
@@ -88,14 +89,14 @@ impl std::ops::Index<usize> for Ledger {
     }
 }
 
-impl std::ops::IndexMut<usize> for Ledger {
+impl std::ops::IndexMut<usize> for Recorder {
     #[inline(always)]
     fn index_mut(&mut self, incident: usize) -> &mut Incident {
         &mut self.timeline.incidents[incident]
     }
 }
 
-impl Ledger {
+impl Recorder {
     pub fn new(detail: Detail, store: Store, covers_nodes: bool) -> Self {
         let (timeline, bursts) = Default::default();
         Self { timeline, store, last_failover: None, detail, covers_nodes, bursts }
@@ -166,7 +167,9 @@ impl Ledger {
 
     /// Enters what happened to a broker or controller.
     pub fn note(&mut self, incident: usize, effect: Effect, at: Moment, note: Note) {
-        note.node.into_iter().for_each(|node| self[incident].involve(node));
+        if let Some(node) = note.node() {
+            self[incident].involve(node);
+        }
         self.enter(incident, effect, at, self.covers_nodes, || What::Note(Box::new(note)));
     }
 

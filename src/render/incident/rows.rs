@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::event::Ending;
-use super::model::Outage;
-use super::{Cause, Effect, Event, ExplainError, Incident, Moment, Timeline, View, What, evidence, tell};
+use super::{evidence, sentences};
+use crate::incident::{Cause, Effect, Ending, Event, ExplainError, Incident, Moment, Outage, Timeline, View, What};
 use crate::render::{Listing, Presentation};
 use crate::row::{Row, Value, row};
 use crate::wire::{NodeId, Uuid};
@@ -15,15 +14,15 @@ where
     E: From<io::Error> + From<ExplainError>,
 {
     let (timeline, incidents) = (&view.timeline, view.incidents());
-    let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline)).collect();
+    let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline, look)).collect();
     heads.extend(incidents.iter().filter_map(|incident| of_cause(incident, timeline)));
     heads.sort_by_key(|head| head.at.offset);
     let mut heads = heads.into_iter().peekable();
-    view.for_each_event::<E>(look, |event| {
+    view.for_each_event::<E>(|event| {
         while let Some(head) = heads.next_if(|head| head.at.offset <= event.at.offset) {
             listing.push(out, || head.into_row(), Vec::new)?;
         }
-        Ok(listing.push(out, || of_event(event, timeline).into_row(), Vec::new)?)
+        Ok(listing.push(out, || of_event(event, timeline, look).into_row(), Vec::new)?)
     })?;
     Ok(heads.try_for_each(|head| listing.push(out, || head.into_row(), Vec::new))?)
 }
@@ -68,8 +67,8 @@ impl<'a> Flat<'a> {
     }
 }
 
-fn of_incident<'a>(incident: &Incident, timeline: &Timeline) -> Flat<'a> {
-    let present = Effect::ALL.iter().filter(|effect| incident.effects.count(**effect) > 0);
+fn of_incident<'a>(incident: &Incident, timeline: &Timeline, look: &Presentation) -> Flat<'a> {
+    let present = incident.effects.present();
     let statements = evidence::of(incident, timeline).into_iter();
     Flat {
         kind: "incident",
@@ -78,13 +77,13 @@ fn of_incident<'a>(incident: &Incident, timeline: &Timeline) -> Flat<'a> {
         severity: incident.severity().name(),
         at: incident.at,
         end: (!incident.is_open()).then_some(incident.last),
-        summary: tell::summary(incident, timeline),
+        summary: sentences::summary(incident, timeline, look),
         details: row! {
             "firstOffset": incident.first.offset,
             "nodes": incident.nodes.clone(),
             "pattern": incident.pattern.map(|pattern| timeline.incidents[pattern].id),
             "members": Value::list(timeline.members_of(incident).map(|member| member.id)),
-            "effects": Row(present.map(|effect| (effect.key(), incident.effects.count(*effect).into())).collect()),
+            "effects": Row(present.map(|effect| (effect.key(), incident.effects.count(effect).into())).collect()),
             "evidence": Value::list(statements.map(|statement| statement.row())),
         },
         ..Flat::default()
@@ -98,7 +97,7 @@ fn of_cause<'a>(incident: &Incident, timeline: &Timeline) -> Option<Flat<'a>> {
         severity: incident.severity().name(),
         at: incident.at,
         end: Some(incident.at),
-        summary: tell::cause(incident, timeline),
+        summary: sentences::cause(incident, timeline),
         ..Flat::default()
     };
     Some(match &incident.cause {
@@ -146,7 +145,7 @@ fn of_outage(outage: &Outage, timeline: &Timeline) -> Row<'static> {
     }
 }
 
-fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
+fn of_event<'a>(event: &'a Event, timeline: &'a Timeline, look: &Presentation) -> Flat<'a> {
     let ending = event.end.map(|(_, ending)| ending.name());
     let span = || row! { "baseline": timeline.is_baseline(event.at), "endedBy": ending };
     let (variant, broker, details) = match &event.what {
@@ -178,12 +177,18 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
         }
         What::Topic { partitions_before, partitions, .. } => {
             let details = row! { "partitionCountBefore": *partitions_before, "partitionCount": *partitions };
-            (Some(event.effect.words().1.trim()), None, details)
+            let variant = match event.effect {
+                Effect::TopicGrown => "grown",
+                Effect::TopicDeleted => "deleted",
+                Effect::TopicRecreated => "recreated",
+                _ => "created",
+            };
+            (Some(variant), None, details)
         }
         What::Note(note) if matches!(event.effect, Effect::Controller | Effect::Voters) => {
-            (Some(note.action), None, row! { "controllerId": note.node })
+            (Some(sentences::action(note)), None, row! { "controllerId": note.node() })
         }
-        What::Note(note) => (Some(note.action), note.node, Row::default()),
+        What::Note(note) => (Some(sentences::action(note)), note.node(), Row::default()),
     };
     Flat {
         kind: event.effect.kind(),
@@ -195,7 +200,7 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline) -> Flat<'a> {
         broker,
         topic: event.topic().map(|number| &timeline.topics[number as usize]).map(|(name, id)| (&**name, *id)),
         partition: event.partition().map(|partition| partition.index),
-        summary: tell::event(event, timeline),
+        summary: sentences::event(event, timeline, look),
         details,
     }
 }
