@@ -3,46 +3,11 @@
 //! No checksum covers a batch's epoch. Its witnesses are the batches around it, the LeaderChange record with which each
 //! leader begins, `leader-epoch-checkpoint` and `quorum-state`.
 
-use crate::log::{Batch, Place};
+use crate::log::{Batch, EpochCheckpoint, Place};
 use crate::wire::{Epoch, Offset};
 
 /// How far an edit leaps. Nodes that it was not shown may have held elections since, and reusing an epoch forks a log.
 pub const EPOCH_MARGIN: i32 = 1000;
-
-/// `leader-epoch-checkpoint`: each epoch with its first offset.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct EpochCheckpoint(pub Vec<(Epoch, Offset)>);
-
-impl EpochCheckpoint {
-    /// The error says what is malformed.
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let text = String::from_utf8_lossy(bytes);
-        let mut lines = text.lines();
-        match lines.next() {
-            None => return Ok(Self::default()),
-            Some("0") => {}
-            Some(_) => return Err("its first line is not the version, 0".into()),
-        }
-        let Some(count) = lines.next() else { return Ok(Self::default()) };
-        let count: usize = count.parse().map_err(|_| "its second line is not a count")?;
-        let entry = |line: &str| match *line.split_whitespace().collect::<Vec<_>>() {
-            [epoch, offset] => epoch.parse().ok().zip(offset.parse().ok()),
-            _ => None,
-        };
-        let entries = (3u64..)
-            .zip(lines)
-            .map(|(number, line)| entry(line).ok_or_else(|| format!("line {number} is not an epoch and an offset")))
-            .collect::<Result<Vec<_>, _>>()?;
-        match entries.len() {
-            found if found == count => Ok(Self(entries)),
-            found => Err(format!("it announces {count} entries and has {found}")),
-        }
-    }
-
-    pub fn epoch_at(&self, offset: Offset) -> Option<Epoch> {
-        self.0[..self.0.partition_point(|(_, start)| *start <= offset)].last().map(|(epoch, _)| *epoch)
-    }
-}
 
 /// Consecutive batches with one epoch. An election begins a new stretch, so a batch with a wrong epoch is one by itself.
 #[derive(Debug, Clone)]

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::sample::SHOWN;
-use super::side_files::topic_id;
 use super::survey::{Survey, is_used_by_broker};
 use super::{AtStart, Code, Finding, Severity};
 use crate::files::Folder;
 use crate::log::names::{self, split_partition};
+use crate::log::topic_id;
 use crate::source::Disk;
 use crate::state::{Image, Partition};
 use crate::wire::NodeId;

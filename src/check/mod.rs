@@ -33,7 +33,7 @@ pub use codes::{Code, Severity};
 pub use compare::{Comparison, LogCopy, compare_copies, compare_surveys, has_offsets};
 pub use contents::describe_records;
 pub use difference::Difference;
-pub use epochs::{EPOCH_MARGIN, EpochCheckpoint, Epochs};
+pub use epochs::{EPOCH_MARGIN, Epochs};
 pub use finding::{AtStart, Finding};
 pub use settings::pair_configs;
 pub use survey::Survey;
@@ -169,10 +169,10 @@ fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
 /// Feeds arbitrary bytes to the parsers of the side files.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
-    if let Ok(checkpoint) = epochs::EpochCheckpoint::parse(data) {
+    if let Ok(checkpoint) = <crate::log::EpochCheckpoint>::parse(data) {
         checkpoint.epoch_at(Offset(data.len() as i64));
     }
-    side_files::topic_id(data);
+    crate::log::topic_id(data);
 }
 
 #[cfg(test)]

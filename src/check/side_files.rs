@@ -1,10 +1,10 @@
 //! Findings about the other files in `__cluster_metadata-0`.
 
-use super::epochs::EpochCheckpoint;
 use super::survey::Survey;
 use super::{AtStart, Code, Finding};
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::log::names::{self, LogFile};
+use crate::log::{EpochCheckpoint, topic_id};
 use crate::wire::{Offset, Uuid};
 use crate::words;
 
@@ -22,7 +22,8 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
         other => drop(other?),
     }
     if let Some(file) = folder.file(names::LEADER_EPOCH_CHECKPOINT) {
-        findings.extend(EpochCheckpoint::parse(&file.read_small()?).err().map(|reason| malformed(file.name(), reason)));
+        findings
+            .extend(<EpochCheckpoint>::parse(&file.read_small()?).err().map(|reason| malformed(file.name(), reason)));
     }
     if let Some(file) = folder.file(names::PARTITION_METADATA) {
         let reason = match topic_id(&file.read_small()?) {
@@ -48,13 +49,6 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
         }
     }
     Ok(())
-}
-
-/// The id in a `partition.metadata`.
-pub fn topic_id(bytes: &[u8]) -> Option<Uuid> {
-    let mut lines = str::from_utf8(bytes).ok()?.lines();
-    lines.next()?.strip_prefix("version:")?;
-    Uuid::parse(lines.next()?.strip_prefix("topic_id:")?.trim_start())
 }
 
 /// Kafka goes by a file's suffix, reads the numbers in its name by position, and ignores what follows them.

@@ -3,14 +3,14 @@
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
-use super::epochs::{EpochCheckpoint, Epochs};
+use super::epochs::Epochs;
 use super::indexes::IndexCheck;
 use super::runs::Runs;
 use super::settings::Settings;
 use super::{AtStart, Finding};
 use crate::files::ReadError;
 use crate::log::batch::MAGIC;
-use crate::log::{Batch, Damage, DamageKind, Entry, QuorumState, Snapshot, names};
+use crate::log::{Batch, Damage, DamageKind, Entry, EpochCheckpoint, QuorumState, Snapshot, names};
 use crate::record::Record;
 use crate::record::control::Voter;
 use crate::record::field::Field;

@@ -8,10 +8,10 @@ use super::error::Result;
 use super::target::Target;
 use super::work::FileChanges;
 use crate::files::{Folder, SourceFile};
+use crate::log::EpochCheckpoint;
 use crate::log::Log;
 use crate::log::names::{self, LogFile};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
-use crate::words;
 
 /// The difference between a `__cluster_metadata-0` and what it is to become.
 #[derive(Debug, Clone, Default)]
@@ -66,8 +66,7 @@ impl Patch {
     pub fn write_epochs(&mut self, starts: impl IntoIterator<Item = (Epoch, Offset)>) {
         let mut starts: Vec<_> = starts.into_iter().collect();
         starts.dedup_by_key(|(epoch, _)| *epoch);
-        let lines = words::join(starts.iter().map(|(epoch, offset)| format!("{epoch} {offset}\n")), "");
-        self.write(names::LEADER_EPOCH_CHECKPOINT, format!("0\n{}\n{lines}", starts.len()).into_bytes());
+        self.write(names::LEADER_EPOCH_CHECKPOINT, EpochCheckpoint(starts).to_text().into_bytes());
     }
 
     pub fn write_partition_metadata(&mut self) {

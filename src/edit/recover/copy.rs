@@ -2,11 +2,11 @@
 
 use super::layout::producer_snapshots;
 use super::snapshots::{self, Flawed};
+use crate::check;
 use crate::check::runs::{self, Run};
-use crate::check::{self, EpochCheckpoint};
 use crate::edit::error::Result;
 use crate::edit::survey::Survey;
-use crate::log::{Log, Snapshot, names};
+use crate::log::{EpochCheckpoint, Log, Snapshot, names};
 use crate::source::Node;
 use crate::state::{Focus, Replay};
 use crate::wire::{Epoch, Offset};
@@ -31,7 +31,7 @@ impl VettedCopy {
         let mut survey = Survey { log: node.log.clone(), runs: believable_runs(found), damage, epochs };
         let file = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
         let checkpoint = file.map(|file| file.read_small()).transpose()?;
-        let has_malformed_checkpoint = checkpoint.is_some_and(|bytes| EpochCheckpoint::parse(&bytes).is_err());
+        let has_malformed_checkpoint = checkpoint.is_some_and(|bytes| <EpochCheckpoint>::parse(&bytes).is_err());
         let (good, flawed) = snapshots::audit(&survey)?;
         // A node that crashed just after fetching a snapshot still has the log that this replaces.
         let is_stale = |(last, newest): (&Run, &Snapshot)| {
