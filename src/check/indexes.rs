@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use crate::files::Folder;
+use crate::log::index::{IndexEntry, OffsetEntry, TimeEntry};
 use crate::log::{Batch, Place};
 use crate::source::Node;
 use crate::wire::Offset;
 
-const OFFSET_ENTRY_BYTES: usize = 8;
-const TIME_ENTRY_BYTES: usize = 12;
 /// Kafka's indexes stop at 10 MiB unless configured otherwise.
 const READ_BYTES: usize = 96 << 20;
 
@@ -50,22 +49,23 @@ impl<'a> IndexCheck<'a> {
             self.stale.push(folder.path.join(format!("{base:020}.index")));
         }
         let Some(base) = segment else { return };
-        let entries = self.read::<OFFSET_ENTRY_BYTES>(folder, &format!("{base:020}.index"));
-        let split = |entry: u64| (entry & u64::from(u32::MAX), base + (entry >> 32) as i64);
-        self.pending = entries.into_iter().rev().map(u64::from_be_bytes).map(split).collect();
-        self.read::<TIME_ENTRY_BYTES>(folder, &format!("{base:020}.timeindex"));
+        let entries: Vec<OffsetEntry> = self.read(folder, &format!("{base:020}.index"));
+        let placed = |entry: &OffsetEntry| (entry.position as u64, base + i64::from(entry.relative_offset));
+        self.pending = entries.iter().rev().map(placed).collect();
+        let _: Vec<TimeEntry> = self.read(folder, &format!("{base:020}.timeindex"));
     }
 
-    /// The entries before the padding. Both kinds begin with a big-endian key, so sound ones ascend as bytes.
-    fn read<const BYTES: usize>(&mut self, folder: &Folder, name: &str) -> Vec<[u8; BYTES]> {
-        let entries = folder.file(name).filter(|file| file.size.is_multiple_of(BYTES as u64)).map(|file| {
-            // Indexes are not unpacked from archives.
+    /// The entries before the zeros. An index that is missing, cut or out of order is noted, and gives none.
+    fn read<E: IndexEntry<BYTES>, const BYTES: usize>(&mut self, folder: &Folder, name: &str) -> Vec<E> {
+        if let Some(file) = folder.file(name).filter(|file| file.size.is_multiple_of(BYTES as u64)) {
+            // Indexes are not always unpacked from archives.
             let bytes = file.head(READ_BYTES).unwrap_or_default();
-            bytes.as_chunks().0.iter().copied().take_while(|entry| *entry != [0; BYTES]).collect::<Vec<_>>()
-        });
-        entries.filter(|entries| entries.is_sorted()).unwrap_or_else(|| {
-            self.stale.push(folder.path.join(name));
-            Vec::new()
-        })
+            let entries: Vec<E> = E::read_all(&bytes).take_while(|entry| *entry != E::default()).collect();
+            if entries.is_sorted() {
+                return entries;
+            }
+        }
+        self.stale.push(folder.path.join(name));
+        Vec::new()
     }
 }

@@ -19,19 +19,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::console::Console;
-use self::failure::{Failure, Outcome};
-
-/// The commands that stand in for `kafka-NAME.sh`.
-const DROP_INS: &[&str] = &[
-    "dump-log",
-    "metadata-shell",
-    "storage",
-    #[cfg(feature = "network")]
-    "metadata-quorum",
-];
+pub(crate) use self::console::Console;
+pub(crate) use self::failure::{Failure, Outcome};
+use self::setup::DROP_INS;
 
 /// Read, explain, check and repair Apache Kafka's KRaft metadata log
 ///
@@ -90,7 +82,7 @@ impl Command {
             Self::Live(command) => command.run(console),
             Self::DumpLog(command) => command.run(console),
             Self::Storage(command) => command.run(console),
-            Self::Setup(command) => command.run(console),
+            Self::Setup(command) => command.run(Cli::command(), console),
         }
     }
 }

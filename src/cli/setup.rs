@@ -3,12 +3,21 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Subcommand, ValueHint};
+use clap::{Subcommand, ValueHint};
 use clap_complete::Shell;
 
-use super::{Cli, Console, DROP_INS, Failure, Outcome};
+use super::{Console, Failure, Outcome};
 use crate::config::server;
 use crate::words;
+
+/// The commands that stand in for `kafka-NAME.sh`.
+pub const DROP_INS: &[&str] = &[
+    "dump-log",
+    "metadata-shell",
+    "storage",
+    #[cfg(feature = "network")]
+    "metadata-quorum",
+];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -51,24 +60,25 @@ Examples:
 }
 
 impl Command {
-    pub fn run(self, console: &mut Console) -> Outcome {
+    /// `program` describes all of our commands.
+    pub fn run(self, mut program: clap::Command, console: &mut Console) -> Outcome {
         match self {
             Self::Completions { shell } => {
                 // The generator panics on a write error, so it gets a buffer and not the pipe.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "kraftlog", &mut script);
+                clap_complete::generate(shell, &mut program, "kraftlog", &mut script);
                 Ok(console.write_all(&script)?)
             }
             Self::Man { command, into: None } => {
                 let wanted =
                     format!("{}.1", ["kraftlog".to_owned()].into_iter().chain(command).collect::<Vec<_>>().join("-"));
-                let (_, page) = man_pages()?.into_iter().find(|(name, _)| *name == wanted).ok_or_else(|| {
+                let (_, page) = man_pages(program)?.into_iter().find(|(name, _)| *name == wanted).ok_or_else(|| {
                     Failure::new(format!("there is no page {wanted}"), "`kraftlog --help` lists the commands")
                 })?;
                 Ok(console.write_all(&page)?)
             }
             Self::Man { into: Some(folder), .. } => {
-                let mut pages = man_pages()?;
+                let mut pages = man_pages(program)?;
                 pages.retain(|(name, page)| !server::read_file(&folder.join(name)).is_ok_and(|found| found == *page));
                 create_all(&folder, pages, console, |path, page| std::fs::write(path, page))
             }
@@ -87,8 +97,8 @@ impl Command {
 }
 
 /// Each page with its file name.
-fn man_pages() -> std::io::Result<Vec<(String, Vec<u8>)>> {
-    let mut root = Cli::command().disable_help_subcommand(true);
+fn man_pages(program: clap::Command) -> std::io::Result<Vec<(String, Vec<u8>)>> {
+    let mut root = program.disable_help_subcommand(true);
     root.build();
     let (mut pending, mut pages) = (vec![root], Vec::new());
     while let Some(command) = pending.pop() {

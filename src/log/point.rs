@@ -1,12 +1,14 @@
 //! A POINT: how people name a place in the log, and which offset that is.
 
+use std::time::Duration;
+
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo};
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{i64 as signed, u32 as unsigned};
-use nom::combinator::{all_consuming, value};
-use nom::multi::fold_many1;
+use nom::character::complete::i64 as signed;
+use nom::combinator::{all_consuming, rest, value};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
@@ -80,22 +82,17 @@ impl std::str::FromStr for Point {
     }
 }
 
+/// Reads a length of time, such as `500ms`, `90s`, `1h30m` or `2 days`. It needs a unit, and cannot be negative.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    let span: Span = text.parse().ok()?;
+    span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+}
+
 fn counted_anchor(text: &str) -> IResult<&str, Anchor> {
-    let unit = alt((
-        value(1, tag("ms")),
-        value(1000, tag("s")),
-        value(60_000, alt((tag("min"), tag("m")))),
-        value(3_600_000, tag("h")),
-        value(86_400_000, tag("d")),
-    ));
-    let duration = fold_many1(
-        (unsigned, unit),
-        || 0,
-        |total: i64, (count, unit): (u32, i64)| total.saturating_add(i64::from(count) * unit),
-    );
+    let milliseconds = |text| parse_duration(text)?.as_millis().try_into().ok();
     let natural = || nom::combinator::verify(signed, |number| *number >= 0);
     alt((
-        preceded(tag("end-"), duration).map(Anchor::MillisecondsBeforeEnd),
+        preceded(tag("end-"), rest).map_opt(milliseconds).map(Anchor::MillisecondsBeforeEnd),
         preceded(tag("end-"), natural()).map(Anchor::OffsetsBeforeEnd),
         value(Anchor::OffsetsBeforeEnd(0), tag("end")),
         value(Anchor::Start, tag("start")),
@@ -113,6 +110,13 @@ fn time_anchor(text: &str) -> Option<Anchor> {
     Some(if text.contains(':') { Anchor::Local(local) } else { Anchor::Day(local.date()) })
 }
 
+/// Which moment of its day a bare date stands for.
+#[derive(Clone, Copy)]
+enum DayEdge {
+    Start,
+    End,
+}
+
 /// An anchor with the zone and the log's end worked in.
 enum Target {
     Offset(Offset),
@@ -127,6 +131,10 @@ impl Point {
         Self { anchor: Anchor::Offset(offset), is_before: false }
     }
 
+    pub fn at_time(time: Timestamp) -> Self {
+        Self { anchor: Anchor::Instant(time), is_before: false }
+    }
+
     /// For `--at`: the offset of the last record in the state, which is -1 before the first.
     ///
     /// Plain `end` gives `Offset::MAX` without reading the log, since a replay stops there by itself.
@@ -135,7 +143,7 @@ impl Point {
         if self == Self::END || self == Self::START && log.unplaced_snapshot().is_some() {
             return Ok(Offset::MAX);
         }
-        let offset = self.last_included(log, zone, earliest.max(Offset::ZERO), false)?;
+        let offset = self.last_included(log, zone, earliest.max(Offset::ZERO), DayEdge::Start)?;
         match offset.filter(|offset| *offset >= earliest) {
             Some(offset) if self.is_before || holds(log, offset)? => Ok(offset),
             _ => Err(self.out_of_range(log, zone, "rebuilt", earliest.max(Offset::ZERO))),
@@ -145,8 +153,8 @@ impl Point {
     /// For `--from`: the first offset included.
     pub fn first_record(self, log: &Log, zone: &TimeZone) -> Result<Offset, PointError> {
         let start = log.start_offset().unwrap_or(Offset::ZERO);
-        let offset = match self.target(log, zone, start, false)? {
-            _ if self.is_before => self.last_included(log, zone, start, false)?.map(|before| before + 1),
+        let offset = match self.target(log, zone, start, DayEdge::Start)? {
+            _ if self.is_before => self.last_included(log, zone, start, DayEdge::Start)?.map(|before| before + 1),
             Target::Offset(offset) if matches!(self.anchor, Anchor::Offset(_)) => Some(offset),
             Target::Offset(offset) => Some(offset.max(start)),
             Target::Time(time) => log
@@ -165,7 +173,8 @@ impl Point {
         if self == Self::END {
             return Ok(Offset::MAX);
         }
-        let offset = self.last_included(log, zone, start, !self.is_before)?;
+        let day_edge = if self.is_before { DayEdge::Start } else { DayEdge::End };
+        let offset = self.last_included(log, zone, start, day_edge)?;
         offset
             .filter(|offset| *offset >= start - i64::from(self.is_before) || log.unplaced_snapshot().is_some())
             .ok_or_else(|| self.out_of_range(log, zone, "read", start))
@@ -176,18 +185,21 @@ impl Point {
         log: &Log,
         zone: &TimeZone,
         start: Offset,
-        to_day_end: bool,
+        day_edge: DayEdge,
     ) -> Result<Option<Offset>, ReadError> {
-        let offset = match self.target(log, zone, start, to_day_end)? {
+        let offset = match self.target(log, zone, start, day_edge)? {
             Target::Offset(offset) => Some(offset).filter(|offset| *offset >= Offset::ZERO),
             Target::Time(time) => last_offset_by(log, time)?,
         };
-        let Some(offset) = offset.filter(|_| self.is_before) else { return Ok(offset) };
+        let Some(offset) = offset else { return Ok(None) };
+        if !self.is_before {
+            return Ok(Some(offset));
+        }
         let batch = log.find(log.place_near(offset), |batch| batch.last_offset() >= offset)?;
         Ok(batch.filter(|(first, _)| first.offset <= offset).map(|(first, _)| first.offset - 1))
     }
 
-    fn target(self, log: &Log, zone: &TimeZone, start: Offset, to_day_end: bool) -> Result<Target, ReadError> {
+    fn target(self, log: &Log, zone: &TimeZone, start: Offset, day_edge: DayEdge) -> Result<Target, ReadError> {
         // Only the years beyond ±9999 fail to convert, and no log reaches them.
         let instant = |local: DateTime| {
             let beyond = i64::MAX * i64::from(local.year().signum());
@@ -198,7 +210,10 @@ impl Point {
             Anchor::Offset(offset) => Target::Offset(offset),
             Anchor::Instant(time) => Target::Time(time),
             Anchor::Local(local) => Target::Time(instant(local)),
-            Anchor::Day(day) => Target::Time(instant(day.to_datetime(if to_day_end { Time::MAX } else { Time::MIN }))),
+            Anchor::Day(day) => match day_edge {
+                DayEdge::Start => Target::Time(instant(day.to_datetime(Time::MIN))),
+                DayEdge::End => Target::Time(instant(day.to_datetime(Time::MAX))),
+            },
             Anchor::OffsetsBeforeEnd(count) => {
                 Target::Offset(last_state(log)?.map_or(Offset(-1), |last| last.offset) - count)
             }
@@ -282,7 +297,9 @@ fn last_offset_by(log: &Log, time: Timestamp) -> Result<Option<Offset>, ReadErro
     let mut last = None;
     let later = log.find(log.place_not_after(time), |batch| {
         let is_later = batch.max_timestamp() > time;
-        last = if is_later { last } else { Some(batch.last_offset()) };
+        if !is_later {
+            last = Some(batch.last_offset());
+        }
         is_later
     })?;
     let limit = later.map_or(Offset::MAX, |(first, _)| first.offset);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::json::Json;
 use super::schema::Kind;
+pub use super::schema::Layout;
 use crate::wire::{
     BrokerEpoch, Epoch, Fault, LeaderEpoch, NodeId, Offset, PartitionEpoch, Reader, Timestamp, Uuid, lossy_text,
     put_unsigned_varint,
@@ -17,19 +18,6 @@ pub type Text<'a> = Cow<'a, str>;
 /// A bytes field. In the metadata log these are all salts and keys, so they count as secrets.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Bytes<'a>(pub Cow<'a, [u8]>);
-
-/// The version of the record that a field belongs to, and whether that version has compact lengths and tags.
-#[derive(Debug, Clone, Copy)]
-pub struct Layout {
-    pub version: i16,
-    pub flexible: bool,
-}
-
-impl Layout {
-    pub const fn flexible(version: i16) -> Self {
-        Self { version, flexible: true }
-    }
-}
 
 /// A [`Fault`] and the innermost field in which it lies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,17 @@
 //! A declaration as data, for code that works on any record: annotating bytes, reading JSON, tests.
 
-use super::field::Layout;
+/// The version of the record that a field belongs to, and whether that version has compact lengths and tags.
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    pub version: i16,
+    pub flexible: bool,
+}
+
+impl Layout {
+    pub const fn flexible(version: i16) -> Self {
+        Self { version, flexible: true }
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub enum Kind {

@@ -5,12 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use jiff::{Span, SpanRelativeTo};
-
 use super::Scope;
 use crate::files::ReadError;
 use crate::log::point::earliest_state;
-use crate::log::{Log, Mark, Point, PointError, RawRecord, SnapshotId};
+use crate::log::{Log, Mark, Point, PointError, RawRecord, SnapshotId, parse_duration};
 use crate::state::{Change, Focus, Image, Observer, Problems, Replay};
 use crate::wire::Offset;
 
@@ -55,9 +53,12 @@ impl Cursor {
         if let Ok(distance) = typed.parse::<i64>() {
             return Ok(Point::at_offset(self.here.offset() + distance));
         }
-        let span = typed.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-        let (Ok(span), Some(last)) = (span, self.here.last) else { return Err(PointError::Syntax(typed.into())) };
-        format!("@{}", i128::from(last.timestamp.0) + span.as_millis()).parse()
+        let (sign, length) = typed.split_at(1);
+        let (Some(length), Some(last)) = (parse_duration(length), self.here.last) else {
+            return Err(PointError::Syntax(typed.into()));
+        };
+        let milliseconds = i64::try_from(length.as_millis()).unwrap_or(i64::MAX);
+        Ok(Point::at_time(if sign == "-" { last.timestamp - milliseconds } else { last.timestamp + milliseconds }))
     }
 
     /// Another state, without moving there.

@@ -5,7 +5,7 @@ use std::io;
 use memchr::memmem::Finder;
 use regex_lite::{Regex, RegexBuilder};
 
-use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
+use super::path::{TOPIC_CONFIGS, TOPIC_IDS};
 use super::{Body, Node, Path, Printer};
 use crate::record::Json;
 use crate::render::Tone;

@@ -1,9 +1,12 @@
 //! One node of the tree. A directory holds the way to its children, and builds them only when asked.
 
-use super::own_tree;
-use super::path::{Pattern, encode};
+use super::path::{Pattern, TOPIC_CONFIGS, encode};
+use crate::record::codes::TOPIC_CONFIG;
 use crate::row::Value;
-use crate::state::{Entity, Image, Topic};
+use crate::state::{ConfigEntry, Entity, Image, Topic};
+
+/// What a topic has besides its partitions.
+const TOPIC_PARTS: [&str; 3] = [TOPIC_CONFIGS, "topic", "topicId"];
 
 pub type Children<'a> = Box<dyn Iterator<Item = (String, Node<'a>)> + 'a>;
 type Lookup<'a> = Box<dyn Fn(&str) -> Option<Node<'a>> + 'a>;
@@ -66,7 +69,7 @@ impl<'a> Node<'a> {
 
     pub fn child(&self, name: &str) -> Option<Self> {
         let found = self.lookup.as_ref().and_then(|lookup| lookup(name));
-        found.or_else(|| own_tree::part_of(&self.body, name)).or_else(|| {
+        found.or_else(|| part_of(&self.body, name)).or_else(|| {
             let find = |is_it: &dyn Fn(&str) -> bool| self.children().find(|(listed, _)| is_it(listed));
             // Kafka lists names as they are, slashes and all, so those are reached by their encoding.
             let (_, child) = find(&|listed| listed == name).or_else(|| find(&|listed| encode(listed) == name))?;
@@ -77,7 +80,7 @@ impl<'a> Node<'a> {
     /// The fields of a leaf, which are reached like children but not listed.
     pub fn fields(&self) -> Children<'a> {
         let Body::Entity(entity) = &self.body else { return Box::new(std::iter::empty()) };
-        let Value::Object(row) = own_tree::value_of(entity) else { return Box::new(std::iter::empty()) };
+        let Value::Object(row) = value_of(entity) else { return Box::new(std::iter::empty()) };
         Box::new(row.0.into_iter().map(|(key, value)| (key.to_owned(), Self::value(value))))
     }
 
@@ -94,7 +97,7 @@ impl<'a> Node<'a> {
 
     /// All that is worth offering to someone who types a path through this node.
     pub fn suggestions(&self) -> impl Iterator<Item = (String, Self)> {
-        let parts: &[&str] = if matches!(self.body, Body::Topic(..)) { &own_tree::TOPIC_PARTS } else { &[] };
+        let parts: &[&str] = if matches!(self.body, Body::Topic(..)) { &TOPIC_PARTS } else { &[] };
         let parts = parts.iter().filter_map(|name| Some(((*name).to_owned(), self.child(name)?)));
         self.children().chain(self.fields()).chain(parts)
     }
@@ -103,7 +106,7 @@ impl<'a> Node<'a> {
     pub fn leaf(&self) -> Option<Value<'a>> {
         match &self.body {
             Body::Directory(_) | Body::Topic(..) => None,
-            Body::Entity(entity) => Some(own_tree::value_of(entity)),
+            Body::Entity(entity) => Some(value_of(entity)),
             Body::Value(value) => Some(value.clone()),
             Body::Text(write) => Some(write().into()),
         }
@@ -114,4 +117,39 @@ impl<'a> From<Entity<'a>> for Node<'a> {
     fn from(entity: Entity<'a>) -> Self {
         Body::Entity(entity).into()
     }
+}
+
+/// A config or quota is just its value, since its path says the rest.
+fn value_of<'a>(entity: &Entity<'a>) -> Value<'a> {
+    let fields = entity.fields();
+    match entity {
+        Entity::Config(_) | Entity::Quota(_) => fields.get("value").cloned().unwrap_or(Value::Null),
+        _ => fields.into(),
+    }
+}
+
+/// What is below a topic or an entity. Apart from partitions this is unlisted: each field, and Kafka 3.3's names.
+fn part_of<'a>(body: &Body<'a>, name: &str) -> Option<Node<'a>> {
+    match (body, name) {
+        (Body::Topic(topic, _), "topic" | "name") => Some(Node::value(&*topic.name)),
+        (Body::Topic(topic, _), "topicId" | "id") => Some(Node::value(topic.id)),
+        (Body::Topic(topic, image), TOPIC_CONFIGS) => Some(settings(image, TOPIC_CONFIG, &topic.name)),
+        (Body::Topic(topic, image), _) => {
+            Some(Entity::Partition(image.topics.partition(topic, name.parse().ok()?)?).into())
+        }
+        (Body::Entity(entity @ Entity::Partition(_)), "data")
+        | (Body::Entity(entity @ Entity::Broker(_)), "registration") => Some((*entity).into()),
+        (Body::Entity(Entity::Broker(broker)), "isFenced") => Some(Node::value(broker.registration.fenced)),
+        (Body::Entity(entity), _) => entity.fields().get(name).cloned().map(Node::value),
+        _ => None,
+    }
+}
+
+/// The configs of one resource.
+pub fn settings<'a>(image: &'a Image, resource_type: i8, resource_name: &'a str) -> Node<'a> {
+    Node::directory(move || {
+        image.settings(resource_type, resource_name).into_iter().flatten().map(move |(name, value)| {
+            (encode(name), Entity::Config(ConfigEntry { resource_type, resource_name, name, value }).into())
+        })
+    })
 }

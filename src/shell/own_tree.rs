@@ -1,17 +1,12 @@
 //! `/brokers`, `/topics` and the rest, whose leaves are the rows of `kraftlog show`.
 
-use super::node::{Body, Node};
-use super::path::{DEFAULT, encode};
+use super::node::{Body, Node, settings};
+use super::path::{DEFAULT, TOPIC_IDS, encode};
 use crate::record::codes::{self, BROKER_CONFIG, TOPIC_CONFIG};
 use crate::row::{Value, row};
-use crate::state::{ConfigEntry, Entity, Image, Kind, Quota, Topic};
+use crate::state::{Entity, Image, Kind, Quota, Topic};
 use crate::wire::Uuid;
 use crate::words;
-
-pub const TOPIC_IDS: &str = "topicIds";
-pub const TOPIC_CONFIGS: &str = "configs";
-/// What a topic has besides its partitions.
-pub const TOPIC_PARTS: [&str; 3] = [TOPIC_CONFIGS, "topic", "topicId"];
 
 /// The children of the root.
 pub fn sections(image: &Image) -> Vec<(&'static str, Node<'_>)> {
@@ -62,32 +57,6 @@ pub fn location(entity: &Entity<'_>) -> Vec<String> {
     }
 }
 
-/// A config or quota is just its value, since its path says the rest.
-pub fn value_of<'a>(entity: &Entity<'a>) -> Value<'a> {
-    let fields = entity.fields();
-    match entity {
-        Entity::Config(_) | Entity::Quota(_) => fields.get("value").cloned().unwrap_or(Value::Null),
-        _ => fields.into(),
-    }
-}
-
-/// What is below a topic or an entity. Apart from partitions this is unlisted: each field, and Kafka 3.3's names.
-pub fn part_of<'a>(body: &Body<'a>, name: &str) -> Option<Node<'a>> {
-    match (body, name) {
-        (Body::Topic(topic, _), "topic" | "name") => Some(Node::value(&*topic.name)),
-        (Body::Topic(topic, _), "topicId" | "id") => Some(Node::value(topic.id)),
-        (Body::Topic(topic, image), TOPIC_CONFIGS) => Some(settings(image, TOPIC_CONFIG, &topic.name)),
-        (Body::Topic(topic, image), _) => {
-            Some(Entity::Partition(image.topics.partition(topic, name.parse().ok()?)?).into())
-        }
-        (Body::Entity(entity @ Entity::Partition(_)), "data")
-        | (Body::Entity(entity @ Entity::Broker(_)), "registration") => Some((*entity).into()),
-        (Body::Entity(Entity::Broker(broker)), "isFenced") => Some(Node::value(broker.registration.fenced)),
-        (Body::Entity(entity), _) => entity.fields().get(name).cloned().map(Node::value),
-        _ => None,
-    }
-}
-
 /// Sorted as the ids are spelt.
 pub fn by_id(image: &Image) -> Vec<(String, &Topic)> {
     let mut topics: Vec<_> = image.topics.iter().map(|topic| (topic.id.to_string(), topic)).collect();
@@ -108,14 +77,6 @@ fn configs(image: &Image) -> Node<'_> {
         codes.map(|code| (config_type_name(code), of_type(code))).collect::<std::collections::BTreeMap<_, _>>()
     };
     Node::directory(types).with_lookup(move |singular| types().remove(&format!("{singular}s")))
-}
-
-fn settings<'a>(image: &'a Image, resource_type: i8, resource_name: &'a str) -> Node<'a> {
-    Node::directory(move || {
-        image.settings(resource_type, resource_name).into_iter().flatten().map(move |(name, value)| {
-            (encode(name), Entity::Config(ConfigEntry { resource_type, resource_name, name, value }).into())
-        })
-    })
 }
 
 /// A section whose entities lie two steps down, and come in order of the first.

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use super::own_tree::TOPIC_IDS;
 use crate::render::text::escape;
 use crate::state::{PartitionPattern, matches_glob};
 
 /// Stands for the entity that applies where no other does.
 pub const DEFAULT: &str = "<default>";
 const EMPTY: &str = "<empty>";
+pub const TOPIC_IDS: &str = "topicIds";
+pub const TOPIC_CONFIGS: &str = "configs";
 
 /// Percent-encodes what would not read back as this one name. Different names stay different.
 pub fn encode(name: &str) -> Cow<'_, str> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::own_tree::TOPIC_CONFIGS;
+use super::path::TOPIC_CONFIGS;
 use super::{Body, Dialect, Node, Tree};
 use crate::record::{Json, Secrets};
 use crate::render::machine::{pretty, write_value};

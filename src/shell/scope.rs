@@ -1,7 +1,6 @@
 //! Which changes fall under a path. This goes by names alone, since the thing may not exist yet, or any more.
 
-use super::own_tree::{TOPIC_CONFIGS, TOPIC_IDS};
-use super::path::{Glob, Pattern, encode};
+use super::path::{Glob, Pattern, TOPIC_CONFIGS, TOPIC_IDS, encode};
 use super::{Node, kafka_tree, own_tree};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::state::{Change, Entity, Focus, Image, Kind, Selector, Topic};

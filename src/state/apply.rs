@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::partition::PartitionState;
+use super::partition_state::PartitionState;
 use super::{Broker, Change, ConfigEntry, Controller, Entity, Image, Leadership, Observer, Quorum, Quota, Rejection};
 use crate::log::Mark;
 use crate::record::codes::TOPIC_CONFIG;

@@ -4,30 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::lists::Lists;
-use super::partition::PartitionState;
-use super::{ByTopic, Numbered, Partition};
+use super::partition_state::PartitionState;
+use super::{ByTopic, Numbered, Partition, Topic};
 use crate::wire::Uuid;
-
-#[derive(Debug, Clone)]
-pub struct Topic {
-    pub name: Arc<str>,
-    pub id: Uuid,
-    /// How many topics its image had been given before it. An observer can index a cache by it.
-    pub serial: usize,
-    /// False if a [`Focus`](super::Focus) leaves its partitions out.
-    pub(super) is_tracked: bool,
-    pub(super) states: Numbered<PartitionState>,
-}
-
-impl Topic {
-    pub fn partition_count(&self) -> usize {
-        self.states.len()
-    }
-
-    pub(super) fn untrack(&mut self) {
-        (self.is_tracked, self.states) = (false, Numbered::default());
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Topics {

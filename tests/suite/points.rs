@@ -128,3 +128,19 @@ fn a_point_after_a_snapshot_reads_no_earlier_segment() {
     assert_eq!(partitions(&node.to_string()), partitions("fixtures/incident/node-1"));
     kraftlog(&format!("show partitions {node} --at 210")).exits(1);
 }
+
+#[test]
+fn a_length_of_time_is_read_alike_in_a_point_and_in_the_shell() {
+    let node = "fixtures/incident/node-1";
+    let seek = |point: &str| crate::support::run(["shell", node, "-c", &format!("seek '{point}'"), "-c", "seek"]);
+    let wanted = seek("end-90s").exits(0).stdout;
+    assert_ne!(wanted, seek("end").exits(0).stdout);
+    for length in ["90s", "90000ms", "1m30s", "1min30s", "1.5m", "1 minute 30 seconds", "0d0h90s", "PT90S"] {
+        assert_eq!(seek(&format!("end-{length}")).exits(0).stdout, wanted, "{length}");
+        assert_eq!(seek(&format!("-{length}")).exits(0).stdout, wanted, "{length}");
+    }
+    for length in ["-90s", "90x", "1mo"] {
+        seek(&format!("end-{length}")).exits(2).says("is not a point");
+        seek(&format!("-{length}")).exits(2).says("is not a point");
+    }
+}

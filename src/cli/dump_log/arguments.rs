@@ -2,16 +2,10 @@
 
 use std::ffi::OsString;
 
-use clap::{Arg, Args};
+use clap::Arg;
 
-use super::DumpLog;
-use crate::cli::Outcome;
-
-/// Turns the arguments after `dump-log` into ones that clap reads as Kafka would.
-///
 /// Kafka takes one dash for two, ignores a value given to a switch, and lets a switch repeat.
-pub fn translate(arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
-    let grammar = DumpLog::augment_args(clap::Command::new("dump-log"));
+pub fn translate(arguments: Vec<OsString>, grammar: &clap::Command) -> Vec<OsString> {
     let (mut translated, mut arguments) = (Vec::<OsString>::new(), arguments.into_iter());
     while let Some(argument) = arguments.next() {
         if argument == "--" {
@@ -23,14 +17,16 @@ pub fn translate(arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
             Some((name, value)) => (name, Some(value)),
             None => (typed.unwrap_or_default(), None),
         };
-        let Some((long, flag)) = only_flag_starting_with(name, &grammar) else {
+        let Some((long, flag)) = only_flag_starting_with(name, grammar) else {
             translated.push(if name == "help" { "--help".into() } else { argument });
             continue;
         };
         let spelt_out = OsString::from(format!("--{long}"));
         match value {
             _ if !flag.get_action().takes_values() => {
-                translated.extend(Some(spelt_out).filter(|switch| !translated.contains(switch)));
+                if !translated.contains(&spelt_out) {
+                    translated.push(spelt_out);
+                }
             }
             Some(value) => translated.push(format!("--{long}={value}").into()),
             None if flag.is_allow_hyphen_values_set() => {
@@ -39,7 +35,7 @@ pub fn translate(arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
             None => translated.push(spelt_out),
         }
     }
-    Ok(translated)
+    translated
 }
 
 fn only_flag_starting_with<'a>(typed: &str, grammar: &'a clap::Command) -> Option<(&'a str, &'a Arg)> {

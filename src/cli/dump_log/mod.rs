@@ -3,6 +3,7 @@
 mod arguments;
 mod findings;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +11,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::{Args, Subcommand, ValueHint};
 
-pub use self::arguments::translate;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
 use crate::compat::dump_log::{self, Decoder, DumpError, Findings, Options};
@@ -19,6 +19,11 @@ use crate::release::NEWEST;
 
 /// Kafka's default decoder, under its name since 3.8 and the one before.
 const STRING_DECODERS: [&str; 2] = ["org.apache.kafka.tools.api.StringDecoder", "kafka.serializer.StringDecoder"];
+
+/// Turns the arguments after `dump-log` into ones that clap reads as Kafka would.
+pub fn translate(given: Vec<OsString>) -> Outcome<Vec<OsString>> {
+    Ok(arguments::translate(given, &DumpLog::augment_args(clap::Command::new("dump-log"))))
+}
 
 #[derive(Subcommand)]
 pub enum Command {

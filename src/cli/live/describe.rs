@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::{duration, layout};
+use super::connection::duration;
+use super::layout;
 use crate::cli::args::HealthFormat;
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::Client;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
+use super::connection::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::fetch::{Event, Fetcher, Summary};
 use crate::live::{Client, Role};

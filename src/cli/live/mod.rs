@@ -1,19 +1,14 @@
 //! The commands that talk to a running cluster.
 
+mod connection;
 mod describe;
 mod fetch;
 mod layout;
 mod quorum;
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use clap::{Args, Subcommand, ValueHint};
+use clap::Subcommand;
 
 use super::{Console, Outcome};
-use crate::live::{Address, ClientFile, Settings};
-
-const CONNECTION: &str = "Connection";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,42 +23,4 @@ impl Command {
             Self::MetadataQuorum(quorum) => quorum.run(console),
         }
     }
-}
-
-#[derive(Args)]
-struct ConnectionArgs {
-    /// A Kafka client properties file, for TLS and SASL
-    #[arg(long, global = true, help_heading = CONNECTION, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    command_config: Option<PathBuf>,
-
-    /// How long to look for a leader, such as 5s [default: the file's default.api.timeout.ms, or 30s]
-    #[arg(long, global = true, help_heading = CONNECTION, value_name = "TIME", value_parser = timeout)]
-    timeout: Option<Duration>,
-}
-
-impl ConnectionArgs {
-    fn read(&self) -> Outcome<(ClientFile, Settings)> {
-        let file = self.command_config.as_deref().map(ClientFile::read).transpose()?.unwrap_or_default();
-        let settings = Settings::new(&file, self.timeout)?;
-        Ok((file, settings))
-    }
-}
-
-/// One argument's addresses. clap would take a bare `Vec` for an argument that repeats.
-#[derive(Clone)]
-struct Bootstrap(Vec<Address>);
-
-fn bootstrap(text: &str) -> Result<Bootstrap, String> {
-    Address::parse_list(text).map(Bootstrap)
-}
-
-/// A bare number is in milliseconds, like every time in Kafka's settings and output.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let with_unit = || text.parse::<jiff::SignedDuration>().ok()?.try_into().ok();
-    text.parse().map(Duration::from_millis).ok().or_else(with_unit).ok_or("give a time such as 500ms, 10s or 2m")
-}
-
-fn timeout(text: &str) -> Result<Duration, &'static str> {
-    let sensible = Duration::from_millis(1)..=Duration::from_secs(24 * 3600);
-    Some(duration(text)?).filter(|time| sensible.contains(time)).ok_or("give a time from 1ms to 24h")
 }

@@ -5,8 +5,8 @@ use std::io::Write;
 use clap::builder::TypedValueParser;
 use clap::{Args, Subcommand};
 
+use super::connection::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use super::describe::Describe;
-use super::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
 use crate::advice::CommandLine;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};

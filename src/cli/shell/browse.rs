@@ -3,7 +3,7 @@
 use std::io;
 
 use super::grammar::{Grep, JsonFormat};
-use super::kafka::Mistake;
+use super::mistake::Mistake;
 use super::session::Session;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::{Format, Presentation};

@@ -3,11 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, ValueHint};
 
+use super::input::standard_input;
+use super::mistake::invalid_choice;
 use super::session::{Flow, Session};
-use super::{grammar, standard_input, terminal};
+use super::{grammar, terminal};
 use crate::cli::args::{SourceArgs, ViewArgs};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
@@ -16,9 +17,6 @@ use crate::log::point::earliest_state;
 use crate::render::Format;
 use crate::shell::{Cursor, Dialect};
 use crate::wire::Offset;
-use crate::words;
-
-const COMMANDS: [&str; 10] = ["cat", "cd", "exit", "find", "help", "history", "ls", "man", "pwd", "tree"];
 
 /// Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh
 ///
@@ -77,7 +75,7 @@ impl MetadataShell {
         }
         let mut lines = standard_input();
         loop {
-            write!(console, "{}", session.prompt(false))?;
+            write!(console, "{}", session.plain_prompt())?;
             console.flush()?;
             let Some(line) = lines.next() else { return Ok(()) };
             match session.run_line(&line?, console) {
@@ -96,47 +94,5 @@ fn run_one(session: &mut Session, words: &[String], console: &mut Console) -> Ou
             Ok(writeln!(console, "{}", invalid_choice(name, &["cat", "find", "ls", "tree"]))?)
         }
         Some(_) => session.run_words(words, console).map(drop),
-    }
-}
-
-/// What a user can get wrong in a command that Kafka's shell has too.
-pub enum Mistake<'a> {
-    Usage(&'a [String], &'a clap::Error),
-    Missing { command: &'a str, typed: &'a str },
-    NotDirectory(&'a str),
-    NoManual(&'a str),
-}
-
-impl Mistake<'_> {
-    /// `None` if Kafka's shell has no words for it.
-    pub fn in_kafkas_words(&self) -> Option<String> {
-        Some(match *self {
-            Self::Missing { command: command @ ("cat" | "tree"), typed } => {
-                format!("{command}: {typed}: No such file or directory.")
-            }
-            Self::Missing { command: command @ ("ls" | "find"), typed } => {
-                format!("{command}: {typed}: no such file or directory.")
-            }
-            Self::Missing { command: "cd", typed } => format!("cd: {typed}: no such directory."),
-            Self::NotDirectory(typed) => format!("cd: {typed}: not a directory."),
-            Self::NoManual(name) => format!("man: unknown command {name}. Type help to get a list of commands."),
-            Self::Usage([name, ..], _) if grammar::command_named(name).is_none() => invalid_choice(name, &COMMANDS),
-            Self::Usage([name, ..], error) if COMMANDS.contains(&name.as_str()) => match error.kind() {
-                ErrorKind::MissingRequiredArgument => "too few arguments".into(),
-                ErrorKind::UnknownArgument => {
-                    format!("unrecognized arguments: '{}'", error.get(ContextKind::InvalidArg)?)
-                }
-                _ => return None,
-            },
-            Self::Missing { .. } | Self::Usage(..) => return None,
-        })
-    }
-}
-
-fn invalid_choice(typed: &str, commands: &[&str]) -> String {
-    let typed = crate::render::text::escape(typed);
-    match commands.iter().filter(|name| name.starts_with(&*typed)).collect::<Vec<_>>()[..] {
-        [only] => format!("invalid choice: '{typed}': did you mean '{only}'?"),
-        _ => format!("invalid choice: '{typed}' (choose from '{}')", words::join(commands, "', '")),
     }
 }

@@ -3,18 +3,20 @@
 mod browse;
 mod explain;
 mod grammar;
+mod input;
 mod kafka;
+mod mistake;
 mod pager;
 mod saved_history;
 mod session;
 mod terminal;
 mod travel;
 
-use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 
 use clap::{Args, Subcommand};
 
+use self::input::standard_input;
 use self::session::{Flow, Session};
 use super::args::{POINT_HELP, SourceArgs, ViewArgs, point};
 use super::failure::COULD_NOT_RUN;
@@ -24,7 +26,6 @@ use crate::render::Format;
 use crate::render::text::escape;
 use crate::shell::{Cursor, Dialect, line};
 use crate::wire::Offset;
-use crate::words;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -111,26 +112,6 @@ impl Shell {
     }
 }
 
-/// A command names a few paths at most.
-const LINE_BYTES: u64 = 1 << 20;
-
-fn standard_input() -> impl Iterator<Item = Outcome<String>> {
-    std::iter::from_fn(|| read_command().transpose())
-}
-
-/// The next line of standard input without its line end, or `None` if there is none.
-fn read_command() -> Outcome<Option<String>> {
-    let unreadable =
-        |error: &dyn Display| Failure::new(format!("cannot read a command: {error}"), "give lines of UTF-8 text");
-    let mut line = Vec::new();
-    let read = io::stdin().lock().take(LINE_BYTES + 1).read_until(b'\n', &mut line);
-    if read.map_err(|error| unreadable(&error))? as u64 > LINE_BYTES {
-        let message = format!("a line of the input is longer than {}", words::limit(LINE_BYTES));
-        return Err(Failure::new(message, "give one command a line"));
-    }
-    Ok(str::from_utf8(&line).map_err(|error| unreadable(&error))?.lines().next().map(str::to_owned))
-}
-
 impl Script {
     /// Stops at the first failure by default, as what follows a failed `seek` or `cd` would answer another question.
     fn run(
@@ -142,7 +123,7 @@ impl Script {
         for line in lines {
             let line = line?;
             if self.echo && !line.trim().is_empty() {
-                writeln!(console, "{}{}", session.prompt(console.has_colour), escape(&line))?;
+                writeln!(console, "{}{}", session.prompt(), escape(&line))?;
             }
             match session.run_line(&line, console) {
                 Ok(Flow::Continue) => console.flush()?,

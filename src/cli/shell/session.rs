@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap::error::ErrorKind;
 
 use super::grammar::{self, Order};
-use super::kafka::Mistake;
+use super::mistake::Mistake;
 use crate::advice::nearest;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::escape;
@@ -65,7 +65,16 @@ impl Session {
         here.last.map_or_else(|| here.offset().to_string(), |last| words::offset_label(last.offset))
     }
 
-    pub fn prompt(&self, has_colour: bool) -> String {
+    pub fn prompt(&self) -> String {
+        self.prompt_in(&self.look)
+    }
+
+    /// Without colours.
+    pub fn plain_prompt(&self) -> String {
+        self.prompt_in(&Presentation { has_colour: false, ..self.look.clone() })
+    }
+
+    fn prompt_in(&self, &Presentation { has_colour, .. }: &Presentation) -> String {
         if self.dialect == Dialect::Kafka {
             return ">> ".into();
         }
@@ -87,7 +96,9 @@ impl Session {
 
     /// Runs the line's commands until one fails.
     pub fn run_line(&mut self, text: &str, console: &mut Console) -> Outcome<Flow> {
-        self.history.extend(Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
+        if !text.trim().is_empty() {
+            self.history.push(text.trim().to_owned());
+        }
         for words in line::commands(text)? {
             if self.run_words(&words, console)? == Flow::Exit {
                 return Ok(Flow::Exit);

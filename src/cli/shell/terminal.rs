@@ -42,7 +42,7 @@ pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> O
     let session = Rc::new(RefCell::new(session));
     editor.set_helper(Some(Completions(session.clone())));
     loop {
-        let prompt = (session.borrow().prompt(false), session.borrow().prompt(session.borrow().look.has_colour));
+        let prompt = (session.borrow().plain_prompt(), session.borrow().prompt());
         let typed = match editor.readline(&prompt) {
             Ok(typed) => typed,
             Err(ReadlineError::Interrupted) => continue,

@@ -1,7 +1,6 @@
 //! Where a batch ends, by the rules of Kafka's `FileLogInputStream`. No checksum has a say.
 
-use super::legacy::Message;
-use crate::log::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION, PREFIX_BYTES};
+use crate::log::batch::{Batch, MAGIC_POSITION, PREFIX_BYTES};
 use crate::wire::Reader;
 
 /// Why Kafka's tool would throw here.
@@ -17,30 +16,6 @@ pub fn batch_size(bytes: &[u8], room: u64) -> Result<Option<usize>, Reason> {
     match length.filter(|_| room > MAGIC_POSITION as u64 + 1) {
         Some(length @ ..SMALLEST_LENGTH) => Err(format!("a batch has length {length}, less than any record takes")),
         length => Ok(length.map(|length| length as usize + PREFIX_BYTES).filter(|size| *size as u64 <= room)),
-    }
-}
-
-pub enum Frame<'a> {
-    /// Magic 2, and as in Kafka any higher one.
-    Batch {
-        /// Spans at least a header, and so more than `size` if that is too small.
-        batch: Batch<'a>,
-        size: usize,
-    },
-    Legacy(Message<'a>),
-}
-
-impl<'a> Frame<'a> {
-    /// `bytes` starts with a batch of `size`, and goes on with what follows it in the file.
-    #[inline]
-    pub fn new(bytes: &'a [u8], size: usize) -> Result<Self, Reason> {
-        let frame = match bytes.get(MAGIC_POSITION) {
-            Some(&magic) if magic as i8 >= MAGIC as i8 => {
-                bytes.get(..size.max(HEADER_BYTES)).and_then(Batch::spanning).map(|batch| Self::Batch { batch, size })
-            }
-            _ => bytes.get(..size).and_then(Message::new).map(Self::Legacy),
-        };
-        frame.ok_or_else(|| "the file ends inside a batch's header".into())
     }
 }
 

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::frame::{self, Frame, batch_size};
+use super::any_batch::AnyBatch;
+use super::frame::{self, batch_size};
 use super::input::Input;
-use super::{DumpError, Findings, Options, Sink, records, say};
+use super::output::say;
+use super::{DumpError, Findings, Options, Sink, records};
 use crate::log::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
+use crate::log::index::{IndexEntry, OffsetEntry, TimeEntry};
 use crate::wire::Reader;
 
 /// Entries of `WIDTH` bytes. A running broker's are followed by zeros.
@@ -30,8 +33,8 @@ impl<const WIDTH: usize> Index<WIDTH> {
         self.bytes.as_chunks().0
     }
 
-    fn absolute(&self, relative: Result<i32, crate::wire::Fault>) -> i64 {
-        self.base.wrapping_add(relative.unwrap_or_default().into())
+    fn absolute(&self, relative: i32) -> i64 {
+        self.base.wrapping_add(relative.into())
     }
 
     fn corrupt(&self, reason: String) -> DumpError {
@@ -58,8 +61,8 @@ impl<const WIDTH: usize> Index<WIDTH> {
 
 impl Offsets {
     fn entry(&self, slot: &[u8; 8]) -> (i64, i32) {
-        let mut reader = Reader::new(slot);
-        (self.absolute(reader.i32()), reader.i32().unwrap_or_default())
+        let entry = OffsetEntry::parse(*slot);
+        (self.absolute(entry.relative_offset), entry.position)
     }
 
     pub fn dump(
@@ -117,9 +120,8 @@ impl Offsets {
 
 impl Times {
     fn entry(&self, slot: &[u8; 12]) -> (i64, i64) {
-        let mut reader = Reader::new(slot);
-        let timestamp = reader.i64().unwrap_or_default();
-        (self.absolute(reader.i32()), timestamp)
+        let entry = TimeEntry::parse(*slot);
+        (self.absolute(entry.relative_offset), entry.timestamp)
     }
 
     pub fn dump(
@@ -142,8 +144,12 @@ impl Times {
             match search.batch_reaching(offsets.within(log, offsets.look_up(offset))?, offset)? {
                 Some((header, last_offset)) if last_offset == offset => {
                     let highest = header.highest_timestamp(log)?;
-                    findings.timestamp_mismatches.extend((highest != timestamp).then_some((timestamp, highest)));
-                    findings.timestamps_out_of_order.extend((previous >= timestamp).then_some((timestamp, previous)));
+                    if highest != timestamp {
+                        findings.timestamp_mismatches.push((timestamp, highest));
+                    }
+                    if previous >= timestamp {
+                        findings.timestamps_out_of_order.push((timestamp, previous));
+                    }
                 }
                 other => findings.offsets_not_found.push((offset, other.map_or(-1, |(_, last_offset)| last_offset))),
             }
@@ -229,9 +235,9 @@ impl Header {
             highest = timestamp.max(highest);
             Ok(())
         };
-        let visited = Frame::new(&bytes, self.size).and_then(|frame| match frame {
-            Frame::Batch { batch, size } => records::for_each(&batch, size, |record| see(record.timestamp)),
-            Frame::Legacy(wrapper) => wrapper.for_each(|message| see(message.timestamp)),
+        let visited = AnyBatch::new(&bytes, self.size).and_then(|frame| match frame {
+            AnyBatch::Current { batch, size } => records::for_each(&batch, size, |record| see(record.timestamp)),
+            AnyBatch::Legacy(wrapper) => wrapper.for_each(|message| see(message.timestamp)),
         });
         visited.map(|()| highest).map_err(|reason| log.damaged(self.position, reason))
     }

@@ -1,6 +1,7 @@
 //! The lines of a batch and of its records.
 
-use super::frame::{Frame, Reason, advance_sequence, last_offset};
+use super::any_batch::AnyBatch;
+use super::frame::{Reason, advance_sequence, last_offset};
 use super::legacy::Message;
 use super::records::{self, DELETE_HORIZON, DataRecord, LOG_APPEND_TIME, TRANSACTIONAL};
 use super::{Decoder, Options, control, coordinator, metadata};
@@ -57,9 +58,9 @@ impl<'a> Printer<'a> {
 
     /// After an error, the output ends where Kafka's does.
     pub fn print(&mut self, bytes: &[u8], size: usize, position: u64) -> Result<(), Reason> {
-        match Frame::new(bytes, size)? {
-            Frame::Batch { batch, size } => self.batch(&batch, size, position),
-            Frame::Legacy(message) => self.legacy(&message, size, position),
+        match AnyBatch::new(bytes, size)? {
+            AnyBatch::Current { batch, size } => self.batch(&batch, size, position),
+            AnyBatch::Legacy(message) => self.legacy(&message, size, position),
         }
     }
 

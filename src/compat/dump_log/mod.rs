@@ -3,6 +3,7 @@
 //! Unlike [`crate::log`], this trusts what Kafka trusts and stops where Kafka stops, even in the middle of a line.
 //! Offsets and times are plain integers here, since they belong to any kind of log and overflow as in Java.
 
+mod any_batch;
 mod complaint;
 mod control;
 mod coordinator;
@@ -12,93 +13,20 @@ mod input;
 mod legacy;
 mod lines;
 mod metadata;
+mod options;
+mod output;
 mod producer;
 mod records;
 mod segment;
 
-use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 use self::input::Input;
-use crate::advice::Advice;
-use crate::files::ReadError;
+pub use self::options::{Decoder, Options};
+use self::output::say;
+pub use self::output::{DumpError, Findings, Sink};
 use crate::log::names::BOOTSTRAP_CHECKPOINT;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decoder {
-    Text,
-    ClusterMetadata,
-    Offsets,
-    TransactionLog,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Options {
-    /// Whether each record gets a line, and not only each batch.
-    pub is_deep: bool,
-    /// `None` leaves keys and values out.
-    pub decoder: Option<Decoder>,
-    pub skips_record_metadata: bool,
-    /// How much of a segment or checkpoint is read.
-    pub max_bytes: Option<u64>,
-    /// How far past an index entry's position its batch may end.
-    pub max_message_bytes: u64,
-    pub only_verifies_index: bool,
-    pub only_checks_index_sanity: bool,
-}
-
-/// Takes whole UTF-8 characters.
-pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
-
-/// What is wrong with a file but does not stop its dump.
-#[derive(Debug, Default)]
-pub struct Findings {
-    /// Why nothing was printed.
-    pub skipped: Option<String>,
-    /// An offset, and the one that follows it in place of the next.
-    pub gaps: BTreeMap<i64, i64>,
-    /// An offset in the index, and the last one of the batch that it points to.
-    pub index_mismatches: BTreeMap<i64, i64>,
-    /// A timestamp in the time index, and the log's.
-    pub timestamp_mismatches: Vec<(i64, i64)>,
-    /// A timestamp in the time index, and the one before it.
-    pub timestamps_out_of_order: Vec<(i64, i64)>,
-    /// An offset in the time index that ends no batch, and the next that does, or -1.
-    pub offsets_not_found: Vec<(i64, i64)>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum DumpError {
-    #[error(transparent)]
-    Unreadable(#[from] ReadError),
-    #[error("the name of {} does not begin with {wanted}", path.display())]
-    Misnamed { path: PathBuf, wanted: &'static str },
-    #[error("{} is damaged at byte {position}: {reason}", path.display())]
-    Damaged { path: PathBuf, position: u64, reason: String },
-    #[error("{} is corrupt: {reason}", path.display())]
-    CorruptIndex { path: PathBuf, reason: String },
-    #[error(transparent)]
-    Output(io::Error),
-}
-
-impl Advice for DumpError {
-    fn hint(&self) -> String {
-        match self {
-            Self::Unreadable(ReadError::Io { source, .. }) if source.kind() == io::ErrorKind::NotFound => {
-                "check the path; an index is read together with the .log and .index files beside it".into()
-            }
-            Self::Unreadable(error) => error.hint(),
-            Self::Misnamed { .. } => "give it Kafka's name, or read a metadata file with `kraftlog dump`".into(),
-            Self::Damaged { .. } => {
-                "like Kafka's tool, this stops here; in a metadata log, `kraftlog dump` reads on".into()
-            }
-            Self::CorruptIndex { .. } => "stop the broker and delete the index, and Kafka rebuilds it".into(),
-            Self::Output(_) => "check the file or disk that the output goes to".into(),
-        }
-    }
-}
 
 /// Prints all that follows a file's `Dumping` line. Its name decides how it is read.
 ///
@@ -134,11 +62,15 @@ pub fn dump(
             index::Times::read(&Input::open(path)?, base)?.dump(&log, &offsets, options, sink, findings)
         }
         // A segment without aborted transactions has no such file, so Kafka does not miss it.
-        Some("txnindex") if base_offset().map(|_| !path.exists())? => {
+        Some("txnindex") if !path.exists() => {
+            base_offset()?;
             findings.skipped = Some(format!("{} does not exist", path.display()));
             Ok(())
         }
-        Some("txnindex") => producer::dump_aborted(&Input::open(path)?, sink),
+        Some("txnindex") => {
+            base_offset()?;
+            producer::dump_aborted(&Input::open(path)?, sink)
+        }
         Some("snapshot") => producer::dump_snapshot(&Input::open(path)?, sink, findings),
         _ => {
             findings.skipped = Some(format!("Ignoring unknown file {}", path.display()));
@@ -153,10 +85,6 @@ fn checkpoint_heading(name: &str) -> Option<String> {
     }
     let (offset, epoch): (i64, i32) = (name.get(..20)?.parse().ok()?, name.get(21..31)?.parse().ok()?);
     Some(format!("Snapshot end offset: {offset}, epoch: {epoch}"))
-}
-
-fn say(sink: Sink<'_>, line: String) -> Result<(), DumpError> {
-    sink((line + "\n").as_bytes()).map_err(DumpError::Output)
 }
 
 /// Reads the bytes as every kind of file, with every decoder.

@@ -2,7 +2,8 @@
 
 use super::frame::rewind_sequence;
 use super::input::Input;
-use super::{DumpError, Findings, Sink, say};
+use super::output::say;
+use super::{DumpError, Findings, Sink};
 use crate::record::field::{Field, Layout};
 use crate::record::message::message;
 use crate::wire::Reader;

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::frame::{Reason, batch_size};
 use super::input::Input;
 use super::lines::{Printer, Run};
-use super::{DumpError, Findings, Options, Sink, say};
+use super::output::say;
+use super::{DumpError, Findings, Options, Sink};
 use crate::log::batch::HEADER_BYTES;
 use crate::parallel::ordered_map;
 
