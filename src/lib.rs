@@ -27,6 +27,7 @@ mod check;
 mod cli;
 mod compat;
 mod config;
+mod copies;
 mod edit;
 mod files;
 #[cfg(any(test, fuzzing))]

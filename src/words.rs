@@ -50,6 +50,40 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, at_most: usize) -
     }
 }
 
+/// How many names of a long list are shown.
+pub const SHOWN: usize = 5;
+
+/// The first few names of a list that can have millions. It prints as `a, b, c, d, e and 7 more`.
+#[derive(Debug, Default)]
+pub struct Sample {
+    first: Vec<String>,
+    pub count: usize,
+}
+
+impl Sample {
+    /// The name is only made if it will be shown.
+    pub fn add(&mut self, name: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.first.len() < SHOWN {
+            self.first.push(name());
+        }
+    }
+
+    pub fn first(&self) -> &str {
+        self.first.first().map_or("", String::as_str)
+    }
+}
+
+impl Display for Sample {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.first.join(", "))?;
+        match self.count - self.first.len() {
+            0 => Ok(()),
+            more => write!(f, " and {} more", thousands(more)),
+        }
+    }
+}
+
 /// Whether the character would move the cursor or reorder the text around it.
 pub fn steers_terminal(character: char) -> bool {
     character.is_control()

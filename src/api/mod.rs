@@ -32,7 +32,7 @@ impl MetadataLog {
         let Found { nodes, unread } =
             crate::source::search(&[source.as_ref().to_owned()], OpenOptions::default()).map_err(Error::of)?;
         let unread = unread.iter().map(ToString::to_string).collect();
-        Ok(Self { node: crate::source::choose_node(nodes, None).map_err(Error::of)?.0, unread })
+        Ok(Self { node: crate::copies::choose_node(nodes, None).map_err(Error::of)?.0, unread })
     }
 
     /// A sentence for each folder, file or link of the source that could not be read. It may hide a better copy.

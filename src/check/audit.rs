@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::records::{self, Fault};
-use super::survey::Survey;
 use super::{Code, Finding, snapshots};
+use crate::copies::{Survey, audit_snapshots, replay_or_empty};
 use crate::files::ReadError;
-use crate::log::{Batch, DamageKind, Log, Mark, Place, PointError, RawRecord};
+use crate::log::{Batch, DamageKind, Mark, Place, RawRecord};
 use crate::record::version::METADATA_VERSION;
 use crate::record::{RecordType, data_key};
 use crate::state::{Change, Entity, Focus, Image, Kind, Observer, Problem, RecordPlace, Replay};
@@ -29,19 +29,10 @@ pub struct Audit {
 
 pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit, ReadError> {
     let log = &survey.node.log;
-    let mut replay = or_stateless(Replay::from_start(log, Focus::default()), log)?;
-    let mut watch = Watch::new(survey, replay.holes.is_empty());
-    for (snapshot, damage) in &survey.snapshots {
-        replay.advance(snapshot.last_offset(), &mut watch)?;
-        let is_there = replay.offset() == snapshot.last_offset() && replay.holes.is_empty();
-        let is_witness = is_there && replay.snapshot != Some(snapshot.id) && watch.is_whole && !watch.has_fault;
-        snapshots::check_one(survey, snapshot, damage.as_ref(), is_witness.then_some(&replay), findings)?;
-        if watch.has_fault && damage.is_none() {
-            // Kafka never reads the faulty record again, so what follows is judged by the snapshot.
-            replay = Replay::near(log, snapshot.last_offset(), Focus::default()).unwrap_or(replay);
-            watch.has_fault = false;
-        }
-    }
+    let start = replay_or_empty(Replay::from_start(log, Focus::default()), log)?;
+    let mut watch = Watch::new(survey, start.holes.is_empty());
+    let mut replay =
+        audit_snapshots(survey, start, &mut watch, |audited| snapshots::check_one(survey, audited, findings))?;
     watch.levels = levels_of(replay.image());
     watch.last_abort = None;
     replay.advance(Offset::MAX, &mut watch)?;
@@ -63,19 +54,10 @@ pub fn replay(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<Audit,
 /// The first record after the newest sound snapshot that cannot be replayed.
 pub fn first_fault(survey: &Survey<'_>) -> Result<Option<Fault>, ReadError> {
     let log = &survey.node.log;
-    let mut replay = or_stateless(Replay::near(log, Offset::MAX, Focus::default()), log)?;
+    let mut replay = replay_or_empty(Replay::near(log, Offset::MAX, Focus::default()), log)?;
     let mut watch = Watch::new(survey, replay.holes.is_empty());
     replay.advance(Offset::MAX, &mut watch)?;
     Ok(watch.faults.into_iter().next())
-}
-
-/// A lone segment from mid-log has no state, but its records can still be decoded.
-fn or_stateless(replay: Result<Replay, PointError>, log: &Log) -> Result<Replay, ReadError> {
-    match replay {
-        Ok(replay) => Ok(replay),
-        Err(PointError::Storage(error)) => Err(error),
-        Err(_) => Ok(Replay::empty(log, Focus::default())),
-    }
 }
 
 fn levels_of(image: &Image) -> BTreeSet<(String, i16)> {
@@ -93,11 +75,13 @@ fn transactions(survey: &Survey<'_>, replay: &Replay, watch: &Watch<'_>) -> Opti
     let at = |finding: Finding, offset| {
         finding.file(survey.segment_path(survey.node.log.place_before(offset).segment)).offset(offset)
     };
-    if let Some(began) = replay.open_transaction().filter(|_| !survey.node.log.is_running && !watch.has_fault) {
+    if let Some(began) =
+        replay.open_transaction().filter(|_| !survey.node.log.is_running && !watch.has_fault_at(Offset::MAX))
+    {
         let finding = Finding::new(Code::OpenTransaction, "the log ends inside the transaction that begins here");
         return Some(at(finding.starts("the next leader aborts the transaction"), began.offset));
     }
-    let offset = watch.last_abort.filter(|offset| *offset < replay.offset() && !watch.has_fault)?;
+    let offset = watch.last_abort.filter(|offset| *offset < replay.offset() && !watch.has_fault_at(Offset::MAX))?;
     let finding = Finding::new(Code::AbortedTransaction, "no snapshot covers the transaction that is aborted here");
     Some(at(finding.starts("Kafka starts, and may apply the aborted records all the same"), offset))
 }
@@ -108,8 +92,6 @@ struct Watch<'a> {
     /// The offset at which the records take over from the latest snapshot that was loaded.
     base: Offset,
     is_whole: bool,
-    /// After one fault, other records may fail merely because of it.
-    has_fault: bool,
     faults: Vec<Fault>,
     last_abort: Option<Offset>,
     moving_since: HashMap<(Uuid, i32), Timestamp>,
@@ -123,7 +105,6 @@ impl<'a> Watch<'a> {
             place: Place::start_of(Offset::ZERO),
             base: Offset::ZERO,
             is_whole,
-            has_fault: false,
             faults: Vec::new(),
             last_abort: None,
             moving_since: HashMap::default(),
@@ -131,13 +112,21 @@ impl<'a> Watch<'a> {
         }
     }
 
+    /// After one fault, other records may fail merely because of it, until a snapshot takes over.
+    fn has_fault_at(&self, offset: Offset) -> bool {
+        self.faults.last().is_some_and(|fault| {
+            let since = fault.place.offset + 1..=offset;
+            !self.survey.sound_snapshots().any(|snapshot| since.contains(&snapshot.id.end_offset))
+        })
+    }
+
     #[cold]
     fn add(&mut self, place: RecordPlace, cause: records::Cause) {
-        match self.faults.last_mut().filter(|_| self.has_fault) {
+        let is_follower = self.has_fault_at(place.offset);
+        match self.faults.last_mut().filter(|_| is_follower) {
             Some(first) => first.followers += u64::from(first.place != place),
             None => self.faults.push(Fault { place, cause, base: self.base, followers: 0 }),
         }
-        self.has_fault = true;
     }
 
     #[cold]

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::sample::SHOWN;
-use super::survey::{Survey, is_used_by_broker};
+use super::recovery::is_used_by_broker;
 use super::{AtStart, Code, Finding, Severity};
+use crate::copies::Survey;
 use crate::files::Folder;
 use crate::log::names::{self, split_partition};
 use crate::log::topic_id;
 use crate::source::Disk;
 use crate::state::{Image, Partition};
 use crate::wire::NodeId;
-use crate::words;
+use crate::words::{self, SHOWN};
 
 pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
     for (index, disk) in survey.node.disks.iter().enumerate() {
@@ -51,7 +51,7 @@ fn partition_folders(disk: &Disk) -> impl Iterator<Item = (&str, &str, i32)> {
 
 /// Whether a broker loads partitions from the disk. It does not from a `metadata.log.dir` of its own.
 fn holds_data(survey: &Survey<'_>, index: usize) -> bool {
-    match survey.node.config.as_ref().zip(survey.settings) {
+    match survey.node.config.as_ref().zip(survey.settings()) {
         Some((config, settings)) => {
             let first = config.directories().into_iter().next().map(Path::new);
             let is_listed = config.data_directories().iter().any(|listed| first == Some(listed.as_ref()));

@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use super::audit::Audit;
-use super::sample::{SHOWN, Sample};
-use super::survey::Survey;
 use super::{Code, Finding};
 use crate::advice::CommandLine;
+use crate::copies::Survey;
 use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
 use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
 use crate::wire::NodeId;
-use crate::words;
+use crate::words::{self, SHOWN, Sample};
 
 const UNCLEAN: &str = "unclean.leader.election.enable";
 const LONG_REASSIGNMENT_MS: i64 = 3_600_000;
 
 pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings: &mut Vec<Finding>) {
     let image = &audit.image;
-    let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings?.get(MIN_ISR)?.parse().ok()).max();
+    let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings()?.get(MIN_ISR)?.parse().ok()).max();
     let has_racks = image.brokers.keys().filter_map(|id| rack(image, *id)).collect::<BTreeSet<_>>().len() > 1;
     let mut lists: BTreeMap<&str, Sample> = BTreeMap::new();
     let mut add = |code: Code, item: &dyn Display| lists.entry(code.name()).or_default().add(|| item.to_string());
@@ -60,7 +59,7 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     {
         add(Code::UncleanElectionEnabled, &config.resource());
     }
-    let controllers = surveys.iter().filter_map(|survey| survey.settings).filter(|it| it.has_role("controller"));
+    let controllers = surveys.iter().filter_map(|survey| survey.settings()).filter(|it| it.has_role("controller"));
     for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
         add(Code::UncleanElectionEnabled, &settings.path.display());
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::settings::misreading;
-use super::survey::Survey;
 use super::{Code, Finding};
 use crate::config::MetaProperties;
 use crate::config::properties::Quirk;
+use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::names;
 use crate::source::{Disk, Node};
@@ -20,7 +20,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
     }
     let formatted: Vec<(&Disk, &MetaProperties)> =
         node.disks.iter().filter_map(|disk| Some((disk, disk.meta.as_ref()?))).collect();
-    let configured_id = survey.settings.and_then(|settings| Some((settings.node_id()?, settings.path)));
+    let configured_id = survey.settings().and_then(|settings| Some((settings.node_id()?, settings.path)));
     for (index, (disk, meta)) in formatted.iter().enumerate() {
         let mut refuse =
             |code, message: String| findings.push(Finding::new(code, message).file(&meta_path(disk)).refuses());
@@ -162,4 +162,15 @@ pub fn shared(nodes: &[&Node], findings: &mut Vec<Finding>) {
         findings
             .push(Finding::new(Code::SharedIdentity, message).file(&node.path.join(names::META_PROPERTIES)).on(node));
     }
+}
+
+/// Nodes without a cluster id, such as copied files, count as part of the only cluster if there is just one.
+pub fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
+    let mut ids = nodes.iter().filter_map(Node::cluster_id);
+    let only = ids.next().filter(|first| ids.all(|id| id == *first));
+    let mut clusters: BTreeMap<Option<&str>, Vec<&Node>> = BTreeMap::new();
+    for node in nodes {
+        clusters.entry(node.cluster_id().or(only)).or_default().push(node);
+    }
+    clusters.into_values().collect()
 }

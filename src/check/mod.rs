@@ -1,44 +1,36 @@
 //! Findings about nodes, and the comparison of their copies.
 //!
-//! Each node is read twice: a `survey` of its batches, which is all that comparing takes, and one replay, the `audit`.
+//! Each node is read twice: a [`Survey`] of its batches, which is all that comparing takes, and one replay, the `audit`.
 //! The other modules are rules over those two.
 
 mod audit;
 mod codes;
 mod compare;
 mod contents;
-mod difference;
-mod epochs;
 mod finding;
 mod folders;
 mod health;
 mod identity;
-mod indexes;
 mod quorum;
 mod records;
+mod recovery;
 mod restart;
-pub mod runs;
-mod sample;
 mod segments;
 mod settings;
 mod side_files;
 mod snapshots;
-mod survey;
 mod upgrade;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use codes::{Code, Severity};
-pub use compare::{Comparison, LogCopy, compare_copies, compare_surveys, has_offsets};
+pub use compare::{compare_copies, compare_surveys};
 pub use contents::describe_records;
-pub use difference::Difference;
-pub use epochs::{EPOCH_MARGIN, Epochs};
 pub use finding::{AtStart, Finding};
 pub use settings::pair_configs;
-pub use survey::Survey;
 
 use self::audit::Audit;
+use crate::copies::{Comparison, Pairs, Survey};
 use crate::files::ReadError;
 use crate::release::Release;
 use crate::source::Node;
@@ -80,7 +72,7 @@ pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding
 
 impl Checkup {
     pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, ReadError> {
-        let (mut checkup, clusters) = (Self::default(), by_cluster(nodes));
+        let (mut checkup, clusters) = (Self::default(), identity::by_cluster(nodes));
         checkup.findings.extend(identity::mixed_clusters(nodes));
         for cluster in &clusters {
             checkup.add_cluster(cluster, options)?;
@@ -95,8 +87,8 @@ impl Checkup {
 
     fn add_cluster(&mut self, nodes: &[&Node], options: &CheckOptions) -> Result<(), ReadError> {
         let surveys = Survey::of_all(nodes)?;
-        let comparison = Comparison::of(&surveys)?;
-        let best = comparison.as_ref().map_or(0, |comparison| comparison.best().node);
+        let pairs = Pairs::of(&surveys)?;
+        let best = pairs.as_ref().map_or(0, |pairs| pairs.nodes[pairs.best]);
         // Only this one's state is kept, so that memory does not grow with the number of nodes.
         let mut best_findings = Vec::new();
         let latest = audit::replay(&surveys[best], &mut best_findings)?;
@@ -108,7 +100,9 @@ impl Checkup {
 
         let (mut findings, voters) = (Vec::new(), surveys[best].voters());
         identity::shared(nodes, &mut findings);
-        findings.extend(comparison.into_iter().flat_map(|comparison| comparison.findings));
+        if let Some(pairs) = &pairs {
+            findings.extend(compare::findings(&Comparison::of(pairs), pairs)?);
+        }
         quorum::check(&surveys, &surveys[best], &mut findings);
         if latest.is_whole {
             health::check(&latest, &surveys, &voters, &mut findings);
@@ -137,7 +131,7 @@ impl Checkup {
         if latest.is_whole {
             folders::check_partitions(survey, &latest.image, &mut findings);
         }
-        survey.settings.inspect(|settings| settings.check(&mut findings));
+        survey.settings().inspect(|settings| settings.check(&mut findings));
         let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
 
         self.nodes.push(Verdict {
@@ -153,17 +147,6 @@ impl Checkup {
         self.findings.extend(findings.into_iter().map(|finding| finding.on(node)));
         Ok(())
     }
-}
-
-/// Nodes without a cluster id, such as copied files, count as part of the only cluster if there is just one.
-fn by_cluster(nodes: &[Node]) -> Vec<Vec<&Node>> {
-    let mut ids = nodes.iter().filter_map(Node::cluster_id);
-    let only = ids.next().filter(|first| ids.all(|id| id == *first));
-    let mut clusters: BTreeMap<Option<&str>, Vec<&Node>> = BTreeMap::new();
-    for node in nodes {
-        clusters.entry(node.cluster_id().or(only)).or_default().push(node);
-    }
-    clusters.into_values().collect()
 }
 
 /// Feeds arbitrary bytes to the parsers of the side files.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::settings::{Settings, VOTERS};
-use super::survey::Survey;
 use super::{Code, Finding};
+use crate::copies::Survey;
 use crate::edit::format::NodeConfig;
 use crate::wire::{NodeId, Offset};
 use crate::words;
@@ -18,7 +18,7 @@ pub fn check(surveys: &[Survey<'_>], best: &Survey<'_>, findings: &mut Vec<Findi
         findings.extend(differing_lists(surveys, best));
     }
     for survey in surveys {
-        let Some(settings) = survey.settings else { continue };
+        let Some(settings) = survey.settings() else { continue };
         let Some(Ok(config)) = settings.validated() else { continue };
         let found = [
             mixed_modes(settings, &config, best),
@@ -42,7 +42,7 @@ fn voter_count(voters: &[NodeId]) -> Option<Finding> {
 fn differing_lists(surveys: &[Survey<'_>], best: &Survey<'_>) -> Option<Finding> {
     let mut lists: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut has_other_ids = false;
-    for settings in surveys.iter().filter_map(|survey| survey.settings).filter(|it| !it.voters().is_empty()) {
+    for settings in surveys.iter().filter_map(|survey| survey.settings()).filter(|it| !it.voters().is_empty()) {
         let voters = settings.voters();
         has_other_ids |= !best.electors.is_empty() && !voters.iter().map(|(id, _)| id).eq(&best.electors);
         let list = words::join(voters.iter().map(|(id, address)| format!("{id}@{address}")), ",");
@@ -67,7 +67,8 @@ fn unlike_formatting(surveys: &[Survey<'_>]) -> Option<Finding> {
     };
     let message = surveys.iter().filter(|other| is_new(other)).find_map(|other| {
         let (first, second) = (dynamic.node.label(), other.node.label());
-        let lists_itself = other.settings.is_some_and(|it| it.voters().iter().any(|(id, _)| Some(*id) == it.node_id()));
+        let lists_itself =
+            other.settings().is_some_and(|it| it.voters().iter().any(|(id, _)| Some(*id) == it.node_id()));
         match &other.stored_voters {
             None if lists_itself => {
                 Some(format!("{first} is formatted for a dynamic quorum, but {second} for a static one"))

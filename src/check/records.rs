@@ -3,8 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::restart::stops_controller;
-use super::survey::Survey;
 use super::{AtStart, Code, Finding};
+use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::{Entry, Log};
 use crate::record::{Record, RecordError, RecordType};

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::survey::Survey;
 use super::{AtStart, Finding};
+use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::batch::{MAGIC, MAGIC_POSITION};
 use crate::log::{Batch, Damage, DamageKind, Entry, Mark, Snapshot};

@@ -1,10 +1,9 @@
 //! Findings about the bytes of the segments.
 
 use super::contents::describe_records;
-use super::epochs::Stretch;
 use super::restart::first_misfit;
-use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
+use crate::copies::{Stretch, Survey};
 use crate::files::ReadError;
 use crate::log::batch::HEADER_BYTES;
 use crate::log::{Damage, DamageKind, Place};

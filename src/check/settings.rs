@@ -7,6 +7,7 @@ use crate::config::properties::Quirk;
 pub use crate::config::server::VOTERS;
 use crate::config::server::split_voter;
 use crate::config::{Properties, ServerConfig};
+use crate::copies::Survey;
 use crate::edit::format::NodeConfig;
 use crate::source::Node;
 use crate::wire::NodeId;
@@ -33,6 +34,12 @@ const STRUCTURAL: [&str; 11] = [
 /// Kafka refuses an empty item in these lists since 4.2, and skipped it before.
 const LENIENT_LISTS: [&str; 4] = ["listeners", "advertised.listeners", CONTROLLER_NAMES, "log.dirs"];
 const CONTROLLER_NAMES: &str = "controller.listener.names";
+
+impl<'a> Survey<'a> {
+    pub fn settings(&self) -> Option<Settings<'a>> {
+        self.node.config.as_ref().map(Settings::new)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {

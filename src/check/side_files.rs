@@ -1,7 +1,7 @@
 //! Findings about the other files in `__cluster_metadata-0`.
 
-use super::survey::Survey;
 use super::{AtStart, Code, Finding};
+use crate::copies::Survey;
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::log::names::{self, LogFile};
 use crate::log::{EpochCheckpoint, topic_id};

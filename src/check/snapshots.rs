@@ -1,47 +1,22 @@
 //! Findings about snapshots.
 
-use std::ops::ControlFlow::{Break, Continue};
-
-use foldhash::HashMap;
-
 use super::contents::describe_records;
-use super::difference::Difference;
 use super::restart::{self, Loading};
-use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
+use crate::copies::{AuditedSnapshot, Flaw, Mismatch, Survey};
 use crate::files::ReadError;
-use crate::log::{Damage, DamageKind, Entry, Snapshot, SnapshotId};
-use crate::record::Record;
+use crate::log::{DamageKind, Snapshot, SnapshotId};
 use crate::state::{Focus, Image, Problem, Replay, restore};
-use crate::wire::{Offset, Uuid};
+use crate::wire::Offset;
 use crate::words;
 
-/// Checks one snapshot. `replay` stands at its offset, if the log before it can be trusted.
 pub fn check_one(
     survey: &Survey<'_>,
-    snapshot: &Snapshot,
-    damage: Option<&Damage>,
-    replay: Option<&Replay>,
+    audited: AuditedSnapshot<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {
-    let mut faults = Vec::from_iter(damage.map(|damage| of_damage(snapshot, damage)));
-    if damage.is_none_or(|damage| damage.kind == DamageKind::NoFooter) {
-        let (image, problems) = restore(snapshot, &Focus::default())?;
-        let unloadable = problems.first.iter().find(|it| !matches!(it, Problem::Damage(it) if Some(it) == damage));
-        faults.extend(unloadable.map(|problem| of_problem(snapshot, problem)));
-        let difference = match replay.filter(|_| unloadable.is_none()) {
-            Some(replay) => Difference::between(replay.image(), &image).map(|it| (it.describe(), it.severity())),
-            None => forgotten_topics(survey, snapshot, &image)?.map(|words| (words, Severity::Error)),
-        };
-        faults.extend(difference.map(|(words, severity)| {
-            let base = replay.and_then(|replay| replay.snapshot);
-            let base = base.map(|base| format!(" from the snapshot at {}", base.end_offset)).unwrap_or_default();
-            let message = format!("against the replay of the log{base}, the snapshot {words}");
-            let finding = Finding::new(Code::SnapshotDiffers, message).severity(severity);
-            finding.file(&snapshot.file.path).offset(snapshot.last_offset())
-        }));
-        faults.extend(misnamed(survey, snapshot, replay)?);
-    }
+    let AuditedSnapshot { snapshot, flaws, witness: replay } = audited;
+    let faults: Vec<Finding> = flaws.iter().map(|flaw| of_flaw(snapshot, flaw, replay)).collect();
     let Some(first) = faults.first().cloned() else { return Ok(()) };
     let at_start = match snapshot.id.end_offset == survey.covered() {
         true => with_loading(first, survey, snapshot, replay)?.at_start,
@@ -59,7 +34,7 @@ fn with_loading(
     replay: Option<&Replay>,
 ) -> Result<Finding, ReadError> {
     let Loading::Loaded(restart) = restart::load(snapshot)? else { return Ok(finding.refuses()) };
-    let lost = replay.map(|replay| Difference::between(replay.image(), &restart.image));
+    let lost = replay.map(|replay| Mismatch::between(replay.image(), &restart.image));
     let has_level = restart.image.metadata_version().is_some();
     if let Some(misfit) = restart.first_misfit(survey)? {
         return Ok(misfit.explain(finding, survey));
@@ -76,88 +51,39 @@ fn with_loading(
     })
 }
 
-pub fn of_damage(snapshot: &Snapshot, damage: &Damage) -> Finding {
-    let (code, message) = match damage.kind {
-        DamageKind::NoFooter => (Code::SnapshotNoFooter, damage.describe()),
-        DamageKind::NoHeader => (Code::SnapshotNoHeader, damage.describe()),
-        DamageKind::Gap if damage.position == 0 => {
-            (Code::SnapshotNoHeader, "the snapshot lacks its first batch".into())
-        }
-        DamageKind::Gap => (Code::SnapshotDamaged, "batches are missing from the snapshot".into()),
-        // This leaves out the lost offsets, which in a snapshot are not the log's.
-        _ => (Code::SnapshotDamaged, Damage { resumes_at: Some(damage.offset), ..damage.clone() }.describe()),
+pub fn of_flaw(snapshot: &Snapshot, flaw: &Flaw, witness: Option<&Replay>) -> Finding {
+    let at_end = |code, message| Finding::new(code, message).file(&snapshot.file.path).offset(snapshot.last_offset());
+    let differs = |mismatch: &Mismatch| {
+        let base = witness.and_then(|replay| replay.snapshot);
+        let base = base.map(|base| format!(" from the snapshot at {}", base.end_offset)).unwrap_or_default();
+        let message = format!("against the replay of the log{base}, the snapshot {}", mismatch.describe());
+        at_end(Code::SnapshotDiffers, message).severity(severity_of(mismatch))
     };
-    Finding::new(code, message).place(&snapshot.file.path, damage.position)
-}
-
-fn of_problem(snapshot: &Snapshot, problem: &Problem) -> Finding {
-    let (place, message) = match problem {
-        Problem::Damage(damage) => return of_damage(snapshot, damage),
-        Problem::Undecodable { place, error } => (place, format!("a record is unreadable: {error}")),
-        Problem::Rejected { place, record_type, rejection } => {
-            (place, format!("a {} record does not fit: {rejection}", record_type.short_name()))
-        }
-    };
-    Finding::new(Code::SnapshotDamaged, message).place(&place.file, place.position)
-}
-
-/// With no state to start from, the records that a snapshot covers still name topics that it must have.
-fn forgotten_topics(survey: &Survey<'_>, snapshot: &Snapshot, image: &Image) -> Result<Option<String>, ReadError> {
-    let (log, end) = (&survey.node.log, snapshot.id.end_offset);
-    // Any later snapshot is held against a replay, and a deletion may lie in a hole or past the log's end.
-    let is_first = survey
-        .sound_snapshots()
-        .all(|other| other.id.end_offset >= end || Some(other.id.end_offset) < log.start_offset());
-    if !is_first || !survey.damage.is_empty() || survey.log_end() < Some(end) {
-        return Ok(None);
-    }
-    let mut lacking: HashMap<Uuid, String> = HashMap::default();
-    log.scan(log.place_before(Offset::ZERO), |entry| {
-        let Entry::Batch { batch, .. } = entry else { return Continue(()) };
-        let _ = batch.for_each_record(|raw| {
-            let Some(Ok(decoded)) = (raw.offset < end).then(|| raw.decode()) else { return };
-            let (id, name) = match &decoded.record {
-                Record::Topic(topic) => (topic.topic_id, Some(&topic.name)),
-                Record::PartitionChange(change) => (change.topic_id, None),
-                Record::RemoveTopic(topic) => return drop(lacking.remove(&topic.topic_id)),
-                Record::AbortTransaction(_) => return lacking.clear(),
-                _ => return,
+    match flaw {
+        Flaw::Unreadable(Problem::Damage(damage)) => {
+            let code = match damage.kind {
+                DamageKind::NoFooter => Code::SnapshotNoFooter,
+                DamageKind::NoHeader => Code::SnapshotNoHeader,
+                DamageKind::Gap if damage.position == 0 => Code::SnapshotNoHeader,
+                _ => Code::SnapshotDamaged,
             };
-            if image.topics.get(id).is_none() {
-                lacking.entry(id).or_insert_with(|| name.map_or_else(|| format!("id {id}"), ToString::to_string));
-            }
-        });
-        if batch.end_offset() < end { Continue(()) } else { Break(()) }
-    })?;
-    let mut names: Vec<String> = lacking.into_values().map(|name| format!("topic {name}")).collect();
-    names.sort();
-    Ok((!names.is_empty()).then(|| format!("lacks {}", words::some_of(names, 5))))
+            Finding::new(code, flaw.to_string()).place(&snapshot.file.path, damage.position)
+        }
+        Flaw::Unreadable(Problem::Undecodable { place, .. } | Problem::Rejected { place, .. }) => {
+            Finding::new(Code::SnapshotDamaged, flaw.to_string()).place(&place.file, place.position)
+        }
+        Flaw::Differs(mismatch) => differs(mismatch),
+        Flaw::DiffersAndIsBuiltOn(mismatch) => {
+            differs(mismatch).hint("keep this snapshot: later records build on it, and do not fit the log's own state")
+        }
+        Flaw::LacksTopics(_) => at_end(Code::SnapshotDiffers, flaw.to_string()),
+        Flaw::InnerEpoch { .. } | Flaw::LoggedEpoch { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()),
+        Flaw::Time { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()).severity(Severity::Warning),
+    }
 }
 
-fn misnamed(survey: &Survey<'_>, snapshot: &Snapshot, replay: Option<&Replay>) -> Result<Option<Finding>, ReadError> {
-    let (named, offset) = (snapshot.id.epoch, snapshot.last_offset());
-    let mut inner = named;
-    snapshot.scan(|entry| {
-        if let Entry::Batch { batch, .. } = entry {
-            inner = batch.epoch();
-        }
-        Break(())
-    })?;
-    let times = snapshot.timestamp()?.zip(replay.and_then(|replay| replay.last).map(|last| last.timestamp));
-    let finding = |message| Finding::new(Code::SnapshotMisnamed, message).file(&snapshot.file.path).offset(offset);
-    Ok(match (survey.epochs.at(offset), times) {
-        _ if !snapshot.is_named => None,
-        _ if inner != named => Some(finding(format!("its name says epoch {named}, but its batches say {inner}"))),
-        (Some(logged), _) if logged != named => {
-            Some(finding(format!("its name says epoch {named}, but the log has epoch {logged} at offset {offset}")))
-        }
-        (_, Some((header, logged))) if header != logged => {
-            let apart = words::duration((header - logged).saturating_abs());
-            let message = format!("the time in its header is {apart} away from that of offset {offset} in the log");
-            Some(finding(message).severity(Severity::Warning))
-        }
-        _ => None,
-    })
+pub fn severity_of(mismatch: &Mismatch) -> Severity {
+    if mismatch.is_beyond_configs { Severity::Error } else { Severity::Warning }
 }
 
 pub fn check_ahead(survey: &Survey<'_>) -> Result<Option<Finding>, ReadError> {
@@ -196,7 +122,7 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
         let Some(snapshot) = snapshot else { continue };
         let (image, problems) = restore(&snapshot, &Focus::default())?;
         let fault = match problems.first.first() {
-            Some(problem) => Some(of_problem(&snapshot, problem)),
+            Some(problem) => Some(of_flaw(&snapshot, &Flaw::Unreadable(problem.clone()), None)),
             None if is_zero || image.metadata_version().is_some() => None,
             None => Some(Finding::new(Code::BootstrapDamaged, "it sets no metadata.version").file(&snapshot.file.path)),
         };

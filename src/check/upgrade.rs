@@ -2,8 +2,8 @@
 
 use super::audit::Audit;
 use super::health::unfinished_migration;
-use super::survey::Survey;
 use super::{AtStart, Code, Finding, Severity};
+use crate::copies::Survey;
 use crate::record::MetadataVersion;
 use crate::record::metadata::SupportedFeature;
 use crate::record::version::METADATA_VERSION;
@@ -43,7 +43,7 @@ pub fn check_node(
     target: Option<Release>,
     findings: &mut Vec<Finding>,
 ) -> Option<Vec<Release>> {
-    if let Some(settings) = survey.settings.filter(|_| target.is_some_and(lacks_zookeeper)) {
+    if let Some(settings) = survey.settings().filter(|_| target.is_some_and(lacks_zookeeper)) {
         let blockers = [
             ("zookeeper.connect", settings.is_for_zookeeper(), "the broker is in ZooKeeper mode"),
             (MIGRATION_SWITCH, settings.is_true(MIGRATION_SWITCH), "the migration from ZooKeeper is still switched on"),
@@ -56,7 +56,7 @@ pub fn check_node(
         let blockers = blockers.into_iter().filter(|(_, blocks, _)| *blocks);
         findings.extend(blockers.map(|(key, _, message)| settings.finding(Code::BlockingSetting, key, message)));
     }
-    if let Some((settings, target)) = survey.settings.zip(target).filter(|(_, target)| is_since(*target, "4.2")) {
+    if let Some((settings, target)) = survey.settings().zip(target).filter(|(_, target)| is_since(*target, "4.2")) {
         findings.extend(settings.gapped_lists().map(|key| {
             let finding = settings.finding(Code::BlockingSetting, key, format!("{key} has a comma too many"));
             finding.predict(AtStart::Refuses, format!("Kafka {target} refuses to start")).hint("remove the comma")

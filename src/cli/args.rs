@@ -80,7 +80,7 @@ pub fn warn_of_unopened_archives(sources: &[PathBuf], console: &mut Console) {
 pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
     console.stop_watching();
     let progress = Progress::of_nodes("comparing", &nodes);
-    let (node, copies) = crate::source::choose_node(nodes, wanted)?;
+    let (node, copies) = crate::copies::choose_node(nodes, wanted)?;
     drop(progress);
     if copies > 1 {
         console.note(format!("reading {}, the most advanced of {copies} copies; --node chooses another", node.label()));

@@ -1,12 +1,13 @@
 //! The rules for appending to a quorum's log: every voter, identical logs, identical bytes, an unused epoch.
 
 use super::error::{Result, refuse};
+use super::loading::Strictness;
 use super::packer::Tail;
 use super::patch::Patch;
-use super::survey::{Strictness, Survey};
 use super::voters::{self, Electorate};
 use super::{Report, Target};
 use crate::advice::CommandLine;
+use crate::copies::{Rank, Survey, SurveyedLog, best_of};
 use crate::source::Node;
 use crate::state::{Quorum, Replay};
 use crate::wire::{Epoch, Offset};
@@ -19,12 +20,19 @@ const FORK_RISK: &str = "if they elect a leader among themselves, either this ed
 pub struct Member {
     pub target: Target,
     pub patch: Patch,
-    pub survey: Survey,
+    pub survey: SurveyedLog,
+    /// Of the node as it is now.
+    pub rank: Rank,
 }
 
 impl Member {
     pub fn as_it_is(target: Target) -> Result<Self> {
-        Ok(Self { survey: Survey::of(&target.node.log)?, patch: Patch::default(), target })
+        let found = Survey::for_repair(&target.node)?;
+        Ok(Self { survey: SurveyedLog::as_stored(&found), rank: Rank::of(&found)?, patch: Patch::default(), target })
+    }
+
+    pub fn best_of(members: &[Self]) -> Option<Self> {
+        best_of(members.iter().map(|member| member.rank)).map(|index| members[index].clone())
     }
 
     pub fn node(&self) -> &Node {
@@ -46,9 +54,9 @@ pub struct Appendable {
 
 impl Appendable {
     pub fn of(mut all: Vec<Member>, strictness: Strictness, risks_fork: bool) -> Result<Self> {
-        all.sort_by_key(|member| std::cmp::Reverse(member.survey.reach()));
+        all.sort_by_key(|member| std::cmp::Reverse(member.rank.reach));
         require_distinct(&all)?;
-        let Some(best) = all.first().cloned() else { return refuse("no node was given", "give one") };
+        let Some(best) = Member::best_of(&all) else { return refuse("no node was given", "give one") };
         let replay = best.survey.require_sound(best.node(), strictness)?;
         let quorum = voters::latest_quorum(&best.survey.log)?;
         let highest_epoch = voters::highest_epoch(all.iter().map(|member| (member.node(), &member.survey)));

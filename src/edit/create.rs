@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::error::Result;
 use super::files;
+use super::loading::Strictness;
 use super::patch::Patch;
-use super::survey::Strictness;
 use super::swap::read_back;
 use super::work::{FileChanges, Work};
 use crate::log::names;

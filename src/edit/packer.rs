@@ -2,7 +2,7 @@
 
 use super::error::{Result, refuse};
 use super::patch::Patch;
-use super::survey::Survey;
+use crate::copies::SurveyedLog;
 use crate::files::{Folder, SourceFile};
 use crate::log::BatchBuilder;
 use crate::log::names::{self, LogFile};
@@ -120,7 +120,7 @@ pub struct Tail {
 
 impl Tail {
     /// Adds them to `patch`. `survey` is of the log as that patch leaves it.
-    pub fn patch_for(&self, mut patch: Patch, survey: &Survey, folder: &Folder) -> Patch {
+    pub fn patch_for(&self, mut patch: Patch, survey: &SurveyedLog, folder: &Folder) -> Patch {
         for empty in survey.log.segments.iter().filter(|segment| segment.file.size == 0) {
             patch.withdraw_segment(empty.base_offset, folder);
         }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Result, refuse};
+use super::loading::Strictness;
 use super::patch::Patch;
-use super::survey::Strictness;
 use super::swap::Patches;
 use super::work::{FileChanges, Work};
 use super::{Report, Target};

@@ -7,7 +7,7 @@ use super::error::{Result, refuse};
 use super::files::{self, Digest};
 use super::packer;
 use super::voters;
-use crate::check::Difference;
+use crate::copies::Mismatch;
 use crate::files::SourceFile;
 use crate::log::names::LogFile;
 use crate::log::{Log, Snapshot, SnapshotId};
@@ -84,9 +84,9 @@ impl Checkpoint {
         }
         // Its voters may rightly be those of formatting, which the image lacks.
         restored.quorum = image.quorum.clone();
-        match Difference::between(image, &restored) {
-            Some(difference) => refuse(
-                format!("a snapshot cannot hold the state at offset {}: it {}", last.offset, difference.describe()),
+        match Mismatch::between(image, &restored) {
+            Some(mismatch) => refuse(
+                format!("a snapshot cannot hold the state at offset {}: it {}", last.offset, mismatch.describe()),
                 "if metadata.version was lowered, choose a point before that with --at",
             ),
             None => Ok(checkpoint),

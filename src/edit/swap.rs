@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use super::backup::{Backup, Request, SavedNode};
 use super::error::{EditError, Result, refuse};
 use super::files::{self, Fingerprint};
+use super::loading::Strictness;
 use super::patch::Patch;
-use super::survey::{Strictness, Survey};
 use super::target::Target;
 use super::work::{FileChanges, Work};
+use crate::copies::SurveyedLog;
 use crate::files::Folder;
 use crate::log::Log;
 use crate::sys::file::is_mount_point;
@@ -167,7 +168,7 @@ impl Work for Patches {
 
 /// Scans and replays a folder as Kafka will at its start.
 pub fn read_back(folder: &Path, strictness: Strictness) -> Result {
-    let survey = Survey::of(&Log::in_folder(&Folder::read(folder)?, false, false)?)?;
+    let survey = SurveyedLog::of(&Log::in_folder(&Folder::read(folder)?, false, false)?)?;
     match survey.load(strictness)? {
         Ok(_) => Ok(()),
         Err(flaw) => refuse(

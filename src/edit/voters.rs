@@ -1,9 +1,8 @@
 //! Who votes in a node's quorum, and which epoch none of them can have used.
 
 use super::error::{EditError, Result};
-use super::survey::Survey;
-use crate::check::EPOCH_MARGIN;
 use crate::config::ServerConfig;
+use crate::copies::{EPOCH_MARGIN, SurveyedLog};
 use crate::log::Log;
 use crate::record::control::{KRaftVersion, Voter, Voters};
 use crate::record::{Record, Versioned};
@@ -12,7 +11,7 @@ use crate::state::{Focus, Image, Quorum, Replay, restore};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// The highest epoch in any log, snapshot name or `quorum-state`.
-pub fn highest_epoch<'a>(copies: impl IntoIterator<Item = (&'a Node, &'a Survey)>) -> Epoch {
+pub fn highest_epoch<'a>(copies: impl IntoIterator<Item = (&'a Node, &'a SurveyedLog)>) -> Epoch {
     let promised = |node: &Node| node.quorum_state().ok().flatten().map_or(Epoch(0), |state| state.epoch);
     copies.into_iter().map(|(node, survey)| survey.highest_epoch().max(promised(node))).max().unwrap_or_default()
 }

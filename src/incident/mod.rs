@@ -5,7 +5,6 @@ mod administration;
 mod brokers;
 mod controllers;
 mod detector;
-pub mod diff;
 mod effects;
 mod event;
 mod model;

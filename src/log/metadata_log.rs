@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use super::names::LogFile;
 use super::retry::retrying;
 use super::scan::scan;
-use super::{Batch, Damage, DamageKind, Entry, Place, Snapshot, SnapshotId, Waypoints};
+use super::{Batch, Damage, DamageKind, Entry, Place, Snapshot, Waypoints};
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
 
@@ -230,11 +230,5 @@ impl Log {
             }
         }
         Ok(last)
-    }
-
-    /// How far the copy reaches, counting snapshots. `None` for an empty log.
-    pub fn reach(&self) -> Result<Option<SnapshotId>, ReadError> {
-        let log = self.last_record()?.map(|last| SnapshotId { end_offset: last.offset + 1, epoch: last.epoch });
-        Ok(log.max(self.snapshots.last().map(|snapshot| snapshot.id)))
     }
 }

@@ -10,6 +10,8 @@ pub const QUORUM_STATE: &str = "quorum-state";
 pub const PARTITION_METADATA: &str = "partition.metadata";
 pub const LEADER_EPOCH_CHECKPOINT: &str = "leader-epoch-checkpoint";
 pub const LOCK: &str = ".lock";
+/// The key in `meta.properties` that marks a copy made by `fetch`, and gives the version of its format.
+pub const FETCHED_COPY_KEY: &str = "kraftlog.copy.version";
 
 const OFFSET_DIGITS: usize = 20;
 const EPOCH_DIGITS: usize = 10;

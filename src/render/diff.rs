@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use super::text::{self, cells};
 use super::{Cell, Column, Presentation, Table, Tone, changes};
-use crate::incident::diff::Difference;
 use crate::row::{Row, Value, row};
+use crate::state::Difference;
 use crate::state::{Change, Entity, Kind, Partition};
 use crate::wire::NodeId;
 use crate::words;

@@ -1,14 +1,13 @@
-//! Turns SOURCEs into distinct nodes, and chooses one of them.
+//! Turns SOURCEs into distinct nodes.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 use super::finder::{Found, OpenOptions, nodes_in};
 use super::{Form, Node};
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError};
 use crate::log::retry::retrying;
-use crate::words;
 
 /// The nodes of a [`search`] that could read everything. A copy that was left out could be the best, so edits use this.
 pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, ReadError> {
@@ -56,43 +55,6 @@ pub fn unopened_archives(sources: &[PathBuf]) -> Vec<PathBuf> {
         }
     }
     archives
-}
-
-/// The node that `wanted` names by id or path, or else the most advanced. The count is of those it was chosen from.
-pub fn choose_node(mut nodes: Vec<Node>, wanted: Option<&str>) -> Result<(Node, usize), ReadError> {
-    let known = words::some_of(nodes.iter().map(Node::label), 12);
-    if let Some(wanted) = wanted {
-        let identity = Store::Disk.identity(Path::new(wanted));
-        let has_id = |node: &Node| node.id().is_some() && node.id() == wanted.parse().ok();
-        let has_path = |node: &Node| node.path.ends_with(wanted) || Store::Disk.identity(&node.path) == identity;
-        let by_id = nodes.iter().any(has_id);
-        nodes.retain(|node| if by_id { has_id(node) } else { has_path(node) });
-    }
-    if nodes.iter().any(|node| node.require_log().is_ok()) {
-        nodes.retain(|node| node.require_log().is_ok());
-    }
-    let clusters: BTreeSet<&str> = nodes.iter().filter_map(Node::cluster_id).collect();
-    if clusters.len() > 1 {
-        let first_of = |id| nodes.iter().find(|node| node.cluster_id() == Some(id)).map(|node| node.path.display());
-        let examples = clusters.iter().filter_map(|id| Some(format!("{id} ({})", first_of(id)?)));
-        return Err(ReadError::MixedClusters { clusters: words::some_of(examples, 6) });
-    }
-    let (count, mut best) = (nodes.len(), None);
-    for node in nodes {
-        let reach = if count > 1 { node.log.reach()? } else { None };
-        // Renamed snapshots have no offsets, so only their times tell them apart.
-        let renamed = node.log.unplaced_snapshot().filter(|_| count > 1);
-        let time = renamed.map(|snapshot| snapshot.timestamp()).transpose()?.flatten();
-        // Among equals, the longest history is the most use.
-        let history = node.log.start_offset().map(std::cmp::Reverse);
-        let rank = (reach.map(|reach| (reach.epoch, reach.end_offset)), time, history);
-        if best.as_ref().is_none_or(|(best_rank, _)| rank > *best_rank) {
-            best = Some((rank, node));
-        }
-    }
-    let (_, node) =
-        best.ok_or_else(|| ReadError::NoSuchNode { wanted: wanted.unwrap_or_default().to_owned(), known })?;
-    node.require_log().map(|()| (node, count))
 }
 
 /// Hands each directory without a log to the node with the same ids, since a node's other disks are not copies.

@@ -5,6 +5,6 @@ mod discover;
 mod finder;
 mod node;
 
-pub use discover::{choose_node, find_nodes, search, unopened_archives};
+pub use discover::{find_nodes, search, unopened_archives};
 pub use finder::{Found, OpenOptions};
 pub use node::{Disk, Form, Node};

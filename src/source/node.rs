@@ -72,6 +72,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// A log that belongs to no directory, such as one that an edit has only planned.
+    pub fn of_log(log: Log) -> Self {
+        Self { path: log.path.clone(), form: Form::File, disks: Vec::new(), partition: None, config: None, log }
+    }
+
     pub fn meta(&self) -> Option<&MetaProperties> {
         self.disks.iter().find_map(|disk| disk.meta.as_ref())
     }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod by_topic;
+mod compare;
 mod entity;
 mod fields;
 mod health;
@@ -25,6 +26,7 @@ mod topics;
 mod transaction;
 
 pub use by_topic::ByTopic;
+pub use compare::{Difference, Sides};
 pub use entity::{Change, ConfigEntry, Entity, Kind, Quota};
 pub use health::{Health, MIN_ISR, PartitionCounts};
 pub use image::{Broker, BrokerState, Controller, Image, Leadership, Quorum};

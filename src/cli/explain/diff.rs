@@ -6,10 +6,10 @@ use clap::{Args, ValueHint};
 
 use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::{Console, Outcome};
-use crate::incident::diff::Sides;
 use crate::log::{Log, Point};
 use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
+use crate::state::Sides;
 use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
 use crate::wire::Offset;
 use crate::words;

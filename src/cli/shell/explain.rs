@@ -5,8 +5,8 @@ use super::session::Session;
 use crate::cli::explain::timeline::TimelineFlags;
 use crate::cli::explain::{diff, why};
 use crate::cli::{Console, Failure, Outcome};
-use crate::incident::diff::Sides;
 use crate::render::Format;
+use crate::state::Sides;
 use crate::state::{Change, Image};
 
 impl Session {

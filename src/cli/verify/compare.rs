@@ -7,10 +7,11 @@ use clap::Args;
 
 use super::Sources;
 use super::findings::write_finding;
-use crate::check::{Code, Comparison, Finding, LogCopy, Severity, compare_copies, has_offsets};
+use crate::check::{Code, Finding, Severity, compare_copies};
 use crate::cli::args::OutputArgs;
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
+use crate::copies::{Comparison, LogCopy};
 use crate::files::ReadError;
 use crate::render::text::{cells, write_labelled};
 use crate::render::{Cell, Column, Format, Listing, Presentation, Table, Tone, shared, write_document};
@@ -44,8 +45,13 @@ pub struct CompareArgs {
 impl CompareArgs {
     pub fn run(self, console: &mut Console) -> Outcome {
         let mut left_out = Vec::new();
-        let comparison = self.sources.read("comparing", console, |nodes| {
-            left_out.extend(nodes.iter().filter(|node| !has_offsets(node)).map(|node| node.path.display().to_string()));
+        let (comparison, findings) = self.sources.read("comparing", console, |nodes| {
+            left_out.extend(
+                nodes
+                    .iter()
+                    .filter(|node| node.log.unplaced_snapshot().is_some())
+                    .map(|node| node.path.display().to_string()),
+            );
             if !nodes.is_empty() && left_out.len() == nodes.len() {
                 return Err(Failure::new(
                     format!(
@@ -61,13 +67,13 @@ impl CompareArgs {
             })
         })?;
         let least = if self.strict { Severity::Warning } else { Severity::Error };
-        if comparison.findings.iter().any(|finding| finding.severity <= least) {
+        if findings.iter().any(|finding| finding.severity <= least) {
             console.raise_status(FOUND_ERRORS);
         }
         let look = self.output.presentation(console);
         match look.format {
-            Format::Table => write_text(console, &comparison, &look)?,
-            Format::Json | Format::Jsonl => write_document(console, document(&comparison), &look)?,
+            Format::Table => write_text(console, &comparison, &findings, &look)?,
+            Format::Json | Format::Jsonl => write_document(console, document(&comparison, &findings), &look)?,
             Format::Csv => {
                 let mut listing = Listing::new(&[], &look);
                 for copy in &comparison.copies {
@@ -88,7 +94,7 @@ impl CompareArgs {
     }
 }
 
-fn document(comparison: &Comparison) -> Row<'_> {
+fn document<'a>(comparison: &'a Comparison, findings: &'a [Finding]) -> Row<'a> {
     row! {
         "divergesAt": comparison.diverges_at,
         "majorityOffset": comparison.majority_offset,
@@ -99,7 +105,7 @@ fn document(comparison: &Comparison) -> Row<'_> {
         "voters": &comparison.voters[..],
         "missingVoters": comparison.missing_voters(),
         "copies": Value::list(comparison.copies.iter().map(|copy| copy_row(comparison, copy))),
-        "findings": Value::list(comparison.findings.iter().map(Finding::row)),
+        "findings": Value::list(findings.iter().map(Finding::row)),
     }
 }
 
@@ -121,7 +127,12 @@ fn copy_row<'a>(comparison: &Comparison, copy: &'a LogCopy) -> Row<'a> {
     }
 }
 
-fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation) -> io::Result<()> {
+fn write_text(
+    out: &mut dyn Write,
+    comparison: &Comparison,
+    findings: &[Finding],
+    look: &Presentation,
+) -> io::Result<()> {
     const INDENT: usize = 12;
     let ids: BTreeSet<_> = comparison.copies.iter().filter_map(|copy| copy.id).collect();
     let is_id_enough = ids.len() == comparison.copies.len();
@@ -143,7 +154,7 @@ fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation)
     writeln!(out)?;
     let best = comparison.best();
     let name = best.id.map_or(best.path.display().to_string(), |id| format!("node {id} ({})", best.path.display()));
-    let is_tainted = comparison.findings.iter().any(|finding| finding.code == Code::UnreplayableTail);
+    let is_tainted = findings.iter().any(|finding| finding.code == Code::UnreplayableTail);
     let through = |offset: Option<Offset>| offset.map(|offset| format!("through offset {offset}"));
     let lines = [
         ("Diverges", comparison.diverges_at.map_or("nowhere".into(), |offset| format!("at offset {offset}"))),
@@ -160,7 +171,7 @@ fn write_text(out: &mut dyn Write, comparison: &Comparison, look: &Presentation)
     for (label, text) in lines {
         write_labelled(out, &Cell::toned(label, Tone::Strong), INDENT, &Cell::from(text), look)?;
     }
-    comparison.findings.iter().try_for_each(|finding| writeln!(out).and_then(|()| write_finding(out, finding, look)))
+    findings.iter().try_for_each(|finding| writeln!(out).and_then(|()| write_finding(out, finding, look)))
 }
 
 fn voters(comparison: &Comparison) -> String {

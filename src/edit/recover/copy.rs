@@ -1,11 +1,10 @@
 //! What can be believed of one node's copy: batches with their true headers, and snapshots that are right.
 
+use super::flawed::{Flawed, sort_snapshots};
 use super::layout::producer_snapshots;
-use super::snapshots::{self, Flawed};
-use crate::check;
-use crate::check::runs::{self, Run};
+use crate::copies::runs::{self, Run};
+use crate::copies::{Rank, Survey, SurveyedLog};
 use crate::edit::error::Result;
-use crate::edit::survey::Survey;
 use crate::log::{EpochCheckpoint, Log, Snapshot, names};
 use crate::source::Node;
 use crate::state::{Focus, Replay};
@@ -15,24 +14,25 @@ use crate::wire::{Epoch, Offset};
 pub struct VettedCopy {
     pub node: Node,
     /// Its log has only the snapshots that are sound or were rebuilt. Its epochs never go back.
-    pub survey: Survey,
+    pub survey: SurveyedLog,
+    pub rank: Rank,
     pub flawed: Vec<Flawed>,
     pub has_malformed_checkpoint: bool,
 }
 
 impl VettedCopy {
     pub fn of(node: &Node) -> Result<Self> {
-        Self::from_survey(&check::Survey::for_repair(node)?)
+        Self::from_survey(&Survey::for_repair(node)?)
     }
 
-    pub fn from_survey(found: &check::Survey<'_>) -> Result<Self> {
+    pub fn from_survey(found: &Survey<'_>) -> Result<Self> {
         let node = found.node;
         let (damage, epochs) = (found.damage.clone(), found.epochs.clone());
-        let mut survey = Survey { log: node.log.clone(), runs: believable_runs(found), damage, epochs };
+        let mut survey = SurveyedLog { log: node.log.clone(), runs: believable_runs(found), damage, epochs };
         let file = node.partition.as_ref().and_then(|folder| folder.file(names::LEADER_EPOCH_CHECKPOINT));
         let checkpoint = file.map(|file| file.read_small()).transpose()?;
         let has_malformed_checkpoint = checkpoint.is_some_and(|bytes| <EpochCheckpoint>::parse(&bytes).is_err());
-        let (good, flawed) = snapshots::audit(&survey)?;
+        let (good, flawed) = sort_snapshots(found)?;
         // A node that crashed just after fetching a snapshot still has the log that this replaces.
         let is_stale = |(last, newest): (&Run, &Snapshot)| {
             last.epoch < newest.id.epoch && last.offsets.end >= newest.id.end_offset
@@ -41,7 +41,13 @@ impl VettedCopy {
             survey.runs.clear();
         }
         survey.log.snapshots = good.into();
-        Ok(Self { node: node.clone(), survey, flawed, has_malformed_checkpoint })
+        Ok(Self { node: node.clone(), survey, rank: Rank::of(found)?, flawed, has_malformed_checkpoint })
+    }
+
+    /// Its last epoch and end offset. An epoch that is in doubt stays in its batch, but does not put the copy ahead.
+    pub fn reach(&self) -> (Epoch, Offset) {
+        let is_in_doubt = self.survey.epochs.stretches.last().is_some_and(|last| last.is_doubt);
+        if is_in_doubt { self.rank.reach } else { self.survey.reach() }
     }
 
     pub fn log(&self) -> &Log {
@@ -76,7 +82,7 @@ impl VettedCopy {
 }
 
 /// A mere doubt changes no epoch. A run whose epoch still goes back is left out, like any other damage.
-fn believable_runs(found: &check::Survey<'_>) -> Vec<Run> {
+fn believable_runs(found: &Survey<'_>) -> Vec<Run> {
     let mut runs = runs::corrected(found.runs.dependable(), found.epochs.stretches.iter().filter(|it| !it.is_doubt));
     let mut reached = Epoch(0);
     runs.retain(|run| {

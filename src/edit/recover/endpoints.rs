@@ -7,11 +7,12 @@ use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
 use crate::advice::CommandLine;
 use crate::config::server;
+use crate::copies::SurveyedLog;
 use crate::edit::append::{Appendable, Member};
 use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::format::NodeConfig;
+use crate::edit::loading::Strictness;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
-use crate::edit::survey::{Strictness, Survey};
 use crate::edit::{Plan, Report, Target, voters};
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
@@ -119,7 +120,7 @@ pub fn endpoints(targets: Vec<Target>, given: &[NewEndpoint], risks_fork: bool) 
 /// Voters that stopped one after another rarely end alike, and they cannot catch up without reaching each other.
 fn levelled(targets: Vec<Target>, report: &mut Report) -> Result<Vec<Member>> {
     let members = targets.into_iter().map(Member::as_it_is).collect::<Result<Vec<_>>>()?;
-    let Some(best) = members.iter().max_by_key(|member| member.survey.reach()).cloned() else { return Ok(members) };
+    let Some(best) = Member::best_of(&members) else { return Ok(members) };
     let electorate = voters::Electorate::of(&best.target.node, &voters::latest_quorum(&best.survey.log)?);
     let level = |member: Member| {
         let node = &member.target.node;
@@ -142,7 +143,7 @@ fn levelled(targets: Vec<Target>, report: &mut Report) -> Result<Vec<Member>> {
         }
         report.absorb(own_report, Some(node.label()));
         let patch = layout.patch(&node.log, &member.target.folder)?;
-        Ok(Member { survey: Survey::of(&patch.preview(&member.target.folder)?)?, patch, ..member })
+        Ok(Member { survey: SurveyedLog::of(&patch.preview(&member.target.folder)?)?, patch, ..member })
     };
     members.into_iter().map(level).collect()
 }

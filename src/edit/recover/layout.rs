@@ -1,6 +1,6 @@
 //! Turns the batches and snapshots that a log should have into changes to its files.
 
-use crate::check::runs::Run;
+use crate::copies::runs::Run;
 use crate::edit::error::Result;
 use crate::edit::patch::Patch;
 use crate::files::{Folder, SourceFile};

@@ -9,10 +9,11 @@ use super::copy::VettedCopy;
 use super::endpoints::address;
 use super::mend::{Goal, mend};
 use crate::advice::CommandLine;
+use crate::copies::{SurveyedLog, best_node};
 use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
+use crate::edit::loading::Strictness;
 use crate::edit::patch::Patch;
-use crate::edit::survey::{Strictness, Survey};
 use crate::edit::swap::Patches;
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
@@ -71,11 +72,9 @@ fn resolve(
     backup_dir: Option<&Path>,
     report: &mut Report,
 ) -> Result<(Option<Offset>, Option<Request>)> {
-    let ends =
-        targets.iter().map(|it| Ok((last_state(&it.node.log)?.map(|last| (last.epoch, last.offset)), &it.node.log)));
-    let furthest = ends.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|(end, _)| *end);
-    let Some((end, log)) = furthest else { return Ok((None, None)) };
-    let next = end.map_or(Offset::ZERO, |(_, last)| last + 1);
+    let Some(best) = best_node(targets.iter().map(|target| &target.node))? else { return Ok((None, None)) };
+    let log = &targets[best].node.log;
+    let next = last_state(log)?.map_or(Offset::ZERO, |last| last.offset + 1);
     // An offset that is right at the end still cuts off what cannot be read there.
     let if_reached = |offset: Offset| (offset <= next).then_some(offset);
     if let Ok(offset) = cut.text.parse() {
@@ -110,7 +109,7 @@ fn repair(
         report.actions.push(format!("write {} anew, since it is malformed", names::LEADER_EPOCH_CHECKPOINT));
         layout.patch_side_files(&target.folder, &mut patch);
     }
-    let mended = Survey::of(&patch.preview(&target.folder)?)?;
+    let mended = SurveyedLog::of(&patch.preview(&target.folder)?)?;
     keep_promises(target, &own, &mended, &electorate, &mut patch, report);
     let replay = mended.require_sound(node, Strictness::Framed)?;
     if mended.reach() < own.survey.reach() {
@@ -161,7 +160,7 @@ fn warn_of_former_voters(node: &Node, before: &Quorum, after: &Quorum, report: &
 fn keep_promises(
     target: &Target,
     own: &VettedCopy,
-    mended: &Survey,
+    mended: &SurveyedLog,
     electorate: &Electorate,
     patch: &mut Patch,
     report: &mut Report,

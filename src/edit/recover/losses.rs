@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::copy::VettedCopy;
+use super::flawed::Flawed;
 use super::layout::Layout;
 use super::merge::{Leap, Merged};
-use super::snapshots::Flawed;
 use crate::advice::CommandLine;
-use crate::check::{describe_records, runs};
+use crate::check::describe_records;
+use crate::copies::runs;
 use crate::edit::Report;
 use crate::edit::error::Result;
 use crate::log::{Damage, DamageKind, Snapshot};

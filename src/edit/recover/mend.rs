@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use super::copy::VettedCopy;
+use super::flawed::Flawed;
 use super::layout::Layout;
 use super::losses;
 use super::merge::Merged;
-use super::snapshots::Flawed;
 use crate::advice::CommandLine;
-use crate::check::runs::{self, Run};
+use crate::copies::SurveyedLog;
+use crate::copies::runs::{self, Run};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
+use crate::edit::loading::Strictness;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::snapshot::settled_state;
-use crate::edit::survey::{Strictness, Survey};
 use crate::files::SourceFile;
 use crate::log::{Damage, DamageKind, Log, Segment, Snapshot};
 use crate::record::metadata::NoOp;
@@ -69,7 +70,7 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
 fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layout> {
     let runs = runs::within(&merged.survey.runs, Offset::ZERO..limit)?;
     let stretches: Vec<&[Run]> = runs.chunk_by(|a, b| a.offsets.end == b.offsets.start).collect();
-    let survey = Survey { runs: runs.clone(), log: Log::default(), ..merged.survey.clone() };
+    let survey = SurveyedLog { runs: runs.clone(), log: Log::default(), ..merged.survey.clone() };
     let fits = |snapshot: &Snapshot| {
         let end = snapshot.id.end_offset;
         end <= limit && survey.epoch_before(end).is_none_or(|epoch| epoch == snapshot.id.epoch)
@@ -137,12 +138,12 @@ fn across_gap(
         Packer::new(gap.start, epoch, timestamp.map_or(Timestamp(0), |(first, _)| first.timestamp), SEGMENT_BYTES)?;
     packer.push_all((0..gap.end - gap.start).map(|_| Versioned::new(Record::NoOp(NoOp::default()), 0)));
     let file = SourceFile::in_memory("padding".into(), packer.into_bytes());
-    let padding = Survey::of(&Log::of_segment(Segment { base_offset: gap.start, file }, false))?.runs;
+    let padding = SurveyedLog::of(&Log::of_segment(Segment { base_offset: gap.start, file }, false))?.runs;
     let count = padding.len();
     merged.survey.runs.splice(index..index, padding);
     let longer = longest(own, merged, Offset::MAX)?;
     // If what follows does not fit the state without the lost records, Kafka would not start at all.
-    if Survey::of(&longer.preview()?)?.load(Strictness::Replayable)?.is_err() {
+    if SurveyedLog::of(&longer.preview()?)?.load(Strictness::Replayable)?.is_err() {
         merged.survey.runs.drain(index..index + count);
         return Ok(None);
     }

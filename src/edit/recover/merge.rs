@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use super::copy::VettedCopy;
-use crate::check::runs::{self, Run};
-use crate::check::{compare_copies, describe_records};
+use crate::check::describe_records;
+use crate::copies::runs::{self, Run};
+use crate::copies::{SurveyedLog, committed_offset};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
-use crate::edit::survey::Survey;
 use crate::log::Snapshot;
 use crate::source::Node;
 use crate::wire::{Epoch, Offset};
@@ -19,7 +19,7 @@ use crate::words;
 pub struct Merged<'a> {
     own: &'a VettedCopy,
     /// Its log has the node's own snapshots, as far as they still belong to the history.
-    pub survey: Survey,
+    pub survey: SurveyedLog,
     /// Other copies' snapshots of this history, each with its node's label.
     pub offered: Vec<(Snapshot, String)>,
     /// The offsets that came from other copies.
@@ -64,7 +64,7 @@ impl<'a> Merged<'a> {
     }
 
     fn take_from_all(&mut self, mut others: Vec<&'a VettedCopy>, report: &mut Report) -> Result {
-        others.sort_by_key(|other| std::cmp::Reverse(other.survey.reach()));
+        others.sort_by_key(|other| std::cmp::Reverse(other.rank));
         // What one copy fills in can be the proof for the next, so they get a second turn. A leap is the last resort.
         for may_leap in [false, true] {
             for other in others.iter().chain(&others) {
@@ -80,13 +80,13 @@ impl<'a> Merged<'a> {
 
     fn leap_to(&self, other: &'a VettedCopy) -> Option<Leap<'a>> {
         let from @ (_, end) = self.survey.reach();
-        let is_beyond = end > Offset::ZERO && other.survey.reach() > from && other.covered() > end;
+        let is_beyond = end > Offset::ZERO && other.reach() > from && other.covered() > end;
         (is_beyond && other.survey.epoch_before(end).is_none()).then_some(Leap { to: other, from })
     }
 
     fn take_from(&mut self, other: &VettedCopy, report: &mut Report) -> Result {
         let overlap = self.survey.overlap(&other.survey)?;
-        let is_ahead = other.survey.reach() > self.survey.reach();
+        let is_ahead = other.reach() > self.survey.reach();
         if let Some(offset) = overlap.parts_at {
             let behind = if is_ahead { self.own } else { other };
             if overlap.is_fork || behind.covered() > offset {
@@ -166,7 +166,7 @@ impl<'a> Merged<'a> {
 }
 
 /// Whether the records that `holders` have from `offset` on, up to `epoch`, may be committed though `winner` lacks them.
-pub fn may_be_committed(holders: &[Node], offset: Offset, epoch: Epoch, winner: &Survey) -> Result<bool> {
+pub fn may_be_committed(holders: &[Node], offset: Offset, epoch: Epoch, winner: &SurveyedLog) -> Result<bool> {
     let is_elected = winner.epochs.has_election_after(epoch, |start| winner.epoch_before(start));
-    Ok(!is_elected || compare_copies(holders)?.committed_offset >= Some(offset))
+    Ok(!is_elected || committed_offset(holders)? >= Some(offset))
 }

@@ -2,6 +2,7 @@
 
 mod copy;
 mod endpoints;
+mod flawed;
 mod layout;
 mod log;
 mod losses;

@@ -7,15 +7,16 @@ use super::endpoints::{read_config, stated_address};
 use super::mend::{Goal, mend};
 use super::merge::may_be_committed;
 use super::steps::Sequel;
-use crate::check::{self, Code, Comparison, Finding, compare_surveys, describe_records};
+use crate::check::{Code, Finding, compare_surveys, describe_records};
 use crate::config::MetaProperties;
+use crate::copies::{Comparison, Survey, SurveyedLog};
 use crate::edit::create::NewNode;
 use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::files;
 use crate::edit::format::{NodeConfig, meta, random};
+use crate::edit::loading::Strictness;
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
 use crate::edit::patch::Patch;
-use crate::edit::survey::{Strictness, Survey};
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, target};
 use crate::files::{Folder, SourceFile};
@@ -43,14 +44,14 @@ pub fn quorum(sources: &[PathBuf], config_path: &Path, into: &Path) -> Result<Pl
             false => refuse("no copy has a meta.properties, so the cluster id is unknown", "add any node's directory"),
         };
     };
-    let ((copies, comparison), mut report) = (vet_and_compare(&nodes)?, Report::default());
+    let ((copies, comparison, findings), mut report) = (vet_and_compare(&nodes)?, Report::default());
     let best = &copies[comparison.best().node];
     let old_quorum = voters::latest_quorum(best.log())?;
     let electorate = Electorate::of(&best.node, &old_quorum).with_former(&comparison.voters);
     require_no_running_voter(&nodes, &electorate, &mut report)?;
 
     let folder = Folder { path: into.join(names::METADATA_PARTITION), ..Folder::default() };
-    let bad_tail = comparison.findings.iter().find(|finding| finding.code == Code::UnreplayableTail);
+    let bad_tail = findings.iter().find(|finding| finding.code == Code::UnreplayableTail);
     let (mut patch, survey, replay) = best_log(best, &copies, bad_tail, &folder, &mut report)?;
     let (end, highest) =
         (survey.end(), comparison.copies.iter().map(|copy| copy.highest_epoch).max().unwrap_or_default());
@@ -124,9 +125,10 @@ fn exact_cluster_id(nodes: &[Node]) -> Result<Option<String>> {
     }
 }
 
-fn vet_and_compare(nodes: &[Node]) -> Result<(Vec<VettedCopy>, Comparison)> {
-    let surveys = nodes.iter().map(|node| Ok(check::Survey::for_repair(node)?)).collect::<Result<Vec<_>>>()?;
-    Ok((surveys.iter().map(VettedCopy::from_survey).collect::<Result<_>>()?, compare_surveys(&surveys)?))
+fn vet_and_compare(nodes: &[Node]) -> Result<(Vec<VettedCopy>, Comparison, Vec<Finding>)> {
+    let surveys = nodes.iter().map(|node| Ok(Survey::for_repair(node)?)).collect::<Result<Vec<_>>>()?;
+    let (comparison, findings) = compare_surveys(&surveys)?;
+    Ok((surveys.iter().map(VettedCopy::from_survey).collect::<Result<_>>()?, comparison, findings))
 }
 
 fn exists<T>(into: &Path) -> Result<T> {
@@ -151,14 +153,14 @@ fn best_log(
     bad_tail: Option<&Finding>,
     folder: &Folder,
     report: &mut Report,
-) -> Result<(Patch, Survey, Replay)> {
+) -> Result<(Patch, SurveyedLog, Replay)> {
     let others: Vec<&VettedCopy> = all.iter().filter(|copy| copy.node.path != best.node.path).collect();
     let ((epoch, end), label) = (best.survey.reach(), best.node.label());
     let choice = if others.is_empty() { "the only copy".into() } else { format!("the best of {} copies", all.len()) };
     report.actions.push(format!("start from {label}, {choice}, which ends at offset {} in epoch {epoch}", end - 1));
     let layout = mend(best, &others, Goal { cut_at: None, is_only_voter: true }, report)?;
     let patch = layout.patch(&Log::default(), folder)?;
-    let survey = Survey::of(&patch.preview(folder)?)?;
+    let survey = SurveyedLog::of(&patch.preview(folder)?)?;
     let cut = "copy that node's directory, remove the record from the copy with `kraftlog recover log --cut-at`, and \
                give only the copy";
     let bad_tail = bad_tail.and_then(|finding| Some((finding.offset?, &finding.message)));
@@ -204,7 +206,7 @@ fn voter(voter_id: NodeId, voter_directory_id: Uuid, endpoint: VoterEndpoint<'st
 }
 
 fn warn_of_doubts(
-    survey: &Survey,
+    survey: &SurveyedLog,
     committed_end: Offset,
     image: &Image,
     copies: &[VettedCopy],
@@ -234,7 +236,7 @@ fn warn_of_doubts(
 
 /// The nodes that cannot follow the new leader, because they have committed what it lacks. Its own old log is replaced.
 fn ahead_of(
-    survey: &Survey,
+    survey: &SurveyedLog,
     best: &VettedCopy,
     copies: &[VettedCopy],
     leader: NodeId,
@@ -277,7 +279,7 @@ fn ahead_of(
 fn is_recovered(into: &Path, cluster_id: &str, id: NodeId, (epoch, end): (Epoch, Offset)) -> Result<bool> {
     let found = target::copies(&[into.to_owned()]).unwrap_or_default();
     let [node] = &found[..] else { return Ok(false) };
-    let survey = Survey::of(&node.log)?;
+    let survey = SurveyedLog::of(&node.log)?;
     let is_same = (exact_cluster_id(&found)?.as_deref(), node.id(), survey.end()) == (Some(cluster_id), Some(id), end);
     Ok(is_same && survey.damage.is_empty() && voters::highest_epoch([(node, &survey)]) == epoch)
 }

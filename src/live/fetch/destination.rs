@@ -8,7 +8,7 @@ use crate::config::MetaProperties;
 use crate::edit::format::meta::meta_properties;
 use crate::files::{ReadError, SourceFile};
 use crate::live::LiveError;
-use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
+use crate::log::names::{FETCHED_COPY_KEY, LOCK, META_PROPERTIES, METADATA_PARTITION};
 use crate::sys::durable::{self, UNFINISHED_SUFFIX};
 use crate::sys::lock::Lock;
 use crate::sys::{Ownership, file};
@@ -16,7 +16,6 @@ use crate::wire::NodeId;
 
 /// No Kafka node can have this id, so none starts on a copy by mistake.
 const NODE_ID: NodeId = NodeId(-1);
-const VERSION_KEY: &str = "kraftlog.copy.version";
 const VERSION: &str = "1";
 /// What a fresh volume, or a fetch that was killed at once, leaves in a directory that still counts as empty.
 const IGNORED: [&str; 3] = ["lost+found", LOCK, "meta.properties.part"];
@@ -27,7 +26,7 @@ pub fn inspect(path: &Path) -> Result<Option<String>, LiveError> {
     let meta_path = path.join(META_PROPERTIES);
     if meta_path.exists() {
         let meta = MetaProperties::read(&SourceFile::open(&meta_path)?)?;
-        return match (meta.node_id, meta.properties.get(VERSION_KEY)) {
+        return match (meta.node_id, meta.properties.get(FETCHED_COPY_KEY)) {
             (Some(NODE_ID), Some(VERSION)) => Ok(meta.exact_cluster_id()),
             (Some(NODE_ID), Some(other)) => {
                 refuse(format!("is a copy in format {other}, and this kraftlog writes format {VERSION}"))
@@ -71,7 +70,7 @@ pub fn claim(path: &Path, cluster_id: &str) -> Result<Lock, LiveError> {
             });
         }
         None => {
-            let text = format!("{}{VERSION_KEY}={VERSION}\n", meta_properties(cluster_id, NODE_ID, None));
+            let text = format!("{}{FETCHED_COPY_KEY}={VERSION}\n", meta_properties(cluster_id, NODE_ID, None));
             durable::publish(&path.join(META_PROPERTIES), text.as_bytes(), Ownership::PRIVATE)?;
         }
     }

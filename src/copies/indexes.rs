@@ -11,6 +11,7 @@ use crate::wire::Offset;
 /// Kafka's indexes stop at 10 MiB unless configured otherwise.
 const READ_BYTES: usize = 96 << 20;
 
+#[derive(Default)]
 pub struct IndexCheck<'a> {
     /// `None` if there is nothing to check: a running node's indexes are in flux.
     folder: Option<&'a Folder>,
@@ -23,7 +24,7 @@ pub struct IndexCheck<'a> {
 impl<'a> IndexCheck<'a> {
     pub fn new(node: &'a Node) -> Self {
         let folder = node.partition.as_ref().filter(|_| !node.log.is_running);
-        Self { folder, segment: None, pending: Vec::new(), stale: Vec::new() }
+        Self { folder, ..Self::default() }
     }
 
     #[inline(always)]

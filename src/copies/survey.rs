@@ -1,4 +1,4 @@
-//! One pass over a node's batches, without replaying them. `check`, `compare` and `recover` start from it.
+//! One pass over a node's batches, without replaying them. All that judges a copy starts from it.
 
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use super::epochs::Epochs;
 use super::indexes::IndexCheck;
 use super::runs::Runs;
-use super::settings::Settings;
-use super::{AtStart, Finding};
+use crate::config::ServerConfig;
 use crate::files::ReadError;
 use crate::log::batch::MAGIC;
 use crate::log::{Batch, Damage, DamageKind, Entry, EpochCheckpoint, QuorumState, Snapshot, names};
 use crate::record::Record;
 use crate::record::control::Voter;
 use crate::record::field::Field;
-use crate::source::{Disk, Node};
+use crate::source::Node;
 use crate::wire::{Epoch, NodeId, Offset};
 
 /// A hopeless file must not fill memory or the screen.
@@ -22,19 +21,22 @@ const DAMAGE_KEPT: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
+    Ranking,
+    /// Also checks the indexes.
     Checking,
-    /// Also collects the runs.
+    /// Also checks the indexes, and collects the runs.
     Comparing,
-    /// Also collects the runs, and all damage.
+    /// Collects the runs, and all damage.
     Repairing,
 }
 
 pub struct Survey<'a> {
     pub node: &'a Node,
-    pub settings: Option<Settings<'a>>,
     /// The first damaged places in the segments, in order. Epochs are judged in [`Self::epochs`].
     pub damage: Vec<Damage>,
     pub further_damage: u64,
+    /// The first place where the stored epochs go back.
+    pub epoch_fall: Option<Damage>,
     /// The first damage at which Kafka's recovery cuts the log.
     pub cut: Option<Damage>,
     /// The first offset after the newest sound snapshot that this copy lacks, though it goes on past it.
@@ -61,6 +63,10 @@ impl<'a> Survey<'a> {
         nodes.iter().map(|node| Self::of(node, purpose)).collect()
     }
 
+    pub(super) fn for_ranking(node: &'a Node) -> Result<Self, ReadError> {
+        Self::of(node, Purpose::Ranking)
+    }
+
     pub fn for_repair(node: &'a Node) -> Result<Self, ReadError> {
         Self::of(node, Purpose::Repairing)
     }
@@ -70,9 +76,9 @@ impl<'a> Survey<'a> {
         let checkpoint = checkpoint.and_then(|file| EpochCheckpoint::parse(&file.read_small().ok()?).ok());
         let mut survey = Self {
             node,
-            settings: node.config.as_ref().map(Settings::new),
             damage: Vec::new(),
             further_damage: 0,
+            epoch_fall: None,
             cut: None,
             first_hole: None,
             epochs: Epochs::default(),
@@ -112,7 +118,9 @@ impl<'a> Survey<'a> {
 
     fn read_segments(&mut self) -> Result<(), ReadError> {
         let (log, covered) = (&self.node.log, self.sound_snapshot_end());
-        let mut indexes = IndexCheck::new(self.node);
+        let checks_indexes = matches!(self.purpose, Purpose::Checking | Purpose::Comparing);
+        let collects_runs = matches!(self.purpose, Purpose::Comparing | Purpose::Repairing);
+        let mut indexes = if checks_indexes { IndexCheck::new(self.node) } else { IndexCheck::default() };
         log.scan(log.first_place(), |entry| {
             match entry {
                 Entry::Batch { batch, place, file } => {
@@ -122,7 +130,7 @@ impl<'a> Survey<'a> {
                     if batch.magic() != MAGIC {
                         self.pass_wrong_magic(&batch);
                     }
-                    if self.purpose != Purpose::Checking {
+                    if collects_runs {
                         self.runs.add(&batch, place, file, is_election);
                     }
                 }
@@ -162,7 +170,7 @@ impl<'a> Survey<'a> {
             self.first_hole.get_or_insert(damage.offset.max(covered));
         }
         match damage.kind {
-            EpochGoesBack { .. } => {}
+            EpochGoesBack { .. } => _ = self.epoch_fall.get_or_insert(damage),
             _ if self.damage.len() < DAMAGE_KEPT || self.purpose == Purpose::Repairing => self.damage.push(damage),
             _ => self.further_damage += 1,
         }
@@ -212,27 +220,6 @@ impl<'a> Survey<'a> {
             || self.snapshots.last().is_some_and(|(_, damage)| damage.is_some())
     }
 
-    /// Whether Kafka's recovery leaves the record at `offset` in the log.
-    pub fn keeps(&self, offset: Offset) -> bool {
-        self.cut.as_ref().is_none_or(|cut| offset < cut.offset)
-    }
-
-    /// Whether the cut spares later segments: Kafka recovers a segment without an index by itself, before the rest.
-    pub fn cuts_one_segment(&self) -> bool {
-        let Some((cut, folder)) = self.cut.as_ref().zip(self.node.partition.as_ref()) else { return false };
-        let index = cut.file.with_extension("index");
-        self.node.log.segments.last().is_some_and(|last| last.file.path != cut.file)
-            && folder.files.iter().all(|file| file.path != index)
-    }
-
-    /// Adds the consequence of a fault that Kafka's recovery [does not keep](Self::keeps).
-    pub fn past_the_cut(&self, finding: Finding) -> Finding {
-        match self.cut.as_ref().filter(|_| !self.cuts_one_segment()) {
-            Some(cut) => finding.predict(AtStart::Loses, format!("this goes with the cut at offset {}", cut.offset)),
-            None => finding.unsure("it depends on what Kafka makes of the earlier damage"),
-        }
-    }
-
     /// Whose majority committed this log's records, sorted. Empty if nothing tells.
     ///
     /// The configuration is the last witness, since it may have changed since. An edit asks who will vote, and puts it first.
@@ -241,7 +228,7 @@ impl<'a> Survey<'a> {
             self.stored_voters.iter().flatten().map(|voter| voter.voter_id).collect(),
             self.electors.clone(),
             self.quorum_state.iter().flat_map(|state| state.voters.clone()).collect(),
-            self.settings.iter().flat_map(Settings::voters).map(|(id, _)| id).collect(),
+            self.node.config.iter().flat_map(ServerConfig::voter_ids).collect(),
         ];
         let mut voters: Vec<NodeId> = witnesses.into_iter().find(|ids| !ids.is_empty()).unwrap_or_default();
         voters.sort_unstable();
@@ -249,24 +236,33 @@ impl<'a> Survey<'a> {
         voters
     }
 
-    /// Whether the node is known to be no controller. Brokers survive records that stop a controller.
-    pub fn is_only_broker(&self) -> bool {
-        match &self.settings {
-            Some(settings) => settings.has_role("broker") && !settings.has_role("controller"),
-            None => {
-                self.node.disks.iter().any(is_used_by_broker)
-                    && !self.voters().contains(&self.node.id().unwrap_or(NodeId(-1)))
-            }
+    /// Whether this log's voter set has the node. A dynamic one also goes by the directory id.
+    pub fn has_voter(&self, node: &Node) -> bool {
+        let Some(id) = node.id() else { return false };
+        let stored = self.stored_voters.iter().flatten().find(|voter| voter.voter_id == id);
+        let directories = stored.map(|voter| voter.voter_directory_id).zip(node.directory_id());
+        self.voters().contains(&id)
+            && directories.is_none_or(|(stored, own)| stored == own || stored.is_reserved_directory())
+    }
+
+    /// The verified epoch of the record at `offset`, if a batch or a snapshot's name tells.
+    pub fn epoch_at(&self, offset: Offset) -> Option<Epoch> {
+        let snapshot = || self.sound_snapshots().find(|snapshot| snapshot.last_offset() == offset);
+        self.epochs.at(offset).or_else(|| Some(snapshot()?.id.epoch))
+    }
+
+    /// The offset before which the copy shows by itself that all is committed.
+    ///
+    /// Only committed records get into a snapshot, or into a copy that `fetch` makes.
+    pub fn proven_end(&self) -> Offset {
+        if self.node.meta().is_some_and(|meta| meta.properties.get(names::FETCHED_COPY_KEY).is_some()) {
+            return self.reach().1;
         }
+        self.sound_snapshot_end().max(self.epochs.committed_end())
     }
 
     pub fn segment_path(&self, base_offset: Offset) -> &'a Path {
         let log = &self.node.log;
         log.segments.iter().find(|segment| segment.base_offset == base_offset).map_or(&log.path, |it| &it.file.path)
     }
-}
-
-/// Only a broker's log manager writes these files.
-pub fn is_used_by_broker(disk: &Disk) -> bool {
-    disk.folder.files.iter().any(|file| file.name().ends_with("-offset-checkpoint"))
 }

@@ -2,18 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use super::{Comparison, Pairs, against_replay, epoch_at, proven_end};
-use crate::check::contents::describe_records;
-use crate::check::difference::Difference;
-use crate::check::survey::Survey;
-use crate::check::{AtStart, Code, Finding, audit, records};
+use super::contents::describe_records;
+use super::identity::by_cluster;
+use super::snapshots::{of_flaw, severity_of};
+use super::{AtStart, Code, Finding, audit, records, segments};
+use crate::copies::{Comparison, Flaw, Mismatch, Pairs, Survey, against_replay};
 use crate::files::ReadError;
 use crate::log::{Snapshot, SnapshotId};
+use crate::source::Node;
 use crate::state::{Focus, Image, restore};
 use crate::wire::Offset;
 use crate::words;
 
-pub(super) fn of(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, ReadError> {
+/// Compares the nodes that have a log. The findings include damage, but only the best copy's tail is replayed.
+pub fn compare_copies(nodes: &[Node]) -> Result<(Comparison, Vec<Finding>), ReadError> {
+    if let clusters @ [_, _, ..] = &*by_cluster(nodes) {
+        let named = clusters
+            .iter()
+            .filter_map(|nodes| Some(format!("{} ({})", nodes[0].cluster_id()?, nodes[0].path.display())));
+        return Err(ReadError::MixedClusters { clusters: words::some_of(named, 6) });
+    }
+    let surveys = Survey::of_all(&nodes.iter().collect::<Vec<_>>())?;
+    let (comparison, mut findings) = compare_surveys(&surveys)?;
+    for survey in &surveys {
+        let mut found = Vec::new();
+        segments::check(survey, &mut found)?;
+        for (snapshot, damage) in &survey.snapshots {
+            found.extend(damage.as_ref().map(|damage| of_flaw(snapshot, &Flaw::of_damage(damage), None)));
+        }
+        // What Kafka does at start can depend on a replay, so that is left to `check`.
+        findings.extend(found.into_iter().map(|finding| Finding { at_start: None, ..finding.on(survey.node) }));
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    Ok((comparison, findings))
+}
+
+/// Compares nodes of one cluster that were surveyed already. The findings leave out damage.
+pub fn compare_surveys(surveys: &[Survey<'_>]) -> Result<(Comparison, Vec<Finding>), ReadError> {
+    if let Some(pairs) = Pairs::of(surveys)? {
+        let comparison = Comparison::of(&pairs);
+        return findings(&comparison, &pairs).map(|findings| (comparison, findings));
+    }
+    surveys.iter().try_for_each(|survey| survey.node.require_log())?;
+    Err(ReadError::NothingFound { path: surveys.first().map(|it| it.node.path.clone()).unwrap_or_default() })
+}
+
+pub fn findings(comparison: &Comparison, pairs: &Pairs<'_>) -> Result<Vec<Finding>, ReadError> {
     let (mut findings, best) = (Vec::new(), comparison.best);
     let unreplayable = unreplayable_tail(pairs, best)?;
     for (index, copy) in comparison.copies.iter().enumerate() {
@@ -79,12 +113,12 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
     let (ours, theirs) = (pairs.surveys[index], pairs.surveys[rival]);
     let sides =
         format!("Only this copy holds {}. The other holds {}", from_offset(ours, at)?, from_offset(theirs, at)?);
-    let (other, is_same_epoch) = (theirs.node.label(), epoch_at(ours, at) == epoch_at(theirs, at));
+    let (other, is_same_epoch) = (theirs.node.label(), ours.epoch_at(at) == theirs.epoch_at(at));
     // The first leader of a cluster writes nothing but its election until that is committed.
     let has_led = at == Offset::ZERO && ours.epochs.stretches.iter().any(|stretch| stretch.has_data);
-    let is_committed = proven_end(ours) > at || has_led;
+    let is_committed = ours.proven_end() > at || has_led;
     let finding = if !is_same_epoch && !is_committed && ours.reach().0 < theirs.reach().0 {
-        let is_outvoted = theirs.epochs.has_election_after(ours.reach().0, |start| epoch_at(theirs, start - 1));
+        let is_outvoted = theirs.epochs.has_election_after(ours.reach().0, |start| theirs.epoch_at(start - 1));
         let doubt = if is_outvoted { "" } else { " but no election that proves these records uncommitted" };
         Finding::new(Code::UncommittedTail, format!("it parts from {other}, which has a later epoch{doubt}. {sides}"))
             .predict(AtStart::Loses, "Kafka drops these records when it meets the leader")
@@ -92,7 +126,7 @@ fn parted(pairs: &Pairs<'_>, index: usize, rival: usize, at: Offset) -> Result<F
         Finding::new(Code::UnrelatedHistory, format!("it has no record in common with {other}. {sides}"))
     } else if is_same_epoch {
         let finding = Finding::new(Code::ForkedLog, format!("it differs from {other} within one epoch. {sides}"));
-        let is_hidden = epoch_at(theirs, ours.reach().1 - 1) == Some(ours.reach().0);
+        let is_hidden = theirs.epoch_at(ours.reach().1 - 1) == Some(ours.reach().0);
         if is_hidden { finding.starts("Kafka does not notice, and each node keeps its own records") } else { finding }
     } else {
         Finding::new(Code::ForkedLog, format!("it differs from {other}, and Raft does not explain that. {sides}"))
@@ -126,9 +160,9 @@ fn snapshots(pairs: &Pairs<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadE
         for (index, snapshot) in
             others.iter().filter(|(index, _)| pairs.agreed_end(*index, *first_index) >= id.end_offset)
         {
-            findings.extend(Difference::between(&wanted, &state(snapshot)?).map(|difference| {
-                let message = format!("against {}, the snapshot {}", first.file.path.display(), difference.describe());
-                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(difference.severity());
+            findings.extend(Mismatch::between(&wanted, &state(snapshot)?).map(|mismatch| {
+                let message = format!("against {}, the snapshot {}", first.file.path.display(), mismatch.describe());
+                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(severity_of(&mismatch));
                 finding.file(&snapshot.file.path).offset(snapshot.last_offset()).on(pairs.surveys[*index].node)
             }));
         }
@@ -147,11 +181,11 @@ fn against_another_log(pairs: &Pairs<'_>, index: usize) -> Result<Option<Finding
     }
     for other in others().filter(|other| pairs.agreed_end(index, *other) >= base.id.end_offset) {
         let witness = pairs.surveys[other];
-        if let Some(difference) = against_replay(base, witness)? {
-            return Ok(difference.map(|difference| {
+        if let Some(mismatch) = against_replay(base, witness)? {
+            return Ok(mismatch.map(|mismatch| {
                 let message =
-                    format!("against the log of {}, the snapshot {}", witness.node.label(), difference.describe());
-                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(difference.severity());
+                    format!("against the log of {}, the snapshot {}", witness.node.label(), mismatch.describe());
+                let finding = Finding::new(Code::SnapshotsDisagree, message).severity(severity_of(&mismatch));
                 finding.file(&base.file.path).offset(base.last_offset()).on(survey.node)
             }));
         }

@@ -1,0 +1,219 @@
+//! What differs between two states. `diff`, the snapshot audit and the edits all use this one comparison.
+
+use std::collections::BTreeMap;
+
+use super::image::QuotaEntity;
+use super::{Change, Entity, Image, Kind, Partition, Topic};
+use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
+use crate::record::{MetadataVersion, codes};
+use crate::row::Row;
+use crate::wire::NodeId;
+
+/// What a cluster draws at random or counts up, and so never shares with another.
+const LOCAL_KEYS: &[&str] =
+    &["topicId", "id", "brokerEpoch", "incarnationId", "logDirs", "directories", "leaderEpoch", "partitionEpoch"];
+/// With ELR off, a replay keeps the lists as they were and a snapshot drops them.
+const ELR_KEYS: &[&str] = &["eligibleLeaderReplicas", "lastKnownElr"];
+const ELECTION_KEYS: &[&str] = &["leaderId", "leaderEpoch", "grantingVoters"];
+
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub from: &'a Image,
+    pub to: &'a Image,
+    /// Between two clusters, topics are matched by name and ACLs by what they say, and ids and epochs are ignored.
+    pub is_one_cluster: bool,
+}
+
+pub struct Difference<'a> {
+    pub change: Change<'a>,
+    /// The state that holds [`Change::latest`].
+    pub image: &'a Image,
+    /// For an update, the old values of what differs.
+    pub changed: Row<'a>,
+}
+
+/// Which one of its kind an entity is. Its label cannot serve, since names may hold the label's separators.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'a> {
+    /// A state has at most one of this kind.
+    Sole,
+    Node(NodeId),
+    Name(&'a str),
+    Partition(&'a str, i32),
+    /// The resource's type and name, and the config's name.
+    Config(i8, &'a str, &'a str),
+    /// An ACL's id, or all that it says.
+    Acl(Vec<String>),
+    Quota(&'a QuotaEntity, &'a str),
+    /// A name and a mechanism.
+    User(&'a str, i8),
+}
+
+type Visit<'v, 'a, E> = dyn FnMut(Difference<'a>) -> Result<(), E> + 'v;
+
+impl<'a> Sides<'a> {
+    /// Visits the differences by kind, then by name or id, until `visit` fails.
+    pub fn compare<E>(&self, visit: &mut Visit<'_, 'a, E>) -> Result<(), E> {
+        let topics = self.topics();
+        for kind in Kind::ALL {
+            match kind {
+                Kind::Topics => {
+                    topics.iter().try_for_each(|pair| self.judge(pair.map(|it| it.map(Entity::Topic)), visit))?
+                }
+                Kind::Partitions => topics.iter().try_for_each(|pair| self.compare_partitions(*pair, visit))?,
+                _ => {
+                    let [old, new] = [self.from, self.to].map(|image| image.entities(kind));
+                    paired(old, new, |entity| self.key(*entity)).try_for_each(|pair| self.judge(pair, visit))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A topic that was recreated is two, the removed one first.
+    fn topics(&self) -> Vec<[Option<&'a Topic>; 2]> {
+        let mut topics = Vec::new();
+        for pair in paired(self.from.topics.iter(), self.to.topics.iter(), |topic| &*topic.name) {
+            match pair {
+                [Some(old), Some(new)] if self.is_one_cluster && old.id != new.id => {
+                    topics.extend([[Some(old), None], [None, Some(new)]]);
+                }
+                pair => topics.push(pair),
+            }
+        }
+        topics
+    }
+
+    /// There can be millions of partitions, so those that are plainly the same are passed over in place.
+    fn compare_partitions<E>(&self, [old, new]: [Option<&'a Topic>; 2], visit: &mut Visit<'_, 'a, E>) -> Result<(), E> {
+        let has_elr = self.to.has_elr();
+        let mut pairs = BTreeMap::new();
+        for before in old.into_iter().flat_map(|topic| self.from.topics.partitions_of(topic)) {
+            let after = new.and_then(|topic| self.to.topics.partition(topic, before.index()));
+            if !after.is_some_and(|after| is_same(&before, &after, has_elr)) {
+                pairs.insert(before.index(), [Some(before), after]);
+            }
+        }
+        for after in new.into_iter().flat_map(|topic| self.to.topics.partitions_of(topic)) {
+            if old.and_then(|topic| self.from.topics.partition(topic, after.index())).is_none() {
+                pairs.insert(after.index(), [None, Some(after)]);
+            }
+        }
+        pairs.into_values().try_for_each(|pair| self.judge(pair.map(|it| it.map(Entity::Partition)), visit))
+    }
+
+    fn key(&self, entity: Entity<'a>) -> Key<'a> {
+        match entity {
+            Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => Key::Sole,
+            Entity::Broker(broker) => Key::Node(broker.id()),
+            Entity::Controller(controller) => Key::Node(controller.registration.controller_id),
+            Entity::Topic(topic) => Key::Name(&topic.name),
+            Entity::Partition(partition) => Key::Partition(partition.topic_name(), partition.index()),
+            Entity::Config(config) => Key::Config(config.resource_type, config.resource_name, config.name),
+            Entity::Acl(acl) if self.is_one_cluster => Key::Acl(vec![acl.id.to_string()]),
+            Entity::Acl(acl) => Key::Acl(vec![
+                codes::ACL_PERMISSION.name(acl.permission_type).into(),
+                acl.principal.to_string(),
+                codes::ACL_OPERATION.name(acl.operation).into(),
+                codes::ACL_RESOURCE.name(acl.resource_type).into(),
+                acl.resource_name.to_string(),
+                codes::ACL_PATTERN.name(acl.pattern_type).into(),
+                acl.host.to_string(),
+            ]),
+            Entity::Quota(quota) => Key::Quota(quota.entity, quota.key),
+            Entity::User(user) => Key::User(&user.name, user.mechanism),
+            Entity::Token(token) => Key::Name(&token.token_id),
+            Entity::Feature { name, .. } => Key::Name(name),
+        }
+    }
+
+    fn judge<E>(&self, [old, new]: [Option<Entity<'a>>; 2], visit: &mut Visit<'_, 'a, E>) -> Result<(), E> {
+        let Some(change) = Change::between(old, new) else { return Ok(()) };
+        if [old, new].iter().flatten().all(is_implied) {
+            return Ok(());
+        }
+        let mut changed = Row::default();
+        if let Change::Updated { before, after } = change {
+            changed = before.fields().unlike(&after.fields());
+            changed.0.retain(|(key, _)| self.is_comparable(change.kind(), key));
+            if changed.0.is_empty() {
+                return Ok(());
+            }
+        } else if self.is_quorum_unknown(change.kind()) {
+            return Ok(());
+        }
+        visit(Difference { change, image: if new.is_some() { self.to } else { self.from }, changed })
+    }
+
+    fn is_comparable(&self, kind: Kind, key: &str) -> bool {
+        let has_voters = |image: &Image| !image.quorum.voter_ids().is_empty();
+        let is_unknown = self.is_quorum_unknown(kind)
+            && (ELECTION_KEYS.contains(&key) || key == "voters" && !(has_voters(self.from) && has_voters(self.to)));
+        let is_unused = ELR_KEYS.contains(&key) && !self.to.has_elr();
+        !is_unknown && !is_unused && (self.is_one_cluster || !LOCAL_KEYS.contains(&key))
+    }
+
+    /// A snapshot does not say who leads, nor who votes in a static quorum.
+    fn is_quorum_unknown(&self, kind: Kind) -> bool {
+        let lacks_leader = |image: &&Image| image.quorum.leadership.is_none() && image.restored_from.is_some();
+        kind == Kind::Quorum && [self.from, self.to].iter().any(lacks_leader)
+    }
+}
+
+fn paired<T: Copy, K: Ord>(
+    old: impl Iterator<Item = T>,
+    new: impl Iterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> impl Iterator<Item = [Option<T>; 2]> {
+    let mut pairs: BTreeMap<K, [Option<T>; 2]> = BTreeMap::new();
+    for (side, item) in old.map(|item| (0, item)).chain(new.map(|item| (1, item))) {
+        pairs.entry(key(&item)).or_default()[side] = Some(item);
+    }
+    pairs.into_values()
+}
+
+/// Whether it says no more than its absence. Some releases write these into a snapshot though no record set them.
+fn is_implied(entity: &Entity<'_>) -> bool {
+    match *entity {
+        Entity::Feature { name: METADATA_VERSION, level } => level == MetadataVersion::IMPLIED.0,
+        Entity::Feature { name: KRAFT_VERSION, level } => level == 0,
+        Entity::ProducerIds(block) => block.next_producer_id <= 0,
+        Entity::Migration(state) => state == 0,
+        _ => false,
+    }
+}
+
+fn is_same(a: &Partition<'_>, b: &Partition<'_>, has_elr: bool) -> bool {
+    let numbers = |it: &Partition<'_>| (it.leader(), it.leader_epoch(), it.partition_epoch(), it.is_recovering());
+    numbers(a) == numbers(b)
+        && (a.replicas(), a.isr()) == (b.replicas(), b.isr())
+        && (a.adding_replicas(), a.removing_replicas()) == (b.adding_replicas(), b.removing_replicas())
+        && a.directories().eq(b.directories())
+        && (!has_elr
+            || (a.eligible_leader_replicas(), a.last_known_elr()) == (b.eligible_leader_replicas(), b.last_known_elr()))
+}
+
+impl<'a> Difference<'a> {
+    pub fn name(&self) -> &'static str {
+        match self.change {
+            Change::Added(_) => "added",
+            Change::Updated { .. } => "changed",
+            Change::Removed(_) => "removed",
+        }
+    }
+
+    /// The keys of the fields that differ.
+    pub fn fields(&self) -> impl Iterator<Item = &'static str> {
+        self.changed.0.iter().map(|(key, _)| *key)
+    }
+
+    /// Whether it is a partition that went through changes and ended as it began, bar its epochs and its ISR's order.
+    pub fn is_round_trip(&self) -> bool {
+        let Change::Updated { before: Entity::Partition(before), after: Entity::Partition(after) } = self.change else {
+            return false;
+        };
+        let is_same_isr =
+            before.isr().len() == after.isr().len() && before.isr().iter().all(|it| after.isr().contains(it));
+        self.fields().all(|key| matches!(key, "leaderEpoch" | "partitionEpoch") || key == "isr" && is_same_isr)
+    }
+}
