@@ -2,9 +2,12 @@
 
 pub mod batches;
 pub mod changes;
+pub mod check;
 mod clock;
+pub mod compare;
 pub mod diff;
 pub mod entities;
+pub mod findings;
 pub mod hex;
 pub mod html;
 pub mod incident;

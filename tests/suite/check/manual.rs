@@ -47,16 +47,6 @@ fn the_list_of_findings_is_current() {
 }
 
 #[test]
-fn every_claim_about_kafka_has_an_interop_case() {
-    let suites = fs::read_dir(format!("{ROOT}/tests/interop/src/suites")).unwrap().map(|entry| entry.unwrap());
-    let suites = suites.filter(|suite| suite.file_name().to_string_lossy().starts_with("Starts"));
-    let source: String = suites.map(|suite| fs::read_to_string(suite.path()).unwrap()).collect();
-    for code in explanations().iter().filter(|code| !code["consequence"].is_null()) {
-        assert!(source.contains(&code["code"].to_string()), "no suite starts Kafka on {}", code["code"]);
-    }
-}
-
-#[test]
 fn one_code_is_explained_and_a_wrong_one_corrected() {
     kraftlog("check --explain BAD_CRC").exits(0).prints("bad-crc").prints("It cuts the log there");
     kraftlog("check --explain bad-crk").exits(2).says("did you mean bad-crc?");

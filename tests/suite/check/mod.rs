@@ -4,6 +4,7 @@ mod codes;
 mod compare;
 mod damage;
 mod manual;
+mod one_answer;
 mod output;
 mod properties;
 mod rig;

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -38,6 +39,7 @@ public final class Trial {
     public final Node controller;
     /** The controller's log before the case touched it. */
     public final List<Batch> log;
+    private final Set<String> predictedCodes = new TreeSet<>();
     private Path config;
 
     private Trial(Scope scope, Specimen specimen) throws Exception {
@@ -51,7 +53,11 @@ public final class Trial {
 
     public static void test(Scope suite, String title, Body body) throws Exception {
         Specimen specimen = Specimen.get(suite);
-        suite.test(title, test -> body.run(new Trial(test, specimen)));
+        suite.test(title, test -> {
+            Trial trial = new Trial(test, specimen);
+            body.run(trial);
+            Predictions.confirm(trial.predictedCodes);
+        });
     }
 
     /** Adds a copy of broker 11. */
@@ -189,6 +195,7 @@ public final class Trial {
         for (JsonNode finding : report.get("findings")) {
             if (finding.get("code").asText().equals(code)) {
                 Check.equal(atStart, finding.get("atStart").textValue(), "the prediction in " + finding);
+                predictedCodes.add(code);
                 return finding;
             }
         }

@@ -1,15 +1,16 @@
-//! Findings for people.
+//! Findings, and the explanations of their codes.
 
 use std::io::{self, Write};
 
-use crate::check::{Finding, Severity};
+use crate::check::{Code, Finding, Severity};
 use crate::render::text::write_labelled;
 use crate::render::{Cell, Presentation, Tone};
+use crate::row::{Row, row};
 use crate::words;
 
 const INDENT: usize = 12;
 
-pub fn tone(severity: Severity) -> Tone {
+fn tone(severity: Severity) -> Tone {
     match severity {
         Severity::Error => Tone::Bad,
         Severity::Warning => Tone::Warning,
@@ -40,4 +41,28 @@ pub fn write_finding(out: &mut dyn Write, finding: &Finding, look: &Presentation
     lines.into_iter().filter_map(|(label, text)| Some((label, text?))).try_for_each(|(label, text)| {
         write_labelled(out, &Cell::toned(label, Tone::Faint), INDENT, &Cell::from(text), look)
     })
+}
+
+pub fn code_row(code: Code) -> Row<'static> {
+    row! {
+        "code": code.name(),
+        "group": code.group(),
+        "severity": code.severity().name(),
+        "meaning": code.meaning(),
+        "consequence": code.at_start(),
+        "hint": code.next_step(),
+    }
+}
+
+pub fn write_code(out: &mut dyn Write, code: Code, look: &Presentation) -> io::Result<()> {
+    let severity = Cell::toned(code.severity().name(), tone(code.severity()));
+    write_labelled(out, &severity, INDENT, &Cell::toned(code.name(), Tone::Strong), look)?;
+    for (label, text) in
+        [("  means", Some(code.meaning())), ("  Kafka", code.at_start()), ("  next", Some(code.next_step()))]
+    {
+        if let Some(text) = text {
+            write_labelled(out, &Cell::toned(label, Tone::Faint), INDENT, &Cell::from(text), look)?;
+        }
+    }
+    Ok(())
 }

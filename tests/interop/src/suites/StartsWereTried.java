@@ -1,0 +1,28 @@
+package suites;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import harness.Check;
+import harness.Runs;
+import harness.Scope;
+import harness.Suite;
+import harness.Tier;
+import java.util.ArrayList;
+import java.util.List;
+import startup.Predictions;
+
+/** Every code that says what Kafka does at start had a case in this run. It runs after the other Starts suites. */
+@Runs(tier = Tier.FULL, since = "4.4")
+public final class StartsWereTried implements Suite {
+    @Override
+    public void run(Scope suite) throws Exception {
+        suite.test("every prediction was held against Kafka", test -> {
+            List<String> untried = new ArrayList<>();
+            for (JsonNode code : test.kraftlog("check", "--explain", "-o", "json").run().expectExit(0).json()) {
+                if (!code.get("consequence").isNull() && !Predictions.isConfirmed(code.get("code").asText())) {
+                    untried.add(code.get("code").asText());
+                }
+            }
+            Check.equal(List.of(), untried, "the codes that no passing case of this run has tried");
+        });
+    }
+}
