@@ -20,13 +20,16 @@ impl Mismatch {
     /// `None` if they are the same state.
     pub fn between(wanted: &Image, found: &Image) -> Option<Self> {
         let mut mismatch = Self::default();
-        let is_in_both = |topic| wanted.topics.get(topic).is_some() && found.topics.get(topic).is_some();
+        let is_in_both = |topic: &str| {
+            let [ours, theirs] = [wanted, found].map(|image| image.topics.named(topic).map(|topic| topic.id));
+            ours == theirs
+        };
         let Ok(()) = Sides { from: wanted, to: found, is_one_cluster: true }.compare::<Infallible>(&mut |difference| {
             match difference.change.latest() {
                 // Snapshots do not say who leads, and 4.x drops the migration state.
                 Entity::Quorum(_) | Entity::Migration(_) => {}
                 // The topic's name says enough.
-                Entity::Partition(partition) if !is_in_both(partition.topic_id()) => {}
+                Entity::Partition(partition) if !is_in_both(partition.topic_name()) => {}
                 _ => mismatch.add(&difference),
             }
             Ok(())
