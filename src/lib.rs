@@ -28,6 +28,7 @@ mod cli;
 mod compat;
 mod config;
 mod copies;
+mod disk;
 mod edit;
 mod files;
 #[cfg(any(test, fuzzing))]
@@ -39,6 +40,7 @@ mod incident;
 mod live;
 mod log;
 mod parallel;
+mod query;
 mod record;
 mod release;
 mod render;

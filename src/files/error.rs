@@ -39,6 +39,14 @@ pub enum ReadError {
     NoSuchNode { wanted: String, known: String },
     #[error("the source holds nodes of different clusters: {clusters}")]
     MixedClusters { clusters: String },
+    #[error("the source holds brokers of different clusters: {clusters}")]
+    MixedBrokers { clusters: String },
+    #[error("{} is in a bundle, which holds no messages", path.display())]
+    NoMessages { path: PathBuf },
+    #[error("{} belongs to a bundle of version {version}, which is too new for this kraftlog", path.display())]
+    NewerBundle { path: PathBuf, version: u32 },
+    #[error("{} is damaged: {reason}", path.display())]
+    DamagedBundle { path: PathBuf, reason: String },
     #[error("interrupted")]
     Interrupted,
 }
@@ -135,6 +143,10 @@ impl Advice for ReadError {
             }
             Self::Malformed { .. } => "compare it with the same file on a healthy node".into(),
             Self::NoSuchNode { known, .. } => format!("--node takes an id or a path; here are {known}"),
+            Self::MixedBrokers { .. } => "give the directories or bundles of one cluster only".into(),
+            Self::NoMessages { .. } => "run the command on that broker, and give its own directory".into(),
+            Self::NewerBundle { .. } => "use the kraftlog that made the bundle, or make it again with this one".into(),
+            Self::DamagedBundle { .. } => "copy the bundle again, or make a new one on its node".into(),
             Self::Interrupted => String::new(),
             Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
         }

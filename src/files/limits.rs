@@ -8,6 +8,8 @@ pub const BATCH_BYTES: usize = 256 << 20;
 pub const DECOMPRESSED_BYTES: usize = 256 << 20;
 /// All that is unpacked into memory from one archive or gzipped file.
 pub const UNPACKED_BYTES: u64 = 8 << 30;
+/// The topics' messages that are kept in memory from one archive. More are read through, but cannot be salvaged.
+pub const MESSAGE_BYTES: u64 = 64 << 20;
 pub const ARCHIVE_ENTRIES: usize = 2_000_000;
 /// The path of one entry. Zip allows no more either.
 pub const ENTRY_NAME_BYTES: usize = 65_535;

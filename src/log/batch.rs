@@ -13,7 +13,14 @@ pub const MAGIC_POSITION: usize = 16;
 pub const MAGIC: u8 = 2;
 /// The CRC covers from here on. Offset, length, epoch and magic are unprotected.
 pub const CRC_COVERS_FROM: usize = 21;
+/// The length field of the smallest message, one of magic 0.
+pub const SMALLEST_LENGTH: i32 = 14;
+
+// The bits of a batch's attributes.
+pub const LOG_APPEND_TIME: i16 = 0x08;
+pub const TRANSACTIONAL: i16 = 0x10;
 pub const CONTROL_ATTRIBUTE: i16 = 0x20;
+pub const DELETE_HORIZON: i16 = 0x40;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Batch<'a> {

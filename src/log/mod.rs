@@ -24,6 +24,6 @@ pub use metadata_log::{Log, Mark, Reading, Segment};
 pub use point::{Point, PointError, parse_duration};
 pub use quorum_state::QuorumState;
 pub use scan::{Entry, Place};
-pub use side_files::{EpochCheckpoint, topic_id};
+pub use side_files::{EpochCheckpoint, checkpoint_entries, topic_id};
 pub use snapshot::{Snapshot, SnapshotId};
 pub use waypoints::Waypoints;

@@ -1,11 +1,11 @@
 //! Reads the files that matter from a tar, tar.gz or zip into memory. Nothing is unpacked onto disk.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
+use super::entries::{Entries, Entry};
+use crate::disk::{StreamedFolders, stored};
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
@@ -13,107 +13,52 @@ use crate::log::walk;
 use crate::sys::memory;
 use crate::words;
 
-pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
-const TAR_BLOCK_BYTES: usize = 512;
-
 /// The archive's contents as folders below the returned path, or `None` if the file is no archive.
 pub fn open(file: &SourceFile) -> Result<Option<(Store, PathBuf)>, ReadError> {
-    let path = &file.path;
-    let reader = || File::open(path).map(BufReader::new).map_err(ReadError::reading(path));
-    let gunzipped = || reader().map(flate2::bufread::MultiGzDecoder::new);
-    let root: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-    let mut unpacker = Unpacker::new(root, limits::ARCHIVE_ENTRIES, limits::UNPACKED_BYTES);
-
-    let head = file.head(TAR_BLOCK_BYTES)?;
-    let outcome = if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
-        unpacker.zip(reader()?)
-    } else if is_tar(&head[..]) {
-        unpacker.tar(reader()?)
-    } else if head.starts_with(GZIP_MAGIC) && is_tar(gunzipped()?) {
-        unpacker.tar(gunzipped()?)
-    } else {
+    let entries = Entries::of(&file.path);
+    let mut unpacker = Unpacker::new(entries.root.clone(), limits::UNPACKED_BYTES);
+    if !entries.read(file, &mut |path, entry| unpacker.take(path, entry))? {
         return Ok(None);
-    };
-    outcome.map_err(|error| ReadError::unpacking(path, error))?;
-    unpacker.folder(&unpacker.root.clone());
+    }
+    unpacker.folder(&entries.root);
     unpacker.folders.values_mut().for_each(Folder::finish);
-    Ok(Some((Store::Archive(unpacker.folders), unpacker.root)))
+    Ok(Some((Store::Archive(unpacker.folders), entries.root)))
 }
 
-fn is_tar(mut reader: impl Read) -> bool {
-    const MAGIC_POSITION: usize = 257;
-    let mut block = [0; TAR_BLOCK_BYTES];
-    reader.read_exact(&mut block).is_ok() && block[MAGIC_POSITION..].starts_with(b"ustar")
+/// Goes through the archive again, for the topics' partitions. Few commands need them, so [`open`] passes them by.
+pub fn read_partitions(file: &SourceFile) -> Result<StreamedFolders, ReadError> {
+    let mut folders = StreamedFolders::default();
+    Entries::of(&file.path).read(file, &mut |path, entry| {
+        match entry {
+            Entry::File { size, reader } => folders.add(&path, size, reader).map_err(io::Error::other)?,
+            Entry::Link | Entry::HardLink { .. } => folders.add_link(path),
+            Entry::Folder => {}
+        }
+        Ok(())
+    })?;
+    Ok(folders)
 }
 
 struct Unpacker {
     root: PathBuf,
     folders: BTreeMap<PathBuf, Folder>,
-    limit_entries: usize,
     limit_bytes: u64,
     unpacked_bytes: u64,
 }
 
 impl Unpacker {
-    fn new(root: PathBuf, limit_entries: usize, limit_bytes: u64) -> Self {
-        Self { root, folders: BTreeMap::new(), limit_entries, limit_bytes, unpacked_bytes: 0 }
+    fn new(root: PathBuf, limit_bytes: u64) -> Self {
+        Self { root, folders: BTreeMap::new(), limit_bytes, unpacked_bytes: 0 }
     }
 
-    fn tar(&mut self, reader: impl Read) -> io::Result<()> {
-        for (index, entry) in tar::Archive::new(reader).entries()?.enumerate() {
-            self.allow_entries(index + 1)?;
-            let mut entry = entry?;
-            let (path, kind) = (self.place(&entry.path()?)?, entry.header().entry_type());
-            if kind.is_dir() {
-                self.folder(&path);
-            } else if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
-                self.file(path, entry.size(), &mut entry)?;
-            } else if kind.is_symlink() {
-                self.skip_link(&path);
-            } else if kind.is_hard_link()
-                && let Some(target) = entry.link_name()?
-            {
-                self.hard_link(path, &target)?;
-            }
+    fn take(&mut self, path: PathBuf, entry: Entry<'_>) -> io::Result<()> {
+        match entry {
+            Entry::Folder => _ = self.folder(&path),
+            Entry::File { size, reader } => self.file(path, size, reader)?,
+            Entry::Link => self.skip_link(&path),
+            Entry::HardLink { target } => self.hard_link(path, &target),
         }
         Ok(())
-    }
-
-    fn zip(&mut self, reader: impl Read + Seek) -> io::Result<()> {
-        let mut archive = zip::ZipArchive::new(reader)?;
-        self.allow_entries(archive.len())?;
-        for index in 0..archive.len() {
-            let mut entry = archive.by_index(index)?;
-            // Many tools write UTF-8 without marking it. Any other name is read in zip's own code page.
-            let name = str::from_utf8(entry.name_raw()).map(Cow::from).or_else(|_| entry.name())?;
-            let path = self.place(Path::new(&name.replace('\\', "/")))?;
-            if entry.is_dir() {
-                self.folder(&path);
-            } else if entry.is_symlink() {
-                self.skip_link(&path);
-            } else {
-                self.file(path, entry.size(), &mut entry)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn allow_entries(&self, count: usize) -> io::Result<()> {
-        if count > self.limit_entries {
-            return Err(limits::exceeded(format!("it has more than {} entries", words::thousands(self.limit_entries))));
-        }
-        Ok(())
-    }
-
-    /// Only plain names count, so no entry can lie outside the archive.
-    fn place(&self, entry: &Path) -> io::Result<PathBuf> {
-        const MAX_DEPTH: usize = 256;
-        if entry.as_os_str().len() > limits::ENTRY_NAME_BYTES {
-            let limit = words::thousands(limits::ENTRY_NAME_BYTES);
-            return Err(limits::exceeded(format!("an entry's name has more than {limit} bytes")));
-        }
-        let parts = entry.components().filter(|part| matches!(part, Component::Normal(_)));
-        Ok(self.root.join(parts.take(MAX_DEPTH).collect::<PathBuf>()))
     }
 
     fn folder(&mut self, path: &Path) -> &mut Folder {
@@ -124,7 +69,7 @@ impl Unpacker {
         self.folders.entry(path.to_owned()).or_insert_with(|| Folder { path: path.to_owned(), ..Folder::default() })
     }
 
-    fn file(&mut self, path: PathBuf, size: u64, reader: &mut impl Read) -> io::Result<()> {
+    fn file(&mut self, path: PathBuf, size: u64, reader: &mut dyn Read) -> io::Result<()> {
         let mut bytes = Vec::new();
         reader.take(walk::SNIFF_BYTES as u64).read_to_end(&mut bytes)?;
         if !is_wanted(&path, size, &bytes) {
@@ -151,8 +96,7 @@ impl Unpacker {
         Ok(())
     }
 
-    fn hard_link(&mut self, path: PathBuf, target: &Path) -> io::Result<()> {
-        let target = self.place(target)?;
+    fn hard_link(&mut self, path: PathBuf, target: &Path) {
         let folder = target.parent().and_then(|parent| self.folders.get(parent));
         if let Some(mut file) = folder.and_then(|folder| folder.files.iter().find(|file| file.path == target)).cloned()
         {
@@ -161,7 +105,6 @@ impl Unpacker {
         } else {
             self.skip_link(&path);
         }
-        Ok(())
     }
 
     /// A link could lead out of the archive, so it is never followed.
@@ -185,6 +128,8 @@ fn is_wanted(path: &Path, size: u64, head: &[u8]) -> bool {
     let name = name_of(path);
     path.parent().is_some_and(|parent| name_of(parent).starts_with(names::METADATA_PARTITION))
         || name.ends_with(".properties") && size <= limits::TEXT_FILE_BYTES
+        || (name.ends_with("-offset-checkpoint") || name == stored::MANIFEST) && size <= limits::TEXT_FILE_BYTES
+        || name == stored::INVENTORY
         || size <= SMALL_BYTES
         || name.ends_with(".gz") && LogFile::parse_loosely(&name).is_some()
         || walk::sniff(head).is_metadata()
@@ -215,9 +160,16 @@ mod tests {
             zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
             zip.write_all(&bytes).unwrap();
         }
-        let unpacker = || Unpacker::new("bundle".into(), limit_entries, limit_bytes);
-        [unpacker().tar(&tar.into_inner().unwrap()[..]), unpacker().zip(zip.finish().unwrap())]
-            .map(|outcome| outcome.err().map(|error| error.to_string()))
+        let entries = Entries { root: "bundle".into(), limit: limit_entries };
+        let unpacker = || {
+            let mut unpacker = Unpacker::new("bundle".into(), limit_bytes);
+            move |path: PathBuf, entry: Entry<'_>| unpacker.take(path, entry)
+        };
+        [
+            entries.tar(&tar.into_inner().unwrap()[..], &mut unpacker()),
+            entries.zip(zip.finish().unwrap(), &mut unpacker()),
+        ]
+        .map(|outcome| outcome.err().map(|error| error.to_string()))
     }
 
     #[test]

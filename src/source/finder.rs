@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::entries::{GZIP_MAGIC, plain_names};
 use super::{Disk, Form, Node, archive};
 use crate::config::ServerConfig;
+use crate::disk::stored;
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
@@ -145,6 +147,9 @@ impl Finder {
             }
             listed => listed?,
         };
+        if let Some(manifest) = folder.file(stored::MANIFEST) {
+            stored::check_version(&manifest.path, &manifest.read_small()?)?;
+        }
         for file in &folder.files {
             finds.configs.extend(self.read_past(server_config_in(file))?.flatten());
         }
@@ -242,7 +247,7 @@ impl Finder {
     fn file(&mut self, mut file: SourceFile) -> Result<Node, ReadError> {
         let path = file.path.clone();
         let is_running = path.parent().is_some_and(|folder| self.is_running(&folder.join("..")));
-        file = if file.head(2)? == archive::GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(is_running)? };
+        file = if file.head(2)? == GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(is_running)? };
         let head = file.head(SNIFF_BYTES)?;
         let in_partition =
             self.store.identity(&path).parent().is_some_and(|folder| folder.ends_with(names::METADATA_PARTITION));
@@ -337,7 +342,9 @@ fn locate(config: &Path, written: &str, is_known: impl Fn(&Path) -> bool) -> Opt
         .skip(1)
         .take(if written.is_absolute() { usize::MAX } else { 1 })
         .map(|folder| folder.join(relative));
-    nearby.chain([written.to_owned()]).find(|candidate| is_known(candidate))
+    // `bundle` has no other place for a directory such as `../data`.
+    let bundled = config.with_file_name(plain_names(written));
+    nearby.chain([written.to_owned(), bundled]).find(|candidate| is_known(candidate))
 }
 
 fn sniff_unpacked(file: &SourceFile) -> Result<Sniffed, ReadError> {
@@ -348,7 +355,7 @@ fn sniff_unpacked(file: &SourceFile) -> Result<Sniffed, ReadError> {
         Err(error) if !file.is_on_disk() || error.is_not_found() => return Ok(Sniffed::Other),
         Err(error) => return Err(error),
     };
-    if head.starts_with(archive::GZIP_MAGIC) {
+    if head.starts_with(GZIP_MAGIC) {
         let packed = std::mem::take(&mut head);
         // The stream is cut short here, so an error at its end is expected.
         let _ = flate2::bufread::GzDecoder::new(&packed[..]).take(SNIFF_BYTES as u64).read_to_end(&mut head);

@@ -1,13 +1,10 @@
 //! Where a batch ends, by the rules of Kafka's `FileLogInputStream`. No checksum has a say.
 
-use crate::log::batch::{Batch, MAGIC_POSITION, PREFIX_BYTES};
+use crate::log::batch::{Batch, MAGIC_POSITION, PREFIX_BYTES, SMALLEST_LENGTH};
 use crate::wire::Reader;
 
 /// Why Kafka's tool would throw here.
 pub type Reason = String;
-
-/// The length field of the smallest message, one of magic 0.
-pub const SMALLEST_LENGTH: i32 = 14;
 
 /// The size of the batch that starts `bytes`, or `None` if it does not end within `room` bytes.
 #[inline]

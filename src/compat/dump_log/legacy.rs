@@ -1,9 +1,8 @@
 //! Messages of magic 0 and 1, which brokers wrote before Kafka 0.11 and, on request, until 3.x.
 
-use super::frame::{Reason, SMALLEST_LENGTH};
-use super::records::LOG_APPEND_TIME;
+use super::frame::Reason;
 use crate::files::limits::DECOMPRESSED_BYTES;
-use crate::log::batch::{Batch, PREFIX_BYTES};
+use crate::log::batch::{Batch, LOG_APPEND_TIME, PREFIX_BYTES, SMALLEST_LENGTH};
 use crate::log::codec::Codec;
 use crate::wire::{Fault, Reader};
 

@@ -3,9 +3,10 @@
 use super::any_batch::AnyBatch;
 use super::frame::{Reason, advance_sequence, last_offset};
 use super::legacy::Message;
-use super::records::{self, DELETE_HORIZON, DataRecord, LOG_APPEND_TIME, TRANSACTIONAL};
+use super::records::{self, DataRecord};
 use super::{Decoder, Options, control, coordinator, metadata};
 use crate::log::batch::{Batch, HEADER_BYTES};
+use crate::log::batch::{DELETE_HORIZON, LOG_APPEND_TIME, TRANSACTIONAL};
 use crate::log::codec::Codec;
 use crate::record::Json;
 use crate::wire::lossy_text;

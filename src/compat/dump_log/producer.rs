@@ -4,6 +4,7 @@ use super::frame::rewind_sequence;
 use super::input::Input;
 use super::output::say;
 use super::{DumpError, Findings, Sink};
+use crate::disk::producers::{Producer, decode_snapshot};
 use crate::record::field::{Field, Layout};
 use crate::record::message::message;
 use crate::wire::Reader;
@@ -17,23 +18,6 @@ message! {
         first_offset: i64;
         last_offset: i64;
         last_stable_offset: i64;
-    }
-
-    struct Producer {
-        id: i64;
-        epoch: i16;
-        last_sequence: i32;
-        last_offset: i64;
-        offset_delta: i32;
-        timestamp: i64;
-        coordinator_epoch: i32;
-        current_txn_first_offset: i64;
-    }
-
-    struct Snapshot {
-        version: i16;
-        crc: i32;
-        producers: Vec<Producer<'a>>;
     }
 }
 
@@ -61,22 +45,6 @@ pub fn dump_snapshot(input: &Input, sink: Sink<'_>, findings: &mut Findings) -> 
             Ok(())
         }
     }
-}
-
-/// The complaints begin as Kafka's do.
-fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot<'_>, String> {
-    const CRC_COVERS_FROM: usize = 6;
-    let invalid = |reason: String| format!("Snapshot failed schema validation: {reason}");
-    if let Some(version) = Reader::new(bytes).i16().ok().filter(|version| *version != 1) {
-        return Err(invalid(format!("Snapshot contained an unknown file version {version}")));
-    }
-    let snapshot = Snapshot::read(&mut Reader::new(bytes), FIXED).map_err(|error| invalid(error.to_string()))?;
-    let (stored, computed) = (snapshot.crc as u32, crc32c::crc32c(&bytes[CRC_COVERS_FROM..]));
-    if stored != computed {
-        let values = format!("Stored crc: {stored}. Computed crc: {computed}");
-        return Err(format!("Snapshot is corrupt (CRC is no longer valid). {values}"));
-    }
-    Ok(snapshot)
 }
 
 fn describe(producer: &Producer<'_>) -> String {

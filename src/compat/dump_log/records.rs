@@ -1,13 +1,9 @@
 //! The records of a magic 2 batch, as strictly as Kafka reads them.
 
 use super::frame::{Reason, advance_sequence};
-use crate::log::batch::{Batch, HEADER_BYTES, RawRecord};
+use crate::log::batch::{Batch, HEADER_BYTES, LOG_APPEND_TIME, RawRecord};
 use crate::log::codec::Codec;
 use crate::wire::{Fault, Offset, Reader};
-
-pub const LOG_APPEND_TIME: i16 = 0x08;
-pub const TRANSACTIONAL: i16 = 0x10;
-pub const DELETE_HORIZON: i16 = 0x40;
 
 pub struct DataRecord<'a> {
     pub raw: RawRecord<'a>,

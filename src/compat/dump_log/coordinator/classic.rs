@@ -5,23 +5,9 @@ use crate::record::field::{Field, FieldError, Layout};
 use crate::record::message::message;
 use crate::record::schema::Kind;
 use crate::record::{Bytes, Ints, Json, Text};
-use crate::wire::{Reader, Uuid};
+use crate::wire::Reader;
 
 message! {
-    struct CommitKey {
-        group: Text<'a>;
-        topic: Text<'a>;
-        partition: i32;
-    }
-
-    struct Commit {
-        offset: i64;
-        leader_epoch: i32, since 3;
-        metadata: Text<'a>;
-        commit_timestamp: i64;
-        topic_id: Uuid, since 4, tag 0;
-    }
-
     /// Version 1, the only one with an expiry.
     struct ExpiringCommit {
         offset: i64;

@@ -10,6 +10,7 @@ mod transactions;
 
 use self::groups::{GroupKey, MemberKey};
 use super::complaint;
+use crate::disk::commits::{Commit, CommitKey};
 use crate::record::Json;
 use crate::record::field::{Field, Layout};
 use crate::wire::Reader;
@@ -45,14 +46,14 @@ macro_rules! kind {
 }
 
 pub const GROUPS: &[RecordKind] = &[
-    RecordKind { flexible_from: i16::MAX, ..kind!(0, classic::CommitKey<'_>, classic::Commit<'_>) },
+    RecordKind { flexible_from: i16::MAX, ..kind!(0, CommitKey<'_>, Commit<'_>) },
     RecordKind {
         id: 1,
-        key: printer!(classic::CommitKey<'_>),
+        key: printer!(CommitKey<'_>),
         value: |bytes, layout, out| {
             let print: Print = match layout.version {
                 1 => printer!(classic::ExpiringCommit<'_>),
-                _ => printer!(classic::Commit<'_>),
+                _ => printer!(Commit<'_>),
             };
             print(bytes, layout, out)
         },

@@ -1,0 +1,3 @@
+//! Questions about a cluster that take more than looking up its state.
+
+pub mod replicas;
