@@ -7,8 +7,7 @@ use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::batch::{MAGIC, MAGIC_POSITION};
 use crate::log::{Batch, Damage, DamageKind, Entry, Mark, Snapshot};
-use crate::record::Record;
-use crate::state::{Image, Rejection};
+use crate::state::{ControllerImage, Rejection};
 use crate::wire::Offset;
 
 /// A record that does not fit the state that Kafka will have.
@@ -45,9 +44,7 @@ pub enum Loading {
 
 #[derive(Default)]
 pub struct Restart {
-    pub image: Image,
-    /// A controller applies a transaction's records at once, and reverts if it is aborted.
-    before_transaction: Option<Image>,
+    pub state: ControllerImage,
     misfit: Option<Misfit>,
 }
 
@@ -109,17 +106,7 @@ impl Restart {
         let _ = batch.for_each_record(|raw| {
             let is_wanted = Some(raw.offset) >= from && self.misfit.is_none();
             let Some(Ok(decoded)) = is_wanted.then(|| raw.decode()) else { return };
-            let outcome = match decoded.record {
-                Record::BeginTransaction(_) => {
-                    self.before_transaction = Some(self.image.clone());
-                    Ok(())
-                }
-                Record::EndTransaction(_) => self.before_transaction.take().map(drop).ok_or(Rejection::NoTransaction),
-                Record::AbortTransaction(_) => {
-                    self.before_transaction.take().map(|before| self.image = before).ok_or(Rejection::NoTransaction)
-                }
-                record => self.image.apply(&record, Mark::within(batch, raw.offset), &mut ()),
-            };
+            let outcome = self.state.apply(&decoded.record, Mark::within(batch, raw.offset));
             self.misfit = outcome.err().map(|rejection| Misfit { offset: from.and(Some(raw.offset)), rejection });
         });
         if self.misfit.is_some() { Break(()) } else { Continue(()) }

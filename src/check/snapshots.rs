@@ -34,8 +34,8 @@ fn with_loading(
     replay: Option<&Replay>,
 ) -> Result<Finding, ReadError> {
     let Loading::Loaded(restart) = restart::load(snapshot)? else { return Ok(finding.refuses()) };
-    let lost = replay.map(|replay| Mismatch::between(replay.image(), &restart.image));
-    let has_level = restart.image.metadata_version().is_some();
+    let lost = replay.map(|replay| Mismatch::between(replay.image(), &restart.state.image));
+    let has_level = restart.state.image.metadata_version().is_some();
     if let Some(misfit) = restart.first_misfit(survey)? {
         return Ok(misfit.explain(finding, survey));
     }

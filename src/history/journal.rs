@@ -10,7 +10,9 @@ use crate::log::point::earliest_state;
 use crate::log::{Batch, Entry, Log, Mark, Place, PointError, RawRecord};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::{NodeIds, Record, RecordError, RecordType, Versioned, data_key};
-use crate::state::{ByTopic, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings};
+use crate::state::{
+    ByTopic, Extent, Fate, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings,
+};
 use crate::wire::{NodeId, Offset, Uuid};
 
 #[derive(Debug, Clone)]
@@ -21,24 +23,6 @@ pub struct Query {
     pub selector: Selector,
     /// Empty for all.
     pub types: Vec<RecordType>,
-}
-
-/// What became of the metadata transaction that a record is in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    Open,
-    Committed,
-    Aborted,
-}
-
-impl Fate {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Open => "open",
-            Self::Committed => "committed",
-            Self::Aborted => "aborted",
-        }
-    }
 }
 
 pub struct Line<'a> {
@@ -70,7 +54,7 @@ pub struct Journal {
     query: Query,
     /// Where the next read goes on.
     pub(super) place: Place,
-    pub(super) transaction: Option<Fate>,
+    pub(super) transaction: Option<Extent>,
     names: Names,
     /// Kept only for a selector. It has the records before `image_from` already.
     image: Image,
@@ -152,14 +136,16 @@ impl Journal {
             let decoded = raw.decode();
             let record = decoded.as_ref().map(|decoded| &decoded.record);
             match record {
-                Ok(Record::BeginTransaction(_)) => self.transaction = Some(fate(log, place, raw.offset)),
+                Ok(Record::BeginTransaction(_)) if self.transaction.is_none_or(|it| it.last < raw.offset) => {
+                    self.transaction = Some(Extent::find(log, place, raw.offset))
+                }
                 Ok(Record::Topic(topic)) => self.names.learn(topic.topic_id, (*topic.name).into()),
                 Err(error) if is_in_range => {
                     _ = self.problems.add(&Problem::undecodable(file, place, raw.offset, *error))
                 }
                 _ => {}
             }
-            let (record, transaction) = (record.ok(), self.transaction.filter(|_| !raw.is_control));
+            let (record, transaction) = (record.ok(), self.transaction.and_then(|it| it.fate_of(raw)));
             let topic = record.and_then(|record| self.names.of(record));
             let is_of_type = || {
                 record.is_some_and(|record| {
@@ -173,15 +159,16 @@ impl Journal {
             {
                 flow = visitor.line(&Line { at, raw, decoded: &decoded, topic, transaction });
             }
-            match (record, &mut self.sightings) {
-                (Some(Record::EndTransaction(_) | Record::AbortTransaction(_)), _) => self.transaction = None,
-                // A record that does not fit is still shown; judging it is the replay's job.
-                (Some(record), sightings)
-                    if is_selective && raw.offset >= self.image_from && transaction != Some(Fate::Aborted) =>
-                {
-                    let _ = self.image.apply(record, at, sightings);
-                }
-                _ => {}
+            if record.is_some_and(Extent::is_ended_by) {
+                self.transaction = None;
+            }
+            // A record that does not fit is still shown; judging it is the replay's job.
+            if is_selective
+                && raw.offset >= self.image_from
+                && transaction != Some(Fate::Aborted)
+                && let Some(record) = record
+            {
+                let _ = self.image.apply(record, at, &mut self.sightings);
             }
         });
         if let Err(bad) = read {
@@ -197,28 +184,6 @@ impl Journal {
 fn is_routine(raw: &RawRecord<'_>) -> bool {
     data_key(raw.value_bytes())
         .is_some_and(|key| [RecordType::PartitionChange.key(), RecordType::NoOp.key()].contains(&key))
-}
-
-/// Looks ahead from the transaction's first record. It stops at the next one, so all these looks add up to one pass.
-fn fate(log: &Log, place: Place, began_at: Offset) -> Fate {
-    let mut fate = None;
-    // Whatever keeps this from reading on, the main pass meets and reports.
-    let _ = log.scan(place, |entry| {
-        if let Entry::Batch { batch, .. } = entry {
-            let _ = batch.for_each_record(|raw| {
-                let key =
-                    data_key(raw.value_bytes()).filter(|_| fate.is_none() && !raw.is_control && raw.offset > began_at);
-                match key.and_then(|key| RecordType::from_data_key(key.into())) {
-                    Some(RecordType::EndTransaction) => fate = Some(Fate::Committed),
-                    Some(RecordType::AbortTransaction) => fate = Some(Fate::Aborted),
-                    Some(RecordType::BeginTransaction) => fate = Some(Fate::Open),
-                    _ => {}
-                }
-            });
-        }
-        if fate.is_some() { Break(()) } else { Continue(()) }
-    });
-    fate.unwrap_or(Fate::Open)
 }
 
 /// Every topic id seen so far, deleted ones too.

@@ -14,7 +14,7 @@ mod steps;
 pub use election::Election;
 pub use event::{EventKind, Reassignment, ValueChange};
 pub use follow::{Discontinuity, Follower};
-pub use journal::{Fate, Journal, Line, Query, Visitor, concerns};
+pub use journal::{Journal, Line, Query, Visitor, concerns};
 pub use load::Load;
 pub use status::Summary;
 pub use steps::{Scope, Step, trace};

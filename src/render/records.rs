@@ -10,13 +10,14 @@ use super::entities::{acl_in_words, endpoints, feature_level};
 use super::hex::hex;
 use super::text::{self, cells};
 use super::{Cell, Clock, Column, Presentation, Tone};
-use crate::history::{Fate, Line};
+use crate::history::Line;
 use crate::log::Mark;
 use crate::record::metadata::*;
 use crate::record::secret::REDACTED;
 use crate::record::{Json, NodeIds, Record, Secrets, Uuids, Versioned, codes};
 use crate::row::{Row, Value, row};
 use crate::state::ConfigEntry;
+use crate::state::Fate;
 use crate::wire::{NodeId, PartitionEpoch, Timestamp, Uuid};
 use crate::words;
 

@@ -41,3 +41,4 @@ pub use selector::{Focus, PartitionPattern, Selector, SelectorError, matches_glo
 pub use sightings::Sightings;
 pub use topic::Topic;
 pub use topics::Topics;
+pub use transaction::{ControllerImage, Extent, Fate};

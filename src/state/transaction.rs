@@ -1,15 +1,155 @@
-//! Takes encoded records to the image, holding back those of a metadata transaction until it commits.
+//! Metadata transactions, which make several batches one change.
+//!
+//! Kafka has two ways with them. A broker holds their records back until they commit, as [`Loader`] does. A controller
+//! applies them at once and takes them back on an abort, as [`ControllerImage`] does. Both obey [`Marker::check`].
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Image, Observer, Problem, RecordPlace, Rejection};
 use crate::files::SourceFile;
-use crate::log::{Mark, Place, RawRecord};
+use crate::log::{Entry, Log, Mark, Place, RawRecord};
 use crate::record::metadata::PartitionChange;
-use crate::record::{Record, RecordType, Versioned, peek_partition_change, read_partition_change};
+use crate::record::{Record, RecordType, Versioned, data_key, peek_partition_change, read_partition_change};
+use crate::wire::Offset;
 
 const NO_OP: &[u8] = &[1, RecordType::NoOp.key() as u8, 0, 0];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Marker {
+    Begin,
+    End,
+    Abort,
+}
+
+impl Marker {
+    fn of(record_type: RecordType) -> Option<Self> {
+        match record_type {
+            RecordType::BeginTransaction => Some(Self::Begin),
+            RecordType::EndTransaction => Some(Self::End),
+            RecordType::AbortTransaction => Some(Self::Abort),
+            _ => None,
+        }
+    }
+
+    /// Transactions do not nest. A marker that is rejected changes nothing, so one that is open stays open.
+    fn check(self, open_since: Option<Offset>) -> Result<Self, Rejection> {
+        match (self, open_since) {
+            (Self::Begin, Some(began_at)) => Err(Rejection::NestedTransaction { began_at }),
+            (Self::End | Self::Abort, None) => Err(Rejection::NoTransaction),
+            _ => Ok(self),
+        }
+    }
+}
+
+/// An image as a controller keeps it, and an observer whose memory is taken back with it.
+#[derive(Debug, Default)]
+pub struct ControllerImage<O = ()> {
+    pub image: Image,
+    pub observer: O,
+    /// Where the open transaction began, and both as they were then.
+    before_transaction: Option<(Offset, Image, O)>,
+}
+
+impl<O: Observer + Clone> ControllerImage<O> {
+    pub fn new(image: Image, observer: O) -> Self {
+        Self { image, observer, before_transaction: None }
+    }
+
+    pub fn open_transaction(&self) -> Option<Offset> {
+        self.before_transaction.as_ref().map(|(began_at, ..)| *began_at)
+    }
+
+    pub fn apply(&mut self, record: &Record<'_>, at: Mark) -> Result<(), Rejection> {
+        let Some(marker) = Marker::of(record.record_type()) else {
+            return self.image.apply(record, at, &mut self.observer);
+        };
+        match marker.check(self.open_transaction())? {
+            Marker::Begin => self.before_transaction = Some((at.offset, self.image.clone(), self.observer.clone())),
+            Marker::End => self.before_transaction = None,
+            Marker::Abort => self.abort(),
+        }
+        Ok(())
+    }
+
+    /// Takes back the open transaction, if there is one. Raft's records are no part of it.
+    pub fn abort(&mut self) {
+        if let Some((_, mut image, observer)) = self.before_transaction.take() {
+            image.quorum = std::mem::take(&mut self.image.quorum);
+            (self.image, self.observer) = (image, observer);
+        }
+    }
+}
+
+/// What became of the metadata transaction that a record is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Committed,
+    Aborted,
+}
+
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Committed => "committed",
+            Self::Aborted => "aborted",
+        }
+    }
+}
+
+/// How far a transaction reaches, and how it ends.
+#[derive(Debug, Clone, Copy)]
+pub struct Extent {
+    /// The offset of its last record.
+    pub last: Offset,
+    fate: Fate,
+}
+
+impl Extent {
+    /// Looks ahead from its first record. It stops at its last, so all these looks add up to one pass.
+    pub fn find(log: &Log, place: Place, began_at: Offset) -> Self {
+        let (mut found, mut has_hole) = (None, false);
+        // Whatever keeps this from reading on, the caller's own pass meets and reports.
+        let _ = log.scan(place, |entry| {
+            match entry {
+                Entry::Damage(damage) => has_hole |= damage.loses_records(),
+                Entry::Batch { batch, .. } => {
+                    _ = batch.for_each_record(|raw| {
+                        if found.is_some() || raw.is_control || raw.offset <= began_at {
+                            return;
+                        }
+                        let record_type =
+                            data_key(raw.value_bytes()).and_then(|key| RecordType::from_data_key(key.into()));
+                        found = match record_type.and_then(Marker::of).map(|marker| marker.check(Some(began_at))) {
+                            Some(Ok(Marker::End)) => Some(Self { last: raw.offset, fate: Fate::Committed }),
+                            Some(Ok(Marker::Abort)) => Some(Self { last: raw.offset, fate: Fate::Aborted }),
+                            // The next one begins, so the end of this one was in the hole.
+                            Some(Err(_)) if has_hole => Some(Self { last: raw.offset - 1, fate: Fate::Open }),
+                            _ => None,
+                        };
+                    })
+                }
+            }
+            if found.is_some() { Break(()) } else { Continue(()) }
+        });
+        found.unwrap_or(Self { last: Offset::MAX, fate: Fate::Open })
+    }
+
+    /// A log that grows can bring the end of a transaction that was open when it was found.
+    #[inline(always)]
+    pub fn is_ended_by(record: &Record<'_>) -> bool {
+        matches!(Marker::of(record.record_type()), Some(Marker::End | Marker::Abort))
+    }
+
+    /// `None` for a record after it, and for Raft's own.
+    #[inline(always)]
+    pub fn fate_of(self, raw: &RawRecord<'_>) -> Option<Fate> {
+        (!raw.is_control && raw.offset <= self.last).then_some(self.fate)
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Transaction {
@@ -75,18 +215,17 @@ impl Loader {
             Ok(decoded) => decoded.record,
             Err(error) => return problems.push(Problem::undecodable(file, place, at.offset, error)),
         };
-        let outcome = match (&record, &mut self.transaction) {
-            (Record::BeginTransaction(_), Some(open)) => {
-                Err(Rejection::NestedTransaction { began_at: open.began_at.offset })
-            }
-            (Record::BeginTransaction(_), None) => {
+        let open_since = self.transaction.as_ref().map(|open| open.began_at.offset);
+        let marker = Marker::of(record.record_type()).map(|marker| marker.check(open_since));
+        let outcome = match (marker, &mut self.transaction) {
+            (Some(Err(rejection)), _) => Err(rejection),
+            (Some(Ok(Marker::Begin)), _) => {
                 self.transaction =
                     Some(Transaction { began_at: at, values: Vec::new(), records: Vec::new(), files: Vec::new() });
                 Ok(())
             }
-            (Record::EndTransaction(_) | Record::AbortTransaction(_), None) => Err(Rejection::NoTransaction),
-            (Record::EndTransaction(_), Some(_)) => return self.commit(observer, problems),
-            (Record::AbortTransaction(_), Some(_)) => return self.transaction = None,
+            (Some(Ok(Marker::End)), _) => return self.commit(observer, problems),
+            (Some(Ok(Marker::Abort)), _) => return self.transaction = None,
             // Raft's records take effect when they are appended.
             (_, Some(open)) if !raw.is_control => return open.withhold(raw.value_bytes(), at, file, place),
             _ => self.image.apply(&record, at, observer),

@@ -14,17 +14,9 @@ use crate::edit::summary::Summary;
 use crate::log::Mark;
 use crate::log::batch::HEADER_BYTES;
 use crate::record::{MetadataVersion, RecordType, Versioned};
-use crate::state::{Image, Rejection};
-use crate::wire::{NodeId, Offset};
+use crate::state::{ControllerImage, Image};
+use crate::wire::NodeId;
 use crate::words;
-
-/// What to go back to if the open transaction is aborted.
-#[derive(Debug)]
-pub struct Transaction {
-    pub began_at: Offset,
-    image: Image,
-    summary: Summary,
-}
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -38,10 +30,8 @@ pub struct Tally {
 
 #[derive(Debug)]
 pub struct Composer {
-    pub image: Image,
-    pub summary: Summary,
+    pub state: ControllerImage<Summary>,
     pub batcher: Batcher,
-    pub transaction: Option<Transaction>,
     pub tally: Tally,
     options: Options,
     seed: Vec<u8>,
@@ -51,8 +41,8 @@ pub struct Composer {
 
 impl Composer {
     pub fn new(image: Image, batcher: Batcher, options: Options, seed: Vec<u8>, voters: Vec<NodeId>) -> Self {
-        let (summary, transaction, tally, value) = Default::default();
-        Self { image, summary, batcher, transaction, tally, options, seed, voters, value }
+        let state = ControllerImage::new(image, Summary::default());
+        Self { state, batcher, tally: Tally::default(), options, seed, voters, value: Vec::new() }
     }
 
     pub fn add_line(&mut self, line: &[u8], number: usize) -> Result<(), Fault> {
@@ -100,7 +90,7 @@ impl Composer {
             verdict => verdict?,
         }
         self.batcher.push(key, &value, transactions);
-        if is_loose && transactions == Transactions::Open && self.transaction.is_none() {
+        if is_loose && transactions == Transactions::Open && self.state.open_transaction().is_none() {
             self.batcher.end_group();
         }
         self.tally.records += 1;
@@ -111,7 +101,7 @@ impl Composer {
     /// Adds records that Kafka wrote, in a batch of their own.
     pub fn add_trusted(&mut self, records: &[Versioned<'_>]) {
         let at = self.mark();
-        records.iter().for_each(|it| _ = self.image.apply(&it.record, at, &mut self.summary));
+        records.iter().for_each(|it| _ = self.state.apply(&it.record, at));
         self.batcher.packer.push_all(records.iter().cloned());
     }
 
@@ -123,7 +113,7 @@ impl Composer {
             out.extend(encoder.bytes(row.raw.as_ref().unwrap_or(&Value::Null)).map_err(|fault| fault.within("raw"))?);
             return Ok(());
         };
-        let filler = Filler { image: &self.image, offset: self.batcher.packer.next_offset(), seed: &self.seed };
+        let filler = Filler { image: &self.state.image, offset: self.batcher.packer.next_offset(), seed: &self.seed };
         let version = filler.version(record_type, row);
         let encoder = Encoder { record_type, version, allows_placeholders };
         filler.complete(record_type, version, row)?;
@@ -143,7 +133,7 @@ impl Composer {
     /// A filtered dump can lack the BeginTransaction that kept a row from becoming state.
     fn require_enclosed(&self, row: &Row<'_>) -> Result<(), Fault> {
         let needs_none = row.record_type.is_some_and(|it| it.is_control() || it == RecordType::BeginTransaction);
-        if !row.is_uncommitted || needs_none || self.transaction.is_some() {
+        if !row.is_uncommitted || needs_none || self.state.open_transaction().is_some() {
             return Ok(());
         }
         let reason = "the row's transaction was never committed, but here it would become state";
@@ -152,44 +142,19 @@ impl Composer {
 
     /// A record that breaks a rule is still applied if it can be, since `--unchecked` goes on after it.
     fn replay(&mut self, versioned: &Versioned<'_>, origin: Origin) -> Result<(), Fault> {
-        let allowed = Rules { image: &self.image, origin, voters: &self.voters }.before(versioned);
-        let applied = self.apply(versioned).map_err(|rejection| rejected(versioned.record_type(), &rejection, origin));
+        let allowed = Rules { image: &self.state.image, origin, voters: &self.voters }.before(versioned);
+        let applied = self.state.apply(&versioned.record, self.mark());
+        if applied.is_ok() && versioned.record_type() == RecordType::AbortTransaction {
+            self.tally.aborted_transactions += 1;
+        }
+        let applied = applied.map_err(|rejection| rejected(versioned.record_type(), &rejection, origin));
         allowed.and(applied)?;
-        Rules { image: &self.image, origin, voters: &self.voters }.after(&versioned.record)
-    }
-
-    /// As in a controller, a transaction's records apply at once, and an abort takes them back.
-    fn apply(&mut self, versioned: &Versioned<'_>) -> Result<(), Rejection> {
-        match (versioned.record_type(), &self.transaction) {
-            (RecordType::BeginTransaction, Some(open)) => {
-                return Err(Rejection::NestedTransaction { began_at: open.began_at });
-            }
-            (RecordType::BeginTransaction, None) => {
-                let (began_at, image, summary) = (self.mark().offset, self.image.clone(), self.summary.clone());
-                self.transaction = Some(Transaction { began_at, image, summary });
-            }
-            (RecordType::EndTransaction | RecordType::AbortTransaction, None) => return Err(Rejection::NoTransaction),
-            (RecordType::EndTransaction, _) => self.transaction = None,
-            (RecordType::AbortTransaction, _) => {
-                self.tally.aborted_transactions += 1;
-                self.roll_back();
-            }
-            _ => self.image.apply(&versioned.record, self.mark(), &mut self.summary)?,
-        }
-        Ok(())
-    }
-
-    /// Takes back the open transaction. Raft's records are no part of it.
-    pub fn roll_back(&mut self) {
-        if let Some(Transaction { mut image, summary, .. }) = self.transaction.take() {
-            image.quorum = std::mem::take(&mut self.image.quorum);
-            (self.image, self.summary) = (image, summary);
-        }
+        Rules { image: &self.state.image, origin, voters: &self.voters }.after(&versioned.record)
     }
 
     fn transactions(&self) -> Transactions {
-        match self.image.metadata_version() {
-            _ if self.transaction.is_some() => Transactions::Open,
+        match self.state.image.metadata_version() {
+            _ if self.state.open_transaction().is_some() => Transactions::Open,
             Some(level) if level >= MetadataVersion::TRANSACTIONS => Transactions::Possible,
             _ => Transactions::Unsupported,
         }

@@ -8,9 +8,9 @@ use super::template::record_type;
 use super::value::{Object, Value};
 use crate::advice::nearest;
 use crate::edit::error::{EditError, Result, refuse};
-use crate::history::Fate;
 use crate::record::RecordType;
 use crate::record::version::METADATA_VERSION;
+use crate::state::Fate;
 use crate::wire::{Epoch, Offset, Timestamp};
 use crate::words;
 

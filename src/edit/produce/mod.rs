@@ -32,7 +32,7 @@ use crate::advice::CommandLine;
 use crate::copies::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
-use crate::state::Image;
+use crate::state::{ControllerImage, Image};
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -92,11 +92,11 @@ fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {
 }
 
 fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report: &mut Report) {
-    if let Some(began_at) = composer.transaction.as_ref().map(|open| open.began_at) {
+    if let Some(began_at) = composer.state.open_transaction() {
         report.warnings.push(format!("the transaction of offset {began_at} stays open, so Kafka will abort it"));
-        composer.roll_back();
+        composer.state.abort();
     }
-    let Composer { batcher, tally, image, summary, .. } = composer;
+    let Composer { batcher, tally, state: ControllerImage { image, observer: summary, .. }, .. } = composer;
     let (first, last, epoch) = (log.end(), batcher.packer.next_offset() - 1, batcher.packer.epoch);
     let (records, batches) =
         (words::count(last - first + 1, "record"), words::count(batcher.packer.batch_count, "batch"));

@@ -260,3 +260,24 @@ fn a_dump_of_whole_transactions_is_accepted_however_they_ended() {
     site.produce("node-1 --apply", &input).exits(0);
     Site::fresh("").produce("node-1", &text_of(&site, "dump node-1")).exits(0);
 }
+
+#[test]
+fn every_command_takes_a_nested_transaction_as_kafka_does() {
+    for (end, fate, is_state) in [("EndTransaction", "committed", true), ("AbortTransaction", "aborted", false)] {
+        let site = Site::sole_voter();
+        let (outer, inner) = (("Topic", r#""name":"outer""#), ("Topic", r#""name":"inner""#));
+        let nested = rows(&[("BeginTransaction", ""), outer, ("BeginTransaction", ""), inner, (end, ""), ("NoOp", "")]);
+        site.produce("node-1", &nested).exits(2).says("line 3").says("would stop a controller");
+        site.produce("node-1 --unchecked --apply", &nested).exits(0);
+        site.run("check node-1").exits(1).prints("bad-transaction").prints("a controller exits");
+
+        // A broker passes over the second beginning, so one end decides on both topics.
+        let topics = site.run("show topics node-1 -o jsonl").exits(1).rows();
+        for name in ["outer", "inner"] {
+            assert_eq!(topics.iter().any(|topic| topic["topic"] == name), is_state, "{name}");
+        }
+        let dumped = site.rows("dump node-1 --from 277");
+        let fates: Vec<_> = dumped.iter().map(|row| row["transaction"].as_str().unwrap_or("none")).collect();
+        assert_eq!(fates, [fate, fate, fate, fate, fate, "none"]);
+    }
+}
