@@ -51,11 +51,11 @@ fn partition_folders(disk: &Disk) -> impl Iterator<Item = (&str, &str, i32)> {
 
 /// Whether a broker loads partitions from the disk. It does not from a `metadata.log.dir` of its own.
 fn holds_data(survey: &Survey<'_>, index: usize) -> bool {
-    match survey.node.config.as_ref().zip(survey.settings()) {
-        Some((config, settings)) => {
+    match survey.settings() {
+        Some(config) => {
             let first = config.directories().into_iter().next().map(Path::new);
             let is_listed = config.data_directories().iter().any(|listed| first == Some(listed.as_ref()));
-            (settings.has_role("broker") || settings.is_for_zookeeper()) && (index > 0 || is_listed)
+            (config.is_broker() || config.is_for_zookeeper()) && (index > 0 || is_listed)
         }
         None => is_used_by_broker(&survey.node.disks[index]),
     }

@@ -59,7 +59,7 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     {
         add(Code::UncleanElectionEnabled, &config.resource());
     }
-    let controllers = surveys.iter().filter_map(|survey| survey.settings()).filter(|it| it.has_role("controller"));
+    let controllers = surveys.iter().filter_map(|survey| survey.settings()).filter(|it| it.is_controller());
     for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
         add(Code::UncleanElectionEnabled, &settings.path.display());
     }

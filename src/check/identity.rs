@@ -20,7 +20,7 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
     }
     let formatted: Vec<(&Disk, &MetaProperties)> =
         node.disks.iter().filter_map(|disk| Some((disk, disk.meta.as_ref()?))).collect();
-    let configured_id = survey.settings().and_then(|settings| Some((settings.node_id()?, settings.path)));
+    let configured_id = survey.settings().and_then(|settings| Some((settings.node_id()?, &*settings.path)));
     for (index, (disk, meta)) in formatted.iter().enumerate() {
         let mut refuse =
             |code, message: String| findings.push(Finding::new(code, message).file(&meta_path(disk)).refuses());

@@ -4,6 +4,7 @@
 //! The other modules are rules over those two.
 
 mod audit;
+mod candidates;
 mod codes;
 mod compare;
 mod contents;
@@ -30,6 +31,7 @@ pub use finding::{AtStart, Finding};
 pub use settings::pair_configs;
 
 use self::audit::Audit;
+use self::candidates::Candidates;
 use crate::copies::{Comparison, Pairs, Survey};
 use crate::files::ReadError;
 use crate::release::Release;
@@ -72,6 +74,7 @@ pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding
 
 impl Checkup {
     pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, ReadError> {
+        nodes.iter().try_for_each(Node::require_known_directory)?;
         let (mut checkup, clusters) = (Self::default(), identity::by_cluster(nodes));
         checkup.findings.extend(identity::mixed_clusters(nodes));
         for cluster in &clusters {
@@ -131,8 +134,12 @@ impl Checkup {
         if latest.is_whole {
             folders::check_partitions(survey, &latest.image, &mut findings);
         }
-        survey.settings().inspect(|settings| settings.check(&mut findings));
         let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
+        let last_run = node.id().and_then(|id| latest.image.release_of(id));
+        let candidates = Candidates::new(releases.as_deref(), last_run, options.upgrade_to);
+        if let Some(config) = &node.config {
+            settings::check(config, &candidates, &mut findings);
+        }
 
         self.nodes.push(Verdict {
             cluster_id: node.cluster_id().map(str::to_owned),

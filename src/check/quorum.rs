@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::settings::{Settings, VOTERS};
+use super::settings::finding;
 use super::{Code, Finding};
+use crate::config::server::VOTERS;
+use crate::config::{NodeConfig, ServerConfig};
 use crate::copies::Survey;
-use crate::edit::format::NodeConfig;
+use crate::release::RELEASES;
 use crate::wire::{NodeId, Offset};
 use crate::words;
 
@@ -19,7 +21,7 @@ pub fn check(surveys: &[Survey<'_>], best: &Survey<'_>, findings: &mut Vec<Findi
     }
     for survey in surveys {
         let Some(settings) = survey.settings() else { continue };
-        let Some(Ok(config)) = settings.validated() else { continue };
+        let Ok(config) = NodeConfig::accepted_by_any(settings, &RELEASES) else { continue };
         let found = [
             mixed_modes(settings, &config, best),
             not_voter(settings, &config, best),
@@ -88,29 +90,33 @@ fn unlike_formatting(surveys: &[Survey<'_>]) -> Option<Finding> {
     ))
 }
 
-fn mixed_modes(settings: Settings<'_>, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
+fn mixed_modes(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
     match (&best.stored_voters, config.is_dynamic) {
         (Some(_), false) => {
-            let finding =
-                settings.finding(Code::MixedQuorumModes, VOTERS, format!("the quorum is dynamic, but {VOTERS} is set"));
+            let finding = finding(
+                settings,
+                Code::MixedQuorumModes,
+                VOTERS,
+                format!("the quorum is dynamic, but {VOTERS} is set"),
+            );
             Some(if best.node.log.size() > 0 { finding.starts("Kafka takes the voters from the log") } else { finding })
         }
         (None, true) if config.is_controller && !best.electors.is_empty() => {
             let message = format!("the quorum is static, but this controller does not set {VOTERS}");
-            Some(settings.finding(Code::MixedQuorumModes, VOTERS, message).starts("Kafka starts, but never leads"))
+            Some(finding(settings, Code::MixedQuorumModes, VOTERS, message).starts("Kafka starts, but never leads"))
         }
         _ => None,
     }
 }
 
-fn not_voter(settings: Settings<'_>, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
+fn not_voter(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
     let voters = best.voters();
     let message = format!("controller {} is not among the voters, {}", config.node_id, words::join(&voters, ", "));
     let is_left_out = config.is_controller && best.stored_voters.is_some() && !voters.contains(&config.node_id);
-    is_left_out.then(|| Finding::new(Code::ControllerNotVoter, message).file(settings.path))
+    is_left_out.then(|| Finding::new(Code::ControllerNotVoter, message).file(&settings.path))
 }
 
-fn endpoint(settings: Settings<'_>, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
+fn endpoint(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
     let (host, port) = config.controller_address.as_ref()?;
     let (source, known) = match &best.stored_voters {
         Some(voters) => {
@@ -133,7 +139,7 @@ fn endpoint(settings: Settings<'_>, config: &NodeConfig, best: &Survey<'_>) -> O
     };
     let message =
         format!("it is configured as {}://{host}:{port}, but {source} has {known}", config.controller_listener);
-    let finding = Finding::new(Code::EndpointMismatch, message).file(settings.path);
+    let finding = Finding::new(Code::EndpointMismatch, message).file(&settings.path);
     Some(if source == VOTERS { finding.hint(format!("make listeners and {VOTERS} agree")) } else { finding })
 }
 

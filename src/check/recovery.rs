@@ -30,7 +30,7 @@ impl Survey<'_> {
     /// Whether the node is known to be no controller. Brokers survive records that stop a controller.
     pub fn is_only_broker(&self) -> bool {
         match self.settings() {
-            Some(settings) => settings.has_role("broker") && !settings.has_role("controller"),
+            Some(settings) => settings.is_broker() && !settings.is_controller(),
             None => {
                 self.node.disks.iter().any(is_used_by_broker)
                     && !self.voters().contains(&self.node.id().unwrap_or(NodeId(-1)))

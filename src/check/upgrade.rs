@@ -2,12 +2,13 @@
 
 use super::audit::Audit;
 use super::health::unfinished_migration;
+use super::settings::finding;
 use super::{AtStart, Code, Finding, Severity};
 use crate::copies::Survey;
 use crate::record::MetadataVersion;
 use crate::record::metadata::SupportedFeature;
 use crate::record::version::METADATA_VERSION;
-use crate::release::{self, RELEASES, Release};
+use crate::release::{self, Behaviour, Release};
 use crate::state::{BrokerState, Image};
 use crate::wire::NodeId;
 use crate::words;
@@ -54,13 +55,7 @@ pub fn check_node(
             ),
         ];
         let blockers = blockers.into_iter().filter(|(_, blocks, _)| *blocks);
-        findings.extend(blockers.map(|(key, _, message)| settings.finding(Code::BlockingSetting, key, message)));
-    }
-    if let Some((settings, target)) = survey.settings().zip(target).filter(|(_, target)| is_since(*target, "4.2")) {
-        findings.extend(settings.gapped_lists().map(|key| {
-            let finding = settings.finding(Code::BlockingSetting, key, format!("{key} has a comma too many"));
-            finding.predict(AtStart::Refuses, format!("Kafka {target} refuses to start")).hint("remove the comma")
-        }));
+        findings.extend(blockers.map(|(key, _, message)| finding(settings, Code::BlockingSetting, key, message)));
     }
     let levels = levels(audit)?;
     let supporting = release::supporting(levels.iter().copied());
@@ -76,11 +71,7 @@ pub fn check_node(
 }
 
 fn lacks_zookeeper(release: Release) -> bool {
-    is_since(release, "4.0")
-}
-
-fn is_since(release: Release, first: &str) -> bool {
-    RELEASES.iter().skip_while(|known| known.name != first).any(|known| *known == release)
+    !release.has(Behaviour::ZooKeeper)
 }
 
 pub fn check_cluster(image: &Image, voters: &[NodeId], target: Release, findings: &mut Vec<Finding>) {

@@ -1,9 +1,21 @@
 //! The one reader of server, client and meta properties.
+//!
+//! [`Properties`] decodes a file, [`ConfigFile`] fills in its variables, [`ServerConfig`] says what it means for a
+//! node, and [`NodeConfig`] is what one Kafka release makes of that.
 
+mod file;
+pub mod listener;
+mod listeners;
 mod meta;
+mod node;
 pub mod properties;
+mod providers;
+mod reading;
 pub mod server;
 
+pub use file::{ConfigFile, Purpose, Unknown};
 pub use meta::MetaProperties;
+pub use node::NodeConfig;
 pub use properties::Properties;
+pub use reading::Fault;
 pub use server::ServerConfig;

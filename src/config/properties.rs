@@ -16,18 +16,22 @@ pub struct Properties {
 pub struct Property {
     /// As meant: UTF-8 where the file is valid UTF-8. Trailing spaces are kept.
     pub value: String,
+    /// What Kafka, which reads Latin-1, sees in its place, if that differs.
+    pub misread: Option<String>,
     pub line: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The messages name keys only, since a value could be a password.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Quirk {
-    /// Java takes a byte order mark as part of the first key, so Kafka does not see that setting.
+    /// Java takes the mark as part of the first key.
+    #[error("a byte order mark hides {key} from Kafka (line 1)")]
     MarkBeforeKey { key: String },
-    /// Java cannot read any of it.
+    #[error("the file is in UTF-16, which Java does not read")]
     Utf16,
-    /// Kafka reads Latin-1, so it sees other characters in this UTF-8 value.
+    #[error("{key} is in UTF-8, which Kafka reads as Latin-1 (line {line})")]
     NotLatin1 { key: String, line: usize },
-    /// The last value wins.
+    #[error("{key} is set on lines {earlier_line} and {line}, and the later one wins")]
     Repeated { key: String, line: usize, earlier_line: usize },
 }
 
@@ -53,6 +57,7 @@ impl Properties {
         for (line, content) in logical_lines(&text) {
             let (key, value) = split(&content);
             let is_misread = !value.is_ascii() && matches!(encoding, Encoding::Utf8 | Encoding::MarkedUtf8);
+            let misread = if is_misread { unescape(&latin1(value.as_bytes())) } else { None };
             let (key, value) = unescape(key).zip(unescape(value)).ok_or(BadEscape { line })?;
             if line == 1 && encoding == Encoding::MarkedUtf8 {
                 properties.quirks.push(Quirk::MarkBeforeKey { key: key.clone() });
@@ -60,7 +65,7 @@ impl Properties {
             if is_misread {
                 properties.quirks.push(Quirk::NotLatin1 { key: key.clone(), line });
             }
-            let earlier = properties.entries.insert(key.clone(), Property { value: value.clone(), line });
+            let earlier = properties.entries.insert(key.clone(), Property { value: value.clone(), misread, line });
             if let Some(earlier) = earlier.filter(|earlier| earlier.value != value) {
                 properties.quirks.push(Quirk::Repeated { key, line, earlier_line: earlier.line });
             }
@@ -77,12 +82,18 @@ impl Properties {
         self.entries.get(key)
     }
 
+    /// `None` also for a setting that a byte order mark hides.
+    pub(super) fn as_kafka_reads(&self, key: &str) -> Option<&String> {
+        let property = self.property(key)?;
+        let is_hidden = property.line == 1 && matches!(self.quirks.first(), Some(Quirk::MarkBeforeKey { .. }));
+        if is_hidden { None } else { Some(property.misread.as_ref().unwrap_or(&property.value)) }
+    }
+
     /// The items of a comma-separated value.
     pub fn list(&self, key: &str) -> Vec<&str> {
         self.get(key).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
     }
 
-    #[cfg(any(test, feature = "network"))]
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
         self.entries.iter().map(|(key, property)| (key.as_str(), property))
     }
@@ -109,9 +120,13 @@ fn decode(bytes: &[u8]) -> (String, Encoding) {
         [0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
         _ => match str::from_utf8(bytes) {
             Ok(text) => (text.to_owned(), Encoding::Utf8),
-            Err(_) => (bytes.iter().copied().map(char::from).collect(), Encoding::Latin1),
+            Err(_) => (latin1(bytes), Encoding::Latin1),
         },
     }
+}
+
+fn latin1(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
 }
 
 /// Lines without comments and with continuations joined, each with the number of its first line.

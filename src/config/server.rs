@@ -1,46 +1,95 @@
-//! A `server.properties`, and the settings in it that several commands read.
+//! What a `server.properties` says about its node. Nothing is refused here; that is for `NodeConfig`.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
+use std::path::Path;
 
-use super::Properties;
-use crate::files::limits::TEXT_FILE_BYTES;
+use super::file::has_blank;
+pub use super::file::read_file;
+use super::listener::split_voter;
+use super::{ConfigFile, Properties, Purpose, Unknown};
 use crate::files::{ReadError, SourceFile};
-use crate::wire::NodeId;
+use crate::wire::{NodeId, java_trim};
 
+pub const ROLES: &str = "process.roles";
 pub const VOTERS: &str = "controller.quorum.voters";
+pub const METADATA_DIRECTORY: &str = "metadata.log.dir";
+/// The first of these that is set counts.
+pub const DATA_DIRECTORIES: [&str; 2] = ["log.dirs", "log.dir"];
 /// Where Kafka keeps its logs if nothing else is set.
 pub const DEFAULT_LOG_DIRECTORY: &str = "/tmp/kafka-logs";
 
 #[derive(Debug, Clone)]
-pub struct ServerConfig {
-    pub path: PathBuf,
-    pub properties: Properties,
+pub struct ServerConfig(pub ConfigFile);
+
+impl Deref for ServerConfig {
+    type Target = ConfigFile;
+
+    fn deref(&self) -> &ConfigFile {
+        &self.0
+    }
 }
 
 impl ServerConfig {
+    /// One that a SOURCE holds.
     pub fn read(file: &SourceFile) -> Result<Self, ReadError> {
-        Ok(Self { path: file.path.clone(), properties: Properties::read(file)? })
+        let purpose = if file.is_on_disk() { Purpose::Inspect } else { Purpose::InspectPacked };
+        Ok(Self(ConfigFile::new(&file.path, Properties::read(file)?, purpose)))
+    }
+
+    /// One that a node is to be prepared for.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        ConfigFile::open(path, Purpose::Prepare).map(Self)
     }
 
     /// Whether it is a server's configuration, and not some other properties file.
     pub fn is_for_server(&self) -> bool {
-        let keys = ["log.dirs", "log.dir", "metadata.log.dir", "process.roles", "zookeeper.connect"];
+        let keys = ["log.dirs", "log.dir", METADATA_DIRECTORY, ROLES, "zookeeper.connect"];
         keys.iter().any(|key| self.properties.get(key).is_some())
+    }
+
+    pub fn is_for_zookeeper(&self) -> bool {
+        self.properties.list(ROLES).is_empty() && self.properties.get("zookeeper.connect").is_some()
+    }
+
+    pub fn is_broker(&self) -> bool {
+        self.list(ROLES).contains(&"broker")
+    }
+
+    pub fn is_controller(&self) -> bool {
+        self.list(ROLES).contains(&"controller")
+    }
+
+    pub fn node_id(&self) -> Option<NodeId> {
+        self.get("node.id").or_else(|| self.get("broker.id"))?.parse().ok()
+    }
+
+    /// The static voters with their `HOST:PORT`, sorted.
+    pub fn voters(&self) -> Vec<(NodeId, &str)> {
+        let mut voters: Vec<_> = self.list(VOTERS).into_iter().filter_map(split_voter).collect();
+        voters.sort_unstable();
+        voters
+    }
+
+    pub fn voter_ids(&self) -> Vec<NodeId> {
+        self.voters().into_iter().map(|(id, _)| id).collect()
     }
 
     /// `log.dirs`, as written.
     pub fn data_directories(&self) -> Vec<&str> {
-        stated_data_directories(&self.properties).unwrap_or_else(|| vec![DEFAULT_LOG_DIRECTORY])
+        self.stated_data_directories().unwrap_or_else(|| vec![DEFAULT_LOG_DIRECTORY])
+    }
+
+    /// `metadata.log.dir`, or else the first data directory. `None` if that is left to Kafka's default.
+    pub fn stated_metadata_directory(&self) -> Option<&str> {
+        self.path_text(METADATA_DIRECTORY).or_else(|| self.stated_data_directories()?.first().copied())
     }
 
     /// The directories that Kafka uses, as written, with the metadata log's first.
     pub fn directories(&self) -> Vec<&str> {
-        let mut directories = vec![stated_metadata_directory(&self.properties).unwrap_or(DEFAULT_LOG_DIRECTORY)];
-        let is_only_controller = self.properties.list("process.roles") == ["controller"];
-        if own_metadata_directory(&self.properties).is_none() || !is_only_controller {
-            for directory in self.data_directories() {
+        let mut directories = vec![self.stated_metadata_directory().unwrap_or(DEFAULT_LOG_DIRECTORY)];
+        if self.path_text(METADATA_DIRECTORY).is_none() || self.list(ROLES) != ["controller"] {
+            let is_variable = |text: &&str| self.unknown_directories().is_some() && has_blank(text);
+            for directory in self.data_directories().into_iter().filter(|text| !is_variable(text)) {
                 if !directories.iter().any(|known| Path::new(known) == Path::new(directory)) {
                     directories.push(directory);
                 }
@@ -49,48 +98,28 @@ impl ServerConfig {
         directories
     }
 
-    /// The ids in `controller.quorum.voters`.
-    pub fn voter_ids(&self) -> Vec<NodeId> {
-        self.properties.list(VOTERS).into_iter().filter_map(split_voter).map(|(id, _)| id).collect()
+    /// Why [`Self::directories`] lacks some, or begins with the variable that stands for one.
+    pub fn unknown_directories(&self) -> Option<&Unknown> {
+        let data = DATA_DIRECTORIES.into_iter().find(|key| self.path_text(key).is_some());
+        data.into_iter().chain([METADATA_DIRECTORY]).find_map(|key| self.value(key).err())
     }
-}
 
-/// `metadata.log.dir`, or else the first data directory. `None` if that is left to Kafka's default.
-pub fn stated_metadata_directory(properties: &Properties) -> Option<&str> {
-    own_metadata_directory(properties).or_else(|| stated_data_directories(properties)?.first().copied())
-}
-
-fn own_metadata_directory(properties: &Properties) -> Option<&str> {
-    properties.get("metadata.log.dir").filter(|path| !path.is_empty())
-}
-
-fn stated_data_directories(properties: &Properties) -> Option<Vec<&str>> {
-    ["log.dirs", "log.dir"].into_iter().map(|key| properties.list(key)).find(|list| !list.is_empty())
-}
-
-/// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`. The address is left as written.
-pub fn split_voter(item: &str) -> Option<(NodeId, &str)> {
-    let (id, address) = item.split_once('@')?;
-    Some((id.parse().ok()?, address))
-}
-
-/// A configuration, or a file that one names. It is read to its end and not by size, so that it can be a pipe.
-pub fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(ReadError::reading(path))? as u64 > TEXT_FILE_BYTES {
-        return Err(ReadError::oversized_text(path));
+    fn stated_data_directories(&self) -> Option<Vec<&str>> {
+        let items = DATA_DIRECTORIES.into_iter().find_map(|key| self.path_text(key))?.split(',').map(java_trim);
+        Some(items.filter(|item| !item.is_empty()).collect()).filter(|items: &Vec<&str>| !items.is_empty())
     }
-    Ok(bytes)
+
+    /// Where Kafka misreads a setting and would find nothing, the files are looked for where its author meant.
+    fn path_text(&self, key: &str) -> Option<&str> {
+        let is_misread = self.properties.property(key).is_some_and(|property| property.misread.is_some());
+        let is_of_use = |text: &&str| !is_misread || text.split(',').all(|path| Path::new(java_trim(path)).exists());
+        self.get(key).filter(is_of_use).or_else(|| self.properties.get(key)).filter(|text| !text.is_empty())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn config(text: &str) -> ServerConfig {
-        ServerConfig { path: PathBuf::new(), properties: Properties::parse(text.as_bytes()).unwrap() }
-    }
 
     #[test]
     fn the_metadata_directory_comes_first() {
@@ -101,12 +130,8 @@ mod tests {
             ("log.dirs=/a,/b\nmetadata.log.dir=/b/", &["/b/", "/a"]),
             ("log.dirs=/a\nmetadata.log.dir=/m,n\nprocess.roles=controller", &["/m,n"]),
         ] {
-            assert_eq!(config(text).directories(), wanted, "{text}");
+            let config = ServerConfig::read(&SourceFile::in_memory("s".into(), text.into())).unwrap();
+            assert_eq!(config.directories(), wanted, "{text}");
         }
-    }
-
-    #[test]
-    fn voters_keep_their_order() {
-        assert_eq!(config("controller.quorum.voters=3@a:1, 1@[::1]:2,b:3,").voter_ids(), [3, 1].map(NodeId));
     }
 }

@@ -33,6 +33,8 @@ pub enum ReadError {
     DataDisk { path: PathBuf },
     #[error("{} names {}, which does not exist", config.display(), directory.display())]
     MissingDirectory { config: PathBuf, directory: PathBuf },
+    #[error("{} does not say where the node's files are: {reason}", config.display())]
+    UnknownDirectory { config: PathBuf, reason: String },
     #[error("{} is malformed: {reason}", path.display())]
     Malformed { path: PathBuf, reason: String },
     #[error("no node matches '{wanted}'")]
@@ -137,6 +139,9 @@ impl Advice for ReadError {
             }
             Self::ZooKeeperMode { .. } => {
                 "its metadata is in ZooKeeper; during a migration, give a controller's directory".into()
+            }
+            Self::UnknownDirectory { .. } => {
+                "run this with Kafka's environment and user, or give the node's directory as a SOURCE".into()
             }
             Self::MissingDirectory { .. } => {
                 "if the files were copied from another machine, give the copied directory itself".into()

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::config::server::split_voter;
-use crate::edit::format::listener::host_and_port;
+use crate::config::listener::{host_and_port, split_voter};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Address {

@@ -8,8 +8,10 @@ use kafka_protocol::protocol::Encodable;
 
 use super::api::{self, Api};
 use super::error::Trouble;
+use super::replies::{self, Reply};
+use super::sasl::{self, Channel};
 use super::socket::Stream;
-use super::{Address, Settings, replies, sasl};
+use super::{Address, Settings};
 use crate::record::field::{Field, Layout};
 use crate::wire::{Fault, Reader};
 use crate::words;
@@ -76,11 +78,6 @@ impl Connection {
         })
     }
 
-    /// Leaves the deadline as it is.
-    pub fn call_during_setup(&mut self, api: &Api, request: &impl Encodable) -> Result<Reply, Trouble> {
-        self.exchange(api, self.version(api)?, request)
-    }
-
     fn greet(address: &Address, settings: &Arc<Settings>) -> Result<Self, Trouble> {
         let stream = Stream::open(address, settings)?;
         let (address, settings) = (address.clone(), settings.clone());
@@ -145,26 +142,17 @@ impl Connection {
     }
 }
 
+impl Channel for Connection {
+    /// Leaves the deadline as it is.
+    fn call_during_setup(&mut self, api: &Api, request: &impl Encodable) -> Result<Reply, Trouble> {
+        self.exchange(api, self.version(api)?, request)
+    }
+}
+
 fn skip_tags(reader: &mut Reader<'_>) -> Result<(), Fault> {
     for _ in 0..reader.unsigned_varint()? {
         let (_tag, size) = (reader.unsigned_varint()?, reader.unsigned_varint()?);
         reader.take(size as usize)?;
     }
     Ok(())
-}
-
-pub struct Reply {
-    frame: Vec<u8>,
-    body_start: usize,
-    layout: Layout,
-}
-
-impl Reply {
-    pub fn decode<'a, T: Field<'a>>(&'a self) -> Result<T, Trouble> {
-        T::read(&mut Reader::new(self.body()), self.layout).map_err(|error| Trouble::BadReply(error.to_string()))
-    }
-
-    fn body(&self) -> &[u8] {
-        &self.frame[self.body_start..]
-    }
 }

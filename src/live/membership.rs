@@ -13,9 +13,8 @@ use super::api::{self, Api};
 use super::connection::Connection;
 use super::error::Trouble;
 use super::{Address, Client, ClientFile, LiveError, replies};
-use crate::config::MetaProperties;
-use crate::config::server::stated_metadata_directory;
-use crate::edit::format::listener::Listener;
+use crate::config::listener::Listener;
+use crate::config::{MetaProperties, ServerConfig};
 use crate::files::SourceFile;
 use crate::log::names;
 use crate::wire::{NodeId, Uuid};
@@ -39,7 +38,12 @@ impl Candidate {
         if !file.list("process.roles").contains(&"controller") {
             return Err(file.invalid("process.roles", "does not include controller", GIVE_ITS_FILE));
         }
-        let directory = stated_metadata_directory(&file.properties)
+        let config = ServerConfig(file.0.clone());
+        if let Some(unknown) = config.unknown_directories() {
+            return Err(file.unknown(unknown));
+        }
+        let directory = config
+            .stated_metadata_directory()
             .ok_or_else(|| file.invalid("log.dirs", "is not set, nor is metadata.log.dir", GIVE_ITS_FILE))?;
         let unformatted = |problem: String| {
             LiveError::setting(problem, "run this on the new controller's machine, once its directory is formatted")

@@ -3,10 +3,12 @@
 mod address;
 mod api;
 mod client;
+mod client_file;
 mod connection;
 mod error;
 pub mod fetch;
 mod jaas;
+mod login;
 pub mod membership;
 pub mod quorum;
 mod replies;
@@ -17,9 +19,10 @@ mod tls;
 
 pub use address::Address;
 pub use client::Client;
+pub use client_file::ClientFile;
 pub use connection::Role;
 pub use error::LiveError;
-pub use settings::{ClientFile, Settings};
+pub use settings::Settings;
 
 /// Drives every parser of replies, client files and stores.
 #[cfg(any(test, fuzzing))]
@@ -29,7 +32,7 @@ pub fn fuzz(data: &[u8]) {
     let _ = Address::parse_list(&text);
     let _ = jaas::parse(&text);
     let _ = sasl::Challenge::parse(&text, "");
-    let _ = tls::Store::parse(data, None, None);
+    let _ = tls::parse_store(data, None, None);
     fetch::fuzz(data);
 }
 

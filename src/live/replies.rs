@@ -3,9 +3,27 @@
 //! kafka-protocol writes our requests, but its decoders reserve memory by the counts in a reply, so five wrong
 //! bytes would abort the process. These declarations use the decoder of the log's records, which trusts no count.
 
+use super::error::Trouble;
+use crate::record::field::{Field, Layout};
 use crate::record::message::message;
 use crate::record::{Bytes, Text};
-use crate::wire::{Epoch, NodeId, Offset, Timestamp, Uuid};
+use crate::wire::{Epoch, NodeId, Offset, Reader, Timestamp, Uuid};
+
+pub struct Reply {
+    pub frame: Vec<u8>,
+    pub body_start: usize,
+    pub layout: Layout,
+}
+
+impl Reply {
+    pub fn decode<'a, T: Field<'a>>(&'a self) -> Result<T, Trouble> {
+        T::read(&mut Reader::new(self.body()), self.layout).map_err(|error| Trouble::BadReply(error.to_string()))
+    }
+
+    pub fn body(&self) -> &[u8] {
+        &self.frame[self.body_start..]
+    }
+}
 
 message! {
     struct ApiRange {
@@ -170,8 +188,7 @@ message! {
 
 #[cfg(any(test, fuzzing))]
 pub fn decode_as_each(data: &[u8]) {
-    use crate::record::field::{Field, Layout};
-    let reader = || crate::wire::Reader::new(data);
+    let reader = || Reader::new(data);
     let _ = SaslHandshake::read(&mut reader(), Layout { version: 1, flexible: false });
     for layout in [0, 1, 2, 17].map(Layout::flexible) {
         let _ = (ApiVersions::read(&mut reader(), layout), SaslAuthenticate::read(&mut reader(), layout));
@@ -187,7 +204,6 @@ mod tests {
 
     use super::*;
     use crate::live::api;
-    use crate::record::field::{Field, Layout};
 
     /// What kafka-protocol, which is generated from Kafka's schemas, makes of our encoding.
     fn judged<'a, T: Decodable>(reply: &impl Field<'a>, version: i16) -> T {

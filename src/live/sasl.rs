@@ -3,74 +3,23 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::{SaslAuthenticateRequest, SaslHandshakeRequest};
+use kafka_protocol::protocol::Encodable;
 use zeroize::Zeroizing;
 
-use super::connection::Connection;
+use super::api::{self, Api};
 use super::error::Trouble;
-use super::{ClientFile, LiveError, api, jaas, replies};
+use super::login::Login;
+use super::replies::{self, Reply};
 use crate::edit::format::{random, scram};
 use crate::words;
 
-const MECHANISM: &str = "sasl.mechanism";
-const JAAS: &str = "sasl.jaas.config";
-const SUPPORTED: &str = "use a listener with PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or mutual TLS";
-const JAAS_FORM: &str = "write sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \
-                         username=\"NAME\" password=\"SECRET\";";
-
-pub struct Login {
-    /// `None` for PLAIN.
-    scram: Option<scram::Mechanism>,
-    user: String,
-    password: Zeroizing<String>,
-    /// Whether the user and password are a delegation token's id and HMAC.
-    is_token: bool,
-    /// Kafka reads a UTF-8 file as Latin-1, so a password that works with its tools may be the misread one.
-    pub as_kafka_reads_it: Option<Box<Self>>,
+/// A connection on which nobody has logged in yet.
+pub trait Channel {
+    fn call_during_setup(&mut self, api: &Api, request: &impl Encodable) -> Result<Reply, Trouble>;
 }
 
 impl Login {
-    pub fn new(file: &ClientFile) -> Result<Self, LiveError> {
-        let refuse = |problem: &str| Err(file.invalid(MECHANISM, problem, SUPPORTED));
-        let scram = match file.get(MECHANISM).map(str::to_uppercase).as_deref() {
-            Some("PLAIN") => None,
-            Some(name) if let Some(mechanism) = scram::Mechanism::from_name(name) => Some(mechanism),
-            None => {
-                let problem = "is not set, which means Kerberos (GSSAPI), and kraftlog does not support that";
-                return Err(file.invalid(MECHANISM, problem, "set it to PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"));
-            }
-            Some("GSSAPI") => return refuse("is GSSAPI, and kraftlog does not support Kerberos"),
-            Some("OAUTHBEARER") => return refuse("is OAUTHBEARER, and kraftlog does not support OAuth"),
-            Some(other) => {
-                return refuse(&format!("is {}, which kraftlog does not support", super::settings::quote(other)));
-            }
-        };
-        let text = file.get(JAAS).ok_or_else(|| file.invalid(JAAS, "is not set", JAAS_FORM))?;
-        let read = |text: &str| Self::from_jaas(text, scram).map_err(|problem| file.invalid(JAAS, problem, JAAS_FORM));
-        let misread = file.is_misread_by_kafka(JAAS).then(|| text.bytes().map(char::from).collect::<String>());
-        Ok(Self { as_kafka_reads_it: misread.and_then(|text| read(&text).ok()).map(Box::new), ..read(text)? })
-    }
-
-    fn from_jaas(text: &str, scram: Option<scram::Mechanism>) -> Result<Self, &'static str> {
-        let mut entry = jaas::parse(text)?;
-        match entry.module.rsplit('.').next() {
-            Some("Krb5LoginModule") => return Err("is for Kerberos, which kraftlog does not support"),
-            Some("OAuthBearerLoginModule") => return Err("is for OAuth, which kraftlog does not support"),
-            _ => {}
-        }
-        Ok(Self {
-            scram,
-            user: entry.options.remove("username").ok_or("has no username")?,
-            password: entry.options.remove("password").ok_or("has no password")?.into(),
-            is_token: entry.options.get("tokenauth").is_some_and(|flag| flag.eq_ignore_ascii_case("true")),
-            as_kafka_reads_it: None,
-        })
-    }
-
-    fn mechanism(&self) -> &'static str {
-        self.scram.map_or("PLAIN", scram::Mechanism::name)
-    }
-
-    pub fn perform(&self, connection: &mut Connection) -> Result<(), Trouble> {
+    pub fn perform(&self, connection: &mut impl Channel) -> Result<(), Trouble> {
         match handshake(connection, self.mechanism())? {
             (None, _) => {}
             (Some(ResponseError::UnsupportedSaslMechanism), offered) => {
@@ -84,7 +33,7 @@ impl Login {
         }
     }
 
-    fn prove(&self, mechanism: scram::Mechanism, connection: &mut Connection) -> Result<(), Trouble> {
+    fn prove(&self, mechanism: scram::Mechanism, connection: &mut impl Channel) -> Result<(), Trouble> {
         let nonce = random::salt().map_err(Trouble::Unreachable)?;
         let name = self.user.replace('=', "=3D").replace(',', "=2C");
         let opening = format!("n={name},r={nonce}{}", if self.is_token { ",tokenauth=true" } else { "" });
@@ -109,7 +58,7 @@ impl Login {
     }
 
     /// The node's own words for a refusal are dropped, since a plug-in could echo the password in them.
-    fn send(&self, connection: &mut Connection, message: &str) -> Result<String, Trouble> {
+    fn send(&self, connection: &mut impl Channel, message: &str) -> Result<String, Trouble> {
         let request = SaslAuthenticateRequest::default().with_auth_bytes(message.as_bytes().to_vec().into());
         let reply = connection.call_during_setup(&api::SASL_AUTHENTICATE, &request)?;
         let reply: replies::SaslAuthenticate = reply.decode()?;
@@ -126,14 +75,14 @@ impl Login {
 }
 
 /// Asks for a mechanism that no listener has, as the refusal lists those that it has. `None` if it has no SASL.
-pub fn offered_mechanisms(mut connection: Connection) -> Option<String> {
+pub fn offered_mechanisms(mut connection: impl Channel) -> Option<String> {
     match handshake(&mut connection, "NONE") {
         Ok((Some(ResponseError::UnsupportedSaslMechanism), offered)) => Some(offered),
         _ => None,
     }
 }
 
-fn handshake(connection: &mut Connection, mechanism: &str) -> Result<(Option<ResponseError>, String), Trouble> {
+fn handshake(connection: &mut impl Channel, mechanism: &str) -> Result<(Option<ResponseError>, String), Trouble> {
     let request = SaslHandshakeRequest::default().with_mechanism(api::text(mechanism));
     let reply = connection.call_during_setup(&api::SASL_HANDSHAKE, &request)?;
     let reply: replies::SaslHandshake = reply.decode()?;

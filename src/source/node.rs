@@ -111,8 +111,22 @@ impl Node {
         file.cloned().map(Snapshot::unnamed).transpose()
     }
 
+    /// Fails if its configuration names its directory by a variable that cannot be filled in here.
+    pub fn require_known_directory(&self) -> Result<(), ReadError> {
+        let Some(config) = self.config.as_ref().filter(|_| self.disks.iter().all(|disk| !disk.exists)) else {
+            return Ok(());
+        };
+        match config.unknown_directories() {
+            Some(unknown) => {
+                Err(ReadError::UnknownDirectory { config: config.path.clone(), reason: unknown.to_string() })
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Fails if there is no metadata log here to read. An empty one, as on a node that has never started, will do.
     pub fn require_log(&self) -> Result<(), ReadError> {
+        self.require_known_directory()?;
         let path = self.path.clone();
         match (self.disks.first().filter(|disk| !disk.has_log()), &self.config) {
             (None, _) => Ok(()),

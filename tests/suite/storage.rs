@@ -168,7 +168,7 @@ fn a_provider_fills_in_a_directory_but_reads_no_endless_file() {
     let provider =
         "config.providers=f\nconfig.providers.f.class=org.apache.kafka.common.config.provider.FileConfigProvider\n";
     let with_file = |file| Host::combined(&format!("{STATIC}{provider}log.dirs=${{f:{file}:disks}}\n"));
-    with_file("/dev/zero").storage(FORMAT).exits(1).says("cannot fill in").says("past a limit");
+    with_file("/dev/zero").storage(FORMAT).exits(1).says("cannot fill in").says("not an ordinary file");
     let host = with_file("site");
     fs::write(host.path("site"), "disks=c").unwrap();
     host.storage(FORMAT).exits(0).prints("Formatting metadata directory c ");

@@ -12,13 +12,15 @@ codes! {
         next: "save the file as ASCII without a byte order mark, with each key once and \\uXXXX for other characters",
     }
     IndirectSettings "indirect-settings" Note {
-        means: "Roles, ids, listeners or voters come from a config provider or a template, so they are not checked.",
-        next: "check a copy of the file with the values filled in",
+        means: "Some settings have a value that cannot be told here, so they are not checked. It comes from a config \
+            provider that fails or that only Kafka can run, or it is a template's blank. No provider is run for a \
+            file in an archive.",
+        next: "run check with Kafka's environment and user, or on a copy of the file with the values filled in",
     }
     BadSetting "bad-setting" Error {
         means: "The roles, node id, voters, bootstrap servers, listeners or quorum timeouts are missing or \
-            invalid, or do not fit each other. It is a warning where only some releases refuse: an empty \
-            item in a list, or a repeated role.",
+            invalid, or do not fit each other. It is a warning where only some releases refuse, and the \
+            node is not known to run one of them.",
         kafka: "It refuses to start.",
         next: "correct the setting in the node's properties file",
     }

@@ -12,8 +12,10 @@ use clap::{Args, Subcommand, ValueHint};
 pub use self::arguments::translate;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
-use crate::config::server;
-use crate::edit::format::{NodeConfig, Survey, random};
+use crate::config::properties::Quirk;
+use crate::config::{NodeConfig, ServerConfig};
+use crate::edit::format::{Survey, random};
+use crate::release::NEWEST;
 use crate::words;
 
 #[derive(Subcommand)]
@@ -82,10 +84,18 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     fn read(&self, console: &mut Console) -> Outcome<NodeConfig> {
-        let bytes = server::read_file(&self.config)
+        let config = ServerConfig::open(&self.config)
             .map_err(|error| Failure::new(error, "give --config the node's server.properties"))?;
-        NodeConfig::misreadings(&bytes).iter().for_each(|misreading| console.warn(misreading));
-        Ok(NodeConfig::parse(&bytes)?)
+        for quirk in &config.properties.quirks {
+            match quirk {
+                Quirk::MarkBeforeKey { .. } => console.warn(quirk),
+                Quirk::NotLatin1 { key, .. } if key.contains("log.dir") => {
+                    console.warn(format!("{quirk}; write such letters as \\uXXXX"));
+                }
+                _ => {}
+            }
+        }
+        Ok(NodeConfig::of(&config, NEWEST)?)
     }
 }
 

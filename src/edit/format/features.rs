@@ -18,7 +18,7 @@ pub struct Levels {
 
 impl Levels {
     /// `asked` holds the values of `--feature`. The kind of quorum decides `kraft.version`.
-    pub(super) fn choose(
+    pub fn choose(
         release: Option<&str>,
         asked: &[String],
         is_dynamic: bool,

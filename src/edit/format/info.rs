@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{NodeConfig, java, meta};
-use crate::config::MetaProperties;
+use super::{java, meta};
+use crate::config::{MetaProperties, NodeConfig};
 use crate::log::names::META_PROPERTIES;
 
 /// The sentences are Kafka's, since scripts match them.

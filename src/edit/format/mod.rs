@@ -1,61 +1,34 @@
-//! Formatting a node's directories, as kafka-storage does: read a [`NodeConfig`], make a [`Plan`], write it.
+//! Formatting a node's directories, as kafka-storage does: read a `NodeConfig`, make a [`Plan`], write it.
 
 mod bootstrap;
-mod config;
-mod credential;
+pub mod credential;
 pub mod features;
 mod info;
 pub mod java;
-pub mod listener;
 pub mod meta;
 mod plan;
-pub mod providers;
 pub mod random;
+mod refusal;
 pub mod scram;
 mod voters;
 mod write;
 
-pub use config::NodeConfig;
 pub use info::Survey;
 pub use plan::{Plan, Quorum, Request};
-
-use crate::advice::Advice;
-
-/// Why nothing, or nothing more, is formatted.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
-pub struct Refusal {
-    message: String,
-    hint: String,
-}
-
-impl Refusal {
-    fn new(message: impl ToString, hint: impl ToString) -> Self {
-        Self { message: message.to_string(), hint: hint.to_string() }
-    }
-
-    fn no_randomness(error: std::io::Error) -> Self {
-        Self::new(error, "check that /dev/urandom or getrandom(2) is available")
-    }
-}
-
-impl Advice for Refusal {
-    fn hint(&self) -> String {
-        self.hint.clone()
-    }
-}
+pub use refusal::Refusal;
 
 /// Drives the parsers of configurations and arguments.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(data: &[u8]) {
+    use crate::config::{NodeConfig, ServerConfig};
+    use crate::files::SourceFile;
+
     let text = String::from_utf8_lossy(data);
     drop((voters::parse(&text), credential::parse(&text), features::parse_release(&text, true)));
     drop(features::parse_level(&text));
-    // A provider would read other files.
-    if let Ok(properties) = crate::config::Properties::parse(data)
-        && properties.get("config.providers").is_none()
-    {
-        drop(NodeConfig::from_properties(&properties));
+    // No provider runs for a file that is not on disk.
+    if let Ok(config) = ServerConfig::read(&SourceFile::in_memory("fuzz".into(), data.into())) {
+        drop((config.directories(), NodeConfig::accepted_by_any(&config, &crate::release::RELEASES)));
     }
 }
 

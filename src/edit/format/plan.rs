@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use super::bootstrap::Bootstrap;
 use super::features::Levels;
 use super::voters::{self, InitialVoter};
-use super::{NodeConfig, Refusal, credential, java, meta, random};
-use crate::config::MetaProperties;
+use super::{Refusal, credential, java, meta, random};
+use crate::advice::Advice;
+use crate::config::{MetaProperties, NodeConfig};
 use crate::files::ReadError;
+use crate::files::folder::Store;
 use crate::log::names::{LogFile, METADATA_PARTITION};
 use crate::record::MetadataVersion;
 use crate::release::{self, Behaviour, Release};
@@ -147,7 +149,8 @@ impl<'a> Plan<'a> {
             None if may_predate_ids && directory_count > 1 => None,
             None => Some(random::uuid().map_err(Refusal::no_randomness)?),
         };
-        Ok(Target { path: path.into(), description, holds_log: holds_log(path), is_metadata, directory_id })
+        let holds_log = holds_log(path).map_err(|error| Refusal::new(&error, error.hint()))?;
+        Ok(Target { path: path.into(), description, holds_log, is_metadata, directory_id })
     }
 
     /// Directories of another cluster or node are refused even when formatted ones are to be ignored.
@@ -213,11 +216,14 @@ fn distinct_directories(config: &NodeConfig) -> Vec<&str> {
 }
 
 /// An interrupted format leaves only the all-zero checkpoint, which does not count.
-fn holds_log(directory: &str) -> bool {
-    let entries = Path::new(directory).join(METADATA_PARTITION).read_dir().into_iter().flatten().flatten();
-    entries.into_iter().any(|entry| match entry.file_name().to_str().and_then(LogFile::parse) {
-        Some(LogFile::Segment(_)) => entry.metadata().is_ok_and(|file| file.len() > 0),
+fn holds_log(directory: &str) -> Result<bool, ReadError> {
+    let partition = Path::new(directory).join(METADATA_PARTITION);
+    if !partition.is_dir() {
+        return Ok(false);
+    }
+    Ok(Store::Disk.list(&partition)?.files.iter().any(|file| match LogFile::parse(file.name()) {
+        Some(LogFile::Segment(_)) => file.size > 0,
         Some(LogFile::Snapshot(id)) => id.end_offset > Offset::ZERO,
         None => false,
-    })
+    }))
 }

@@ -1,7 +1,6 @@
 //! The records with which a cluster's first leader begins the log.
 
 use crate::edit::error::{EditError, Result, refuse};
-use crate::edit::format::providers;
 use crate::record::codes::BROKER_CONFIG;
 use crate::record::metadata::{BeginTransaction, Config, EndTransaction};
 use crate::record::{MetadataVersion, Record, Versioned};
@@ -54,9 +53,9 @@ fn configured_min_isr(node: &Node) -> Result<Option<i32>> {
         let hint = format!("give a server.properties in which {MIN_ISR} is a plain number");
         EditError::refused(format!("{}: {reason}", config.path.display()), hint)
     };
-    let text = providers::resolve(&config.properties, MIN_ISR).map_err(|refusal| unusable(refusal.to_string()))?;
-    let parse = |text: String| {
-        let count = text.trim().parse::<i32>().ok().filter(|count| *count > 0);
+    let text = config.value(MIN_ISR).map_err(|unknown| unusable(unknown.to_string()))?;
+    let parse = |text: &str| {
+        let count = text.parse::<i32>().ok().filter(|count| *count > 0);
         count.ok_or_else(|| unusable(format!("{MIN_ISR} must be a whole number from 1 up")))
     };
     text.map(parse).transpose()

@@ -5,17 +5,18 @@ use std::str::FromStr;
 
 use super::copy::VettedCopy;
 use super::mend::{Goal, mend};
+use crate::advice::Advice;
 use crate::advice::CommandLine;
-use crate::config::server;
+use crate::config::{NodeConfig, ServerConfig};
 use crate::copies::SurveyedLog;
 use crate::edit::append::{Appendable, Member};
 use crate::edit::error::{EditError, Result, refuse};
-use crate::edit::format::NodeConfig;
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::{Plan, Report, Target, voters};
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
+use crate::release::RELEASES;
 use crate::wire::{NodeId, Timestamp};
 use crate::words;
 
@@ -178,9 +179,8 @@ pub(super) fn stated_address(config: &NodeConfig, path: &Path) -> Result<(String
 }
 
 pub(super) fn read_config(path: &Path) -> Result<NodeConfig> {
-    NodeConfig::parse(&server::read_file(path)?).map_err(|refusal| {
-        EditError::refused(format!("{}: {refusal}", path.display()), "correct it; Kafka would not start with it either")
-    })
+    NodeConfig::accepted_by_any(&ServerConfig::open(path)?, &RELEASES)
+        .map_err(|fault| EditError::refused(format!("{}: {fault}", path.display()), fault.hint()))
 }
 
 fn change(voters: &mut [Voter<'static>], new: &NewEndpoint) -> Result {

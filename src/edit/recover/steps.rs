@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::endpoints::address;
 use crate::advice::CommandLine;
+use crate::config::NodeConfig;
 use crate::edit::files;
-use crate::edit::format::NodeConfig;
 use crate::log::names::{META_PROPERTIES, METADATA_PARTITION};
 use crate::record::MetadataVersion;
 use crate::record::control::VoterEndpoint;

@@ -1,5 +1,6 @@
 //! TLS as a Kafka client's `ssl.*` properties describe it.
 
+mod formats;
 mod jks;
 mod store;
 mod verify;
@@ -12,11 +13,11 @@ use rustls::pki_types::CertificateDer;
 use rustls::sign::CertifiedKey;
 use rustls::{AlertDescription, CertificateError, ClientConfig, SignatureScheme, SupportedProtocolVersion, version};
 
-pub use self::store::Store;
-use self::store::StoreError;
+pub use self::formats::parse_store;
+use self::store::{Store, StoreError};
 use self::verify::Verifier;
+use super::client_file::read_small;
 use super::error::Trouble;
-use super::settings::read_small;
 use super::{ClientFile, LiveError};
 use crate::words;
 
@@ -24,7 +25,7 @@ const KEY_PASSWORD: &str = "ssl.key.password";
 
 pub fn configure(file: &ClientFile) -> Result<ClientConfig, LiveError> {
     let provider = Arc::new(provider(file));
-    let checks_name = file.written("ssl.endpoint.identification.algorithm") != Some("");
+    let checks_name = file.0.get("ssl.endpoint.identification.algorithm") != Some("");
     let verifier = Verifier::new(trusted(file)?, checks_name, provider.signature_verification_algorithms);
     let identities = Identities(identities(file, &provider)?);
     let builder =
@@ -32,7 +33,7 @@ pub fn configure(file: &ClientFile) -> Result<ClientConfig, LiveError> {
             LiveError::setting(
                 format!(
                     "{}: ssl.enabled.protocols and ssl.cipher.suites allow nothing that kraftlog has",
-                    file.path.display()
+                    file.0.path.display()
                 ),
                 "allow TLSv1.3, or TLSv1.2 with ECDHE and AES-GCM or ChaCha20",
             )
@@ -123,7 +124,7 @@ fn open(
         )
     };
     let name = file.get(&format!("{prefix}.location")).unwrap_or(&key);
-    match Store::parse(&zeroize::Zeroizing::new(bytes), file.get(&password_key), key_password) {
+    match parse_store(&zeroize::Zeroizing::new(bytes), file.get(&password_key), key_password) {
         Ok(store) => Ok(Some((key, store))),
         Err(StoreError::Password) => Err(locked(&password_key, name)),
         Err(StoreError::KeyPassword) => Err(locked(KEY_PASSWORD, &format!("the private key in {name}"))),

@@ -80,10 +80,19 @@ fn a_configuration_from_another_machine_goes_with_the_copy_of_its_node() {
 }
 
 #[test]
-fn what_only_some_releases_refuse_is_a_warning_until_an_upgrade() {
-    let mut rig = Rig::new();
-    rig.set("listeners=CONTROLLER://127.0.0.1:22001,");
-    assert_eq!(rig.finding("bad-setting")["severity"], "warning");
+fn what_only_some_releases_refuse_is_judged_by_the_release_that_the_node_ran() {
+    let with_comma = |fixture| {
+        let rig = Rig::of(fixture);
+        rig.set("log.dirs=node-1,");
+        rig
+    };
+    assert_eq!(with_comma("kafka-4.4").finding("bad-setting")["atStart"], "refuses");
+    let mut rig = with_comma("kafka-3.9");
+    let finding = rig.finding("bad-setting");
+    assert_eq!([&finding["severity"], &finding["atStart"]], ["warning", "starts"]);
+    assert_says(&finding, "consequence", "Kafka 4.2 and later refuses");
     rig.flags("--upgrade-to 4.4");
-    assert_says(&rig.errors()[0], "message", "listeners has a comma too many");
+    assert_says(&rig.finding("blocking-setting"), "message", "log.dirs has a comma too many");
+    // A controller of 3.6 does not register, so nothing says which release it runs.
+    assert_eq!(with_comma("kafka-3.6").finding("bad-setting")["atStart"], "unsure");
 }

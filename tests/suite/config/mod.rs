@@ -1,5 +1,6 @@
 //! Configurations and stored configs. The interop suites hold the same rules against real Kafka.
 
+mod providers;
 mod secrets;
 
 use std::fs;

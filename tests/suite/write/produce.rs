@@ -246,7 +246,7 @@ fn the_bootstrap_records_take_min_isr_from_the_configuration_or_warn() {
     std::fs::write(site.path("values"), "isr=2").unwrap();
     let setting = "controller.quorum.bootstrap.servers=localhost:19001\nmin.insync.replicas=${file:values:isr}";
     site.configure(1, setting);
-    site.produce("node-1.properties", NO_OP).exits(2).says("must be a whole number");
+    site.produce("node-1.properties", NO_OP).exits(2).says("names no provider");
     let class = "org.apache.kafka.common.config.provider.FileConfigProvider";
     site.configure(1, &format!("{setting}\nconfig.providers=file\nconfig.providers.file.class={class}"));
     assert!(!site.produce("node-1.properties --apply", NO_OP).exits(0).stdout.contains("stored as 1"));

@@ -84,6 +84,10 @@ public final class Embedded {
         return !hasExited();
     }
 
+    public boolean hasStarted() {
+        return started;
+    }
+
     public boolean hasExited() {
         return threads.fault != null;
     }

@@ -132,7 +132,12 @@ public final class StartsOnSettings implements Suite {
         });
         test(suite, "a repeated role", trial -> {
             trial.controller.set("process.roles", "controller,controller");
-            trial.unsure("bad-setting", Kafka.atLeast("4.2") ? "starts" : "refuses");
+            if (Kafka.atLeast("4.2")) {
+                Check.equal("starts", trial.observe(), "Kafka's start");
+                Check.equal(0, trial.check(trial.config()).get("errors").asInt(), "errors");
+            } else {
+                trial.refuses("bad-setting");
+            }
         });
         test(suite, "a controller that its own list leaves out", trial -> {
             trial.controller.set("controller.quorum.voters", "2@" + trial.controller.address(Node.CONTROLLER));

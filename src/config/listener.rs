@@ -2,7 +2,6 @@
 
 use std::net::IpAddr;
 
-use crate::config::server::split_voter;
 use crate::wire::NodeId;
 
 /// An item of `listeners` or `advertised.listeners`.
@@ -23,11 +22,10 @@ impl Listener {
         Some(Self { name: name.to_uppercase(), host: host.into(), port })
     }
 
-    /// Two listeners can share a port only if one has an IPv4 address and the other an IPv6 one. Port 0 is any.
-    pub fn clashes_with(&self, other: &Self) -> bool {
+    /// Whether one has an IPv4 address and the other an IPv6 one.
+    pub(super) fn differs_in_family(&self, other: &Self) -> bool {
         let is_ipv4 = |listener: &Self| listener.host.parse().ok().map(|address: IpAddr| address.is_ipv4());
-        let differ_in_family = is_ipv4(self).zip(is_ipv4(other)).is_some_and(|(one, other)| one != other);
-        self.port == other.port && self.port != 0 && !differ_in_family
+        is_ipv4(self).zip(is_ipv4(other)).is_some_and(|(one, other)| one != other)
     }
 }
 
@@ -40,8 +38,14 @@ pub fn host_and_port(text: &str) -> Option<(&str, u16)> {
     Some((host, port.parse().ok().filter(|_| is_plain)?))
 }
 
-/// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`.
-pub fn static_voter(text: &str) -> Option<(NodeId, (String, u16))> {
+/// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`. The address is left as written.
+pub fn split_voter(item: &str) -> Option<(NodeId, &str)> {
+    let (id, address) = item.split_once('@')?;
+    Some((id.parse().ok()?, address))
+}
+
+/// The same, with the address taken apart.
+pub(super) fn static_voter(text: &str) -> Option<(NodeId, (String, u16))> {
     let (id, address) = split_voter(text)?;
     host_and_port(address).map(|(host, port)| (id, (host.into(), port)))
 }
