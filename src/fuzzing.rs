@@ -14,7 +14,7 @@ use crate::history::{Journal, Line, Load, Query, Scope, Summary, rows, trace};
 use crate::incident::Request;
 use crate::log::batch::CRC_COVERS_FROM;
 use crate::log::codec::Codec;
-use crate::log::{Batch, Log, Point, QuorumState, Segment, Snapshot};
+use crate::log::{Access, Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
 use crate::render::html::PostMortem;
 use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
@@ -34,7 +34,7 @@ fn file(data: &[u8]) -> SourceFile {
 }
 
 fn log(data: &[u8]) -> Log {
-    Log::of_segment(Segment { base_offset: Offset::ZERO, file: file(data) }, false)
+    Log::of_segment(Segment { base_offset: Offset::ZERO, file: file(data) }, Access::STOPPED)
 }
 
 /// A log with right checksums and, for most inputs, a snapshot of one of its early states.

@@ -3,7 +3,7 @@
 use super::{AtStart, Code, Finding};
 use crate::copies::Survey;
 use crate::files::{Folder, ReadError, SourceFile};
-use crate::log::names::{self, LogFile};
+use crate::log::names;
 use crate::log::{EpochCheckpoint, topic_id};
 use crate::wire::{Offset, Uuid};
 use crate::words;
@@ -75,8 +75,7 @@ fn foreign(survey: &Survey<'_>, file: &SourceFile) -> Option<Finding> {
 }
 
 fn leftovers(folder: &Folder) -> Option<Finding> {
-    let is_leftover =
-        |file: &&SourceFile| LogFile::parse_loosely(file.name()).is_some_and(|(_, is_leftover)| is_leftover);
+    let is_leftover = |file: &&SourceFile| names::is_leftover(file.name());
     let files: Vec<&SourceFile> = folder.files.iter().filter(is_leftover).collect();
     let message = format!("left over: {}", words::some_of(files.iter().map(|file| file.name()), 3));
     Some(Finding::new(Code::Leftovers, message).file(&files.first()?.path).starts("Kafka deletes these files"))

@@ -8,9 +8,9 @@ use super::error::Result;
 use super::target::Target;
 use super::work::FileChanges;
 use crate::files::{Folder, SourceFile};
-use crate::log::EpochCheckpoint;
 use crate::log::Log;
 use crate::log::names::{self, LogFile};
+use crate::log::{Access, EpochCheckpoint};
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
 /// The difference between a `__cluster_metadata-0` and what it is to become.
@@ -100,7 +100,7 @@ impl Patch {
             false => Ok(SourceFile::in_memory(folder.path.join(name), file.contents()?.to_vec())),
         });
         let files = files.collect::<Result<_>>()?;
-        Ok(Log::in_folder(&Folder { path: folder.path.clone(), files, ..Folder::default() }, false, false)?)
+        Ok(Log::in_folder(&Folder { path: folder.path.clone(), files, ..Folder::default() }, Access::STOPPED)?)
     }
 
     pub fn files(&self, target: &Target) -> FileChanges {

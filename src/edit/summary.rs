@@ -31,7 +31,7 @@ impl Summary {
             let times =
                 if *count > labels.len() as u64 { format!(" ({})", words::count(count, "time")) } else { "".into() };
             match kind {
-                Kind::Quorum | Kind::ProducerIds | Kind::Migration => format!("{what}{times}"),
+                kind if kind.is_sole() => format!("{what}{times}"),
                 _ => format!("{what}{times}: {}{more}", labels.join(", ")),
             }
         })

@@ -15,7 +15,7 @@ use super::target::Target;
 use super::work::{FileChanges, Work};
 use crate::copies::SurveyedLog;
 use crate::files::Folder;
-use crate::log::Log;
+use crate::log::{Access, Log};
 use crate::sys::file::is_mount_point;
 use crate::sys::{Ownership, durable};
 
@@ -168,7 +168,7 @@ impl Work for Patches {
 
 /// Scans and replays a folder as Kafka will at its start.
 pub fn read_back(folder: &Path, strictness: Strictness) -> Result {
-    let survey = SurveyedLog::of(&Log::in_folder(&Folder::read(folder)?, false, false)?)?;
+    let survey = SurveyedLog::of(&Log::in_folder(&Folder::read(folder)?, Access::STOPPED)?)?;
     match survey.load(strictness)? {
         Ok(_) => Ok(()),
         Err(flaw) => refuse(

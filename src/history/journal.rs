@@ -11,7 +11,7 @@ use crate::log::{Batch, Entry, Log, Mark, Place, PointError, RawRecord};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::{NodeIds, Record, RecordError, RecordType, Versioned, data_key};
 use crate::state::{
-    ByTopic, Extent, Fate, Focus, Image, Problem, Problems, Replay, Selector, SelectorError, Sightings,
+    ByTopic, Extent, Fate, Focus, Image, Problem, Problems, Replay, SeenNames, Selector, SelectorError,
 };
 use crate::wire::{NodeId, Offset, Uuid};
 
@@ -60,7 +60,7 @@ pub struct Journal {
     image: Image,
     image_from: Offset,
     /// `None` where the log lacks its beginning, so that not having seen something proves nothing.
-    sightings: Option<Sightings>,
+    seen_names: Option<SeenNames>,
     pub problems: Problems,
 }
 
@@ -70,16 +70,25 @@ impl Journal {
         let start = earliest_state(log).and_then(|earliest| {
             Replay::near(log, query.from.map_or(earliest, |from| earliest.max(from - 1)), focus.clone())
         });
-        let (image_from, image, sightings) = match start {
-            Ok(replay) => (replay.offset() + 1, replay.into_image(), Some(Sightings::default())),
+        let (image_from, image, seen_names) = match start {
+            Ok(replay) => (replay.offset() + 1, replay.into_image(), Some(SeenNames::default())),
             Err(PointError::Storage(error)) => return Err(error),
             Err(_) => (Offset::ZERO, Image::focused(focus), None),
         };
         let place = query.from.map_or(log.first_place(), |from| log.place_before(from.min(image_from)));
         let mut names = Names::default();
         image.topics.iter().for_each(|topic| names.learn(topic.id, topic.name.clone()));
-        let sightings = sightings.filter(|_| !query.selector.is_empty()).map(|_| Sightings::of(&image));
-        Ok(Self { query, place, transaction: None, names, image, image_from, sightings, problems: Problems::default() })
+        let seen_names = seen_names.filter(|_| !query.selector.is_empty()).map(|_| SeenNames::of(&image));
+        Ok(Self {
+            query,
+            place,
+            transaction: None,
+            names,
+            image,
+            image_from,
+            seen_names,
+            problems: Problems::default(),
+        })
     }
 
     /// Reads on from where it stopped, to the end of the range or the log. It breaks unless the log ended first.
@@ -105,7 +114,7 @@ impl Journal {
 
     /// Fails if part of the selector has matched nothing in what was read.
     pub fn verify_selector(&self) -> Result<(), SelectorError> {
-        self.sightings.as_ref().map_or(Ok(()), |sightings| sightings.verify(&self.query.selector))
+        self.seen_names.as_ref().map_or(Ok(()), |seen_names| seen_names.verify(&self.query.selector))
     }
 
     #[inline(always)]
@@ -168,7 +177,7 @@ impl Journal {
                 && transaction != Some(Fate::Aborted)
                 && let Some(record) = record
             {
-                let _ = self.image.apply(record, at, &mut self.sightings);
+                let _ = self.image.apply(record, at, &mut self.seen_names);
             }
         });
         if let Err(bad) = read {

@@ -41,7 +41,7 @@ pub fn of_step<'a>(step: &Step<'a>) -> Row<'a> {
         (Change::Added(_), _) => Row::default(),
         (Change::Updated { before, .. }, _) => before.fields().unlike(&after),
         (Change::Removed(_), _) => {
-            for (key, value) in after.0.iter_mut().filter(|(key, _)| !identifying_keys(kind).contains(key)) {
+            for (key, value) in after.0.iter_mut().filter(|(key, _)| !kind.facts().keys.contains(key)) {
                 *value = if *key == "registered" { false.into() } else { Value::Null };
             }
             entity.fields().unlike(&after)
@@ -74,23 +74,5 @@ fn since(mark: Option<Mark>) -> Row<'static> {
         "sinceOffset": mark.map(|mark| mark.offset),
         "sinceTimestamp": mark.map(|mark| mark.timestamp),
         "sinceTime": mark.map(|mark| Value::Time(mark.timestamp)),
-    }
-}
-
-/// The keys that still have a value in the row of a deletion.
-fn identifying_keys(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::Brokers => &["brokerId"],
-        Kind::Controllers => &["controllerId"],
-        Kind::Topics | Kind::Partitions => &["topic", "topicId", "partition"],
-        Kind::Configs => &["resourceType", "resourceName", "name"],
-        Kind::Acls => {
-            &["id", "resourceType", "resourceName", "patternType", "principal", "host", "operation", "permissionType"]
-        }
-        Kind::Quotas => &["entity", "key"],
-        Kind::Users => &["name", "mechanism"],
-        Kind::Tokens => &["tokenId"],
-        Kind::Features => &["name"],
-        Kind::Quorum | Kind::ProducerIds | Kind::Migration => &[],
     }
 }

@@ -6,7 +6,7 @@ use super::store::Store;
 use super::{Detail, Event, Incident, Severity, Timeline};
 use crate::advice::Advice;
 use crate::log::{Log, PointError};
-use crate::state::{Focus, Observer, Replay, Selector, SelectorError, Sightings};
+use crate::state::{Focus, Observer, Replay, SeenNames, Selector, SelectorError};
 use crate::wire::Offset;
 use crate::words;
 
@@ -131,10 +131,10 @@ impl View {
     ) -> Result<Self, ExplainError> {
         let mut replay = Replay::from_start(log, Focus::Everything)?;
         let mut detector = Detector::new(&request.selector, detail, Store::new(room));
-        let mut sightings = (!request.selector.is_empty()).then(Sightings::default);
-        replay.advance(Offset::MAX, &mut (&mut detector, (&mut sightings, observer))).map_err(PointError::from)?;
-        if let Some(sightings) = sightings {
-            sightings.verify(&request.selector).map_err(|error| ExplainError::unmatched(error, &replay))?;
+        let mut seen_names = (!request.selector.is_empty()).then(SeenNames::default);
+        replay.advance(Offset::MAX, &mut (&mut detector, (&mut seen_names, observer))).map_err(PointError::from)?;
+        if let Some(seen_names) = seen_names {
+            seen_names.verify(&request.selector).map_err(|error| ExplainError::unmatched(error, &replay))?;
         }
         let timeline = detector.finish(replay.last);
         let count = timeline.incidents.len();

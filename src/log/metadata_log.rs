@@ -5,18 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::names::LogFile;
+use super::names::{LogFile, is_leftover};
 use super::retry::retrying;
 use super::scan::scan;
-use super::{Batch, Damage, DamageKind, Entry, Place, Snapshot, Waypoints};
+use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment, Snapshot, SparseIndex};
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
-
-#[derive(Debug, Clone)]
-pub struct Segment {
-    pub base_offset: Offset,
-    pub file: SourceFile,
-}
 
 /// A record's offset, with the epoch and time of its batch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,11 +32,22 @@ impl Mark {
     }
 }
 
-/// How far a scan has come, for another thread to show.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Reading {
-    pub done_bytes: u64,
-    pub total_bytes: u64,
+/// How a log's files are opened.
+#[derive(Debug, Clone, Copy)]
+pub struct Access {
+    /// Whether the files named `*.deleted` and `*.part` count.
+    pub includes_deleted: bool,
+    /// Whether a process may be writing them.
+    pub is_running: bool,
+}
+
+impl Access {
+    pub const STOPPED: Self = Self { includes_deleted: false, is_running: false };
+    pub const RUNNING: Self = Self { includes_deleted: false, is_running: true };
+
+    pub fn with_deleted(self) -> Self {
+        Self { includes_deleted: true, ..self }
+    }
 }
 
 /// Clones share the files.
@@ -63,24 +68,25 @@ pub struct Log {
     /// Raising it fails every scan of this log and its clones, until it is lowered.
     pub interrupt: Arc<AtomicBool>,
     /// Empty unless the log was [indexed](Self::indexed).
-    pub waypoints: Waypoints,
+    pub sparse_index: SparseIndex,
     includes_deleted: bool,
     progress: Arc<AtomicU64>,
 }
 
 impl Log {
     /// The log in a listed `__cluster_metadata-0`.
-    pub fn in_folder(folder: &Folder, includes_deleted: bool, is_running: bool) -> Result<Self, ReadError> {
-        let mut found: Vec<_> =
-            folder.files.iter().filter_map(|file| Some((LogFile::parse_loosely(file.name())?, file))).collect();
-        found.retain(|((_, is_leftover), _)| includes_deleted || !is_leftover);
-        // Of two files for one place, the live one wins.
-        found.sort_by_key(|((_, is_leftover), _)| *is_leftover);
+    pub fn in_folder(folder: &Folder, Access { includes_deleted, is_running }: Access) -> Result<Self, ReadError> {
+        let (leftovers, mut files): (Vec<_>, Vec<_>) = folder.files.iter().partition(|file| is_leftover(file.name()));
+        if includes_deleted {
+            // They come last, so that of two files for one place the live one wins.
+            files.extend(leftovers);
+        }
         let (mut segments, mut snapshots) = (Vec::<Segment>::new(), Vec::<Snapshot>::new());
-        for ((kind, is_leftover), file) in found {
+        for file in files {
+            let Some(kind) = LogFile::parse_loosely(file.name()) else { continue };
             let file = file.clone().for_scanning(is_running)?;
             match kind {
-                LogFile::Segment(_) if is_leftover && file.size == 0 => {}
+                LogFile::Segment(_) if file.size == 0 && is_leftover(file.name()) => {}
                 LogFile::Segment(base_offset) => segments.push(Segment { base_offset, file }),
                 LogFile::Snapshot(id) => snapshots.push(Snapshot::named(id, file)),
             }
@@ -103,7 +109,7 @@ impl Log {
         })
     }
 
-    pub fn of_segment(segment: Segment, is_running: bool) -> Self {
+    pub fn of_segment(segment: Segment, Access { is_running, .. }: Access) -> Self {
         Self { path: segment.file.path.clone(), segments: [segment].into(), is_running, ..Self::default() }
     }
 
@@ -113,13 +119,12 @@ impl Log {
 
     /// The same log as it is on disk now. One from an archive stays as it is.
     pub fn reopened(&self) -> Result<Self, ReadError> {
+        let access = Access { includes_deleted: self.includes_deleted, is_running: self.is_running };
         match &*self.segments {
-            _ if self.path.is_dir() => retrying(&self.path, || {
-                Self::in_folder(&Folder::read(&self.path)?, self.includes_deleted, self.is_running)
-            }),
+            _ if self.path.is_dir() => retrying(&self.path, || Self::in_folder(&Folder::read(&self.path)?, access)),
             [Segment { base_offset, file }] if file.is_on_disk() => {
                 let file = SourceFile::open(&file.path)?.for_scanning(self.is_running)?;
-                Ok(Self::of_segment(Segment { base_offset: *base_offset, file }, self.is_running))
+                Ok(Self::of_segment(Segment { base_offset: *base_offset, file }, access))
             }
             _ => Ok(self.clone()),
         }
@@ -220,7 +225,7 @@ impl Log {
     pub fn last_record(&self) -> Result<Option<Mark>, ReadError> {
         let mut last = None;
         for segment in self.segments.iter().rev() {
-            let shortcut = self.waypoints.last().filter(|place| place.segment == segment.base_offset);
+            let shortcut = self.sparse_index.last().filter(|place| place.segment == segment.base_offset);
             self.find(shortcut.unwrap_or(Place::start_of(segment.base_offset)), |batch| {
                 last = Some(Mark::within(batch, batch.last_offset()));
                 false

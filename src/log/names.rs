@@ -1,7 +1,6 @@
 //! The names of Kafka's files and folders.
 
-use super::SnapshotId;
-use crate::wire::Offset;
+use crate::wire::{Epoch, Offset};
 
 pub const METADATA_PARTITION: &str = "__cluster_metadata-0";
 pub const META_PROPERTIES: &str = "meta.properties";
@@ -15,6 +14,13 @@ pub const FETCHED_COPY_KEY: &str = "kraftlog.copy.version";
 
 const OFFSET_DIGITS: usize = 20;
 const EPOCH_DIGITS: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SnapshotId {
+    /// Exclusive: the snapshot is the state after `end_offset - 1`, and the log resumes here.
+    pub end_offset: Offset,
+    pub epoch: Epoch,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LogFile {
@@ -35,16 +41,15 @@ impl LogFile {
         }))
     }
 
-    /// Also reads the names of files that are gzipped, unfinished or awaiting deletion. The flag is set for the last two.
-    pub fn parse_loosely(name: &str) -> Option<(Self, bool)> {
+    /// Also reads the names of files that are gzipped, unfinished or awaiting deletion.
+    pub fn parse_loosely(name: &str) -> Option<Self> {
         let name = name.strip_suffix(".gz").unwrap_or(name);
         if let Some(unfinished) = name.strip_suffix(".checkpoint.part") {
             // A random number follows the id.
             let id = unfinished.get(..OFFSET_DIGITS + 1 + EPOCH_DIGITS)?;
-            return Some((Self::parse(&format!("{id}.checkpoint"))?, true));
+            return Self::parse(&format!("{id}.checkpoint"));
         }
-        let kept = name.strip_suffix(".deleted");
-        Some((Self::parse(kept.unwrap_or(name))?, kept.is_some()))
+        Self::parse(name.strip_suffix(".deleted").unwrap_or(name))
     }
 
     pub fn name(self) -> String {
@@ -56,7 +61,15 @@ impl LogFile {
 }
 
 fn number<T: std::str::FromStr>(digits: &str, width: usize) -> Option<T> {
-    (digits.len() == width && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.parse().ok())?
+    if digits.len() != width || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    digits.parse().ok()
+}
+
+/// Whether it is a segment or snapshot that is unfinished or awaits deletion.
+pub fn is_leftover(name: &str) -> bool {
+    LogFile::parse_loosely(name).is_some() && LogFile::parse(name.strip_suffix(".gz").unwrap_or(name)).is_none()
 }
 
 /// Whether a node's metadata would be incomplete without the file or folder of this name.
@@ -76,7 +89,7 @@ pub fn is_metadata(name: &str) -> bool {
 pub fn split_partition(name: &str) -> Option<(&str, i32)> {
     let (topic, index) = name.rsplit_once('-')?;
     let is_plain = !topic.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit());
-    Some((topic, index.parse().ok().filter(|_| is_plain)?))
+    if is_plain { Some((topic, index.parse().ok()?)) } else { None }
 }
 
 #[cfg(test)]
@@ -85,17 +98,12 @@ mod tests {
 
     #[test]
     fn leftovers_are_told_from_live_files() {
-        let snapshot = LogFile::Snapshot(SnapshotId { end_offset: Offset(132), epoch: crate::wire::Epoch(1) });
+        let snapshot = LogFile::Snapshot(SnapshotId { end_offset: Offset(132), epoch: Epoch(1) });
         assert_eq!(snapshot.name(), "00000000000000000132-0000000001.checkpoint");
-        assert_eq!(
-            LogFile::parse_loosely("00000000000000000132-0000000001-77.checkpoint.part"),
-            Some((snapshot, true))
-        );
-        assert_eq!(
-            LogFile::parse_loosely("00000000000000000206.log.deleted"),
-            Some((LogFile::Segment(Offset(206)), true))
-        );
-        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.gz"), Some((LogFile::Segment(Offset(206)), false)));
+        assert_eq!(LogFile::parse_loosely("00000000000000000132-0000000001-77.checkpoint.part"), Some(snapshot));
+        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.deleted"), Some(LogFile::Segment(Offset(206))));
+        assert_eq!(LogFile::parse_loosely("00000000000000000206.log.gz"), Some(LogFile::Segment(Offset(206))));
+        assert!(is_leftover("00000000000000000206.log.deleted.gz") && !is_leftover("00000000000000000206.log.gz"));
         assert_eq!(LogFile::parse_loosely("server.log"), None);
         assert_eq!(LogFile::parse("99999999999999999999.log"), None);
     }

@@ -8,7 +8,7 @@ use super::ahead::Verified;
 use super::batch::HEADER_BYTES;
 use super::names::LogFile;
 use super::walk::{Search, classify, is_offset_overwritten, sound_batch};
-use super::{Batch, Damage, DamageKind, Segment};
+use super::{Batch, Damage, DamageKind};
 use crate::files::file::read_range;
 use crate::files::limits::BATCH_BYTES;
 use crate::files::{ReadError, SourceFile};
@@ -16,6 +16,19 @@ use crate::wire::{Epoch, Offset};
 
 /// A scan that ends within this, as a lookup does, starts no thread.
 const UNAIDED_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Clone)]
+pub struct Segment {
+    pub base_offset: Offset,
+    pub file: SourceFile,
+}
+
+/// How far a scan has come, for another thread to show.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reading {
+    pub done_bytes: u64,
+    pub total_bytes: u64,
+}
 
 /// Where a batch starts, and so where a scan can begin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,17 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::scan::scan;
-use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment};
+use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment, SnapshotId};
 use crate::files::{ReadError, SourceFile};
 use crate::record::{Record, RecordType};
 use crate::wire::{Epoch, Offset, Timestamp};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SnapshotId {
-    /// Exclusive: the snapshot is the state after `end_offset - 1`, and the log resumes here.
-    pub end_offset: Offset,
-    pub epoch: Epoch,
-}
 
 #[derive(Debug, Clone)]
 pub struct Snapshot {

@@ -3,7 +3,7 @@
 use super::field::{Field, FieldError, Layout};
 use super::json::Json;
 use super::metadata::{Config, PartitionChange};
-use super::secret::{REDACTED, Secrets};
+use super::secret::{REDACTED, Secrets, is_secret_config};
 use super::{Record, RecordType};
 use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
 
@@ -61,6 +61,13 @@ pub fn read_partition_change<'a>(value: &'a [u8], change: &mut PartitionChange<'
     let (version, mut body) = partition_change_body(value)?;
     change.read_in_place(&mut body, Layout::flexible(version)).ok()?;
     body.rest().is_empty().then_some(version)
+}
+
+impl Config<'_> {
+    /// Whether it sets a value that [`is_secret_config`].
+    pub fn is_secret(&self) -> bool {
+        self.value.as_ref().is_some_and(|value| is_secret_config(self.resource_type, &self.name, value))
+    }
 }
 
 /// A record and the version at which it is encoded.

@@ -1,7 +1,6 @@
 //! What counts as a secret.
 
 use super::codes::BROKER_LOGGER_CONFIG;
-use super::metadata::Config;
 use crate::release::Kind;
 use crate::release::keys::{self, Scope};
 
@@ -26,13 +25,6 @@ pub fn is_secret_config(resource_type: i8, name: &str, value: &str) -> bool {
         Some(known @ [_, ..]) => known.iter().any(|key| key.kind == Kind::Password),
         _ if resource_type == BROKER_LOGGER_CONFIG => false,
         _ => !is_plain(value.trim()) || suggests_secret(name),
-    }
-}
-
-impl Config<'_> {
-    /// Whether it sets a value that [`is_secret_config`].
-    pub fn is_secret(&self) -> bool {
-        self.value.as_ref().is_some_and(|value| is_secret_config(self.resource_type, &self.name, value))
     }
 }
 

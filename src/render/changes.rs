@@ -16,17 +16,10 @@ use crate::words;
 /// `None` is for a mix of kinds.
 pub fn columns(kind: Option<Kind>) -> Vec<Column> {
     let subject = match kind {
-        Some(Kind::Brokers) => Column::number("BROKER"),
-        Some(Kind::Controllers) => Column::number("CONTROLLER"),
-        Some(Kind::Topics) => Column::text("TOPIC"),
-        Some(Kind::Partitions) => Column::text("PARTITION"),
-        Some(Kind::Configs) => Column::text("RESOURCE"),
-        Some(Kind::Acls) => Column::text("ID").optional(1),
-        Some(Kind::Quotas) => Column::text("ENTITY"),
-        Some(Kind::Users) => Column::text("USER"),
-        Some(Kind::Tokens) => Column::text("TOKEN"),
-        Some(Kind::Features) => Column::text("FEATURE"),
-        Some(Kind::Quorum | Kind::ProducerIds | Kind::Migration) => Column::text("").redundant(),
+        Some(kind @ (Kind::Brokers | Kind::Controllers)) => Column::number(kind.facts().heading),
+        Some(kind @ Kind::Acls) => Column::text(kind.facts().heading).optional(1),
+        Some(kind) if kind.is_sole() => Column::text("").redundant(),
+        Some(kind) => Column::text(kind.facts().heading),
         None => Column::text("WHAT"),
     };
     let event = Column::text("EVENT");
@@ -67,8 +60,8 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
     use EventKind::*;
     let entity = step.change.latest();
     let subject = match entity {
-        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) if is_mixed => entity.label(),
-        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => String::new(),
+        _ if entity.kind().is_sole() && is_mixed => entity.label(),
+        _ if entity.kind().is_sole() => String::new(),
         Entity::Config(config) if is_mixed => format!("config of {}", config.resource()),
         Entity::Config(config) => config.resource(),
         Entity::Quota(quota) if is_mixed => format!("quota of {}", quota.subject()),

@@ -34,7 +34,7 @@ pub fn line(difference: &Difference<'_>, look: &Presentation) -> Vec<Cell> {
         Change::Removed(_) => Tone::Bad,
     };
     let subject = match entity {
-        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => String::new(),
+        _ if difference.change.kind().is_sole() => String::new(),
         Entity::Config(config) => config.resource(),
         Entity::Quota(quota) => quota.subject(),
         _ => entity.label(),

@@ -15,20 +15,11 @@ use crate::wire::NodeId;
 use crate::words::{self, count};
 
 const INDENT: usize = 11;
-const OTHER_KINDS: [(Kind, &str); 5] = [
-    (Kind::Configs, "config"),
-    (Kind::Acls, "ACL"),
-    (Kind::Quotas, "quota"),
-    (Kind::Users, "SCRAM credential"),
-    (Kind::Tokens, "token"),
-];
 
 pub fn write_screen(out: &mut dyn Write, summary: &Summary, look: &Presentation) -> io::Result<()> {
     let image = summary.image();
-    let others = OTHER_KINDS
-        .map(|(kind, noun)| (image.entities(kind).count(), noun))
-        .into_iter()
-        .filter(|(number, _)| *number > 0);
+    let others =
+        lesser_kinds().map(|(kind, noun)| (image.entities(kind).count(), noun)).filter(|(number, _)| *number > 0);
     let plain = |lines: Vec<String>| lines.into_iter().filter(|line| !line.is_empty()).map(Cell::from).collect();
     let sections: [(&str, Vec<Cell>); 10] = [
         ("Node", plain(identity(summary))),
@@ -55,6 +46,11 @@ pub fn write_screen(out: &mut dyn Write, summary: &Summary, look: &Presentation)
         }
     }
     Ok(())
+}
+
+/// Those that are only counted, each with its noun.
+fn lesser_kinds() -> impl Iterator<Item = (Kind, &'static str)> {
+    Kind::ALL.into_iter().filter_map(|kind| Some((kind, kind.facts().counted_as?)))
 }
 
 fn identity(Summary { node, .. }: &Summary) -> Vec<String> {
@@ -255,15 +251,13 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "underReplicated": counts.under_replicated,
         "reassigning": counts.reassigning,
         "recovering": counts.recovering,
-        "configs": size(Kind::Configs),
-        "acls": size(Kind::Acls),
-        "quotas": size(Kind::Quotas),
-        "users": size(Kind::Users),
-        "tokens": size(Kind::Tokens),
+    }
+    .and(Row(lesser_kinds().map(|(kind, _)| (kind.name(), size(kind).into())).collect()))
+    .and(row! {
         "openTransactionOffset": summary.replay.open_transaction().map(|began| began.offset),
         "errors": summary.problem_count(),
         "rebuiltAcrossHole": !summary.replay.holes.is_empty(),
-    }
+    })
 }
 
 pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {

@@ -166,9 +166,9 @@ struct Checkpoints {
 
 impl Checkpoints {
     fn of(log: Log) -> Result<Self, ReadError> {
-        let stride = log.waypoints.places().len().div_ceil(CHECKPOINTS + 1).max(1);
-        let stops = log.waypoints.places().step_by(stride).skip(1).map(|place| place.offset - 1).collect();
-        let end = if log.waypoints.last().is_some() { log.last_record()? } else { None };
+        let stride = log.sparse_index.places().len().div_ceil(CHECKPOINTS + 1).max(1);
+        let stops = log.sparse_index.places().step_by(stride).skip(1).map(|place| place.offset - 1).collect();
+        let end = if log.sparse_index.last().is_some() { log.last_record()? } else { None };
         // Where offsets go back, the last record is not the one that a search for its offset finds.
         let end = if holds_record(&log, end)? { end } else { None };
         Ok(Self { log, stops, kept: BTreeMap::new(), end })
@@ -210,7 +210,7 @@ impl Checkpoints {
         self.kept.insert(offset, replay);
         while self.kept.len() > room {
             // Losing the one whose neighbours are closest lengthens the worst seek least.
-            let end = self.log.waypoints.last().map_or(offset, |place| place.offset);
+            let end = self.log.sparse_index.last().map_or(offset, |place| place.offset);
             let offsets: Vec<Offset> =
                 [Offset::ZERO].into_iter().chain(self.kept.keys().copied()).chain([end]).collect();
             let Some(&[_, spare, _]) = offsets.windows(3).min_by_key(|three| three[2].0.abs_diff(three[0].0)) else {

@@ -13,32 +13,36 @@ pub fn sections(image: &Image) -> Vec<(&'static str, Node<'_>)> {
     let leaves =
         |kind| Node::directory(move || image.entities(kind).map(|entity| (location(&entity).concat(), entity.into())));
     let topic = |topic| Node::from(Body::Topic(topic, image));
-    let topics = Node::directory(move || image.topics.iter().map(move |one| (encode(&one.name), topic(one))))
-        .with_lookup(move |name| image.topics.named(name).filter(|_| encode(name) == name).map(topic));
+    let topics = || {
+        Node::directory(move || image.topics.iter().map(move |one| (encode(&one.name), topic(one))))
+            .with_lookup(move |name| image.topics.named(name).filter(|_| encode(name) == name).map(topic))
+    };
     let topic_ids = Node::directory(move || by_id(image).into_iter().map(move |(id, one)| (id, topic(one))))
         .with_lookup(move |id| image.topics.get(Uuid::parse(id)?).map(topic));
-    let acls = leaves(Kind::Acls).with_lookup(|id| Some(Entity::Acl(image.acls.get(&Uuid::parse(id)?)?).into()));
-    let producer_ids = match &image.producer_ids {
-        Some(block) => Entity::ProducerIds(block).into(),
-        None => Node::value(row! { "nextProducerId": Value::Null }),
-    };
-    let mut sections = vec![
-        ("acls", acls),
-        ("brokers", leaves(Kind::Brokers)),
-        ("configs", configs(image)),
-        ("controllers", leaves(Kind::Controllers)),
-        ("features", leaves(Kind::Features)),
-        ("producerIds", producer_ids),
-        ("quorum", Entity::Quorum(&image.quorum).into()),
-        ("quotas", grouped(image, Kind::Quotas)),
-        ("tokens", leaves(Kind::Tokens)),
-        (TOPIC_IDS, topic_ids),
-        ("topics", topics),
-        ("users", grouped(image, Kind::Users)),
-    ];
-    sections.extend(image.migration_state.map(|state| ("migration", Entity::Migration(state).into())));
+    let acl = |id: &str| Some(Entity::Acl(image.acls.get(&Uuid::parse(id)?)?).into());
+    let mut sections = vec![(TOPIC_IDS, topic_ids)];
+    for kind in Kind::ALL {
+        let section = match (kind, image.entities(kind).next()) {
+            (Kind::Topics, _) => topics(),
+            // They lie below their topics.
+            (Kind::Partitions, _) => continue,
+            (Kind::Configs, _) => configs(image),
+            (Kind::Acls, _) => leaves(kind).with_lookup(acl),
+            (Kind::Quotas | Kind::Users, _) => grouped(image, kind),
+            (Kind::Quorum, _) => Entity::Quorum(&image.quorum).into(),
+            (Kind::ProducerIds, None) => Node::value(row! { "nextProducerId": Value::Null }),
+            (_, Some(entity)) if kind.is_sole() => entity.into(),
+            (_, None) if kind.is_sole() => continue,
+            _ => leaves(kind),
+        };
+        sections.push((section_name(kind), section));
+    }
     sections.sort_by_key(|(name, _)| *name);
     sections
+}
+
+pub fn section_name(kind: Kind) -> &'static str {
+    if kind == Kind::ProducerIds { "producerIds" } else { kind.name() }
 }
 
 /// The names that lead to an entity from its section.
@@ -52,7 +56,7 @@ pub fn location(entity: &Entity<'_>) -> Vec<String> {
         ],
         Entity::Quota(quota) => vec![quota_subject(quota), encode(quota.key).into()],
         Entity::User(user) => vec![encode(&user.name).into(), codes::SCRAM_MECHANISM.name(user.mechanism).into()],
-        Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => Vec::new(),
+        _ if entity.kind().is_sole() => Vec::new(),
         _ => vec![encode(&entity.label()).into()],
     }
 }

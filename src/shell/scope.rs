@@ -12,20 +12,10 @@ enum Section {
     Topics { by_id: bool, with_configs: bool },
 }
 
+/// All but the [`Section::Own`] of each kind.
 const SECTIONS: &[(&[&str], Section)] = &[
     (&["topics"], Section::Topics { by_id: false, with_configs: true }),
     (&[TOPIC_IDS], Section::Topics { by_id: true, with_configs: true }),
-    (&["acls"], Section::Own(Kind::Acls)),
-    (&["brokers"], Section::Own(Kind::Brokers)),
-    (&["configs"], Section::Own(Kind::Configs)),
-    (&["controllers"], Section::Own(Kind::Controllers)),
-    (&["features"], Section::Own(Kind::Features)),
-    (&["migration"], Section::Own(Kind::Migration)),
-    (&["producerIds"], Section::Own(Kind::ProducerIds)),
-    (&["quorum"], Section::Own(Kind::Quorum)),
-    (&["quotas"], Section::Own(Kind::Quotas)),
-    (&["tokens"], Section::Own(Kind::Tokens)),
-    (&["users"], Section::Own(Kind::Users)),
     (&["image", "topics", "byName"], Section::Topics { by_id: false, with_configs: false }),
     (&["image", "topics", "byId"], Section::Topics { by_id: true, with_configs: false }),
     (&["image", "acls", "byId"], Section::Kafka(Kind::Acls)),
@@ -47,11 +37,17 @@ impl Scope {
     /// `None` if no record can change anything there.
     pub fn of(glob: &Glob) -> Option<Self> {
         let patterns = glob.patterns();
-        let reached = SECTIONS
-            .iter()
-            .filter(|(names, _)| patterns.iter().zip(*names).all(|(pattern, name)| pattern.matches(name)))
-            .map(|(names, section)| (*section, patterns.get(names.len()..).unwrap_or_default().to_vec()));
-        Some(Self(reached.collect())).filter(|scope| !scope.0.is_empty())
+        let mut reached = Vec::new();
+        let mut try_section = |names: &[&str], section| {
+            if patterns.iter().zip(names).all(|(pattern, name)| pattern.matches(name)) {
+                reached.push((section, patterns.get(names.len()..).unwrap_or_default().to_vec()));
+            }
+        };
+        for kind in Kind::ALL.into_iter().filter(|kind| !matches!(kind, Kind::Topics | Kind::Partitions)) {
+            try_section(&[own_tree::section_name(kind)], Section::Own(kind));
+        }
+        SECTIONS.iter().for_each(|(names, section)| try_section(names, *section));
+        (!reached.is_empty()).then_some(Self(reached))
     }
 
     /// `None` if it takes in several kinds of entity.
@@ -64,7 +60,8 @@ impl Scope {
                 _ => Some(Kind::Partitions),
             },
         };
-        self.0.iter().map(kind_of).reduce(|a, b| a.filter(|_| a == b)).flatten()
+        let first = kind_of(self.0.first()?)?;
+        self.0.iter().all(|reached| kind_of(reached) == Some(first)).then_some(first)
     }
 
     /// The least that a replay must keep to tell of every change in scope.

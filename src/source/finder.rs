@@ -12,7 +12,7 @@ use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
 use crate::log::walk::{SNIFF_BYTES, Sniffed, sniff};
-use crate::log::{Batch, Log, Segment, Snapshot};
+use crate::log::{Access, Batch, Log, Segment, Snapshot};
 use crate::wire::Offset;
 use crate::words;
 
@@ -196,11 +196,7 @@ impl Finder {
         }
         let partition = if disks[0].has_log() { Some(self.list(&path.join(names::METADATA_PARTITION))?) } else { None };
         let unborn = Folder { path: path.join(names::METADATA_PARTITION), ..Folder::default() };
-        let log = Log::in_folder(
-            partition.as_ref().unwrap_or(&unborn),
-            self.options.include_deleted,
-            self.is_running(&path),
-        )?;
+        let log = Log::in_folder(partition.as_ref().unwrap_or(&unborn), self.access(&path))?;
         Ok(Node { path, form: Form::Directory, disks, partition, config, log })
     }
 
@@ -218,7 +214,7 @@ impl Finder {
                 return self.directory(vec![Disk::new(parent)], None);
             }
         }
-        let log = Log::in_folder(&folder, self.options.include_deleted, self.is_running(&folder.path.join("..")))?;
+        let log = Log::in_folder(&folder, self.access(&folder.path.join("..")))?;
         Ok(Node {
             path: folder.path.clone(),
             form: Form::Partition,
@@ -246,21 +242,21 @@ impl Finder {
 
     fn file(&mut self, mut file: SourceFile) -> Result<Node, ReadError> {
         let path = file.path.clone();
-        let is_running = path.parent().is_some_and(|folder| self.is_running(&folder.join("..")));
-        file = if file.head(2)? == GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(is_running)? };
+        let access = path.parent().map_or(Access::STOPPED, |folder| self.access(&folder.join("..")));
+        file = if file.head(2)? == GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(access.is_running)? };
         let head = file.head(SNIFF_BYTES)?;
         let in_partition =
             self.store.identity(&path).parent().is_some_and(|folder| folder.ends_with(names::METADATA_PARTITION));
-        let log = match (LogFile::parse_loosely(file.name()).map(|(kind, _)| kind), sniff(&head)) {
+        let log = match (LogFile::parse_loosely(file.name()), sniff(&head)) {
             (Some(LogFile::Snapshot(id)), _) if id.end_offset > Offset::ZERO => {
                 Log::of_snapshot(Snapshot::named(id, file))
             }
             (Some(LogFile::Snapshot(_)), _) | (_, Sniffed::Snapshot) => Log::of_snapshot(Snapshot::unnamed(file)?),
             (_, Sniffed::Data) if !in_partition => return Err(ReadError::DataPartition { path }),
-            (Some(LogFile::Segment(base_offset)), _) => Log::of_segment(Segment { base_offset, file }, is_running),
+            (Some(LogFile::Segment(base_offset)), _) => Log::of_segment(Segment { base_offset, file }, access),
             (None, Sniffed::Segment | Sniffed::Data) => {
                 let base_offset = Batch::spanning(&head).map_or(Offset::ZERO, |batch| batch.base_offset);
-                Log::of_segment(Segment { base_offset, file }, is_running)
+                Log::of_segment(Segment { base_offset, file }, access)
             }
             (None, Sniffed::Other) => return self.other_file(&file, &head),
         };
@@ -297,8 +293,9 @@ impl Finder {
         }
     }
 
-    fn is_running(&self, directory: &Path) -> bool {
-        matches!(self.store, Store::Disk) && crate::sys::lock::is_locked(&directory.join(names::LOCK))
+    fn access(&self, directory: &Path) -> Access {
+        let is_running = matches!(self.store, Store::Disk) && crate::sys::lock::is_locked(&directory.join(names::LOCK));
+        Access { includes_deleted: self.options.include_deleted, is_running }
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::image::QuotaEntity;
+use super::entity::Key;
 use super::{Change, Entity, Image, Kind, Partition, Topic};
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::record::{MetadataVersion, codes};
 use crate::row::Row;
-use crate::wire::NodeId;
 
 /// What a cluster draws at random or counts up, and so never shares with another.
 const LOCAL_KEYS: &[&str] =
@@ -30,23 +29,6 @@ pub struct Difference<'a> {
     pub image: &'a Image,
     /// For an update, the old values of what differs.
     pub changed: Row<'a>,
-}
-
-/// Which one of its kind an entity is. Its label cannot serve, since names may hold the label's separators.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'a> {
-    /// A state has at most one of this kind.
-    Sole,
-    Node(NodeId),
-    Name(&'a str),
-    Partition(&'a str, i32),
-    /// The resource's type and name, and the config's name.
-    Config(i8, &'a str, &'a str),
-    /// An ACL's id, or all that it says.
-    Acl(Vec<String>),
-    Quota(&'a QuotaEntity, &'a str),
-    /// A name and a mechanism.
-    User(&'a str, i8),
 }
 
 type Visit<'v, 'a, E> = dyn FnMut(Difference<'a>) -> Result<(), E> + 'v;
@@ -104,14 +86,7 @@ impl<'a> Sides<'a> {
 
     fn key(&self, entity: Entity<'a>) -> Key<'a> {
         match entity {
-            Entity::Quorum(_) | Entity::ProducerIds(_) | Entity::Migration(_) => Key::Sole,
-            Entity::Broker(broker) => Key::Node(broker.id()),
-            Entity::Controller(controller) => Key::Node(controller.registration.controller_id),
-            Entity::Topic(topic) => Key::Name(&topic.name),
-            Entity::Partition(partition) => Key::Partition(partition.topic_name(), partition.index()),
-            Entity::Config(config) => Key::Config(config.resource_type, config.resource_name, config.name),
-            Entity::Acl(acl) if self.is_one_cluster => Key::Acl(vec![acl.id.to_string()]),
-            Entity::Acl(acl) => Key::Acl(vec![
+            Entity::Acl(acl) if !self.is_one_cluster => Key::Acl(vec![
                 codes::ACL_PERMISSION.name(acl.permission_type).into(),
                 acl.principal.to_string(),
                 codes::ACL_OPERATION.name(acl.operation).into(),
@@ -120,10 +95,7 @@ impl<'a> Sides<'a> {
                 codes::ACL_PATTERN.name(acl.pattern_type).into(),
                 acl.host.to_string(),
             ]),
-            Entity::Quota(quota) => Key::Quota(quota.entity, quota.key),
-            Entity::User(user) => Key::User(&user.name, user.mechanism),
-            Entity::Token(token) => Key::Name(&token.token_id),
-            Entity::Feature { name, .. } => Key::Name(name),
+            _ => entity.key(),
         }
     }
 

@@ -1,138 +1,214 @@
-//! The things in an image, seen alike so that listing, history and comparison are each written once.
+//! The kinds of thing in an image, seen alike so that listing, history, comparison and the shell are each written once.
+//!
+//! A new kind starts as an entry in `kinds!`. The compiler then names the rest of this file and the kind's table in
+//! `render/entities.rs`. Its field goes into `image.rs`, which `apply.rs` fills and `records.rs` writes back.
 
 use super::image::QuotaEntity;
-use super::{Broker, Controller, Image, Partition, Quorum, Topic};
-use crate::record::codes;
+use super::{Broker, ConfigEntry, Controller, Image, Partition, Quorum, Quota, Topic, fields};
 use crate::record::metadata::{AccessControlEntry, DelegationToken, ProducerIds, UserScramCredential};
-use crate::record::version::KRAFT_VERSION;
-use crate::words;
+use crate::record::secret::is_secret_config;
+use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
+use crate::record::{MetadataVersion, codes};
+use crate::row::{Row, Value, row};
+use crate::wire::NodeId;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    Brokers,
-    Controllers,
-    Quorum,
-    Topics,
-    Partitions,
-    Configs,
-    Acls,
-    Quotas,
-    Users,
-    Tokens,
-    Features,
-    ProducerIds,
-    Migration,
+/// What the commands need to know of a kind.
+pub struct Facts {
+    /// As it is typed.
+    pub name: &'static str,
+    /// The fields that say which one it is. There are none if a state has at most one.
+    pub keys: &'static [&'static str],
+    /// Of the column that says which one it is.
+    pub heading: &'static str,
+    /// Whether `--broker` narrows it.
+    pub has_brokers: bool,
+    /// Whether `--topic` and `--partition` narrow it.
+    pub has_topics: bool,
+    /// The noun under which `status` counts it among the lesser kinds.
+    pub counted_as: Option<&'static str>,
+}
+
+const USUAL_FACTS: Facts =
+    Facts { name: "", keys: &[], heading: "", has_brokers: false, has_topics: false, counted_as: None };
+
+macro_rules! kinds {
+    ($($kind:ident of $entity:ident $value:tt { $($fact:ident: $setting:expr,)* })*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind {
+            $($kind,)*
+        }
+
+        #[derive(Debug, Clone, Copy)]
+        pub enum Entity<'a> {
+            $($entity $value,)*
+        }
+
+        impl Kind {
+            pub const ALL: [Self; [$(Self::$kind),*].len()] = [$(Self::$kind),*];
+
+            #[allow(clippy::needless_update)]
+            pub fn facts(self) -> &'static Facts {
+                match self { $(Self::$kind => &Facts { $($fact: $setting,)* ..USUAL_FACTS },)* }
+            }
+        }
+
+        impl Entity<'_> {
+            #[inline(always)]
+            pub fn kind(&self) -> Kind {
+                match self { $(Self::$entity { .. } => Kind::$kind,)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    Brokers of Broker(&'a Broker) { name: "brokers", keys: &["brokerId"], heading: "BROKER", has_brokers: true, }
+    Controllers of Controller(&'a Controller) {
+        name: "controllers", keys: &["controllerId"], heading: "CONTROLLER", has_brokers: true,
+    }
+    Quorum of Quorum(&'a Quorum) { name: "quorum", }
+    Topics of Topic(&'a Topic) {
+        name: "topics", keys: &["topic", "topicId"], heading: "TOPIC", has_brokers: true, has_topics: true,
+    }
+    Partitions of Partition(Partition<'a>) {
+        name: "partitions", keys: &["topic", "topicId", "partition"], heading: "PARTITION",
+        has_brokers: true, has_topics: true,
+    }
+    Configs of Config(ConfigEntry<'a>) {
+        name: "configs", keys: &["resourceType", "resourceName", "name"], heading: "RESOURCE",
+        has_brokers: true, has_topics: true, counted_as: Some("config"),
+    }
+    Acls of Acl(&'a AccessControlEntry<'static>) {
+        name: "acls",
+        keys: &["id", "resourceType", "resourceName", "patternType", "principal", "host", "operation", "permissionType"],
+        heading: "ID", has_topics: true, counted_as: Some("ACL"),
+    }
+    Quotas of Quota(Quota<'a>) { name: "quotas", keys: &["entity", "key"], heading: "ENTITY", counted_as: Some("quota"), }
+    Users of User(&'a UserScramCredential<'static>) {
+        name: "users", keys: &["name", "mechanism"], heading: "USER", counted_as: Some("SCRAM credential"),
+    }
+    Tokens of Token(&'a DelegationToken<'static>) {
+        name: "tokens", keys: &["tokenId"], heading: "TOKEN", counted_as: Some("token"),
+    }
+    Features of Feature { name: &'a str, level: i16 } { name: "features", keys: &["name"], heading: "FEATURE", }
+    ProducerIds of ProducerIds(&'a ProducerIds<'static>) { name: "producer-ids", has_brokers: true, }
+    Migration of Migration(i8) { name: "migration", }
 }
 
 impl Kind {
-    pub const ALL: [Self; 13] = [
-        Self::Brokers,
-        Self::Controllers,
-        Self::Quorum,
-        Self::Topics,
-        Self::Partitions,
-        Self::Configs,
-        Self::Acls,
-        Self::Quotas,
-        Self::Users,
-        Self::Tokens,
-        Self::Features,
-        Self::ProducerIds,
-        Self::Migration,
-    ];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Brokers => "brokers",
-            Self::Controllers => "controllers",
-            Self::Quorum => "quorum",
-            Self::Topics => "topics",
-            Self::Partitions => "partitions",
-            Self::Configs => "configs",
-            Self::Acls => "acls",
-            Self::Quotas => "quotas",
-            Self::Users => "users",
-            Self::Tokens => "tokens",
-            Self::Features => "features",
-            Self::ProducerIds => "producer-ids",
-            Self::Migration => "migration",
-        }
+        self.facts().name
     }
 
     pub fn singular(self) -> &'static str {
         self.name().trim_end_matches('s')
     }
+
+    /// Whether a state has at most one.
+    pub fn is_sole(self) -> bool {
+        self.facts().keys.is_empty()
+    }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct ConfigEntry<'a> {
-    pub resource_type: i8,
-    pub resource_name: &'a str,
-    pub name: &'a str,
-    pub value: &'a str,
+/// Which one of its kind an entity is. Its label cannot serve, since names may hold the label's separators.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key<'a> {
+    /// A state has at most one of this kind.
+    Sole,
+    Node(NodeId),
+    Name(&'a str),
+    Partition(&'a str, i32),
+    /// The resource's type and name, and the config's name.
+    Config(i8, &'a str, &'a str),
+    /// An ACL's id, or all that it says.
+    Acl(Vec<String>),
+    Quota(&'a QuotaEntity, &'a str),
+    /// A name and a mechanism.
+    User(&'a str, i8),
 }
 
-impl ConfigEntry<'_> {
-    /// Such as `topic orders`, `broker 11` or `all brokers`.
-    pub fn resource(&self) -> String {
-        match (self.resource_type, self.resource_name) {
-            (codes::BROKER_CONFIG, "") => "all brokers".into(),
-            (code, name) => format!("{} {name}", codes::CONFIG_RESOURCE.name(code).to_lowercase().replace('_', "-")),
+impl<'a> Entity<'a> {
+    pub(super) fn key(&self) -> Key<'a> {
+        match *self {
+            Self::Quorum(_) | Self::ProducerIds(_) | Self::Migration(_) => Key::Sole,
+            Self::Broker(broker) => Key::Node(broker.id()),
+            Self::Controller(controller) => Key::Node(controller.registration.controller_id),
+            Self::Topic(topic) => Key::Name(&topic.name),
+            Self::Partition(partition) => Key::Partition(partition.topic_name(), partition.index()),
+            Self::Config(config) => Key::Config(config.resource_type, config.resource_name, config.name),
+            Self::Acl(acl) => Key::Acl(vec![acl.id.to_string()]),
+            Self::Quota(quota) => Key::Quota(quota.entity, quota.key),
+            Self::User(user) => Key::User(&user.name, user.mechanism),
+            Self::Token(token) => Key::Name(&token.token_id),
+            Self::Feature { name, .. } => Key::Name(name),
         }
     }
-}
 
-#[derive(Debug, Clone, Copy)]
-pub struct Quota<'a> {
-    pub entity: &'a QuotaEntity,
-    pub key: &'a str,
-    pub value: f64,
-}
-
-impl Quota<'_> {
-    /// Such as `client-id=web, user=(default)`.
-    pub fn subject(&self) -> String {
-        words::join(
-            self.entity.iter().map(|(kind, name)| format!("{kind}={}", name.as_deref().unwrap_or("(default)"))),
-            ", ",
-        )
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Entity<'a> {
-    Broker(&'a Broker),
-    Controller(&'a Controller),
-    Quorum(&'a Quorum),
-    Topic(&'a Topic),
-    Partition(Partition<'a>),
-    Config(ConfigEntry<'a>),
-    Acl(&'a AccessControlEntry<'static>),
-    Quota(Quota<'a>),
-    User(&'a UserScramCredential<'static>),
-    Token(&'a DelegationToken<'static>),
-    Feature { name: &'a str, level: i16 },
-    ProducerIds(&'a ProducerIds<'static>),
-    Migration(i8),
-}
-
-impl Entity<'_> {
-    #[inline(always)]
-    pub fn kind(&self) -> Kind {
-        match self {
-            Self::Broker(_) => Kind::Brokers,
-            Self::Controller(_) => Kind::Controllers,
-            Self::Quorum(_) => Kind::Quorum,
-            Self::Topic(_) => Kind::Topics,
-            Self::Partition(_) => Kind::Partitions,
-            Self::Config(_) => Kind::Configs,
-            Self::Acl(_) => Kind::Acls,
-            Self::Quota(_) => Kind::Quotas,
-            Self::User(_) => Kind::Users,
-            Self::Token(_) => Kind::Tokens,
-            Self::Feature { .. } => Kind::Features,
-            Self::ProducerIds(_) => Kind::ProducerIds,
-            Self::Migration(_) => Kind::Migration,
+    /// Its own values under their JSON keys. Two entities are the same state when these are equal.
+    pub fn fields(&self) -> Row<'a> {
+        match *self {
+            Self::Broker(broker) => fields::of_broker(broker),
+            Self::Controller(Controller { registration, .. }) => row! {
+                "controllerId": registration.controller_id,
+                "registered": true,
+                "incarnationId": registration.incarnation_id,
+                "zkMigrationReady": registration.zk_migration_ready,
+                "endPoints": fields::endpoints(&registration.end_points),
+                "features": fields::features(&registration.features),
+            },
+            Self::Quorum(quorum) => fields::of_quorum(quorum),
+            Self::Topic(topic) => {
+                row! { "topic": &*topic.name, "topicId": topic.id, "partitionCount": topic.partition_count() }
+            }
+            Self::Partition(partition) => fields::of_partition(partition),
+            Self::Config(config) => row! {
+                "resourceType": codes::CONFIG_RESOURCE.name(config.resource_type),
+                "resourceName": config.resource_name,
+                "name": config.name,
+                "value": match is_secret_config(config.resource_type, config.name, config.value) {
+                    true => Value::Secret(config.value.into()),
+                    false => config.value.into(),
+                },
+            },
+            Self::Acl(acl) => row! {
+                "id": acl.id,
+                "resourceType": codes::ACL_RESOURCE.name(acl.resource_type),
+                "resourceName": &acl.resource_name,
+                "patternType": codes::ACL_PATTERN.name(acl.pattern_type),
+                "principal": &acl.principal,
+                "host": &acl.host,
+                "operation": codes::ACL_OPERATION.name(acl.operation),
+                "permissionType": codes::ACL_PERMISSION.name(acl.permission_type),
+            },
+            Self::Quota(quota) => row! {
+                "entity": Value::list(quota.entity.iter().map(|(kind, name)| row! { "entityType": kind, "entityName": name.as_ref() })),
+                "key": quota.key,
+                "value": quota.value,
+            },
+            Self::User(user) => row! {
+                "name": &user.name,
+                "mechanism": codes::SCRAM_MECHANISM.name(user.mechanism),
+                "iterations": user.iterations,
+                "salt": fields::secret(&user.salt),
+                "storedKey": fields::secret(&user.stored_key),
+                "serverKey": fields::secret(&user.server_key),
+            },
+            Self::Token(token) => row! {
+                "tokenId": &token.token_id,
+                "owner": &token.owner,
+                "requester": &token.requester,
+                "renewers": Value::list(&token.renewers),
+                "issueTimestamp": token.issue_timestamp,
+                "expirationTimestamp": token.expiration_timestamp,
+                "maxTimestamp": token.max_timestamp,
+            },
+            Self::Feature { name, level } => row! {
+                "name": name,
+                "featureLevel": level,
+                "levelName": MetadataVersion(level).name().filter(|_| name == METADATA_VERSION),
+            },
+            Self::ProducerIds(block) => row! { "nextProducerId": block.next_producer_id },
+            Self::Migration(state) => row! { "zkMigrationState": codes::MIGRATION_STATE.name(state) },
         }
     }
 
@@ -151,55 +227,6 @@ impl Entity<'_> {
             Self::Feature { name, .. } => (*name).to_owned(),
             Self::Quorum(_) | Self::ProducerIds(_) | Self::Migration(_) => self.kind().name().to_owned(),
         }
-    }
-}
-
-/// What one record did to one entity.
-#[derive(Debug, Clone, Copy)]
-pub enum Change<'a> {
-    Added(Entity<'a>),
-    Updated { before: Entity<'a>, after: Entity<'a> },
-    Removed(Entity<'a>),
-}
-
-impl<'a> Change<'a> {
-    /// `None` if the entity was there neither before nor after.
-    #[inline(always)]
-    pub fn between(before: Option<Entity<'a>>, after: Option<Entity<'a>>) -> Option<Self> {
-        match (before, after) {
-            (Some(before), Some(after)) => Some(Self::Updated { before, after }),
-            (None, after) => after.map(Self::Added),
-            (before, None) => before.map(Self::Removed),
-        }
-    }
-
-    #[inline(always)]
-    pub fn before(&self) -> Option<Entity<'a>> {
-        match *self {
-            Self::Added(_) => None,
-            Self::Updated { before, .. } | Self::Removed(before) => Some(before),
-        }
-    }
-
-    #[inline(always)]
-    pub fn after(&self) -> Option<Entity<'a>> {
-        match *self {
-            Self::Added(after) | Self::Updated { after, .. } => Some(after),
-            Self::Removed(_) => None,
-        }
-    }
-
-    /// The entity as it is now, or as it last was.
-    #[inline(always)]
-    pub fn latest(&self) -> Entity<'a> {
-        match *self {
-            Self::Added(entity) | Self::Updated { after: entity, .. } | Self::Removed(entity) => entity,
-        }
-    }
-
-    #[inline(always)]
-    pub fn kind(&self) -> Kind {
-        self.latest().kind()
     }
 }
 
@@ -231,13 +258,5 @@ impl Image {
             Kind::ProducerIds => Box::new(self.producer_ids.iter().map(Entity::ProducerIds)),
             Kind::Migration => Box::new(self.migration_state.into_iter().map(Entity::Migration)),
         }
-    }
-
-    pub fn config_entries(&self) -> impl Iterator<Item = ConfigEntry<'_>> {
-        self.configs.iter().flat_map(|(&resource_type, resources)| {
-            resources.iter().flat_map(move |(resource_name, settings)| {
-                settings.iter().map(move |(name, value)| ConfigEntry { resource_type, resource_name, name, value })
-            })
-        })
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{Focus, Topics};
 use crate::log::Mark;
-use crate::record::MetadataVersion;
 use crate::record::control::Voter;
 use crate::record::metadata::{
     AccessControlEntry, DelegationToken, ProducerIds, RegisterBroker, RegisterController, UserScramCredential,
 };
 use crate::record::version::{ELR_VERSION, METADATA_VERSION};
+use crate::record::{MetadataVersion, codes};
 use crate::wire::{NodeId, Timestamp, Uuid};
+use crate::words;
 
 /// Pairs of entity type and name, sorted by type. No name means the default entity.
 pub type QuotaEntity = Vec<(String, Option<String>)>;
@@ -130,6 +131,41 @@ impl Quorum {
     }
 }
 
+#[derive(Debug, Clone, Copy)]
+pub struct ConfigEntry<'a> {
+    pub resource_type: i8,
+    pub resource_name: &'a str,
+    pub name: &'a str,
+    pub value: &'a str,
+}
+
+impl ConfigEntry<'_> {
+    /// Such as `topic orders`, `broker 11` or `all brokers`.
+    pub fn resource(&self) -> String {
+        match (self.resource_type, self.resource_name) {
+            (codes::BROKER_CONFIG, "") => "all brokers".into(),
+            (code, name) => format!("{} {name}", codes::CONFIG_RESOURCE.name(code).to_lowercase().replace('_', "-")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Quota<'a> {
+    pub entity: &'a QuotaEntity,
+    pub key: &'a str,
+    pub value: f64,
+}
+
+impl Quota<'_> {
+    /// Such as `client-id=web, user=(default)`.
+    pub fn subject(&self) -> String {
+        words::join(
+            self.entity.iter().map(|(kind, name)| format!("{kind}={}", name.as_deref().unwrap_or("(default)"))),
+            ", ",
+        )
+    }
+}
+
 impl Image {
     /// An empty image that keeps only the partitions in `focus`.
     pub fn focused(focus: Focus) -> Self {
@@ -150,5 +186,13 @@ impl Image {
 
     pub fn config(&self, resource_type: i8, resource_name: &str, key: &str) -> Option<&str> {
         self.settings(resource_type, resource_name)?.get(key).map(String::as_str)
+    }
+
+    pub fn config_entries(&self) -> impl Iterator<Item = ConfigEntry<'_>> {
+        self.configs.iter().flat_map(|(&resource_type, resources)| {
+            resources.iter().flat_map(move |(resource_name, settings)| {
+                settings.iter().map(move |(name, value)| ConfigEntry { resource_type, resource_name, name, value })
+            })
+        })
     }
 }

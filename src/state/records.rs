@@ -9,19 +9,35 @@ use crate::wire::NodeId;
 impl Image {
     /// The data records in Kafka's order of sections, at the versions that the metadata.version selects.
     pub fn records(&self) -> impl Iterator<Item = Versioned<'_>> {
+        // Every field is named here, so that the compiler asks about a new one. Raft writes the quorum's records.
+        let Self {
+            features,
+            migration_state,
+            brokers,
+            controllers,
+            topics,
+            quotas,
+            producer_ids,
+            acls,
+            users,
+            tokens,
+            configs: _,
+            quorum: _,
+            restored_from: _,
+            focus: _,
+        } = self;
         let level = self.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
-        let (first, others): (Vec<_>, Vec<_>) = self.features.iter().partition(|(name, _)| *name == METADATA_VERSION);
+        let (first, others): (Vec<_>, Vec<_>) = features.iter().partition(|(name, _)| *name == METADATA_VERSION);
         let features = first.into_iter().chain(others).map(|(name, level)| {
             Record::FeatureLevel(FeatureLevel { name: name.into(), feature_level: *level, ..Default::default() })
         });
-        let migration = self.migration_state.map(|state| {
+        let migration = migration_state.map(|state| {
             Record::ZkMigrationState(ZkMigrationState { zk_migration_state: state, ..Default::default() })
         });
         let has_elr = self.has_elr();
-        let topics = self.topics.iter().flat_map(move |topic| {
+        let topics = topics.iter().flat_map(move |topic| {
             let record = metadata::Topic { name: (*topic.name).into(), topic_id: topic.id, ..Default::default() };
-            let partitions =
-                self.topics.partitions_of(topic).map(move |partition| partition_record(partition, has_elr));
+            let partitions = topics.partitions_of(topic).map(move |partition| partition_record(partition, has_elr));
             [Record::Topic(record)].into_iter().chain(partitions)
         });
         let configs = self.config_entries().map(|entry| {
@@ -36,7 +52,7 @@ impl Image {
                 ..Default::default()
             })
         });
-        let quotas = self.quotas.iter().map(|((entity, key), value)| {
+        let quotas = quotas.iter().map(|((entity, key), value)| {
             let entity = entity.iter().map(|(kind, name)| QuotaEntity {
                 entity_type: kind.into(),
                 entity_name: name.as_ref().map(Into::into),
@@ -49,7 +65,7 @@ impl Image {
                 ..Default::default()
             })
         });
-        let producer_ids = self.producer_ids.iter().filter(|block| block.next_producer_id >= 0).map(|block| {
+        let producer_ids = producer_ids.iter().filter(|block| block.next_producer_id >= 0).map(|block| {
             Record::ProducerIds(ProducerIds {
                 broker_id: NodeId(-1),
                 next_producer_id: block.next_producer_id,
@@ -58,17 +74,15 @@ impl Image {
         });
         features
             .chain(migration)
-            .chain(self.brokers.values().map(|broker| Record::RegisterBroker(broker.registration.clone())))
-            .chain(
-                self.controllers.values().map(|controller| Record::RegisterController(controller.registration.clone())),
-            )
+            .chain(brokers.values().map(|broker| Record::RegisterBroker(broker.registration.clone())))
+            .chain(controllers.values().map(|controller| Record::RegisterController(controller.registration.clone())))
             .chain(topics)
             .chain(configs)
             .chain(quotas)
             .chain(producer_ids)
-            .chain(self.acls.values().cloned().map(Record::AccessControlEntry))
-            .chain(self.users.values().cloned().map(Record::UserScramCredential))
-            .chain(self.tokens.values().cloned().map(Record::DelegationToken))
+            .chain(acls.values().cloned().map(Record::AccessControlEntry))
+            .chain(users.values().cloned().map(Record::UserScramCredential))
+            .chain(tokens.values().cloned().map(Record::DelegationToken))
             .map(move |record| Versioned { version: level.record_version(record.record_type()), record })
     }
 }

@@ -92,7 +92,7 @@ impl Replay {
     ) -> Result<Self, ReadError> {
         let (mut replay, mut best) = (Self::empty(log, focus), None);
         for snapshot in snapshots {
-            if replay.load(snapshot, false, &mut ())? {
+            if replay.load_if_sound(snapshot, &mut ())? {
                 return Ok(replay);
             }
             best = best.or(Some(snapshot));
@@ -100,7 +100,9 @@ impl Replay {
         match (best, &log.zero_checkpoint) {
             // With the log's start gone, what is left of a damaged snapshot is better than nothing.
             (Some(damaged), _) if log.start_offset() != Some(Offset::ZERO) => {
-                _ = replay.load(damaged, true, &mut ())?
+                let (image, _) = restore(damaged, &replay.loader.image.focus)?;
+                replay.restart_from(damaged, image);
+                replay.holes.push(Offset::ZERO..damaged.id.end_offset);
             }
             // The first leader copies these voters into the log.
             (_, Some(zero)) if log.size() == 0 => {
@@ -174,7 +176,7 @@ impl Replay {
                 hole_end.and_then(|end| untried.iter().copied().find(|snapshot| snapshot.id.end_offset >= end));
             let newest = untried.last().copied();
             // Only a hole that a snapshot can mend is worth ending the scan for, or many holes would take quadratic time.
-            let mendable_until = newest.filter(|_| mending.is_none()).map(|snapshot| snapshot.id.end_offset);
+            let mendable_until = if mending.is_some() { None } else { newest.map(|snapshot| snapshot.id.end_offset) };
             let goal = mending.map_or(through, Snapshot::last_offset);
             let snapshot = match self.run(&log, goal, mendable_until, observer)? {
                 Stop::AfterHole => continue,
@@ -183,7 +185,7 @@ impl Replay {
                 Stop::EndOfLog => mending.or(newest.filter(|snapshot| snapshot.id.end_offset > self.next)),
             };
             let Some(snapshot) = snapshot else { return Ok(()) };
-            if self.load(snapshot, false, observer)?
+            if self.load_if_sound(snapshot, observer)?
                 && let Some(end) = self.last
             {
                 observer.baseline(end, self.image());
@@ -200,25 +202,19 @@ impl Replay {
             .collect()
     }
 
-    /// Replaces the image with a snapshot's, and returns whether that is sound. If not, it takes `is_last_resort`.
-    fn load(
-        &mut self,
-        snapshot: &Snapshot,
-        is_last_resort: bool,
-        observer: &mut impl Observer,
-    ) -> Result<bool, ReadError> {
+    /// Replaces the image with a snapshot's, unless records are missing from that. Returns whether it did.
+    fn load_if_sound(&mut self, snapshot: &Snapshot, observer: &mut impl Observer) -> Result<bool, ReadError> {
         let (image, problems) = restore(snapshot, &self.loader.image.focus)?;
         let is_sound =
             !problems.first.iter().any(|problem| matches!(problem, Problem::Damage(damage) if damage.loses_records()));
         // Records that do not fit are mere consequences of damage.
         let causes = problems.first.iter().filter(|problem| is_sound || matches!(problem, Problem::Damage(_)));
         causes.for_each(|problem| self.report(problem, observer));
-        if !is_sound {
-            self.unsound_snapshots.push(snapshot.id);
-        }
-        if is_sound || is_last_resort {
+        if is_sound {
             self.restart_from(snapshot, image);
-            self.holes = if is_sound { Vec::new() } else { Vec::from_iter(Some(Offset::ZERO..snapshot.id.end_offset)) };
+            self.holes.clear();
+        } else {
+            self.unsound_snapshots.push(snapshot.id);
         }
         Ok(is_sound)
     }
@@ -324,10 +320,12 @@ impl Replay {
         }
         self.place = place.after(batch);
         observer.batch_end(at, &self.loader.image);
-        match at.offset == through {
-            true => Break(Stop::Arrived),
-            false if observer.is_done() => Break(Stop::Cancelled),
-            false => Continue(()),
+        if at.offset == through {
+            Break(Stop::Arrived)
+        } else if observer.is_done() {
+            Break(Stop::Cancelled)
+        } else {
+            Continue(())
         }
     }
 

@@ -148,7 +148,7 @@ fn text_from_a_log_stays_text() {
             );
         }
     }
-    assert_eq!(kraftlog(&format!("show configs {node} -o jsonl")).column("value"), [hostile]);
+    assert_eq!(kraftlog(&format!("show configs {node} -o jsonl --show-secrets")).column("value"), [hostile]);
 }
 
 #[test]

@@ -149,7 +149,8 @@ fn awkward_names_stay_reachable_and_stay_text() {
     for step in shell(&source, &["ls /topics"]).exits(0).stdout.lines() {
         let step = format!("'{}'", step.replace('\'', r"'\''"));
         let paths = format!("0/topic configs/{step} /configs/topics/{step}/{step} /image/topics/byName/{step}/name");
-        let values = shell(&source, &[&format!("cd /topics/{step}; cat -o jsonl {paths}")]).exits(0).rows();
+        let line = format!("cd /topics/{step}; cat -o jsonl {paths}");
+        let values = crate::support::run(["shell", &source, "--show-secrets", "-c", &line]).exits(0).rows();
         assert_eq!(values, vec![values[0].clone(); 4], "{step}");
         assert_eq!(shell(&source, &[&format!("log /topics/{step}/0 -o jsonl")]).rows()[0]["topic"], values[0]);
         listed.push(values[0].as_str().unwrap().to_owned());

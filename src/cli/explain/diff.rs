@@ -10,7 +10,7 @@ use crate::log::{Log, Point};
 use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
 use crate::state::Sides;
-use crate::state::{Change, Focus, Image, Kind, Replay, Sightings};
+use crate::state::{Change, Focus, Image, Kind, Replay, SeenNames};
 use crate::wire::Offset;
 use crate::words;
 
@@ -78,9 +78,9 @@ impl Diff {
         let (second, earlier) = second.as_ref().map_or((&first, Some(&from)), |second| (second, None));
         let to = self.state(&second.log, self.to, earlier, &look, console)?;
         if !selector.is_empty() {
-            let mut sightings = Sightings::of(from.image());
-            sightings.add_image(to.image());
-            sightings.verify(&selector)?;
+            let mut seen_names = SeenNames::of(from.image());
+            seen_names.add_image(to.image());
+            seen_names.verify(&selector)?;
         }
         let is_one_cluster = first.cluster_id().zip(second.cluster_id()).is_none_or(|(first, second)| first == second);
         if look.is_table() {

@@ -92,7 +92,7 @@ fn record_type(name: &str) -> Result<RecordType, String> {
 impl Dump {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        let log = super::records_of(self.source.open(console)?.log, console)?;
+        let log = super::records::records_of(self.source.open(console)?.log, console)?;
         let (from, through) = match self.hex {
             Some(offset) => (Some(Point::at_offset(offset).first_record(&log, &look.clock.zone)?), offset),
             None => self.range.resolve(&log, &look.clock)?,

@@ -10,7 +10,7 @@ use crate::history::{Scope, rows, trace};
 use crate::log::Log;
 use crate::render::{Listing, Presentation, changes};
 use crate::row::row;
-use crate::state::{Focus, Kind, Observer, Sightings};
+use crate::state::{Focus, Kind, Observer, SeenNames};
 
 /// List every change of one kind of thing, with before and after
 ///
@@ -56,9 +56,9 @@ impl History {
             from,
             through,
         };
-        let mut sightings = (!selector.is_empty()).then(Sightings::default);
-        let listing = list_steps(&log, &scope, &mut sightings, &look, console)?;
-        sightings.map_or(Ok(()), |sightings| sightings.verify(&selector))?;
+        let mut seen_names = (!selector.is_empty()).then(SeenNames::default);
+        let listing = list_steps(&log, &scope, &mut seen_names, &look, console)?;
+        seen_names.map_or(Ok(()), |seen_names| seen_names.verify(&selector))?;
         console.finish(listing, &look, &format!("no changes of {} in this range", self.kind.name()))
     }
 }

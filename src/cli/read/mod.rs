@@ -2,19 +2,16 @@
 
 mod dump;
 pub mod history;
+mod records;
 mod show;
 mod stats;
 mod status;
-
-use std::ops::ControlFlow;
 
 use clap::builder::PossibleValue;
 use clap::{Subcommand, ValueEnum};
 
 use super::{Console, Outcome};
-use crate::log::{DamageKind, Entry, Log, Segment};
 use crate::state::Kind;
-use crate::wire::Offset;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -45,18 +42,4 @@ impl ValueEnum for Kind {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(PossibleValue::new(self.name()).alias(self.singular()))
     }
-}
-
-/// The log whose records to list. For a lone checkpoint that is the file's own batches, counted from 0.
-fn records_of(log: Log, console: &mut Console) -> Outcome<Log> {
-    let ([snapshot], [], false) = (&*log.snapshots, &*log.segments, log.is_whole) else { return Ok(log) };
-    snapshot.scan(|entry| {
-        if let Entry::Damage(damage) = entry
-            && matches!(damage.kind, DamageKind::NoHeader | DamageKind::NoFooter)
-        {
-            console.error(damage);
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok(Log::of_segment(Segment { base_offset: Offset::ZERO, file: snapshot.file.clone() }, false))
 }

@@ -10,7 +10,7 @@ use crate::log::Point;
 use crate::record::Record;
 use crate::render::text::cells;
 use crate::render::{Column, Format, Listing, Presentation, entities, records};
-use crate::state::{Entity, Focus, Health, Image, Kind, Replay, Selector, Sightings};
+use crate::state::{Entity, Focus, Health, Image, Kind, Replay, SeenNames, Selector};
 
 /// Show the state at a point: brokers, partitions, configs and the rest
 ///
@@ -135,7 +135,7 @@ impl Show {
         replay.advance(offset, &mut ())?;
         console.report_replay(&replay);
         if !selector.is_empty() {
-            Sightings::of(replay.image()).verify(&selector).map_err(|error| error.at(&replay))?;
+            SeenNames::of(replay.image()).verify(&selector).map_err(|error| error.at(&replay))?;
         }
         if let Some(last) = replay.last.filter(|_| look.is_table() && self.at != Point::END) {
             console.note(format!("the state after {}, {}", replay.offset_in_words(), look.clock.full(last.timestamp)));

@@ -38,7 +38,7 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        let log = super::records_of(self.source.open(console)?.log, console)?;
+        let log = super::records::records_of(self.source.open(console)?.log, console)?;
         let (from, through) = self.range.resolve(&log, &look.clock)?;
         let mut journal =
             Journal::new(&log, Query { from, through, selector: self.selector.selector(), types: Vec::new() })?;

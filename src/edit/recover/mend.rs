@@ -16,7 +16,7 @@ use crate::edit::loading::Strictness;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::snapshot::settled_state;
 use crate::files::SourceFile;
-use crate::log::{Damage, DamageKind, Log, Segment, Snapshot};
+use crate::log::{Access, Damage, DamageKind, Log, Segment, Snapshot};
 use crate::record::metadata::NoOp;
 use crate::record::{Record, Versioned};
 use crate::wire::{Offset, Timestamp};
@@ -138,7 +138,7 @@ fn across_gap(
         Packer::new(gap.start, epoch, timestamp.map_or(Timestamp(0), |(first, _)| first.timestamp), SEGMENT_BYTES)?;
     packer.push_all((0..gap.end - gap.start).map(|_| Versioned::new(Record::NoOp(NoOp::default()), 0)));
     let file = SourceFile::in_memory("padding".into(), packer.into_bytes());
-    let padding = SurveyedLog::of(&Log::of_segment(Segment { base_offset: gap.start, file }, false))?.runs;
+    let padding = SurveyedLog::of(&Log::of_segment(Segment { base_offset: gap.start, file }, Access::STOPPED))?.runs;
     let count = padding.len();
     merged.survey.runs.splice(index..index, padding);
     let longer = longest(own, merged, Offset::MAX)?;

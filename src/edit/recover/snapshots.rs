@@ -12,7 +12,7 @@ use crate::edit::patch::Patch;
 use crate::edit::snapshot::{Checkpoint, settled_state};
 use crate::edit::voters::Electorate;
 use crate::edit::{Plan, Report, Target, voters};
-use crate::log::{Log, Point, Snapshot, SnapshotId};
+use crate::log::{Access, Log, Point, Snapshot, SnapshotId};
 use crate::source::Node;
 use crate::wire::Offset;
 
@@ -35,7 +35,7 @@ fn patch_for(target: &Target, at: Option<Point>, zone: &TimeZone, actions: &mut 
         CommandLine::kraftlog("recover log").path(&target.node.path).fixed("--from-copy OTHER")
     );
     // Files that await deletion may still hold the log's beginning.
-    let longer = Log::in_folder(&target.folder, true, false)?;
+    let longer = Log::in_folder(&target.folder, Access::STOPPED.with_deleted())?;
     let known = VettedCopy::of(&Node { log: longer, ..target.node.clone() })?.survey.log;
     for flawed in &copy.flawed {
         let (id, name) = (flawed.original.id, flawed.original.file.name());

@@ -10,7 +10,7 @@ use super::detector::Detector;
 use super::store::Store;
 use super::{Detail, ExplainError, Timeline};
 use crate::log::{Log, PointError};
-use crate::state::{Partition, PartitionPattern, Replay, Selector, SelectorError, Sightings};
+use crate::state::{Partition, PartitionPattern, Replay, SeenNames, Selector, SelectorError};
 use crate::wire::{Offset, Uuid};
 use crate::words;
 
@@ -29,9 +29,9 @@ pub fn explain(log: &Log, wanted: &PartitionPattern, through: Offset) -> Result<
     let selector = Selector { partitions: vec![wanted.clone()], ..Selector::default() };
     let mut replay = Replay::from_start(log, selector.focus())?;
     let mut detector = Detector::new(&selector, Detail::Everything, Store::new(Store::UNBOUNDED));
-    let (mut steps, mut sightings) = (PartitionSteps::new(&selector), Sightings::default());
-    replay.advance(through, &mut (&mut detector, (&mut steps, &mut sightings))).map_err(PointError::from)?;
-    sightings.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(&replay), &replay))?;
+    let (mut steps, mut seen_names) = (PartitionSteps::new(&selector), SeenNames::default());
+    replay.advance(through, &mut (&mut detector, (&mut steps, &mut seen_names))).map_err(PointError::from)?;
+    seen_names.verify(&selector).map_err(|error| ExplainError::unmatched(error.at(&replay), &replay))?;
     let (timeline, image) = (detector.finish(replay.last), replay.image());
     let matches: Vec<Partition<'_>> = image.topics.partitions().filter(|it| selector.covers_partition(it)).collect();
     let pattern = format!("{}-{}", wanted.topic, wanted.index);

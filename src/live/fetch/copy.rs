@@ -9,7 +9,7 @@ use crate::files::{Folder, SourceFile};
 use crate::live::LiveError;
 use crate::log::batch::MAGIC;
 use crate::log::names::{LogFile, METADATA_PARTITION};
-use crate::log::{Batch, Entry, Log, Place, Segment, Snapshot, SnapshotId};
+use crate::log::{Access, Batch, Entry, Log, Place, Segment, Snapshot, SnapshotId};
 use crate::sys::Ownership;
 use crate::sys::durable::{self, UNFINISHED_SUFFIX, Unfinished};
 use crate::sys::lock::Lock;
@@ -114,14 +114,14 @@ impl Copy {
 
     /// As that of a running node, which is read in windows and not mapped.
     pub fn log(&self) -> Result<Log, LiveError> {
-        Ok(Log::in_folder(&Folder::read(&self.folder)?, false, true)?)
+        Ok(Log::in_folder(&Folder::read(&self.folder)?, Access::RUNNING)?)
     }
 
     /// Cuts a segment back to its last sound batch. If it has none, removes it and returns false.
     fn resume_in(&mut self, segment: &Segment) -> Result<bool, LiveError> {
         let Segment { base_offset, file } = segment;
         let (mut end, mut last_batch, mut inner_damage) = (Place::start_of(*base_offset), None, None);
-        Log::of_segment(segment.clone(), true).scan(end, |entry| {
+        Log::of_segment(segment.clone(), Access::RUNNING).scan(end, |entry| {
             match entry {
                 Entry::Batch { batch, place, .. } => {
                     (end, last_batch) = (place.after(&batch), Some(Fingerprint::of(&batch)))

@@ -13,17 +13,17 @@ use crate::words;
 
 /// The brokers and topics that have been seen.
 #[derive(Debug, Default)]
-pub struct Sightings {
+pub struct SeenNames {
     nodes: BTreeSet<NodeId>,
     /// With the highest partition number seen.
     topics: BTreeMap<(Arc<str>, Uuid), i32>,
 }
 
-impl Sightings {
+impl SeenNames {
     pub fn of(image: &Image) -> Self {
-        let mut sightings = Self::default();
-        sightings.add_image(image);
-        sightings
+        let mut seen_names = Self::default();
+        seen_names.add_image(image);
+        seen_names
     }
 
     pub fn add_image(&mut self, image: &Image) {
@@ -100,7 +100,7 @@ impl Sightings {
     }
 }
 
-impl Observer for Sightings {
+impl Observer for SeenNames {
     fn baseline(&mut self, _: Mark, image: &Image) {
         self.add_image(image);
     }

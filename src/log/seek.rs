@@ -1,32 +1,13 @@
-//! A sparse index in memory, for a reader that looks up many points in one log.
+//! Building a log's sparse index, and starting a scan from it.
 
 use std::ops::ControlFlow::Continue;
-use std::sync::Arc;
 
-use super::{Entry, Log, Place};
+use super::{Entry, Log, Place, SparseIndex};
 use crate::files::ReadError;
 use crate::wire::{Offset, Timestamp};
 
 /// A lookup then reads about this fraction of the log.
 const PARTS: u64 = 1024;
-
-/// Batch starts in order of offset, each with the latest time stamped on that batch or any before it.
-#[derive(Debug, Clone, Default)]
-pub struct Waypoints(Arc<[(Place, Timestamp)]>);
-
-impl Waypoints {
-    pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
-        self.0.iter().map(|(place, _)| *place)
-    }
-
-    pub fn last(&self) -> Option<Place> {
-        self.last_that(|_| true)
-    }
-
-    fn last_that(&self, is_early: impl FnMut(&(Place, Timestamp)) -> bool) -> Option<Place> {
-        self.0[..self.0.partition_point(is_early)].last().map(|(place, _)| *place)
-    }
-}
 
 impl Log {
     /// Reads the log once, so that finding a point in it no longer does.
@@ -47,19 +28,19 @@ impl Log {
             }
             Continue(())
         })?;
-        self.waypoints = Waypoints(found.into());
+        self.sparse_index = SparseIndex(found.into());
         Ok(self)
     }
 
     /// The latest known place from which a scan reaches `offset`.
     pub fn place_near(&self, offset: Offset) -> Place {
         let start = self.place_before(offset);
-        let waypoint = self.waypoints.last_that(|(place, _)| place.offset <= offset);
-        waypoint.filter(|place| place.segment == start.segment).unwrap_or(start)
+        let known = self.sparse_index.last_that(|(place, _)| place.offset <= offset);
+        known.filter(|place| place.segment == start.segment).unwrap_or(start)
     }
 
     /// The latest known place up to which, its own batch included, nothing is stamped later than `time`.
     pub fn place_not_after(&self, time: Timestamp) -> Place {
-        self.waypoints.last_that(|(_, latest)| *latest <= time).unwrap_or(self.place_before(Offset::ZERO))
+        self.sparse_index.last_that(|(_, latest)| *latest <= time).unwrap_or(self.place_before(Offset::ZERO))
     }
 }
