@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use crate::files::ReadError;
 use crate::log::{Entry, Log, RawRecord};
+use crate::record::acl::acl_in_words;
 use crate::record::{Record, RecordType, data_key};
-use crate::state::ConfigEntry;
+use crate::state::{ConfigEntry, Focus, Image, Replay};
 use crate::wire::Offset;
 use crate::words;
 
@@ -16,6 +17,7 @@ const NAMES_SHOWN: usize = 4;
 /// Such as `1 new topic (orders), 12 partition changes, 5 no-ops`. Empty if the log has no sound record in `range`.
 pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, ReadError> {
     let mut tallies: BTreeMap<(u8, &'static str), Tally> = BTreeMap::new();
+    let mut earlier = EarlierState { log, replay: None };
     let mut add = |raw: &RawRecord<'_>| {
         let decode = || raw.decode().ok().map(|decoded| decoded.record);
         let record_type = match data_key(raw.value_bytes()).filter(|_| !raw.is_control) {
@@ -26,7 +28,8 @@ pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, ReadE
         let tally = tallies.entry((rank, noun)).or_default();
         tally.count += 1;
         if rank == NAMED && tally.names.len() <= NAMES_SHOWN {
-            tally.names.extend(decode().as_ref().and_then(subject).filter(|name| !tally.names.contains(name)));
+            let name = decode().and_then(|record| subject(&record, || earlier.before(raw.offset)));
+            tally.names.extend(name.filter(|name| !tally.names.contains(name)));
         }
     };
     if !range.is_empty() {
@@ -42,6 +45,23 @@ pub fn describe_records(log: &Log, range: Range<Offset>) -> Result<String, ReadE
         })?;
     }
     Ok(words::join(tallies.iter().map(|((_, noun), tally)| tally.describe(noun)), ", "))
+}
+
+/// A removal gives only an id, and the state before it has the name. Most ranges hold none, and need no replay.
+struct EarlierState<'a> {
+    log: &'a Log,
+    replay: Option<Replay>,
+}
+
+impl EarlierState<'_> {
+    fn before(&mut self, offset: Offset) -> Option<&Image> {
+        if self.replay.is_none() {
+            self.replay = Replay::near(self.log, offset - 1, Focus::NoPartitions).ok();
+        }
+        let replay = self.replay.as_mut()?;
+        replay.advance(offset - 1, &mut ()).ok()?;
+        Some(replay.image())
+    }
 }
 
 #[derive(Default)]
@@ -93,10 +113,13 @@ fn noun(record_type: RecordType) -> (u8, &'static str) {
 }
 
 /// Never a value, which could be a secret.
-fn subject(record: &Record<'_>) -> Option<String> {
+fn subject<'a>(record: &Record<'_>, before: impl FnOnce() -> Option<&'a Image>) -> Option<String> {
     Some(match record {
         Record::Topic(topic) => topic.name.to_string(),
-        Record::RemoveTopic(topic) => format!("id {}", topic.topic_id),
+        Record::RemoveTopic(removal) => match before().and_then(|image| image.topics.get(removal.topic_id)) {
+            Some(topic) => topic.name.to_string(),
+            None => format!("id {}", removal.topic_id),
+        },
         Record::Config(config) => {
             let (resource_name, name) = (&*config.resource_name, &*config.name);
             let entry = ConfigEntry { resource_type: config.resource_type, resource_name, name, value: "" };
@@ -109,7 +132,11 @@ fn subject(record: &Record<'_>) -> Option<String> {
         Record::BrokerRegistrationChange(change) => change.broker_id.to_string(),
         Record::RegisterController(controller) => controller.controller_id.to_string(),
         Record::UnregisterController(controller) => controller.controller_id.to_string(),
-        Record::AccessControlEntry(acl) => acl.principal.to_string(),
+        Record::AccessControlEntry(acl) => acl_in_words(acl),
+        Record::RemoveAccessControlEntry(removal) => match before().and_then(|image| image.acls.get(&removal.id)) {
+            Some(acl) => format!("removal of {}", acl_in_words(acl)),
+            None => format!("removal of id {}", removal.id),
+        },
         Record::UserScramCredential(user) => user.name.to_string(),
         Record::RemoveUserScramCredential(user) => user.name.to_string(),
         _ => return None,

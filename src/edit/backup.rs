@@ -14,7 +14,6 @@ use crate::sys::file::mode;
 use crate::sys::{Ownership, WriteError, durable};
 use crate::wire::{NodeId, Offset};
 
-const DEFAULT_ROOT: &str = "kraftlog-backups";
 const MANIFEST: &str = "kraftlog-backup.json";
 const VERSION: u32 = 1;
 
@@ -115,6 +114,11 @@ impl SavedNode {
     }
 }
 
+/// Where the backups of a log directory go, unless the operator says.
+pub fn default_root(directory: &Path) -> PathBuf {
+    directory.with_file_name("kraftlog-backups")
+}
+
 /// Every node in the sources, unless an interrupted edit has left them unlike each other.
 pub fn targets_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<Target>> {
     let targets = Target::found_in(sources)?;
@@ -125,7 +129,7 @@ pub fn targets_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<
 impl Backup {
     /// The folder for backups: the one given, or one beside the first node's directory.
     pub fn root_for<'a>(targets: impl Iterator<Item = &'a Target> + Clone, given: Option<&Path>) -> Result<PathBuf> {
-        let beside = targets.clone().next().map(|first| first.directory.with_file_name(DEFAULT_ROOT));
+        let beside = targets.clone().next().map(|first| default_root(&first.directory));
         let root = given.map(Path::to_owned).or(beside).unwrap_or_default();
         files::require_outside_log_directories(&root, "--backup-dir", targets.map(|target| &target.node))?;
         Ok(root)
@@ -211,7 +215,7 @@ impl Backup {
 
     /// The newest backup of any of these nodes.
     pub fn latest_of(targets: &[Target], given: Option<&Path>) -> Result<Option<Self>> {
-        let beside = targets.iter().map(|target| target.directory.with_file_name(DEFAULT_ROOT));
+        let beside = targets.iter().map(|target| default_root(&target.directory));
         let roots: Vec<PathBuf> = given.map_or_else(|| beside.collect(), |root| vec![root.to_owned()]);
         let entries = roots.iter().flat_map(|root| root.read_dir().into_iter().flatten().flatten());
         let newest_first: BTreeMap<_, _> =

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::backup::default_root;
 use super::error::{Result, refuse};
 use super::loading::Strictness;
 use super::patch::Patch;
 use super::swap::Patches;
 use super::work::{FileChanges, Work};
-use super::{Report, Target};
+use super::{Report, Target, files};
+use crate::sys::file::share_file_system;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -34,6 +36,21 @@ impl Plan {
     /// Empty if there is nothing to do.
     pub fn files(&self) -> Vec<FileChanges> {
         self.work.files()
+    }
+
+    /// In a container, the folder around a node's volume is gone with the container.
+    pub fn warn_of_distant_backup(&mut self, backup_dir: Option<&Path>) {
+        let Some(first) = self.files().into_iter().next().filter(|_| self.work.makes_backup()) else { return };
+        let directory = files::resolved(&first.directory);
+        let root = backup_dir.map_or_else(|| default_root(&directory), Path::to_owned);
+        if !share_file_system(&root, &directory) {
+            self.report.warnings.push(format!(
+                "the backup goes to {}, which is on another file system than {}. If that one does not last, as in a \
+                 container, nothing can be undone; give --backup-dir a place that does",
+                root.display(),
+                first.directory.display()
+            ));
+        }
     }
 
     /// Carries it out, and returns the backup's folder if it made one.

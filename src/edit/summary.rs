@@ -2,7 +2,8 @@
 
 use crate::history::EventKind;
 use crate::log::Mark;
-use crate::state::{Change, Image, Kind, Observer};
+use crate::record::acl::acl_in_words;
+use crate::state::{Change, Entity, Image, Kind, Observer};
 use crate::words;
 
 const NAMED: usize = 8;
@@ -10,6 +11,8 @@ const NAMED: usize = 8;
 #[derive(Debug, Clone, Default)]
 pub struct Summary {
     groups: Vec<Group>,
+    /// Of the changes, without those that only raise a partition's own count of changes.
+    pub effect_count: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -54,6 +57,15 @@ impl Summary {
 
 impl Observer for Summary {
     fn change(&mut self, _: Mark, change: Change<'_>, _: &Image) {
-        self.add(change.kind(), EventKind::of(&change), || change.latest().label());
+        let label = || match change.latest() {
+            Entity::Acl(acl) => acl_in_words(acl),
+            other => other.label(),
+        };
+        self.add(change.kind(), EventKind::of(&change), label);
+        let is_idle = matches!(
+            change,
+            Change::Updated { before: Entity::Partition(old), after: Entity::Partition(new) } if old.is_unchanged_in(&new)
+        );
+        self.effect_count += u64::from(!is_idle);
     }
 }

@@ -127,6 +127,10 @@ impl Work for Patches {
         self.patches.iter().map(|(target, patch)| patch.files(target)).collect()
     }
 
+    fn makes_backup(&self) -> bool {
+        true
+    }
+
     fn apply(&self, command: &str, backup_dir: Option<&Path>) -> Result<Option<PathBuf>> {
         let Self { patches, strictness, request } = self;
         if patches.is_empty() {

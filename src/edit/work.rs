@@ -10,6 +10,10 @@ pub trait Work: Debug {
     /// Empty if there is nothing to do.
     fn files(&self) -> Vec<FileChanges>;
 
+    fn makes_backup(&self) -> bool {
+        false
+    }
+
     /// Returns the backup's folder, if it made one. Unless it fails as `Interrupted`, a failure has changed nothing.
     fn apply(&self, command: &str, backup_dir: Option<&Path>) -> Result<Option<PathBuf>>;
 }

@@ -3,6 +3,7 @@
 //! [`metadata`] and [`control`] hold the declarations, `catalog` gives each its key and name, and the
 //! `message!` macro derives decoding, encoding, JSON and a [`schema`] from them.
 
+pub mod acl;
 mod annotate;
 mod catalog;
 pub mod codes;

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::entities::{acl_in_words, address, endpoints, feature_level};
+use super::entities::{address, endpoints, feature_level};
 use super::text::{self, cells};
 use super::{Cell, Column, Presentation, Table, Tone};
 use crate::history::{Election, EventKind, Step, ValueChange, describe, rows};
 use crate::record::Secrets;
+use crate::record::acl::acl_in_words;
 use crate::record::metadata::DelegationToken;
 use crate::row::Value;
 use crate::state::{Broker, Change, ConfigEntry, Entity, Image, Kind, Quorum, Quota};

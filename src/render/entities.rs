@@ -4,9 +4,10 @@ use super::text::{self, cells};
 use super::{Cell, Column, Presentation, Tone};
 use crate::history::{Load, rows};
 use crate::log::Mark;
-use crate::record::metadata::{AccessControlEntry, Endpoint};
+use crate::record::acl::acl_resource;
+use crate::record::metadata::Endpoint;
 use crate::record::version::METADATA_VERSION;
-use crate::record::{MetadataVersion, Secrets, codes};
+use crate::record::{MetadataVersion, Secrets};
 use crate::state::{Broker, BrokerState, Entity, Health, Image, Kind, Partition, Quorum, Topic};
 use crate::wire::NodeId;
 use crate::words;
@@ -256,24 +257,4 @@ pub fn endpoints(endpoints: &[Endpoint<'_>]) -> String {
 
 pub fn feature_level(name: &str, level: i16) -> String {
     if name == METADATA_VERSION { MetadataVersion(level).to_string() } else { level.to_string() }
-}
-
-fn acl_resource(acl: &AccessControlEntry<'_>) -> String {
-    let kind = codes::ACL_RESOURCE.name(acl.resource_type).to_lowercase().replace('_', "-");
-    match &*codes::ACL_PATTERN.name(acl.pattern_type) {
-        "LITERAL" => format!("{kind} {}", acl.resource_name),
-        pattern => format!("{kind} {} ({})", acl.resource_name, pattern.to_lowercase()),
-    }
-}
-
-/// `ALLOW User:billing READ on topic orders from any host`.
-pub fn acl_in_words(acl: &AccessControlEntry<'_>) -> String {
-    let permission = codes::ACL_PERMISSION.name(acl.permission_type);
-    let operation = codes::ACL_OPERATION.name(acl.operation);
-    format!(
-        "{permission} {} {operation} on {} from {}",
-        acl.principal,
-        acl_resource(acl),
-        if acl.host == "*" { "any host" } else { &acl.host }
-    )
 }

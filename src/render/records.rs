@@ -6,12 +6,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use smallvec::SmallVec;
 
-use super::entities::{acl_in_words, endpoints, feature_level};
+use super::entities::{endpoints, feature_level};
 use super::hex::hex;
 use super::text::{self, cells};
 use super::{Cell, Clock, Column, Presentation, Tone};
 use crate::history::Line;
 use crate::log::Mark;
+use crate::record::acl::acl_in_words;
 use crate::record::metadata::*;
 use crate::record::secret::REDACTED;
 use crate::record::{Json, NodeIds, Record, Secrets, Uuids, Versioned, codes};

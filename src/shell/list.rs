@@ -4,6 +4,7 @@ use std::io;
 
 use super::{Body, Dialect, Glob, Node, Printer};
 use crate::history::rows::partition_counts;
+use crate::record::acl::acl_in_words;
 use crate::render::text::{self, escape, ids, width};
 use crate::render::{Tone, entities};
 use crate::state::Entity;
@@ -104,7 +105,7 @@ impl Printer<'_> {
                 let leader = quorum.leadership.as_ref().map_or("unknown".into(), |known| known.leader.to_string());
                 format!("leader {leader}, voters {}", ids(&quorum.voter_ids()))
             }
-            Body::Entity(Entity::Acl(acl)) => entities::acl_in_words(acl),
+            Body::Entity(Entity::Acl(acl)) => acl_in_words(acl),
             Body::Entity(Entity::User(user)) => words::count(user.iterations, "iteration"),
             Body::Entity(Entity::Token(token)) => {
                 format!("of {}, expires {}", token.owner, self.look.clock.to_the_second(token.expiration_timestamp))

@@ -117,6 +117,11 @@ impl<'a> Partition<'a> {
         self.isr().len() < min_isr.min(self.replicas().len())
     }
 
+    /// Whether a later view from the same image differs in nothing but the partition epoch.
+    pub(crate) fn is_unchanged_in(&self, later: &Self) -> bool {
+        *self.state == PartitionState { partition_epoch: self.state.partition_epoch, ..*later.state }
+    }
+
     /// Whether it has the same replicas, in the same order, as another view from the same image.
     #[inline]
     pub(crate) fn has_replicas_of(&self, other: &Self) -> bool {

@@ -9,7 +9,7 @@ use crate::advice::CommandLine;
 use crate::cli::args::ViewArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
-use crate::edit::{FileChanges, Plan};
+use crate::edit::{EditError, FileChanges, Plan};
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Format, Presentation, Tone, write_document};
 use crate::row::{Row, Value, row};
@@ -55,20 +55,27 @@ pub fn busy<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
 impl ApplyArgs {
     pub fn conclude(
         &self,
-        plan: &Plan,
+        mut plan: Plan,
         accepts_loss: bool,
         backup_dir: Option<&Path>,
         console: &mut Console,
     ) -> Outcome {
+        plan.warn_of_distant_backup(backup_dir);
         let (look, files) = (ViewArgs::default().presentation(self.output, console), plan.files());
+        let shown = if look.is_table() { write_screen(console, &plan, &files, &look) } else { Ok(()) };
         // A reader that has gone away must not make `--apply` end quietly with nothing done.
-        let shown = if look.is_table() { write_screen(console, plan, &files, &look) } else { Ok(()) };
-        let outcome = self.apply.then(|| busy("writing", || plan.apply(accepts_loss, backup_dir))).transpose();
-        let is_applied = matches!(outcome, Ok(Some(_))) && !files.is_empty();
-        let backup = outcome.as_ref().ok().cloned().flatten().flatten();
+        if shown.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            return Ok(shown?);
+        }
+        let outcome = if self.apply { busy("writing", || plan.apply(accepts_loss, backup_dir)) } else { Ok(None) };
+        let is_applied = self.apply && outcome.is_ok() && !files.is_empty();
+        if is_applied || matches!(outcome, Err(EditError::Interrupted { .. })) {
+            console.mark_written();
+        }
+        let backup = outcome.as_ref().ok().cloned().flatten();
         let shown = match look.is_table() {
             true => shown,
-            false => write_document(console, document(plan, &files, is_applied, backup.as_deref()), &look),
+            false => write_document(console, document(&plan, &files, is_applied, backup.as_deref()), &look),
         };
         outcome?;
         console.note(match backup {

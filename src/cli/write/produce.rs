@@ -95,7 +95,7 @@ impl Produce {
         } else {
             busy("planning", plan)
         };
-        self.apply.conclude(&plan?, false, self.backup.dir(), console)
+        self.apply.conclude(plan?, false, self.backup.dir(), console)
     }
 }
 

@@ -170,7 +170,7 @@ impl Nodes {
         plan: impl FnOnce(&[PathBuf], Option<&Path>) -> Result<Plan, EditError>,
     ) -> Outcome {
         let plan = busy("planning", || plan(&self.sources, self.backup.dir()))?;
-        self.apply.conclude(&plan, accepts_loss, self.backup.dir(), console)
+        self.apply.conclude(plan, accepts_loss, self.backup.dir(), console)
     }
 }
 
@@ -195,7 +195,7 @@ impl Recover {
             Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
                 warn_of_unopened_archives(&sources, console);
                 let plan = busy("planning", || recover::quorum(&sources, &config, &into))?;
-                apply.conclude(&plan, loss.accept_loss, None, console)
+                apply.conclude(plan, loss.accept_loss, None, console)
             }
             Command::Endpoints(Endpoints { nodes, voter, risk_fork }) => {
                 nodes.edit(false, console, |sources, backups| {

@@ -1,5 +1,9 @@
 //! Takes rows one by one: completes each, encodes it, replays it and packs it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
 use super::batcher::{Batcher, Transactions};
 use super::encode::Encoder;
 use super::fault::Fault;
@@ -13,9 +17,12 @@ use crate::edit::packer::{BATCH_BYTES, RECORD_FRAME_BYTES};
 use crate::edit::summary::Summary;
 use crate::log::Mark;
 use crate::log::batch::HEADER_BYTES;
-use crate::record::{MetadataVersion, RecordType, Versioned};
-use crate::state::{ControllerImage, Image};
-use crate::wire::NodeId;
+use crate::record::codes::TOPIC_CONFIG;
+use crate::record::metadata::ClearElr;
+use crate::record::{MetadataVersion, Record, RecordType, Versioned};
+use crate::release::keys::{self, Scope};
+use crate::state::{ControllerImage, Image, MIN_ISR, Topic};
+use crate::wire::{NodeId, Uuid};
 use crate::words;
 
 #[derive(Debug, Default)]
@@ -26,6 +33,13 @@ pub struct Tally {
     /// What `--unchecked` let through.
     pub bad_records: u64,
     pub first_bad: Option<(usize, Fault)>,
+    /// The lines of the hand-written rows that change nothing.
+    pub idle_lines: Vec<usize>,
+    /// The config keys that no release has, each with the line that first sets it.
+    pub unknown_keys: BTreeMap<(Scope, String), usize>,
+    /// The partitions that were there before and that a row changes, unless that row is from a history.
+    pub touched: BTreeSet<(Uuid, i32)>,
+    pub has_cleared_elr: bool,
 }
 
 #[derive(Debug)]
@@ -36,13 +50,15 @@ pub struct Composer {
     options: Options,
     seed: Vec<u8>,
     voters: Vec<NodeId>,
+    former_topics: HashSet<Uuid>,
     value: Vec<u8>,
 }
 
 impl Composer {
     pub fn new(image: Image, batcher: Batcher, options: Options, seed: Vec<u8>, voters: Vec<NodeId>) -> Self {
+        let former_topics = image.topics.iter().map(|topic| topic.id).collect();
         let state = ControllerImage::new(image, Summary::default());
-        Self { state, batcher, tally: Tally::default(), options, seed, voters, value: Vec::new() }
+        Self { state, batcher, tally: Tally::default(), options, seed, voters, former_topics, value: Vec::new() }
     }
 
     pub fn add_line(&mut self, line: &[u8], number: usize) -> Result<(), Fault> {
@@ -78,10 +94,12 @@ impl Composer {
         }
         let key = row.record_type.filter(|known| known.is_control()).map(|known| u32::from(known.key()).to_be_bytes());
         let decoded = key.map_or_else(|| Versioned::decode_data(&value), |key| Versioned::decode_control(&key, &value));
-        let verdict = match decoded {
-            Ok(record) => self.require_enclosed(&row).and(self.replay(&record, row.origin())),
+        let effects_before = self.state.observer.effect_count;
+        let verdict = match &decoded {
+            Ok(record) => self.require_enclosed(&row).and(self.replay(record, row.origin())),
             Err(error) => Err(Fault::bad_record(format!("Kafka could not read it: {error}"), "leave the row out")),
         };
+        let is_sound = verdict.is_ok();
         match verdict {
             Err(fault) if self.options.unchecked => {
                 self.tally.bad_records += 1;
@@ -90,12 +108,69 @@ impl Composer {
             verdict => verdict?,
         }
         self.batcher.push(key, &value, transactions);
+        if let Ok(Versioned { record, .. }) = &decoded {
+            if is_loose {
+                self.note_partition(record);
+            }
+            if is_sound && row.origin() == Origin::Hand {
+                self.follow_up(record, self.state.observer.effect_count != effects_before, number);
+            }
+        }
+        drop(decoded);
         if is_loose && transactions == Transactions::Open && self.state.open_transaction().is_none() {
             self.batcher.end_group();
         }
         self.tally.records += 1;
         self.value = value;
         Ok(())
+    }
+
+    fn note_partition(&mut self, record: &Record<'_>) {
+        let (topic_id, index) = match record {
+            Record::Partition(it) => (it.topic_id, it.partition_id),
+            Record::PartitionChange(it) => (it.topic_id, it.partition_id),
+            _ => return,
+        };
+        if self.former_topics.contains(&topic_id) {
+            self.tally.touched.insert((topic_id, index));
+        }
+    }
+
+    /// For a hand-written row that has been applied.
+    fn follow_up(&mut self, record: &Record<'_>, has_effect: bool, number: usize) {
+        use RecordType::{AbortTransaction, BeginTransaction, EndTransaction, NoOp};
+        let is_meant_idle = matches!(record.record_type(), NoOp | BeginTransaction | EndTransaction | AbortTransaction);
+        if !has_effect && !is_meant_idle {
+            self.tally.idle_lines.push(number);
+        }
+        let Record::Config(config) = record else { return };
+        let is_foreign = |scope: &Scope| config.value.is_some() && !keys::is_known(*scope, &config.name);
+        if let Some(scope) = Scope::of(config.resource_type).filter(is_foreign) {
+            self.tally.unknown_keys.entry((scope, config.name.to_string())).or_insert(number);
+        }
+        if has_effect && config.name == MIN_ISR {
+            self.clear_elr(if config.resource_type == TOPIC_CONFIG { &config.resource_name } else { "" });
+        }
+    }
+
+    /// Which replicas are eligible depends on the minimum, so Kafka forgets them when that changes. No name means all.
+    fn clear_elr(&mut self, topic_name: &str) {
+        let topics = &self.state.image.topics;
+        let has_lists = |topic: &Topic| {
+            topics
+                .partitions_of(topic)
+                .any(|it| !it.eligible_leader_replicas().is_empty() || !it.last_known_elr().is_empty())
+        };
+        let is_needed = match topic_name {
+            "" => topics.iter().any(has_lists),
+            name => topics.named(name).is_some_and(has_lists),
+        };
+        if is_needed && self.state.image.has_elr() {
+            let record = Record::ClearElr(ClearElr { topic_name: topic_name.into(), ..Default::default() });
+            let _ = self.state.apply(&record, self.mark());
+            self.batcher.push(None, &Versioned::new(record, 0).to_bytes(), self.transactions());
+            self.tally.has_cleared_elr = true;
+        }
     }
 
     /// Adds records that Kafka wrote, in a batch of their own.

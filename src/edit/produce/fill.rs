@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
+use super::election;
 use super::fault::Fault;
 use super::input::{Origin, Row};
 use super::value::{Object, Value};
@@ -54,6 +55,9 @@ impl Filler<'_> {
                 if let Some(replicas) = may_move.then(|| data.node_ids("replicas")).flatten() {
                     let before = self.existing(id, data);
                     data.fill("directories", || self.directories(&replicas, before));
+                }
+                if is_by_hand && let Some(before) = self.existing(id, data) {
+                    election::complete_change(data, &before, self.image, version);
                 }
             }
             ClearElr => data.take("topic").into_iter().for_each(|name| data.fill("topicName", || name)),
@@ -134,6 +138,9 @@ impl Filler<'_> {
         let isr = data.node_ids("isr").unwrap_or_default();
         let is_active = |id: &&NodeId| self.image.brokers.get(id).is_some_and(|it| it.state() == BrokerState::Active);
         data.fill("leader", || isr.iter().find(is_active).or(isr.first()).copied().unwrap_or(NO_LEADER));
+        if let Some(before) = &before {
+            election::mark_recovering(data, before, &isr);
+        }
         // Brokers ignore a partition whose epochs have gone back.
         data.fill("leaderEpoch", || before.map_or(0, |old| (old.leader_epoch() + 1).0));
         data.fill("partitionEpoch", || before.map_or(0, |old| (old.partition_epoch() + 1).0));

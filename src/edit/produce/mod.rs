@@ -5,6 +5,8 @@
 mod batcher;
 mod bootstrap;
 mod composer;
+mod effects;
+mod election;
 mod encode;
 mod fault;
 mod fill;
@@ -17,7 +19,7 @@ mod value;
 use std::io::BufRead;
 
 use self::batcher::Batcher;
-use self::composer::Composer;
+use self::composer::{Composer, Tally};
 use self::input::Lines;
 pub use self::options::Options;
 pub use self::template::template;
@@ -28,11 +30,12 @@ use super::packer::{self, Packer};
 pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
 use super::voters::{self, Electorate};
 use super::{Plan, Report, Target};
-use crate::advice::CommandLine;
+use crate::advice::{CommandLine, nearest};
 use crate::copies::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
-use crate::state::{ControllerImage, Image};
+use crate::release::keys;
+use crate::state::{ControllerImage, Image, MIN_ISR};
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -110,7 +113,12 @@ fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report
         let skipped = words::count(tally.skipped_control, "control record");
         report.actions.push(format!("leave out {skipped}, which --with-control would keep"));
     }
+    if tally.has_cleared_elr {
+        report.actions.push(format!("clear the eligible leader replicas, as Kafka does when {MIN_ISR} changes"));
+    }
+    effects::describe(log.replay.image(), image, &tally.touched, report);
     let warnings = &mut report.warnings;
+    warn_of_slips(tally, warnings);
     if batcher.has_split_unwrapped {
         warnings
             .push("the rows take several batches and no transaction is possible, so nodes see them in parts".into());
@@ -145,6 +153,26 @@ fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report
 fn oldest_release(image: &Image) -> Option<usize> {
     let supporting = release::supporting(image.features.iter().map(|(name, level)| (name.as_str(), *level)));
     release::RELEASES.iter().position(|release| supporting.contains(release))
+}
+
+/// Rows that Kafka takes without a word, though they are probably not what was meant.
+fn warn_of_slips(tally: &Tally, warnings: &mut Vec<String>) {
+    const NAMED: usize = 8;
+    match &tally.idle_lines[..] {
+        [] => {}
+        [line] => warnings.push(format!("line {line} changes nothing: the state is like that already")),
+        lines => warnings.push(format!("these lines change nothing: {}", words::some_of(lines, NAMED))),
+    }
+    for ((scope, key), line) in tally.unknown_keys.iter().take(NAMED) {
+        let meant = nearest(key, keys::names(*scope)).map(|meant| format!("; did you mean {meant}?"));
+        warnings.push(format!(
+            "line {line} sets the unknown config key {key}, which has no effect unless a plugin reads it{}",
+            meant.unwrap_or_default()
+        ));
+    }
+    if tally.unknown_keys.len() > NAMED {
+        warnings.push(format!("the rows set {} in all", words::count(tally.unknown_keys.len(), "unknown config key")));
+    }
 }
 
 /// Drives the reading, completing, encoding and judging of rows.

@@ -12,6 +12,7 @@ use crate::record::metadata::{Config, Endpoint, FeatureLevel, NO_LEADER, Support
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::record::{MetadataVersion, NodeIds, Record, RecordType, Uuids, Versioned};
 use crate::release;
+use crate::release::keys::{self, Scope};
 use crate::state::{Image, MIN_ISR, Partition, Rejection};
 use crate::wire::{NodeId, Uuid};
 use crate::words;
@@ -129,15 +130,26 @@ impl Rules<'_> {
         let is_named = config.resource_type != BROKER_CONFIG || resource.is_empty() || resource.parse::<i32>().is_ok();
         let hint = r#"give a broker's id, or "" for the cluster's default"#;
         require(is_named, "resourceName", || format!("'{resource}' is no broker id"), hint)?;
-        // Deleting is always allowed, since that is how a bad config is repaired.
-        let Some(value) = config.value.as_deref().filter(|_| self.origin == Origin::Hand) else { return Ok(()) };
-        if config.resource_type == TOPIC_CONFIG && self.image.topics.named(resource).is_none() {
+        if self.origin != Origin::Hand {
+            return Ok(());
+        }
+        if key == MIN_ISR && config.resource_type == BROKER_CONFIG && self.image.has_elr() {
+            let is_allowed = resource.is_empty() == config.value.is_some();
+            let reason = || {
+                format!(
+                    "with eligible leader replicas on, {key} must be stored for the cluster, and for no single broker"
+                )
+            };
+            require(is_allowed, "name", reason, r#"give a value, for a topic or with the resourceName """#)?;
+        }
+        // Deleting is otherwise allowed, since that is how a bad config is repaired.
+        if config.value.is_some() && config.resource_type == TOPIC_CONFIG && self.image.topics.named(resource).is_none()
+        {
             return Err(unknown_topic(self.image, resource).within("resourceName"));
         }
-        let is_kafkas = [TOPIC_CONFIG, BROKER_CONFIG].contains(&config.resource_type) && !value.contains("${");
-        let wanted = form_lacking(key, value.trim()).filter(|_| is_kafkas);
-        let reason = || format!("{key} must be {}", wanted.unwrap_or_default());
-        require(wanted.is_none(), "value", reason, "correct it, or give null to delete the key")
+        let fault = value_fault(self.image, config);
+        let reason = || format!("{key} {}", fault.as_deref().unwrap_or_default());
+        require(fault.is_none(), "value", reason, "correct it, or give null to delete the key")
     }
 
     fn feature(&self, feature: &FeatureLevel<'_>) -> Verdict {
@@ -218,6 +230,10 @@ fn assignment(partition: Partition<'_>) -> Verdict {
         let reason = || format!("{ids:?} is not within the replicas of {partition}, {replicas:?}");
         require(ids.iter().all(|id| replicas.contains(id)), field, reason, "give both lists in one row")?;
     }
+    let eligible = partition.eligible_leader_replicas();
+    let reason = || format!("{eligible:?} overlaps the ISR of {partition}, {:?}", partition.isr());
+    let is_apart = !eligible.iter().any(|id| partition.isr().contains(id));
+    require(is_apart, "eligibleLeaderReplicas", reason, "leave the list out to have it filled in")?;
     let reason = || format!("broker {leader} would lead {partition} from outside its ISR, {:?}", partition.isr());
     require(leader == NO_LEADER || partition.isr().contains(&leader), "leader", reason, "give leader and isr together")
 }
@@ -246,18 +262,14 @@ fn principal(field: &str, text: &str) -> Verdict {
     require(text.contains(':'), field, || format!("'{text}' is no principal"), "write it like User:alice")
 }
 
-/// What the value would have to be, if Kafka cannot parse it. Kafka's names tell the types of most of its configs.
-fn form_lacking(key: &str, value: &str) -> Option<&'static str> {
-    let last_word = key.rsplit('.').next().unwrap_or_default();
-    let is_policy = |word: &str| ["delete", "compact"].contains(&word.trim());
-    let (fits, form) = match last_word {
-        _ if key == MIN_ISR => (value.parse::<i32>().is_ok_and(|count| count > 0), "a whole number from 1 up"),
-        "ms" | "bytes" | "threads" => (value.parse::<i64>().is_ok(), "a whole number"),
-        "enable" => (["true", "false"].iter().any(|flag| value.eq_ignore_ascii_case(flag)), "true or false"),
-        _ if key.ends_with("cleanup.policy") => (value.split_terminator(',').all(is_policy), "delete, compact or both"),
-        _ => (true, ""),
-    };
-    (!fits).then_some(form)
+/// What the value would have to be, if no release that can run this state accepts it.
+pub fn value_fault(image: &Image, config: &Config<'_>) -> Option<String> {
+    // A provider fills in such a value on the broker.
+    let value = config.value.as_deref().filter(|value| !value.contains("${"))?;
+    let scope = Scope::of(config.resource_type)?;
+    let definitions = image.releases().into_iter().filter_map(|release| keys::find(scope, &config.name, release));
+    let faults: Option<Vec<String>> = definitions.map(|key| key.check(value).err()).collect();
+    faults?.pop()
 }
 
 /// The lowest `metadata.version` at which a controller writes this version of the record.

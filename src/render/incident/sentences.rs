@@ -5,9 +5,10 @@ use crate::incident::{
     Administered, Cause, Effect, Ending, Event, Failover, Family, Incident, Moment, NAMED_EVENTS, Note, Outage,
     Pattern, Risk, Shape, Stop, Timeline, VoterChange, What,
 };
+use crate::record::acl::acl_in_words;
 use crate::record::codes::MIGRATION_STATE;
 use crate::record::version::METADATA_VERSION;
-use crate::render::{Presentation, changes, entities, text};
+use crate::render::{Presentation, changes, text};
 use crate::wire::{NodeId, Offset};
 use crate::words::{self, count, duration};
 
@@ -273,7 +274,7 @@ fn of_note(note: &Note, look: &Presentation) -> String {
                 ValueChange::Changed(..) => format!("{name} {action}: {}", changes::feature(name, change)),
                 ValueChange::Deleted(_) => format!("{name} turned off, {}", changes::feature(name, change)),
             },
-            Administered::Acl(acl) => format!("ACL {action}: {}", entities::acl_in_words(acl)),
+            Administered::Acl(acl) => format!("ACL {action}: {}", acl_in_words(acl)),
             Administered::User(name) => format!("user {name} {action}"),
             Administered::Token(token) => format!("token {} {action}, {}", token.token_id, changes::token(token, look)),
             Administered::Migration(phase) => format!("ZooKeeper migration enters {}", MIGRATION_STATE.name(*phase)),

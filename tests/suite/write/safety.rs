@@ -167,3 +167,34 @@ fn two_recoveries_into_one_path_publish_a_whole_node() {
         assert!(!site.path("new.kraftlog-unfinished").exists());
     }
 }
+
+#[test]
+fn exit_status_2_means_that_nothing_was_written_also_when_the_output_is_full() {
+    for (line, is_written) in [
+        ("produce node-1 --input rows.jsonl --apply", false),
+        ("produce node-1 --input rows.jsonl --apply -o json", true),
+        ("recover log node-1 --cut-at 276 --accept-loss --apply", false),
+        ("recover log node-1 --cut-at 276 --accept-loss --apply -o json", true),
+        ("recover quorum node-1 -c node-7.properties --into new --apply -o json", true),
+        ("snapshot node-1 --into saved", true),
+    ] {
+        let site = Site::sole_voter();
+        site.configure(7, "controller.quorum.bootstrap.servers=localhost:19007");
+        fs::write(site.path("rows.jsonl"), NO_OP).unwrap();
+        let (before, full) = (site.files("."), File::create("/dev/full").unwrap());
+        let outcome = Output::of(command().current_dir(site.path(".")).args(line.split(' ')).stdout(full));
+        outcome.exits(if is_written { 1 } else { 2 }).says("cannot write the output");
+        assert_eq!(site.files(".") != before, is_written, "{line}");
+    }
+}
+
+#[test]
+fn a_backup_on_another_file_system_gets_a_warning() {
+    let site = Site::sole_voter();
+    let warnings =
+        |flags: &str| site.produce(&format!("node-1 {flags} -o json"), NO_OP).exits(0).json()["warnings"].to_string();
+    assert_eq!(warnings(""), "[]");
+    assert_eq!(warnings("--backup-dir kept/below"), "[]");
+    // A plan writes nothing, and /dev is always a file system of its own.
+    assert!(warnings("--backup-dir /dev/kept").contains("on another file system than node-1"));
+}
