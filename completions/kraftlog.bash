@@ -175,14 +175,26 @@ _kraftlog() {
             kraftlog__subcmd__help__subcmd__recover,finish)
                 cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__finish"
                 ;;
+            kraftlog__subcmd__help__subcmd__recover,folders)
+                cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__folders"
+                ;;
+            kraftlog__subcmd__help__subcmd__recover,install)
+                cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__install"
+                ;;
             kraftlog__subcmd__help__subcmd__recover,log)
                 cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__log"
                 ;;
             kraftlog__subcmd__help__subcmd__recover,quorum)
                 cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__quorum"
                 ;;
+            kraftlog__subcmd__help__subcmd__recover,set-aside)
+                cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__set__subcmd__aside"
+                ;;
             kraftlog__subcmd__help__subcmd__recover,snapshot)
                 cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__snapshot"
+                ;;
+            kraftlog__subcmd__help__subcmd__recover,topic)
+                cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__topic"
                 ;;
             kraftlog__subcmd__help__subcmd__recover,undo)
                 cmd="kraftlog__subcmd__help__subcmd__recover__subcmd__undo"
@@ -232,8 +244,14 @@ _kraftlog() {
             kraftlog__subcmd__recover,finish)
                 cmd="kraftlog__subcmd__recover__subcmd__finish"
                 ;;
+            kraftlog__subcmd__recover,folders)
+                cmd="kraftlog__subcmd__recover__subcmd__folders"
+                ;;
             kraftlog__subcmd__recover,help)
                 cmd="kraftlog__subcmd__recover__subcmd__help"
+                ;;
+            kraftlog__subcmd__recover,install)
+                cmd="kraftlog__subcmd__recover__subcmd__install"
                 ;;
             kraftlog__subcmd__recover,log)
                 cmd="kraftlog__subcmd__recover__subcmd__log"
@@ -241,8 +259,14 @@ _kraftlog() {
             kraftlog__subcmd__recover,quorum)
                 cmd="kraftlog__subcmd__recover__subcmd__quorum"
                 ;;
+            kraftlog__subcmd__recover,set-aside)
+                cmd="kraftlog__subcmd__recover__subcmd__set__subcmd__aside"
+                ;;
             kraftlog__subcmd__recover,snapshot)
                 cmd="kraftlog__subcmd__recover__subcmd__snapshot"
+                ;;
+            kraftlog__subcmd__recover,topic)
+                cmd="kraftlog__subcmd__recover__subcmd__topic"
                 ;;
             kraftlog__subcmd__recover,undo)
                 cmd="kraftlog__subcmd__recover__subcmd__undo"
@@ -253,8 +277,14 @@ _kraftlog() {
             kraftlog__subcmd__recover__subcmd__help,finish)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__finish"
                 ;;
+            kraftlog__subcmd__recover__subcmd__help,folders)
+                cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__folders"
+                ;;
             kraftlog__subcmd__recover__subcmd__help,help)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__help"
+                ;;
+            kraftlog__subcmd__recover__subcmd__help,install)
+                cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__install"
                 ;;
             kraftlog__subcmd__recover__subcmd__help,log)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__log"
@@ -262,8 +292,14 @@ _kraftlog() {
             kraftlog__subcmd__recover__subcmd__help,quorum)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__quorum"
                 ;;
+            kraftlog__subcmd__recover__subcmd__help,set-aside)
+                cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__set__subcmd__aside"
+                ;;
             kraftlog__subcmd__recover__subcmd__help,snapshot)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__snapshot"
+                ;;
+            kraftlog__subcmd__recover__subcmd__help,topic)
+                cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__topic"
                 ;;
             kraftlog__subcmd__recover__subcmd__help,undo)
                 cmd="kraftlog__subcmd__recover__subcmd__help__subcmd__undo"
@@ -880,7 +916,7 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__help__subcmd__recover)
-            opts="log snapshot quorum endpoints undo finish"
+            opts="log snapshot quorum install set-aside topic folders endpoints undo finish"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -908,6 +944,34 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__help__subcmd__recover__subcmd__finish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__help__subcmd__recover__subcmd__folders)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__help__subcmd__recover__subcmd__install)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -949,7 +1013,35 @@ _kraftlog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kraftlog__subcmd__help__subcmd__recover__subcmd__set__subcmd__aside)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kraftlog__subcmd__help__subcmd__recover__subcmd__snapshot)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__help__subcmd__recover__subcmd__topic)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1633,7 +1725,7 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__recover)
-            opts="-h --help log snapshot quorum endpoints undo finish help"
+            opts="-h --help log snapshot quorum install set-aside topic folders endpoints undo finish help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1708,8 +1800,41 @@ _kraftlog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kraftlog__subcmd__recover__subcmd__folders)
+            opts="-o -h --metadata --backup-dir --apply --output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --metadata)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --backup-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kraftlog__subcmd__recover__subcmd__help)
-            opts="log snapshot quorum endpoints undo finish help"
+            opts="log snapshot quorum install set-aside topic folders endpoints undo finish help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1750,7 +1875,35 @@ _kraftlog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kraftlog__subcmd__recover__subcmd__help__subcmd__folders)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kraftlog__subcmd__recover__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__recover__subcmd__help__subcmd__install)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1792,7 +1945,35 @@ _kraftlog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kraftlog__subcmd__recover__subcmd__help__subcmd__set__subcmd__aside)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kraftlog__subcmd__recover__subcmd__help__subcmd__snapshot)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__recover__subcmd__help__subcmd__topic)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1813,6 +1994,35 @@ _kraftlog() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__recover__subcmd__install)
+            opts="-o -h --accept-loss --backup-dir --apply --output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --backup-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1862,7 +2072,7 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__recover__subcmd__quorum)
-            opts="-c -o -h --config --into --accept-loss --apply --output --help"
+            opts="-c -o -h --config --into --release-version --add-scram --accept-loss --apply --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1899,6 +2109,43 @@ _kraftlog() {
                     return 0
                     ;;
                 --into)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --release-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --add-scram)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__recover__subcmd__set__subcmd__aside)
+            opts="-o -h --accept-loss --backup-dir --apply --output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --backup-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
@@ -1948,6 +2195,54 @@ _kraftlog() {
                     ;;
                 --tz)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__recover__subcmd__topic)
+            opts="-o -h --topic-id --offsets-file --risk-fork --backup-dir --apply --output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --topic-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offsets-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --backup-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
                     return 0
                     ;;
                 *)

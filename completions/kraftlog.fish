@@ -41,7 +41,7 @@ complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "check" -d 'Find d
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "produce" -d 'Append records from JSON lines to stopped nodes'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "snapshot" -d 'Write the state at a point as a checkpoint that Kafka loads'
-complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum, or undo an edit'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum or a deleted topic, or undo an edit'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "fetch" -d 'Copy the committed log from a running leader into a directory that every other command reads'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "metadata-quorum" -d 'Describe or change a running quorum; stands in for kafka-metadata-quorum.sh'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "dump-log" -d 'Print log files as kafka-dump-log.sh does, secrets included'
@@ -252,14 +252,18 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l tz -d 'Th
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum endpoints undo finish help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "set-aside" -d 'Move a node\'s own copy of the log aside, so that it takes all from the leader'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "topic" -d 'Undo a topic\'s deletion, with its id, settings, messages and the groups\' offsets'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "folders" -d 'Put back the -stray and -delete folders of a stopped broker'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
 json\t'One document; an array for lists'
@@ -284,6 +288,8 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_se
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s c -l config -d 'The server.properties of the controller that is to lead' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l into -d 'The new directory, which must not exist' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l release-version -d 'The Kafka release in use, such as 3.9; needed only if no copy of the log is left' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l add-scram -d 'A SCRAM user to add, such as \'SCRAM-SHA-256=[name=admin,password=secret]\'; repeatable' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
 json\t'One document; an array for lists'
 jsonl\t'One object a line'
@@ -291,6 +297,40 @@ csv\t'One header line, then one line a row'"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -l apply -d 'Make the change; without this, only the plan is printed'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from quorum" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from install" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from install" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from install" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from install" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from set-aside" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from set-aside" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from set-aside" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from set-aside" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from set-aside" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -l topic-id -d 'Which topic of that name is meant [default: the one deleted last]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -l offsets-file -d 'Where to write the groups\' offsets, for kafka-consumer-groups --from-file [default: NAME-offsets.csv, beside the backups]' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -l risk-fork -d 'Write although voters are missing, which can lose this edit or what they commit'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from topic" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from folders" -l metadata -d 'The metadata that the broker will start on: a controller\'s directory, archive or bundle' -r -F
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from folders" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from folders" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
+json\t'One document; an array for lists'
+jsonl\t'One object a line'
+csv\t'One header line, then one line a row'"
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from folders" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from folders" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -l backup-dir -d 'Where backups are kept, outside every log directory [default: kraftlog-backups, beside the node\'s directory]' -r -f -a "(__fish_complete_directories)"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from endpoints" -s o -l output -d 'The format of the plan' -r -f -a "table\t'For people'
 json\t'One document; an array for lists'
@@ -316,7 +356,11 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_se
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "set-aside" -d 'Move a node\'s own copy of the log aside, so that it takes all from the leader'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "topic" -d 'Undo a topic\'s deletion, with its id, settings, messages and the groups\' offsets'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "folders" -d 'Put back the -stray and -delete folders of a stopped broker'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'
@@ -442,7 +486,7 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_s
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "produce" -d 'Append records from JSON lines to stopped nodes'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "snapshot" -d 'Write the state at a point as a checkpoint that Kafka loads'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum, or undo an edit'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "recover" -d 'Repair a log or snapshot, bring back a lost quorum or a deleted topic, or undo an edit'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "fetch" -d 'Copy the committed log from a running leader into a directory that every other command reads'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "metadata-quorum" -d 'Describe or change a running quorum; stands in for kafka-metadata-quorum.sh'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "dump-log" -d 'Print log files as kafka-dump-log.sh does, secrets included'
@@ -453,7 +497,11 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_s
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of the surviving copies'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "set-aside" -d 'Move a node\'s own copy of the log aside, so that it takes all from the leader'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "topic" -d 'Undo a topic\'s deletion, with its id, settings, messages and the groups\' offsets'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "folders" -d 'Put back the -stray and -delete folders of a stopped broker'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "endpoints" -d 'Change the hosts and ports that a dynamic quorum has stored for its voters'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "undo" -d 'Restore the files from before an edit, unless Kafka has written since'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "finish" -d 'Complete an edit of several nodes that was interrupted between them'

@@ -88,6 +88,19 @@ impl Appendable {
         self.members[0].node()
     }
 
+    pub fn require_no_open_transaction(&self) -> Result {
+        let Some(began) = self.replay.open_transaction() else { return Ok(()) };
+        let nodes = self.members.iter().map(|member| &member.node().path);
+        let cut = CommandLine::kraftlog("recover log").paths(nodes).option("--cut-at", began.offset);
+        refuse(
+            format!(
+                "the log ends inside the transaction of offset {}, so Kafka would abort the new records",
+                began.offset
+            ),
+            format!("drop it, as the next leader would: `{cut}`"),
+        )
+    }
+
     pub fn patches(&self, tail: &Tail) -> Vec<(Target, Patch)> {
         let patch = |it: &Member| tail.patch_for(it.patch.clone(), &it.survey, &it.target.folder);
         self.members.iter().map(|member| (member.target.clone(), patch(member))).collect()

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::error::{EditError, Result, finish_or_undo, refuse};
 use super::files::{self, Digest, Fingerprint};
 use super::patch::Patch;
+use super::renames::Renames;
 use super::target::Target;
 use crate::files::{ReadError, SourceFile};
 use crate::sys::file::mode;
@@ -16,6 +18,8 @@ use crate::wire::{NodeId, Offset};
 
 const MANIFEST: &str = "kraftlog-backup.json";
 const VERSION: u32 = 1;
+/// That of a backup with renames, which a kraftlog that knows only the first would undo in part.
+const VERSION_WITH_RENAMES: u32 = 2;
 
 #[derive(Debug)]
 pub struct Backup {
@@ -31,6 +35,8 @@ pub struct Manifest {
     /// RFC 3339.
     pub time: String,
     pub nodes: Vec<SavedNode>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renames: Vec<Renames>,
 }
 
 /// Arguments that would mean another offset the next time, and the one that they meant.
@@ -122,24 +128,35 @@ pub fn default_root(directory: &Path) -> PathBuf {
 /// Every node in the sources, unless an interrupted edit has left them unlike each other.
 pub fn targets_in(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Vec<Target>> {
     let targets = Target::found_in(sources)?;
-    Backup::require_none_interrupted(&targets, backup_dir)?;
+    Backup::require_none_interrupted(&directories_of(&targets), backup_dir)?;
     Ok(targets)
 }
 
+fn directories_of(targets: &[Target]) -> Vec<PathBuf> {
+    targets.iter().map(|target| target.directory.clone()).collect()
+}
+
 impl Backup {
-    /// The folder for backups: the one given, or one beside the first node's directory.
-    pub fn root_for<'a>(targets: impl Iterator<Item = &'a Target> + Clone, given: Option<&Path>) -> Result<PathBuf> {
-        let beside = targets.clone().next().map(|first| default_root(&first.directory));
+    /// The folder for backups: the one given, or one beside the first of the directories, which are resolved.
+    pub fn root_for(directories: &[PathBuf], given: Option<&Path>) -> Result<PathBuf> {
+        let beside = directories.first().map(|first| default_root(first));
         let root = given.map(Path::to_owned).or(beside).unwrap_or_default();
-        files::require_outside_log_directories(&root, "--backup-dir", targets.map(|target| &target.node))?;
+        files::require_outside(&root, "--backup-dir", directories)?;
         Ok(root)
     }
 
-    pub fn create(root: &Path, command: &str, request: Option<Request>, nodes: Vec<SavedNode>) -> Result<Self> {
+    pub fn create(
+        root: &Path,
+        command: &str,
+        request: Option<Request>,
+        nodes: Vec<SavedNode>,
+        renames: Vec<Renames>,
+    ) -> Result<Self> {
         let now = jiff::Timestamp::now();
         let path = root.join(format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), command.replace(' ', "-")));
+        let version = if renames.is_empty() { VERSION } else { VERSION_WITH_RENAMES };
         let manifest =
-            Manifest { version: VERSION, command: command.to_owned(), request, time: format!("{now:.3}"), nodes };
+            Manifest { version, command: command.to_owned(), request, time: format!("{now:.3}"), nodes, renames };
         durable::create_folders(root)?;
         durable::create_folder(&path, Ownership::PRIVATE)?;
         let backup = Self { path, manifest };
@@ -192,6 +209,7 @@ impl Backup {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
+            renames: Option<IgnoredAny>,
         }
         let file = SourceFile::open(&path.join(MANIFEST))?;
         let text = file.read_small()?;
@@ -201,53 +219,75 @@ impl Backup {
                 "use the kraftlog that wrote the backup, or put its *.saved files back by hand",
             )
         };
-        match serde_json::from_slice(&text).map_err(|error| malformed(&error))? {
-            Versioned { version: VERSION } => {}
-            Versioned { version } => return Err(malformed(&format!("it has version {version}, not {VERSION}"))),
+        let Versioned { version, renames } = serde_json::from_slice(&text).map_err(|error| malformed(&error))?;
+        let known = if renames.is_some() { VERSION_WITH_RENAMES } else { VERSION };
+        if version != known {
+            return Err(malformed(&format!("it has version {version}, not {known}")));
         }
         let manifest: Manifest = serde_json::from_slice(&text).map_err(|error| malformed(&error))?;
         let is_plain = |name: &&String| Path::new(name).file_name().is_some_and(|last| last == name.as_str());
         if !manifest.nodes.iter().flat_map(|node| node.saved.keys().chain(&node.added)).all(|name| is_plain(&name)) {
             return Err(malformed(&"it names a file outside the log's folder"));
         }
+        if !manifest.renames.iter().all(Renames::stays_inside) {
+            return Err(malformed(&"it names a file outside the node's directory"));
+        }
         Ok(Self { path: path.to_owned(), manifest })
     }
 
-    /// The newest backup of any of these nodes.
-    pub fn latest_of(targets: &[Target], given: Option<&Path>) -> Result<Option<Self>> {
-        let beside = targets.iter().map(|target| default_root(&target.directory));
+    /// The newest backup of any of these resolved directories.
+    pub fn latest_of(directories: &[PathBuf], given: Option<&Path>) -> Result<Option<Self>> {
+        let beside = directories.iter().map(|directory| default_root(directory));
         let roots: Vec<PathBuf> = given.map_or_else(|| beside.collect(), |root| vec![root.to_owned()]);
         let entries = roots.iter().flat_map(|root| root.read_dir().into_iter().flatten().flatten());
         let newest_first: BTreeMap<_, _> =
             entries.map(|entry| (std::cmp::Reverse(entry.file_name()), entry.path())).collect();
-        let is_given = |node: &SavedNode| targets.iter().any(|target| target.directory == node.directory);
+        let is_meant = |backup: &Self| {
+            let patched = backup.manifest.nodes.iter().map(|node| &node.directory);
+            patched.chain(backup.manifest.renames.iter().map(|it| &it.directory)).any(|it| directories.contains(it))
+        };
         // One that cannot be read may be the one that is meant, so an older one must not take its place.
         let mut backups = newest_first.values().filter(|path| Self::is_at(path)).map(|path| Self::open(path));
-        backups.find(|backup| backup.as_ref().map_or(true, |it| it.manifest.nodes.iter().any(is_given))).transpose()
+        backups.find(|backup| backup.as_ref().map_or(true, is_meant)).transpose()
     }
 
     /// The offset that the arguments meant, if the latest edit of any of the nodes had them and nothing has written since.
     pub fn offset_just_meant(arguments: &str, targets: &[Target], given: Option<&Path>) -> Result<Option<Offset>> {
-        let Ok(Some(latest)) = Self::latest_of(targets, given) else { return Ok(None) };
+        let Ok(Some(latest)) = Self::latest_of(&directories_of(targets), given) else { return Ok(None) };
         let Manifest { request, nodes, .. } = latest.manifest;
         let Some(request) = request.filter(|request| request.arguments == arguments) else { return Ok(None) };
         let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
         Ok(sides.iter().all(|side| *side == Side::New).then_some(request.offset))
     }
 
-    fn require_none_interrupted(targets: &[Target], given: Option<&Path>) -> Result {
-        let Ok(Some(backup)) = Self::latest_of(targets, given) else { return Ok(()) };
-        let nodes = &backup.manifest.nodes;
-        if nodes.iter().any(|node| node.resembles(&node.before)) && nodes.iter().any(|node| node.resembles(&node.after))
-        {
-            let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
-            if sides.contains(&Side::Old) && sides.contains(&Side::New) && !sides.contains(&Side::Neither) {
-                let Manifest { command, time, .. } = &backup.manifest;
-                let reason =
-                    format!("the `{command}` of {time} was interrupted, and has changed only some of its nodes");
-                return refuse(reason, finish_or_undo(&backup.path));
-            }
+    pub fn require_none_interrupted(directories: &[PathBuf], given: Option<&Path>) -> Result {
+        let Ok(Some(backup)) = Self::latest_of(directories, given) else { return Ok(()) };
+        if backup.is_interrupted()? {
+            let Manifest { command, time, .. } = &backup.manifest;
+            let reason = format!("the `{command}` of {time} was interrupted, and has changed only some of its nodes");
+            return refuse(reason, finish_or_undo(&backup.path));
         }
         Ok(())
+    }
+
+    /// Whether some of the edit is made and some is not, and nothing else has written since.
+    fn is_interrupted(&self) -> Result<bool> {
+        let Manifest { nodes, renames, .. } = &self.manifest;
+        let Some(progress) = renames.iter().map(Renames::progress).collect::<Option<Vec<_>>>() else {
+            return Ok(false);
+        };
+        let has_renamed = progress.iter().any(|count| *count > 0);
+        let has_more_to_rename =
+            renames.iter().zip(&progress).any(|(all, count)| *count < all.step_count() && all.can_finish());
+
+        let may_have_old = has_more_to_rename || nodes.iter().any(|node| node.resembles(&node.before));
+        let may_have_new = has_renamed || nodes.iter().any(|node| node.resembles(&node.after));
+        if !may_have_old || !may_have_new {
+            return Ok(false);
+        }
+        let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
+        let has_old = has_more_to_rename || sides.contains(&Side::Old);
+        let has_new = has_renamed || sides.contains(&Side::New);
+        Ok(has_old && has_new && !sides.contains(&Side::Neither))
     }
 }

@@ -22,6 +22,11 @@ pub fn ownership_of(node: &Node) -> Ownership {
     }
 }
 
+/// The nodes' log directories, resolved.
+pub fn directories_of<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<PathBuf> {
+    nodes.into_iter().flat_map(|node| &node.disks).map(|disk| resolved(&disk.folder.path)).collect()
+}
+
 /// The absolute path without links, though its end need not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
@@ -41,8 +46,11 @@ pub fn require_outside_log_directories<'a>(
     flag: &str,
     nodes: impl IntoIterator<Item = &'a Node>,
 ) -> Result {
-    let known: Vec<PathBuf> =
-        nodes.into_iter().flat_map(|node| &node.disks).map(|disk| resolved(&disk.folder.path)).collect();
+    require_outside(path, flag, &directories_of(nodes))
+}
+
+/// The same, with the known log directories as resolved paths.
+pub fn require_outside(path: &Path, flag: &str, known: &[PathBuf]) -> Result {
     let is_log_directory = |folder: &&Path| {
         known.iter().any(|disk| disk == folder)
             || folder.join(names::META_PROPERTIES).exists()

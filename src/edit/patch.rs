@@ -70,7 +70,7 @@ impl Patch {
     }
 
     pub fn write_partition_metadata(&mut self) {
-        self.write(names::PARTITION_METADATA, format!("version: 0\ntopic_id: {}", Uuid::METADATA_TOPIC).into_bytes());
+        self.write(names::PARTITION_METADATA, partition_metadata(Uuid::METADATA_TOPIC));
     }
 
     /// A `quorum-state` without leader or vote, in the version that every release reads.
@@ -106,6 +106,18 @@ impl Patch {
     pub fn files(&self, target: &Target) -> FileChanges {
         let (replaced, added) = self.written.keys().cloned().partition(|name| target.folder.file(name).is_some());
         let removed = self.removed.iter().cloned().collect();
-        FileChanges { node_id: target.node.id(), directory: target.node.path.clone(), added, replaced, removed }
+        FileChanges {
+            node_id: target.node.id(),
+            directory: target.node.path.clone(),
+            added,
+            replaced,
+            removed,
+            ..FileChanges::default()
+        }
     }
+}
+
+/// The contents of a `partition.metadata`.
+pub fn partition_metadata(topic_id: Uuid) -> Vec<u8> {
+    format!("version: 0\ntopic_id: {topic_id}").into_bytes()
 }

@@ -1,5 +1,8 @@
 //! What an edit tells the operator.
 
+use std::path::PathBuf;
+
+use super::risk::Risk;
 use crate::wire::{Epoch, Offset};
 
 /// A plan in words. Each entry is one sentence.
@@ -14,6 +17,14 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// What the operator does afterwards, in order.
     pub next_steps: Vec<String>,
+    /// What comes after those, once the cluster runs again.
+    pub last_steps: Vec<String>,
+    /// The ways in which messages may be lost. The losses and warnings say the same in words.
+    pub at_risk: Vec<Risk>,
+    /// The topics whose retention is turned off, because their real settings are unknown.
+    pub held_topics: Vec<String>,
+    /// Where the consumer groups' offsets are written.
+    pub offsets_file: Option<PathBuf>,
     /// The offsets of the first and last record appended.
     pub appended: Option<(Offset, Offset)>,
     /// The epoch that the edit takes the quorum to.
@@ -21,6 +32,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn steps(&self) -> impl Iterator<Item = &String> {
+        self.next_steps.iter().chain(&self.last_steps)
+    }
+
     pub(super) fn lose_committed(&mut self, what: String) {
         self.losses.push(what);
         self.loses_committed = true;
@@ -32,6 +47,10 @@ impl Report {
         self.actions.extend(other.actions.into_iter().map(labelled));
         self.losses.extend(other.losses.into_iter().map(labelled));
         self.loses_committed |= other.loses_committed;
+        self.changes.extend(other.changes);
+        self.last_steps.extend(other.last_steps);
+        self.at_risk.extend(other.at_risk);
+        self.held_topics.extend(other.held_topics);
         for (known, new) in [(&mut self.warnings, other.warnings), (&mut self.next_steps, other.next_steps)] {
             for line in new {
                 if !known.contains(&line) {

@@ -11,17 +11,19 @@ use super::error::{EditError, Result, refuse};
 use super::files::{self, Fingerprint};
 use super::loading::Strictness;
 use super::patch::Patch;
+use super::renames::PlannedRenames;
 use super::target::Target;
 use super::work::{FileChanges, Work};
 use crate::copies::SurveyedLog;
 use crate::files::Folder;
 use crate::log::{Access, Log};
 use crate::sys::file::is_mount_point;
+use crate::sys::lock::Lock;
 use crate::sys::{Ownership, durable};
 
 /// Kafka stops at a folder in a log directory whose name is not a partition's, but passes over any folder of the
 /// metadata topic. So one that a crash leaves behind does no harm.
-const STAGE: &str = "__cluster_metadata-0.kraftlog-delete";
+pub const STAGE: &str = "__cluster_metadata-0.kraftlog-delete";
 
 /// A node's next `__cluster_metadata-0`, beside the live one so that it can share its unchanged files.
 #[derive(Debug)]
@@ -106,25 +108,74 @@ impl Stage {
     }
 }
 
-/// The work of most edits: a patch for each node.
+/// The work of most edits: a patch for each node's log, and renames in its directories.
 #[derive(Debug)]
 pub struct Patches {
     patches: Vec<(Target, Patch)>,
     strictness: Strictness,
     /// Kept in the backup, so that a repeat means the same.
     request: Option<Request>,
+    renames: Vec<PlannedRenames>,
+    /// A file for the operator, with its path. It is written before any node changes, and an undo leaves it.
+    output: Option<(PathBuf, Vec<u8>)>,
 }
 
 impl Patches {
     pub fn new(mut patches: Vec<(Target, Patch)>, strictness: Strictness, request: Option<Request>) -> Self {
         patches.retain(|(_, patch)| !patch.is_empty());
-        Self { patches, strictness, request }
+        Self { patches, strictness, request, renames: Vec::new(), output: None }
+    }
+
+    pub fn renaming(renames: Vec<PlannedRenames>) -> Self {
+        Self::new(Vec::new(), Strictness::Framed, None).with_renames(renames)
+    }
+
+    pub fn with_renames(self, renames: Vec<PlannedRenames>) -> Self {
+        Self { renames, ..self }
+    }
+
+    pub fn with_output(self, path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self { output: Some((path, bytes)), ..self }
+    }
+
+    pub fn backup_root(&self, backup_dir: Option<&Path>) -> Result<PathBuf> {
+        let targets = self.patches.iter().map(|(target, _)| target);
+        let mut directories: Vec<PathBuf> = targets.clone().map(|target| target.directory.clone()).collect();
+        directories.extend(self.renames.iter().map(|planned| planned.renames.directory.clone()));
+        directories.extend(files::directories_of(targets.map(|target| &target.node)));
+        Backup::root_for(&directories, backup_dir)
+    }
+
+    fn lock(&self) -> Result<Vec<Lock>> {
+        let is_patched = |directory: &Path| self.patches.iter().any(|(target, _)| target.directory == directory);
+        let others = self.renames.iter().filter(|planned| !is_patched(&planned.renames.directory));
+        self.patches.iter().map(|(target, _)| target.lock()).chain(others.map(PlannedRenames::lock)).collect()
+    }
+
+    /// All that comes before the first change to a node.
+    fn prepare(&self, stages: &[Stage], root: &Path, command: &str) -> Result<Backup> {
+        let mut nodes = Vec::new();
+        for ((target, patch), stage) in self.patches.iter().zip(stages) {
+            let saved = SavedNode::before_patching(target, patch)?;
+            stage.build(&target.folder, patch, target.ownership())?;
+            stage.require(&saved.after)?;
+            read_back(&stage.path, self.strictness)?;
+            nodes.push(saved);
+        }
+        self.renames.iter().try_for_each(PlannedRenames::prepare)?;
+        let renames = self.renames.iter().map(|planned| planned.renames.clone()).collect();
+        let backup = Backup::create(root, command, self.request.clone(), nodes, renames)?;
+        if let Some((path, bytes)) = self.output.as_ref().filter(|(path, _)| !path.exists()) {
+            durable::publish(path, bytes, Ownership::USUAL).inspect_err(|_| backup.discard())?;
+        }
+        Ok(backup)
     }
 }
 
 impl Work for Patches {
     fn files(&self) -> Vec<FileChanges> {
-        self.patches.iter().map(|(target, patch)| patch.files(target)).collect()
+        let patched = self.patches.iter().map(|(target, patch)| patch.files(target));
+        patched.chain(self.renames.iter().map(|planned| planned.changes.clone())).collect()
     }
 
     fn makes_backup(&self) -> bool {
@@ -132,25 +183,17 @@ impl Work for Patches {
     }
 
     fn apply(&self, command: &str, backup_dir: Option<&Path>) -> Result<Option<PathBuf>> {
-        let Self { patches, strictness, request } = self;
-        if patches.is_empty() {
+        if self.patches.is_empty() && self.renames.is_empty() {
             return Ok(None);
         }
-        let targets = || patches.iter().map(|(target, _)| target);
-        let root = Backup::root_for(targets(), backup_dir)?;
-        let _locks = targets().map(Target::lock).collect::<Result<Vec<_>>>()?;
-        let stages: Vec<Stage> = targets().map(|target| Stage::beside(&target.folder.path)).collect();
-        let discard = |_: &EditError| stages.iter().for_each(Stage::discard);
-
-        let prepare = |((target, patch), stage): (&(Target, Patch), &Stage)| {
-            let saved = SavedNode::before_patching(target, patch)?;
-            stage.build(&target.folder, patch, target.ownership())?;
-            stage.require(&saved.after)?;
-            read_back(&stage.path, *strictness)?;
-            Ok(saved)
+        let root = self.backup_root(backup_dir)?;
+        let _locks = self.lock()?;
+        let stages: Vec<Stage> = self.patches.iter().map(|(target, _)| Stage::beside(&target.folder.path)).collect();
+        let discard = |_: &EditError| {
+            stages.iter().for_each(Stage::discard);
+            self.renames.iter().for_each(|planned| planned.renames.remove_created());
         };
-        let nodes = patches.iter().zip(&stages).map(prepare).collect::<Result<_>>().inspect_err(discard)?;
-        let backup = Backup::create(&root, command, request.clone(), nodes).inspect_err(discard)?;
+        let backup = self.prepare(&stages, &root, command).inspect_err(discard)?;
 
         let interrupted = |cause| EditError::Interrupted { cause: Box::new(cause), backup: backup.path.clone() };
         for (index, stage) in stages.iter().enumerate() {
@@ -163,6 +206,7 @@ impl Work for Patches {
                 outcome => outcome.map_err(interrupted)?,
             }
         }
+        self.renames.iter().try_for_each(|planned| planned.renames.finish()).map_err(interrupted)?;
         for (stage, node) in stages.iter().zip(&backup.manifest.nodes) {
             stage.settle(&node.after).map_err(interrupted)?;
         }

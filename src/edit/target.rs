@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use super::error::{EditError, Result, refuse};
 use super::files;
+use crate::disk::Inventory;
 use crate::files::{Folder, ReadError};
 use crate::log::names::{self, LogFile};
 use crate::source::{Form, Node, OpenOptions, find_nodes};
@@ -31,17 +32,9 @@ impl Target {
         copies(sources)?.into_iter().map(Self::new).collect()
     }
 
-    fn new(node: Node) -> Result<Self> {
+    pub(super) fn new(node: Node) -> Result<Self> {
         let path = node.path.display();
-        if is_in_use(&node) {
-            return Err(running(&node.path));
-        }
-        if node.form != Form::Directory || !node.path.is_dir() {
-            return refuse(
-                format!("{path} is not a node's directory on disk, so it cannot be edited"),
-                "give the directory that holds meta.properties and __cluster_metadata-0; unpack an archive first",
-            );
-        }
+        require_stopped_directory(&node)?;
         if node.disks.first().map(|disk| disk.read_meta()).transpose()?.flatten().is_none() {
             return refuse(
                 format!("{path} has no meta.properties, so it is unknown whose log this is"),
@@ -84,6 +77,19 @@ impl Target {
     }
 }
 
+pub(super) fn require_stopped_directory(node: &Node) -> Result {
+    if is_in_use(node) {
+        return Err(running(&node.path));
+    }
+    if node.form != Form::Directory || !node.path.is_dir() {
+        return refuse(
+            format!("{} is not a node's directory on disk, so it cannot be edited", node.path.display()),
+            "give the directory that holds meta.properties and __cluster_metadata-0; unpack an archive first",
+        );
+    }
+    Ok(())
+}
+
 /// Kafka's own lock, which keeps it from starting during an edit.
 pub(super) fn lock_directory(directory: &Path, ownership: Ownership) -> Result<Lock> {
     Lock::take(&directory.join(names::LOCK), ownership)?.ok_or_else(|| running(directory))
@@ -101,13 +107,24 @@ pub(super) fn is_in_use(node: &Node) -> bool {
     node.log.is_running || node.log.segments.last().is_some_and(|last| lock::is_open_for_writing(&last.file.path))
 }
 
-/// The copies of one cluster's log that the sources hold.
-pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
+/// The nodes in the sources, but none that a recovery has left unfinished.
+pub(super) fn nodes_in(sources: &[PathBuf]) -> Result<Vec<Node>> {
     let mut nodes = find_nodes(sources, OpenOptions::default())?;
     nodes.retain(|node| !node.path.to_string_lossy().ends_with(UNFINISHED_SUFFIX));
-    match nodes.iter().find(|node| node.require_log().is_ok()).or(nodes.first()) {
-        Some(node) => node.require_log()?,
-        None => return Err(ReadError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into()),
+    if nodes.is_empty() {
+        return Err(ReadError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into());
+    }
+    Ok(nodes)
+}
+
+/// The copies of one cluster's log that the sources hold.
+pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
+    copies_among(nodes_in(sources)?)
+}
+
+fn copies_among(mut nodes: Vec<Node>) -> Result<Vec<Node>> {
+    if let Some(node) = nodes.iter().find(|node| node.require_log().is_ok()).or(nodes.first()) {
+        node.require_log()?;
     }
     nodes.retain(|node| node.require_log().is_ok());
     require_one_cluster(&nodes)?;
@@ -116,7 +133,23 @@ pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
 
 /// The [`copies`] to recover from. One that would count for less than it holds is refused.
 pub(super) fn usable_copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
-    let nodes = copies(sources)?;
+    require_placed(copies(sources)?)
+}
+
+/// Like [`usable_copies`], but brokers' disks will do in place of any copy.
+pub(super) fn usable_among(nodes: &[Node], disks: &Inventory) -> Result<Vec<Node>> {
+    require_one_cluster(nodes)?;
+    match copies_among(nodes.to_vec()) {
+        Err(EditError::Storage(ReadError::DataDisk { .. } | ReadError::MissingDirectory { .. }))
+            if !disks.is_empty() =>
+        {
+            Ok(Vec::new())
+        }
+        copies => require_placed(copies?),
+    }
+}
+
+fn require_placed(nodes: Vec<Node>) -> Result<Vec<Node>> {
     if let Some(snapshot) = nodes.iter().find_map(|node| node.log.unplaced_snapshot()) {
         return refuse(
             format!("the name of {} gives no log offset, so it cannot serve as a copy", snapshot.file.path.display()),

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use super::backup::{Backup, SavedNode, Side};
 use super::error::{EditError, Result, refuse};
 use super::patch::Patch;
+use super::renames::Renames;
 use super::swap::Stage;
 use super::work::Work;
-use super::{FileChanges, Plan, Report, Target, files};
+use super::{FileChanges, Plan, Report, Target, files, target};
 use crate::advice::CommandLine;
+use crate::log::names;
 use crate::sys::WriteError;
 use crate::sys::file::set_mode;
+use crate::sys::lock::is_locked;
 
 #[derive(Debug)]
 struct Reversal {
@@ -20,6 +23,8 @@ struct Reversal {
     moving: Vec<(usize, Target)>,
     /// The others are locked too, so that none starts while its peers change.
     staying: Vec<Target>,
+    /// The directories whose renames are not there yet.
+    renaming: Vec<Renames>,
 }
 
 /// `sources` is a backup's folder, or nodes whose latest edit is meant.
@@ -34,12 +39,19 @@ pub fn finish(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan> {
 fn find(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Backup> {
     match sources {
         [path] if Backup::is_at(path) => Backup::open(path),
-        _ => Backup::latest_of(&Target::found_in(sources)?, backup_dir)?.ok_or_else(|| {
-            EditError::refused(
-                "no backup of these nodes was found",
-                "give the backup's folder, which the edit printed, or the --backup-dir that it had",
-            )
-        }),
+        _ => {
+            // An interrupted edit can leave a directory that does not look like a node's.
+            let nodes = target::nodes_in(sources);
+            let mut directories: Vec<PathBuf> = sources.iter().map(|source| files::resolved(source)).collect();
+            directories.extend(files::directories_of(nodes.iter().flatten()));
+            match Backup::latest_of(&directories, backup_dir)? {
+                Some(backup) => Ok(backup),
+                None => nodes.and(refuse(
+                    "no backup of these nodes was found",
+                    "give the backup's folder, which the edit printed, or the --backup-dir that it had",
+                )),
+            }
+        }
     }
 }
 
@@ -49,25 +61,35 @@ fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
     for (index, node) in backup.manifest.nodes.iter().enumerate() {
         let target = target_of(node)?;
         match node.side()? {
-            Side::Neither => return written_since(&target, &edit, &backup),
+            Side::Neither => return written_since(&target.node.label(), &edit, &backup),
             side if side == goal => staying.push(target),
             _ if goal == Side::New && files::fingerprint(&Stage::beside(&node.folder).path)? != node.after => {
-                let undo = CommandLine::kraftlog("recover undo").path(&backup.path).fixed("--apply");
-                return refuse(
-                    format!("the new files that {edit} made for {} are gone", target.node.label()),
-                    format!("run `{undo}`, then the edit again"),
-                );
+                return new_files_gone(&target.node.label(), &edit, &backup);
             }
             _ => moving.push((index, target)),
         }
     }
-    report.actions.push(match (goal, moving.is_empty()) {
+    let mut renaming = Vec::new();
+    for renames in &backup.manifest.renames {
+        let label = renames.directory.display().to_string();
+        if is_locked(&renames.directory.join(names::LOCK)) {
+            return Err(target::running(&renames.directory));
+        }
+        let wanted = if goal == Side::Old { 0 } else { renames.step_count() };
+        match renames.progress() {
+            None => return written_since(&label, &edit, &backup),
+            Some(count) if count == wanted => {}
+            _ if goal == Side::New && !renames.can_finish() => return new_files_gone(&label, &edit, &backup),
+            _ => renaming.push(renames.clone()),
+        }
+    }
+    report.actions.push(match (goal, moving.is_empty() && renaming.is_empty()) {
         (Side::Old, false) => format!("restore the files from before {edit}, kept in {}", backup.path.display()),
         (Side::Old, true) => format!("{edit} is undone already; to undo an earlier edit, give its backup's folder"),
         (_, false) => format!("put in place the files that {edit} has left ready"),
         (_, true) => format!("{edit} is complete"),
     });
-    Ok(Plan::new(command, report, Reversal { backup, goal, moving, staying }))
+    Ok(Plan::new(command, report, Reversal { backup, goal, moving, staying, renaming }))
 }
 
 fn target_of(node: &SavedNode) -> Result<Target> {
@@ -81,9 +103,14 @@ fn target_of(node: &SavedNode) -> Result<Target> {
     })
 }
 
-fn written_since<T>(target: &Target, edit: &str, backup: &Backup) -> Result<T> {
+fn new_files_gone<T>(label: &str, edit: &str, backup: &Backup) -> Result<T> {
+    let undo = CommandLine::kraftlog("recover undo").path(&backup.path).fixed("--apply");
+    refuse(format!("the new files that {edit} made for {label} are gone"), format!("run `{undo}`, then the edit again"))
+}
+
+fn written_since<T>(label: &str, edit: &str, backup: &Backup) -> Result<T> {
     refuse(
-        format!("{} has been written since {edit}, by Kafka or by a later edit", target.node.label()),
+        format!("{label} has been written since {edit}, by Kafka or by a later edit"),
         format!(
             "undo later edits first. Once Kafka has started, other nodes may hold the edit, so correct it with a new \
              one; the old files stay in {}",
@@ -123,14 +150,17 @@ impl Work for Reversal {
             if self.goal == Side::New {
                 std::mem::swap(&mut added, &mut removed);
             }
-            FileChanges { node_id: node.node_id, directory: node.directory.clone(), added, replaced, removed }
+            let (node_id, directory) = (node.node_id, node.directory.clone());
+            FileChanges { node_id, directory, added, replaced, removed, ..FileChanges::default() }
         });
-        changes.collect()
+        let left = if self.goal == Side::Old { Renames::left_to_undo } else { Renames::left_to_finish };
+        changes.chain(self.renaming.iter().map(left)).collect()
     }
 
     fn apply(&self, _: &str, _: Option<&Path>) -> Result<Option<PathBuf>> {
         let targets = self.moving.iter().map(|(_, target)| target).chain(&self.staying);
         let _locks = targets.map(Target::lock).collect::<Result<Vec<_>>>()?;
+        let _more_locks = self.renaming.iter().map(Renames::lock).collect::<Result<Vec<_>>>()?;
         if self.goal == Side::Old {
             let staged =
                 self.nodes().try_for_each(|(index, node, target, stage)| self.stage(index, node, target, &stage));
@@ -145,6 +175,8 @@ impl Work for Reversal {
             };
             swapped.and_then(|()| stage.settle(planned)).map_err(interrupted)?;
         }
+        let rename = if self.goal == Side::Old { Renames::undo } else { Renames::finish };
+        self.renaming.iter().try_for_each(rename).map_err(interrupted)?;
         self.staying.iter().for_each(|target| Stage::beside(&target.folder.path).discard());
         Ok(None)
     }

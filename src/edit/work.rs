@@ -18,7 +18,7 @@ pub trait Work: Debug {
     fn apply(&self, command: &str, backup_dir: Option<&Path>) -> Result<Option<PathBuf>>;
 }
 
-/// The files that an edit touches in one node's `__cluster_metadata-0`.
+/// The files that an edit touches in one node's `__cluster_metadata-0`, or for an edit of renames in its directory.
 #[derive(Debug, Clone, Default)]
 pub struct FileChanges {
     pub node_id: Option<NodeId>,
@@ -26,4 +26,6 @@ pub struct FileChanges {
     pub added: Vec<String>,
     pub replaced: Vec<String>,
     pub removed: Vec<String>,
+    /// Each with its old and its new name.
+    pub renamed: Vec<(String, String)>,
 }

@@ -37,7 +37,8 @@ impl Image {
         let has_elr = self.has_elr();
         let topics = topics.iter().flat_map(move |topic| {
             let record = metadata::Topic { name: (*topic.name).into(), topic_id: topic.id, ..Default::default() };
-            let partitions = topics.partitions_of(topic).map(move |partition| partition_record(partition, has_elr));
+            let partitions =
+                topics.partitions_of(topic).map(move |partition| Record::Partition(partition.to_record(has_elr)));
             [Record::Topic(record)].into_iter().chain(partitions)
         });
         let configs = self.config_entries().map(|entry| {
@@ -87,22 +88,25 @@ impl Image {
     }
 }
 
-fn partition_record(partition: Partition<'_>, has_elr: bool) -> Record<'static> {
-    let eligible = |list: &[NodeId]| (has_elr && !list.is_empty()).then(|| NodeIds::from(list));
-    Record::Partition(metadata::Partition {
-        partition_id: partition.index(),
-        topic_id: partition.topic_id(),
-        replicas: partition.replicas().into(),
-        isr: partition.isr().into(),
-        removing_replicas: partition.removing_replicas().into(),
-        adding_replicas: partition.adding_replicas().into(),
-        leader: partition.leader(),
-        leader_recovery_state: partition.is_recovering().into(),
-        leader_epoch: partition.leader_epoch(),
-        partition_epoch: partition.partition_epoch(),
-        directories: partition.directories().collect(),
-        eligible_leader_replicas: eligible(partition.eligible_leader_replicas()),
-        last_known_elr: eligible(partition.last_known_elr()),
-        unknown_tags: Vec::new(),
-    })
+impl Partition<'_> {
+    /// The record that states all of it. Without `has_elr` it has no lists of eligible leaders.
+    pub fn to_record(self, has_elr: bool) -> metadata::Partition<'static> {
+        let eligible = |list: &[NodeId]| (has_elr && !list.is_empty()).then(|| NodeIds::from(list));
+        metadata::Partition {
+            partition_id: self.index(),
+            topic_id: self.topic_id(),
+            replicas: self.replicas().into(),
+            isr: self.isr().into(),
+            removing_replicas: self.removing_replicas().into(),
+            adding_replicas: self.adding_replicas().into(),
+            leader: self.leader(),
+            leader_recovery_state: self.is_recovering().into(),
+            leader_epoch: self.leader_epoch(),
+            partition_epoch: self.partition_epoch(),
+            directories: self.directories().collect(),
+            eligible_leader_replicas: eligible(self.eligible_leader_replicas()),
+            last_known_elr: eligible(self.last_known_elr()),
+            unknown_tags: Vec::new(),
+        }
+    }
 }

@@ -2,8 +2,10 @@
 
 mod plan;
 mod produce;
+mod quorum;
 mod recover;
 mod snapshot;
+mod topic;
 
 use clap::Subcommand;
 

@@ -108,7 +108,7 @@ fn write_screen(out: &mut dyn Write, plan: &Plan, files: &[FileChanges], look: &
             write_labelled(out, &label, INDENT, &Cell::toned(escape(line), tone), look)?;
         }
     }
-    for (index, step) in report.next_steps.iter().enumerate() {
+    for (index, step) in report.steps().enumerate() {
         let label = format!("{:2$}{}.", if index == 0 { "Then" } else { "" }, index + 1, INDENT - 3);
         write_labelled(out, &Cell::toned(label, Tone::Strong), INDENT, &Cell::from(escape(step)), look)?;
     }
@@ -125,7 +125,10 @@ fn describe_files(changes: &FileChanges) -> String {
         (!names.is_empty()).then(|| format!("{verb} {}", words::join(listed.into_iter().chain(indexes), ", ")))
     };
     let parts = [("add", &changes.added), ("replace", &changes.replaced), ("remove", &changes.removed)];
-    format!("{}: {}", changes.directory.display(), words::join(parts.into_iter().filter_map(part), "; "))
+    let renames = changes.renamed.iter().map(|(from, to)| format!("{from} to {to}"));
+    let renamed = (!changes.renamed.is_empty()).then(|| format!("rename {}", words::some_of(renames, NAMED)));
+    let parts = renamed.into_iter().chain(parts.into_iter().filter_map(part));
+    format!("{}: {}", changes.directory.display(), words::join(parts, "; "))
 }
 
 fn document<'a>(plan: &'a Plan, files: &'a [FileChanges], is_applied: bool, backup: Option<&'a Path>) -> Row<'a> {
@@ -137,6 +140,16 @@ fn document<'a>(plan: &'a Plan, files: &'a [FileChanges], is_applied: bool, back
             "added": Value::list(&changes.added),
             "replaced": Value::list(&changes.replaced),
             "removed": Value::list(&changes.removed),
+            "renamed": Value::list(changes.renamed.iter().map(|(from, to)| row! { "from": from, "to": to })),
+        }
+    });
+    let risks = report.at_risk.iter().map(|risk| {
+        row! {
+            "reason": risk.reason.name(),
+            "topic": risk.topic.as_deref(),
+            "partition": risk.partition,
+            "brokerId": risk.broker,
+            "fromOffset": risk.from_offset,
         }
     });
     row! {
@@ -148,10 +161,13 @@ fn document<'a>(plan: &'a Plan, files: &'a [FileChanges], is_applied: bool, back
         "losses": Value::list(&report.losses),
         "losesCommitted": report.loses_committed,
         "warnings": Value::list(&report.warnings),
-        "nextSteps": Value::list(&report.next_steps),
+        "nextSteps": Value::list(report.steps()),
         "firstOffset": report.appended.map(|(first, _)| first),
         "lastOffset": report.appended.map(|(_, last)| last),
         "epoch": report.epoch,
         "nodes": Value::list(nodes),
+        "atRisk": Value::list(risks),
+        "heldTopics": Value::list(&report.held_topics),
+        "offsetsFile": report.offsets_file.as_deref(),
     }
 }

@@ -6,6 +6,8 @@ use clap::{Args, Subcommand, ValueHint};
 use jiff::tz::TimeZone;
 
 use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
+use super::quorum::{Install, Quorum, SetAside};
+use super::topic::{Folders, Topic};
 use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
@@ -15,7 +17,7 @@ use crate::log::Point;
 
 const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit is meant";
 
-/// Repair a log or snapshot, bring back a lost quorum, or undo an edit
+/// Repair a log or snapshot, bring back a lost quorum or a deleted topic, or undo an edit
 ///
 /// Each command prints a plan, and changes nothing until --apply. Stop Kafka first.
 #[derive(Args)]
@@ -34,6 +36,10 @@ enum Command {
     Log(Log),
     Snapshot(Snapshot),
     Quorum(Quorum),
+    Install(Install),
+    SetAside(SetAside),
+    Topic(Topic),
+    Folders(Folders),
     Endpoints(Endpoints),
 
     /// Restore the files from before an edit, unless Kafka has written since
@@ -97,34 +103,6 @@ struct Snapshot {
 
     #[command(flatten)]
     view: ViewArgs,
-}
-
-/// Make a new directory from which one controller leads alone, out of the surviving copies
-///
-/// The copies are only read. Give every one that there is: a broker's may hold records that no surviving controller has.
-#[derive(Args)]
-#[command(after_help = "\
-Examples:
-  kraftlog recover quorum node-2 broker-11 broker-12.tar.gz --config controller-2.properties --into recovered
-  kraftlog recover quorum copies --config controller-2.properties --into recovered --apply")]
-struct Quorum {
-    /// The surviving copies: directories, archives, or folders of them
-    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::AnyPath)]
-    sources: Vec<PathBuf>,
-
-    /// The server.properties of the controller that is to lead
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    config: PathBuf,
-
-    /// The new directory, which must not exist
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    into: PathBuf,
-
-    #[command(flatten)]
-    loss: LossArgs,
-
-    #[command(flatten)]
-    apply: ApplyArgs,
 }
 
 /// Change the hosts and ports that a dynamic quorum has stored for its voters
@@ -192,11 +170,11 @@ impl Recover {
             Command::Snapshot(Snapshot { nodes, at, view }) => nodes.edit(false, console, |sources, backups| {
                 recover::snapshot(targets_in(sources, backups)?, at, &zone(view))
             }),
-            Command::Quorum(Quorum { sources, config, into, loss, apply }) => {
-                warn_of_unopened_archives(&sources, console);
-                let plan = busy("planning", || recover::quorum(&sources, &config, &into))?;
-                apply.conclude(plan, loss.accept_loss, None, console)
-            }
+            Command::Quorum(command) => command.run(console),
+            Command::Install(command) => command.run(console),
+            Command::SetAside(command) => command.run(console),
+            Command::Topic(command) => command.run(console),
+            Command::Folders(command) => command.run(console),
             Command::Endpoints(Endpoints { nodes, voter, risk_fork }) => {
                 nodes.edit(false, console, |sources, backups| {
                     recover::endpoints(targets_in(sources, backups)?, &voter, risk_fork)

@@ -8,12 +8,22 @@ use zeroize::Zeroizing;
 
 use super::scram::{ITERATIONS, Mechanism};
 use super::{Refusal, java, random};
-use crate::record::Bytes;
 use crate::record::field::MAX_STRING_BYTES;
 use crate::record::metadata::UserScramCredential;
+use crate::record::{Bytes, MetadataVersion};
 use crate::wire::java_trim;
 
+const SCRAM: MetadataVersion = MetadataVersion(11);
 const KEYS: [&str; 5] = ["name", "password", "salt", "saltedpassword", "iterations"];
+
+/// For a cluster at this level.
+pub fn parse_all(arguments: &[String], level: MetadataVersion) -> Result<Vec<UserScramCredential<'static>>, Refusal> {
+    if !arguments.is_empty() && level < SCRAM {
+        let message = format!("SCRAM needs metadata.version {SCRAM}, not {level}");
+        return Err(Refusal::new(message, "raise --release-version, or leave --add-scram out"));
+    }
+    arguments.iter().map(|argument| parse(argument)).collect()
+}
 
 pub fn parse(argument: &str) -> Result<UserScramCredential<'static>, Refusal> {
     let parts = java_trim(argument).split_once('=');

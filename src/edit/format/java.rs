@@ -14,11 +14,16 @@ pub fn path(text: &str) -> String {
     format!("{}{}", if text.starts_with('/') { "/" } else { "" }, names.join("/"))
 }
 
+/// `String.hashCode`.
+pub fn hash_code(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
 /// Puts items into the order in which a `HashMap` yields them, given the order in which they went in.
 pub fn sort_as_hash_map<T>(items: &mut [T], key: impl Fn(&T) -> &str) {
     let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16);
     items.sort_by_key(|item| {
-        let hash = key(item).encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+        let hash = hash_code(key(item)) as u32;
         (hash ^ hash >> 16) as usize % buckets
     });
 }

@@ -16,8 +16,6 @@ use crate::record::MetadataVersion;
 use crate::release::{self, Behaviour, Release};
 use crate::wire::{Offset, Uuid};
 
-const SCRAM: MetadataVersion = MetadataVersion(11);
-
 /// What the user said of the quorum's first voters.
 #[derive(Debug, Clone, Copy)]
 pub enum Quorum<'a> {
@@ -69,11 +67,7 @@ impl<'a> Plan<'a> {
         let voters = initial_voters(config, request.quorum)?;
         let levels =
             Levels::choose(request.release_version, request.features, config.is_dynamic, config.allows_unstable)?;
-        if !request.scram.is_empty() && levels.metadata_version < SCRAM {
-            let message = format!("SCRAM needs metadata.version {SCRAM}, not {}", levels.metadata_version);
-            return Err(Refusal::new(message, "raise --release-version, or leave --add-scram out"));
-        }
-        let users = request.scram.iter().map(|argument| credential::parse(argument)).collect::<Result<_, _>>()?;
+        let users = credential::parse_all(request.scram, levels.metadata_version)?;
         let mut plan = Self {
             releases: release::supporting(levels.iter()),
             bootstrap: Bootstrap { levels, users },

@@ -1,5 +1,6 @@
 //! The records with which a cluster's first leader begins the log.
 
+use crate::config::ServerConfig;
 use crate::edit::error::{EditError, Result, refuse};
 use crate::record::codes::BROKER_CONFIG;
 use crate::record::metadata::{BeginTransaction, Config, EndTransaction};
@@ -28,7 +29,7 @@ pub fn records(node: &Node, warnings: &mut Vec<String>) -> Result<Vec<Versioned<
     };
     let mut records: Vec<_> = image.records().map(Versioned::into_owned).collect();
     if image.has_elr() && image.config(BROKER_CONFIG, "", MIN_ISR).is_none() {
-        let configured = configured_min_isr(node)?;
+        let configured = node.config.as_ref().map(configured_min_isr).transpose()?.flatten();
         if configured.is_none() {
             warnings.push(format!(
                 "the cluster's {MIN_ISR} is stored as 1, which overrides every server.properties; for another value, \
@@ -47,8 +48,8 @@ pub fn records(node: &Node, warnings: &mut Vec<String>) -> Result<Vec<Versioned<
     Ok(records)
 }
 
-fn configured_min_isr(node: &Node) -> Result<Option<i32>> {
-    let Some(config) = &node.config else { return Ok(None) };
+/// With ELR on, the first leader stores its own value as the cluster's.
+pub fn configured_min_isr(config: &ServerConfig) -> Result<Option<i32>> {
     let unusable = |reason: String| {
         let hint = format!("give a server.properties in which {MIN_ISR} is a plain number");
         EditError::refused(format!("{}: {reason}", config.path.display()), hint)

@@ -3,7 +3,7 @@
 //! A line is read (`input`), completed (`fill`), encoded (`encode`), judged (`rules`) and packed (`batcher`).
 
 mod batcher;
-mod bootstrap;
+pub(super) mod bootstrap;
 mod composer;
 mod effects;
 mod election;
@@ -30,7 +30,7 @@ use super::packer::{self, Packer};
 pub use super::packer::{BATCH_RECORDS, SEGMENT_BYTES};
 use super::voters::{self, Electorate};
 use super::{Plan, Report, Target};
-use crate::advice::{CommandLine, nearest};
+use crate::advice::nearest;
 use crate::copies::EPOCH_MARGIN;
 use crate::edit::format::random;
 use crate::release;
@@ -43,16 +43,8 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
     let strictness = if options.unchecked { Strictness::Framed } else { Strictness::Replayable };
     let members = targets.into_iter().map(Member::as_it_is).collect::<Result<_>>()?;
     let log = Appendable::of(members, strictness, options.risks_fork)?;
-    if let Some(began) = log.replay.open_transaction().filter(|_| !options.unchecked) {
-        let nodes = log.members.iter().map(|member| &member.node().path);
-        let cut = CommandLine::kraftlog("recover log").paths(nodes).option("--cut-at", began.offset);
-        return refuse(
-            format!(
-                "the log ends inside the transaction of offset {}, so Kafka would abort the new records",
-                began.offset
-            ),
-            format!("drop it, as the next leader would: `{cut}`"),
-        );
+    if !options.unchecked {
+        log.require_no_open_transaction()?;
     }
     let (mut report, mut lines) = (log.report.clone(), Lines::new(input));
     let mut composer = composer_for(&log, options)?;

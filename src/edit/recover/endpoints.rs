@@ -3,20 +3,17 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use super::copy::VettedCopy;
-use super::mend::{Goal, mend};
+use super::catch_up::caught_up;
 use crate::advice::Advice;
-use crate::advice::CommandLine;
 use crate::config::{NodeConfig, ServerConfig};
-use crate::copies::SurveyedLog;
-use crate::edit::append::{Appendable, Member};
+use crate::edit::append::Appendable;
 use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::{Plan, Report, Target, voters};
 use crate::record::control::{Voter, VoterEndpoint};
 use crate::record::field::MAX_STRING_BYTES;
-use crate::release::RELEASES;
+use crate::release::{RELEASES, Release};
 use crate::wire::{NodeId, Timestamp};
 use crate::words;
 
@@ -60,7 +57,7 @@ impl FromStr for NewEndpoint {
 pub fn endpoints(targets: Vec<Target>, given: &[NewEndpoint], risks_fork: bool) -> Result<Plan> {
     let wanted = if given.is_empty() { configured(&targets)? } else { given.to_vec() };
     let mut levelling = Report::default();
-    let log = Appendable::of(levelled(targets, &mut levelling)?, Strictness::Framed, risks_fork)?;
+    let log = Appendable::of(caught_up(targets, &mut levelling)?, Strictness::Framed, risks_fork)?;
     let Some(old) = &log.quorum.voters else {
         return refuse(
             "this quorum is static, so its log stores no endpoints",
@@ -118,41 +115,10 @@ pub fn endpoints(targets: Vec<Target>, given: &[NewEndpoint], risks_fork: bool) 
     Ok(Plan::patching("recover endpoints", report, log.patches(&packer.into_tail()), Strictness::Framed))
 }
 
-/// Voters that stopped one after another rarely end alike, and they cannot catch up without reaching each other.
-fn levelled(targets: Vec<Target>, report: &mut Report) -> Result<Vec<Member>> {
-    let members = targets.into_iter().map(Member::as_it_is).collect::<Result<Vec<_>>>()?;
-    let Some(best) = Member::best_of(&members) else { return Ok(members) };
-    let electorate = voters::Electorate::of(&best.target.node, &voters::latest_quorum(&best.survey.log)?);
-    let level = |member: Member| {
-        let node = &member.target.node;
-        if member.survey.reach() == best.survey.reach() || !electorate.includes(node) {
-            return Ok(member);
-        }
-        member.survey.require_sound(node, Strictness::Framed)?;
-        best.survey.require_sound(&best.target.node, Strictness::Framed)?;
-        let (own, lender, mut own_report) =
-            (VettedCopy::of(node)?, VettedCopy::of(&best.target.node)?, Report::default());
-        let layout = mend(&own, &[&lender], Goal { cut_at: None, is_only_voter: false }, &mut own_report)?;
-        if own_report.loses_committed {
-            let level = CommandLine::kraftlog("recover log")
-                .path(&node.path)
-                .path_option("--from-copy", &best.target.node.path);
-            return refuse(
-                format!("bringing {} level may lose committed records", node.label()),
-                format!("do that first: `{level}` says what is at stake"),
-            );
-        }
-        report.absorb(own_report, Some(node.label()));
-        let patch = layout.patch(&node.log, &member.target.folder)?;
-        Ok(Member { survey: SurveyedLog::of(&patch.preview(&member.target.folder)?)?, patch, ..member })
-    };
-    members.into_iter().map(level).collect()
-}
-
 fn configured(targets: &[Target]) -> Result<Vec<NewEndpoint>> {
     let mut found = Vec::new();
     for path in targets.iter().filter_map(|target| Some(&target.node.config.as_ref()?.path)) {
-        let config = read_config(path)?;
+        let config = accepted_config(&ServerConfig::open(path)?, &RELEASES)?;
         if config.is_controller {
             let (host, port) = stated_address(&config, path)?;
             found.push(NewEndpoint { voter: config.node_id, listener: Some(config.controller_listener), host, port });
@@ -178,9 +144,11 @@ pub(super) fn stated_address(config: &NodeConfig, path: &Path) -> Result<(String
     })
 }
 
-pub(super) fn read_config(path: &Path) -> Result<NodeConfig> {
-    NodeConfig::accepted_by_any(&ServerConfig::open(path)?, &RELEASES)
-        .map_err(|fault| EditError::refused(format!("{}: {fault}", path.display()), fault.hint()))
+pub(super) fn accepted_config(file: &ServerConfig, releases: &[Release]) -> Result<NodeConfig> {
+    // No release knows all the levels of a log that a later one wrote.
+    let releases = if releases.is_empty() { &RELEASES } else { releases };
+    NodeConfig::accepted_by_any(file, releases)
+        .map_err(|fault| EditError::refused(format!("{}: {fault}", file.path.display()), fault.hint()))
 }
 
 fn change(voters: &mut [Voter<'static>], new: &NewEndpoint) -> Result {

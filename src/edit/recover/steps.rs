@@ -3,85 +3,91 @@
 use std::path::Path;
 
 use super::endpoints::address;
+use super::start::Start;
 use crate::advice::CommandLine;
 use crate::config::NodeConfig;
 use crate::edit::files;
-use crate::log::names::{META_PROPERTIES, METADATA_PARTITION};
+use crate::log::names::METADATA_PARTITION;
 use crate::record::MetadataVersion;
 use crate::record::control::VoterEndpoint;
 use crate::release::NEWEST;
 use crate::wire::NodeId;
-use crate::words::{self, quoted};
+use crate::words;
 
 /// Through this level's release, 3.7, Kafka stops if `quorum-state` lists other voters than its configuration.
 const LAST_TO_CHECK_VOTERS: MetadataVersion = MetadataVersion(19);
+
+const SET_ASIDE: &str = "`kraftlog recover set-aside DIR --apply`";
 
 pub struct Sequel<'a> {
     pub config: &'a NodeConfig,
     pub into: &'a Path,
     pub cluster_id: &'a str,
     pub endpoint: VoterEndpoint<'static>,
-    pub is_dynamic: bool,
-    pub level: Option<MetadataVersion>,
-    /// The other voters.
-    pub lost: Vec<NodeId>,
-    /// The labels of nodes that hold more than the new log.
-    pub ahead: Vec<String>,
-    /// Whether the node's present directory was seen.
-    pub is_known: bool,
+    pub start: &'a Start,
 }
 
 impl Sequel<'_> {
-    pub fn steps(&self) -> Vec<String> {
+    /// `on_brokers` are the steps that the brokers' folders need, which come once the new log exists.
+    pub fn steps(&self, on_brokers: Vec<String>) -> Vec<String> {
         let id = self.config.node_id;
-        let start = format!("Start node {id}, and wait until it leads. Then start or restart the brokers.");
-        let mut steps = Vec::from_iter(self.put_in_place());
-        steps.extend(self.wipe());
-        if !self.ahead.is_empty() {
-            steps.push(format!("Stop {}, and move {METADATA_PARTITION} aside there.", self.ahead.join(", ")));
-        }
-        steps.extend([self.point_at_leader(), start, self.regrow()]);
+        let mut steps = Vec::from_iter(self.install());
+        steps.extend([self.silence_controllers(), self.reset_brokers()]);
+        steps.extend(on_brokers);
+        steps.push(self.point_at_leader());
+        steps.push(format!("Start node {id}, and wait until it leads. Then start or restart the brokers."));
+        steps.push(self.regrow());
         steps
     }
 
-    fn put_in_place(&self) -> Option<String> {
+    fn install(&self) -> Option<String> {
         let home = Path::new(&self.config.metadata_directory);
         if files::resolved(home) == files::resolved(self.into) {
             return None;
         }
-        let (id, new, old) = (self.config.node_id, quoted(self.into), quoted(home));
-        let holds_data =
-            self.config.is_broker && self.config.data_directories.iter().any(|data| Path::new(data).starts_with(home));
-        let owner = "Kafka's user must own the files.";
-        Some(match (holds_data, self.is_known) {
-            (false, _) => format!("On node {id}, move {old} aside if it exists, and put {new} in its place. {owner}"),
-            (true, true) => format!(
-                "On node {id}, keep the topic data in {old}: move only its {METADATA_PARTITION} and {META_PROPERTIES} \
-                 out of it, and put those of {new} in their place. {owner}"
-            ),
-            (true, false) => format!(
-                "On node {id}, put {new} in place as {old}. If that directory still exists, stop: it holds topic data. \
-                 Run this command on that machine instead, so that the directory keeps its id. {owner}"
-            ),
-        })
+        let install = CommandLine::kraftlog("recover install").path(self.into).path(home).fixed("--apply");
+        Some(format!("On node {}, put the new log in its place: `{install}`", self.config.node_id))
     }
 
-    fn wipe(&self) -> Option<String> {
-        (!self.lost.is_empty()).then(|| {
-            format!(
-                "Stop the other controllers ({}) and move {METADATA_PARTITION} out of their directories. Keep them \
-                 stopped until the last step: together they can form a second quorum.",
-                words::join(&self.lost, ", ")
-            )
-        })
+    fn silence_controllers(&self) -> String {
+        let mut others = self.start.electorate.ids();
+        others.retain(|id| *id != self.config.node_id);
+        let who = match others.is_empty() {
+            true => "any other controller".into(),
+            false => format!("the other controllers ({})", words::join(others, ", ")),
+        };
+        format!(
+            "Stop {who}, and run {SET_ASIDE} on each, where DIR is its metadata directory. Keep them stopped until you \
+             regrow the quorum: with their old logs they can form a second one."
+        )
+    }
+
+    /// A broker keeps a snapshot that is later than the leader's log, and goes on serving what that says.
+    fn reset_brokers(&self) -> String {
+        let is_other_broker = |id: &&NodeId| **id != self.config.node_id && self.start.image.brokers.contains_key(id);
+        let checked = words::join(self.start.followers.checked.iter().filter(is_other_broker), ", ");
+        let who = if self.config.is_broker { "every other broker" } else { "every broker" };
+        let mut step =
+            format!("Stop {who}, and run {SET_ASIDE} there, so that it takes all its metadata from the new leader.");
+        if !checked.is_empty() {
+            step += &format!(" Only these may skip that, because their copies were checked: {checked}.");
+        }
+        let ahead = self.start.followers.ahead.iter().filter(|(id, _)| **id != self.config.node_id);
+        let ahead = words::join(ahead.map(|(_, label)| label), ", ");
+        if !ahead.is_empty() {
+            step += &format!(
+                " Above all stop {ahead}, and move the log aside there: it has records that the new one lacks."
+            );
+        }
+        step
     }
 
     fn point_at_leader(&self) -> String {
         let (id, address) = (self.config.node_id, address(&self.endpoint));
-        match self.is_dynamic {
+        match self.start.is_dynamic {
             true => format!("On every node, make sure that controller.quorum.bootstrap.servers lists {address}"),
-            false if self.level <= Some(LAST_TO_CHECK_VOTERS) => format!(
-                "On every broker of Kafka 3.7 or older, delete {METADATA_PARTITION}/quorum-state. On every node, this \
+            false if self.start.image.metadata_version() <= Some(LAST_TO_CHECK_VOTERS) => format!(
+                "On every broker of Kafka 3.7 or older that keeps its copy, delete {METADATA_PARTITION}/quorum-state. On every node, this \
                  one too, set controller.quorum.voters={id}@{address}"
             ),
             false => format!("On every node, this one too, set controller.quorum.voters={id}@{address}"),
@@ -90,13 +96,19 @@ impl Sequel<'_> {
 
     fn regrow(&self) -> String {
         // Kafka does not start on a directory that is formatted for a newer release.
-        let level = self.level.max(Some(NEWEST.oldest)).and_then(MetadataVersion::name).unwrap_or("VERSION");
+        let level = self
+            .start
+            .image
+            .metadata_version()
+            .max(Some(NEWEST.oldest))
+            .and_then(MetadataVersion::name)
+            .unwrap_or("VERSION");
         let format = CommandLine::kraftlog("storage format")
             .fixed("--config FILE")
             .option("--cluster-id=", self.cluster_id)
             .option("--release-version", level)
             .fixed("--ignore-formatted");
-        if self.is_dynamic {
+        if self.start.is_dynamic {
             let format = format.fixed("--no-initial-controllers");
             let add = CommandLine::new("kafka-metadata-quorum.sh")
                 .option("--bootstrap-controller", address(&self.endpoint))

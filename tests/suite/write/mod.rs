@@ -1,6 +1,9 @@
 //! `produce`, `snapshot` and `recover`. The interop suites start real Kafka on the same edits.
 
+mod cluster;
 mod elections;
+mod folders;
+mod level;
 mod losses;
 mod produce;
 mod quorum;

@@ -24,7 +24,9 @@ fn the_best_copy_wins_though_it_is_a_brokers() {
 
     site.run(&format!("recover quorum . {RECOVER} --apply")).exits(0).prints("add-controller");
     assert!(site.log("new").starts_with(&best));
-    assert_eq!(site.state("new"), site.state("node-11"));
+    for kind in ["brokers", "topics", "configs", "features"] {
+        assert_eq!(site.rows(&format!("show {kind} new")), site.rows(&format!("show {kind} node-11")));
+    }
     let [voter] = &voters(&site, "new").as_array().unwrap().clone()[..] else { panic!("not one voter") };
     assert_eq!((&voter["voterId"], &voter["voterDirectoryId"]), (&json!(1), &site.status("node-1", "directoryId")));
     assert_eq!(site.status("new", "directoryId"), voter["voterDirectoryId"]);
@@ -102,7 +104,7 @@ fn a_static_quorum_gets_a_quorum_state_and_a_voter_line() {
     site.configure(2, "controller.quorum.voters=1@a:1,2@b:2,3@c:3");
     let line = "controller.quorum.voters=2@localhost:19002";
     site.run("recover quorum node-2 -c node-2.properties --into new --apply").exits(0).prints(line);
-    assert_eq!(site.log("new"), site.log("node-2"));
+    assert!(site.log("new").starts_with(&site.log("node-2")));
     let state: Value = serde_json::from_slice(&site.files("new")[&format!("/{LOG}/quorum-state")]).unwrap();
     assert!(state["leaderEpoch"].as_i64() > Some(1000) && state["currentVoters"] == json!([{"voterId": 2}]), "{state}");
     site.run("recover endpoints node-2 --voter 2@d:4 --risk-fork").exits(2).says("static");

@@ -1,0 +1,337 @@
+//! Goes through the topics, and makes the records that bring each one level.
+
+use super::basis::{Basis, Knowledge};
+use super::disks::Disks;
+use super::internal::{Internal, REMOTE_LOG_METADATA};
+use super::outcome::{Outcome, Unused};
+use super::partition::{Cluster, Placement};
+use super::past::Past;
+use super::topics::{Evidence, OnDisk, holds_messages};
+use crate::config::ServerConfig;
+use crate::edit::Report;
+use crate::edit::error::{Result, refuse};
+use crate::query::replicas::{self, ReplicaSet};
+use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
+use crate::record::metadata::{self, Config, ProducerIds, RemoveTopic};
+use crate::record::{MetadataVersion, Record, Versioned};
+use crate::state::{Image, Topic};
+use crate::wire::{NodeId, Uuid};
+
+/// Added to the highest producer id on any disk. A producer that has not written yet holds an id that no disk shows.
+const PRODUCER_ID_MARGIN: i64 = 1_000_000_000;
+/// Added instead where a broker was not seen. It clears the margins of earlier recoveries too.
+const WIDE_PRODUCER_ID_MARGIN: i64 = 1_000_000_000_000;
+/// More partitions without a folder than this come from a folder's wrong name, and not from a lost disk.
+const MOST_MISSING_PARTITIONS: usize = 100_000;
+
+const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
+const REMOTE_STORAGE: &str = "remote.storage.enable";
+const RETENTION_KEYS: [&str; 2] = ["retention.ms", "retention.bytes"];
+
+/// The data records that bring the state level with the disks. Without disks they leave wide margins.
+pub fn level(basis: &Basis<'_>, disks: &Disks, report: &mut Report) -> Result<Vec<Versioned<'static>>> {
+    let image = basis.image;
+    let sets = replicas::compare(&disks.inventory, Some(image));
+    let on_disk = OnDisk::by_name(&sets);
+    let past = if disks.is_empty() { Past::default() } else { Past::of(basis.log)? };
+    let evidence = Evidence { image, past: &past, may_miss_deletions: basis.knowledge == Knowledge::Less };
+    // If no record is missing, a topic that the state lacks was deleted, unless the log would have to show that.
+    let may_be_newer = |topic: &&OnDisk<'_>| {
+        basis.knowledge != Knowledge::Everything || past.is_complete || image.topics.get(topic.id).is_some()
+    };
+    let is_behind = on_disk.values().flatten().filter(may_be_newer).any(|topic| evidence.is_ahead(topic));
+    let mut leveller =
+        Leveller::new(image, disks, if is_behind { Knowledge::Less } else { basis.knowledge }, basis.config);
+
+    for known in image.topics.iter() {
+        let namesakes = on_disk.get(&*known.name).map_or(&[][..], Vec::as_slice);
+        leveller.level_name(&known.name, Some(known), namesakes, &evidence)?;
+    }
+    for (name, namesakes) in on_disk.iter().filter(|(name, _)| image.topics.named(name).is_none()) {
+        leveller.level_name(name, None, namesakes, &evidence)?;
+    }
+    leveller.raise_producer_ids();
+    leveller.outcome.note_unreadable(&sets);
+    leveller.outcome.describe(&leveller.cluster, report);
+    leveller.outcome.describe_repairs(|_| true, report);
+    leveller.outcome.describe_doubts(&leveller.cluster, report);
+    Ok(leveller.into_records())
+}
+
+/// The records that bring back one topic, level with its folders.
+///
+/// `former` is a state that has the topic. Without one, the folders are all that is known of it.
+pub fn revive(
+    basis: &Basis<'_>,
+    name: &str,
+    id: Uuid,
+    former: Option<&Image>,
+    disks: &Disks,
+    report: &mut Report,
+) -> Result<Vec<Versioned<'static>>> {
+    let sets = replicas::compare(&disks.inventory, former);
+    let by_name = OnDisk::by_name(&sets);
+    let on_disk = by_name.get(name).into_iter().flatten().find(|topic| topic.id == id);
+    let mut leveller = Leveller::new(basis.image, disks, Knowledge::Less, basis.config);
+    leveller.create(name, id);
+    match former.and_then(|image| Some((image, image.topics.get(id)?))) {
+        Some((image, known)) => {
+            for (key, value) in image.settings(TOPIC_CONFIG, name).into_iter().flatten() {
+                leveller.set(name, key, value);
+            }
+            leveller.level_partitions(name, id, Some((image, known)), on_disk)?;
+        }
+        None => leveller.build(name, on_disk.into_iter().next())?,
+    }
+    leveller.outcome.note_unreadable(sets.iter().filter(|set| set.topic_id == Some(id)));
+    leveller.outcome.describe(&leveller.cluster, report);
+    leveller.outcome.describe_repairs(|broker| !disks.is_in_place(broker), report);
+    Ok(leveller.into_records())
+}
+
+struct Leveller<'a> {
+    cluster: Cluster<'a>,
+    config: Option<&'a ServerConfig>,
+    records: Vec<Record<'static>>,
+    outcome: Outcome,
+    /// How many partitions have been given their replicas anew.
+    turn: usize,
+}
+
+impl<'a> Leveller<'a> {
+    fn new(image: &'a Image, disks: &'a Disks, knowledge: Knowledge, config: Option<&'a ServerConfig>) -> Self {
+        let cluster = Cluster { image, disks, knowledge, unseen: disks.unseen(image) };
+        Self { cluster, config, records: Vec::new(), outcome: Outcome::default(), turn: 0 }
+    }
+
+    fn into_records(self) -> Vec<Versioned<'static>> {
+        let level = self.cluster.image.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
+        let versioned =
+            |record: Record<'static>| Versioned { version: level.record_version(record.record_type()), record };
+        self.records.into_iter().map(versioned).collect()
+    }
+
+    fn level_name(
+        &mut self,
+        name: &str,
+        known: Option<&Topic>,
+        namesakes: &[OnDisk<'_>],
+        evidence: &Evidence<'_>,
+    ) -> Result {
+        let image = self.cluster.image;
+        let own_folders = known.and_then(|known| namesakes.iter().find(|topic| topic.id == known.id));
+        let mut chosen = known.map(|known| known.id);
+        if self.cluster.knowledge == Knowledge::Less {
+            // A move to a broker that was not seen also leaves only `-delete` folders.
+            let is_deleted = own_folders.is_some() && self.cluster.unseen.is_empty();
+            chosen = evidence.newest(namesakes).map(|topic| topic.id).or(chosen.filter(|_| !is_deleted));
+        }
+        for unused in namesakes.iter().filter(|topic| Some(topic.id) != chosen && topic.holds_messages()) {
+            let is_replaced = chosen.is_some();
+            self.outcome.unused.push(Unused { name: name.to_owned(), id: unused.id, is_replaced });
+        }
+        match known {
+            Some(known) if Some(known.id) == chosen => {
+                self.level_partitions(name, known.id, Some((image, known)), own_folders)?;
+                self.hold_known(name);
+                return Ok(());
+            }
+            Some(known) => {
+                self.records.push(Record::RemoveTopic(RemoveTopic { topic_id: known.id, ..Default::default() }));
+                self.outcome.removed.push((name.to_owned(), chosen.is_some()));
+            }
+            None => {}
+        }
+        let Some(topic) = namesakes.iter().find(|topic| Some(topic.id) == chosen) else { return Ok(()) };
+        if let Some(other) = image.topics.get(topic.id).map(|it| &*it.name).or(self.outcome.name_of(topic.id)) {
+            return refuse(
+                format!("the folders of {name} have the topic id of {other}, {}", topic.id),
+                "one of them is a renamed copy; move it out of the broker's log directory",
+            );
+        }
+        self.create(name, topic.id);
+        self.build(name, Some(topic))
+    }
+
+    fn create(&mut self, name: &str, topic_id: Uuid) {
+        self.records.push(Record::Topic(metadata::Topic {
+            name: name.to_owned().into(),
+            topic_id,
+            ..Default::default()
+        }));
+    }
+
+    /// Gives a topic that only the disks know its settings and its partitions.
+    fn build(&mut self, name: &str, topic: Option<&OnDisk<'_>>) -> Result {
+        let Some(topic) = topic else { return Ok(()) };
+        // The settings come first, so that no state has the partitions without them.
+        match Internal::named(name) {
+            Some(internal) => internal.settings.iter().for_each(|(key, value)| self.set(name, key, value)),
+            None => self.hold_unknown(name, topic),
+        }
+        let count = self.level_partitions(name, topic.id, None, Some(topic))?;
+        self.outcome.created.insert(topic.id, (name.to_owned(), count));
+        Ok(())
+    }
+
+    /// Returns the partition count. `known` is the topic, in the state that has it.
+    fn level_partitions(
+        &mut self,
+        name: &str,
+        topic_id: Uuid,
+        known: Option<(&Image, &Topic)>,
+        on_disk: Option<&OnDisk<'_>>,
+    ) -> Result<i32> {
+        let known_count = known.map_or(0, |(image, topic)| {
+            image.topics.partitions_of(topic).last().map_or(0, |last| last.index().saturating_add(1))
+        });
+        let count = known_count.max(self.count_on_disk(name, on_disk, known.is_some())?);
+        if known.is_some() && count > known_count {
+            self.outcome.grown.push((name.to_owned(), known_count, count));
+        }
+        let sets = || on_disk.into_iter().flat_map(|topic| topic.sets.values());
+        let replica_count = sets().map(|set| set.replicas.len()).max().unwrap_or(1);
+        let mut has_stale_replica = false;
+        for index in 0..count {
+            let set = on_disk.and_then(|topic| topic.sets.get(&index).copied());
+            let partition = known.and_then(|(image, topic)| image.topics.partition(topic, index));
+            let placement = match &partition {
+                Some(partition) => self.cluster.place_known(partition, set),
+                // The metadata itself has a gap there.
+                None if index < known_count && set.is_none() => continue,
+                None => self.place_anew(set, replica_count),
+            };
+            self.outcome.note_partition(name, index, partition.as_ref(), &placement, set, &self.cluster);
+            if placement.is_level {
+                continue;
+            }
+            has_stale_replica |= is_any_behind(&placement, set);
+            let blank = || metadata::Partition { topic_id, partition_id: index, ..Default::default() };
+            let before = partition.map_or_else(blank, |it| it.to_record(self.cluster.image.has_elr()));
+            self.records.push(Record::Partition(self.cluster.record(before, &placement, set)?));
+        }
+        if has_stale_replica && self.allows_unclean_election(name, known.map(|(image, _)| image)) {
+            self.set(name, UNCLEAN_ELECTION, "false");
+            self.outcome.made_clean.push(name.to_owned());
+        }
+        Ok(count)
+    }
+
+    fn count_on_disk(&mut self, name: &str, on_disk: Option<&OnDisk<'_>>, is_known: bool) -> Result<i32> {
+        let Some(topic) = on_disk else { return Ok(0) };
+        let seen = topic.partition_count();
+        if seen as usize - topic.sets.len() > MOST_MISSING_PARTITIONS {
+            return refuse(
+                format!("{name} has a folder for partition {}, but hardly any before it", seen - 1),
+                "that folder's name is probably wrong; move it out of the broker's log directory",
+            );
+        }
+        let Some(internal) = Internal::named(name).filter(|_| !is_known) else { return Ok(seen) };
+        let count = internal.partition_count(topic, self.cluster.disks);
+        if internal.configured_count(self.cluster.disks) != Some(count) {
+            self.outcome.doubted_counts.push((name.to_owned(), count, internal.count_key));
+        }
+        Ok(count)
+    }
+
+    fn place_anew(&mut self, set: Option<&ReplicaSet<'_>>, replica_count: usize) -> Placement {
+        let turn = self.turn;
+        self.turn += 1;
+        let held = set.and_then(|set| self.cluster.place_new(set, turn));
+        held.unwrap_or_else(|| self.cluster.place_missing(replica_count, turn))
+    }
+
+    /// Kafka would then elect whichever replica starts first, however stale.
+    fn allows_unclean_election(&self, name: &str, known_in: Option<&Image>) -> bool {
+        let own = known_in.and_then(|image| image.config(TOPIC_CONFIG, name, UNCLEAN_ELECTION));
+        let for_all = self.cluster.image.config(BROKER_CONFIG, "", UNCLEAN_ELECTION);
+        let configured = match self.config {
+            Some(config) => config.get(UNCLEAN_ELECTION),
+            None => self.cluster.disks.configured(UNCLEAN_ELECTION).next(),
+        };
+        own.or(for_all).or(configured).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// Its retention may have been raised since, and Kafka applies the old one within seconds of its start.
+    fn hold_known(&mut self, name: &str) {
+        let image = self.cluster.image;
+        if image
+            .config(TOPIC_CONFIG, name, REMOTE_STORAGE)
+            .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+        {
+            self.outcome.tiered.push(name.to_owned());
+        }
+        let is_in_doubt = self.cluster.knowledge == Knowledge::Less && !self.cluster.disks.is_empty();
+        if !is_in_doubt || Internal::named(name).is_some() {
+            return;
+        }
+        let is_unlimited = |key: &str| image.config(TOPIC_CONFIG, name, key) == Some("-1");
+        let limited: Vec<&str> = RETENTION_KEYS.into_iter().filter(|key| !is_unlimited(key)).collect();
+        limited.iter().for_each(|key| self.set(name, key, "-1"));
+        if !limited.is_empty() {
+            let value = |key: &&str| Some(format!("{key}={}", image.config(TOPIC_CONFIG, name, key)?));
+            self.outcome.held.push((name.to_owned(), limited.iter().filter_map(value).collect()));
+        }
+    }
+
+    fn hold_unknown(&mut self, name: &str, topic: &OnDisk<'_>) {
+        // The brokers' default may be to compact.
+        self.set(name, "cleanup.policy", "delete");
+        RETENTION_KEYS.iter().for_each(|key| self.set(name, key, "-1"));
+        self.outcome.held.push((name.to_owned(), Vec::new()));
+
+        if topic.folders().any(|folder| folder.log.as_ref().is_some_and(|log| log.looks_tiered)) {
+            self.outcome.tiered.push(name.to_owned());
+            // Without this Kafka moves the log's start past the remote segments. But a broker that has no tiered
+            // storage does not start with it.
+            if self.cluster.disks.inventory.folders().any(|folder| folder.topic == REMOTE_LOG_METADATA) {
+                self.set(name, REMOTE_STORAGE, "true");
+            } else {
+                self.outcome.untiered.push(name.to_owned());
+            }
+        }
+    }
+
+    fn set(&mut self, topic: &str, key: &str, value: &str) {
+        self.records.push(Record::Config(Config {
+            resource_type: TOPIC_CONFIG,
+            resource_name: topic.to_owned().into(),
+            name: key.to_owned().into(),
+            value: Some(value.to_owned().into()),
+            ..Default::default()
+        }));
+    }
+
+    /// Kafka acknowledges the writes of a producer whose id was used before, and drops them as duplicates.
+    fn raise_producer_ids(&mut self) {
+        let Cluster { image, disks, knowledge, unseen } = &self.cluster;
+        let next = image.producer_ids.as_ref().map_or(0, |block| block.next_producer_id);
+        let next_on_disk = disks.inventory.highest_producer_id().map_or(0, |id| id.saturating_add(1));
+        // A broker gets its ids in a reply, so its own copy of the log need not show them.
+        if *knowledge == Knowledge::Everything && next_on_disk <= next {
+            return;
+        }
+        let margin = if unseen.is_empty() && !disks.is_empty() { PRODUCER_ID_MARGIN } else { WIDE_PRODUCER_ID_MARGIN };
+        // A client may make up any id, and Kafka could hand out none after the very highest.
+        let next_producer_id = next.max(next_on_disk.min(i64::MAX / 2)).saturating_add(margin);
+        self.records.push(Record::ProducerIds(ProducerIds {
+            broker_id: NodeId(-1),
+            next_producer_id,
+            ..Default::default()
+        }));
+        self.outcome.producer_ids = Some((next, next_producer_id));
+    }
+}
+
+/// Whether a replica may lack messages that the new leader has.
+fn is_any_behind(placement: &Placement, set: Option<&ReplicaSet<'_>>) -> bool {
+    let Some(leader) = placement.leader else { return false };
+    let mut followers = placement.replicas.iter().filter(|id| **id != leader);
+    match set.filter(|_| placement.unseen.is_empty()) {
+        Some(set) => {
+            let has_messages = set.best().is_some_and(|best| holds_messages(best.folder));
+            has_messages && followers.any(|id| set.lost_if_led_by(*id).is_some())
+        }
+        None => followers.next().is_some(),
+    }
+}

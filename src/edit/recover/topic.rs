@@ -1,0 +1,279 @@
+//! `recover topic`: undoes a topic's deletion, in the metadata, in the brokers' folders and for the consumer groups.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::catch_up::caught_up;
+use super::folders::restore_folders;
+use super::level::{self, Basis, Disks, Knowledge, Past};
+use crate::advice::{CommandLine, nearest};
+use crate::disk::{CONSUMER_OFFSETS, FolderKind, GroupOffset};
+use crate::edit::append::Appendable;
+use crate::edit::backup::Backup;
+use crate::edit::error::{Result, refuse};
+use crate::edit::loading::Strictness;
+use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
+use crate::edit::risk::{Reason, Risk};
+use crate::edit::swap::Patches;
+use crate::edit::voters::{self, Electorate};
+use crate::edit::{Plan, Report, Target, files, target};
+use crate::log::Mark;
+use crate::query::replicas;
+use crate::source::{Node, OpenOptions, find_nodes};
+use crate::state::{Focus, Image, Replay};
+use crate::wire::Uuid;
+use crate::words;
+
+const COMMAND: &str = "recover topic";
+const NAMED: usize = 20;
+
+#[derive(Debug, Clone, Copy)]
+pub struct TopicRequest<'a> {
+    pub name: &'a str,
+    /// Which of several deleted topics of that name is meant.
+    pub id: Option<Uuid>,
+    pub sources: &'a [PathBuf],
+    pub offsets_file: Option<&'a Path>,
+    pub backup_dir: Option<&'a Path>,
+    pub risks_fork: bool,
+}
+
+pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
+    let name = request.name;
+    let nodes = find_nodes(request.sources, OpenOptions::default())?;
+    target::require_one_cluster(&nodes)?;
+    let directories = files::directories_of(&nodes);
+    Backup::require_none_interrupted(&directories, request.backup_dir)?;
+    let mut report = Report::default();
+    let log =
+        Appendable::of(caught_up(voters_among(&nodes)?, &mut report)?, Strictness::Replayable, request.risks_fork)?;
+    let (image, disks) = (log.replay.image(), Disks::read(&nodes)?.found_in(request.sources));
+    let past = Past::of(log.replay.log())?;
+
+    let mut after = image.clone();
+    let (id, patches) = match image.topics.named(name) {
+        Some(present) => {
+            require_no_successor(&request, present.id, &past)?;
+            report = Report::default();
+            report.actions.push(format!("leave the metadata as it is: it has the topic {name}"));
+            (present.id, Vec::new())
+        }
+        None => {
+            log.require_no_open_transaction()?;
+            let id = deleted_id(&request, &past, &disks)?;
+            let former = former_state(name, id, &past, &log, &mut report)?;
+            let config = log.node().config.as_ref();
+            let basis = Basis { image, knowledge: Knowledge::Everything, log: log.replay.log(), config };
+            let records = level::revive(&basis, name, id, former.as_ref(), &disks, &mut report)?;
+            let (end, epoch) = (log.end(), voters::safe_epoch(log.highest_epoch)?);
+            let at = Mark { offset: end, base_offset: end, epoch, timestamp: packer::now() };
+            for versioned in &records {
+                after.apply(&versioned.record, at, &mut ()).or_else(|rejection| {
+                    refuse(
+                        format!("the topic cannot be brought back: {rejection}"),
+                        "`kraftlog check` says what is wrong",
+                    )
+                })?;
+            }
+            let mut packer = Packer::new(end, epoch, at.timestamp, SEGMENT_BYTES)?;
+            packer.push_all(records);
+            let last = packer.next_offset() - 1;
+            (report.appended, report.epoch) = (Some((end, last)), Some(epoch));
+            report.actions.push(format!("append {} to {}, in epoch {epoch}", words::offsets(end, last), log.labels()));
+            report.absorb(log.report.clone(), None);
+            warn_of_unseen_brokers(name, &after, &disks, &mut report);
+            (id, log.patches(&packer.into_tail()))
+        }
+    };
+    let renames = restore_folders(&disks.inventory, &after, Some(id), &mut report)?;
+    if patches.is_empty() && renames.is_empty() {
+        return Ok(Plan::new(COMMAND, report, Patches::renaming(Vec::new())));
+    }
+    warn_of_other_deletions(&after, &disks, &mut report);
+    report.next_steps.push(
+        "Start the controllers, and then the brokers. Keep the topic's consumers stopped until they have their offsets back.".into(),
+    );
+    let mut work = Patches::new(patches, Strictness::Replayable, None).with_renames(renames);
+    let offsets = lost_offsets(name, id, &disks, image, &mut report);
+    if !offsets.is_empty() {
+        let text = offsets_csv(&offsets);
+        let path = offsets_path(&request, &work.backup_root(request.backup_dir)?, &text)?;
+        describe_offsets(&offsets, &path, &mut report);
+        work = work.with_output(path, text);
+    }
+    Ok(Plan::new(COMMAND, report, work))
+}
+
+/// The voters' own directories. A bundle of a voter, or a broker's copy of the log, is only read.
+fn voters_among(nodes: &[Node]) -> Result<Vec<Target>> {
+    let mut targets = Vec::new();
+    for node in nodes.iter().filter(|node| node.partition.is_some() && node.path.is_dir()) {
+        if Electorate::of(node, &voters::latest_quorum(&node.log)?).includes(node) {
+            targets.push(Target::new(node.clone())?);
+        }
+    }
+    if targets.is_empty() {
+        return refuse(
+            "no controller's directory is among the sources",
+            "give every voter's directory, and the brokers' directories or bundles. On a broker alone, run `kraftlog recover folders`",
+        );
+    }
+    Ok(targets)
+}
+
+/// A client that still writes to a deleted topic may have created it again.
+fn require_no_successor(request: &TopicRequest<'_>, present: Uuid, past: &Past) -> Result {
+    let name = request.name;
+    let last_deleted = past.last_deleted(name).filter(|_| !past.was_brought_back(present));
+    let Some(meant) = request.id.or(last_deleted).filter(|id| *id != present) else { return Ok(()) };
+    let produce = CommandLine::kraftlog("produce").fixed("VOTER... --apply");
+    refuse(
+        format!("a newer topic has taken the name {name}, with the id {present}"),
+        format!(
+            "keep the brokers stopped. To give that one up, pipe {{\"type\":\"RemoveTopic\",\"data\":{{\"topicId\":\"{present}\"}}}} \
+             into `{produce}`, and run this command again with --topic-id={meant}; its folders are then kept as -stray"
+        ),
+    )
+}
+
+/// The one that was asked for, or else deleted last, or else the only one on the disks.
+fn deleted_id(request: &TopicRequest<'_>, past: &Past, disks: &Disks) -> Result<Uuid> {
+    let name = request.name;
+    let logged = past.deletions.iter().filter(|(_, deletion)| deletion.name == name);
+    let folders = disks.inventory.folders().filter(|folder| folder.topic == name);
+    let on_disk: BTreeSet<Uuid> = folders.filter_map(|folder| folder.topic_id).collect();
+    let all: BTreeSet<Uuid> = logged.map(|(id, _)| *id).chain(on_disk.iter().copied()).collect();
+    if all.is_empty() {
+        let deleted: BTreeSet<&str> = past.deletions.values().map(|deletion| deletion.name.as_str()).collect();
+        let hint = match nearest(name, deleted.iter().copied()) {
+            Some(meant) => format!("did you mean {meant}?"),
+            None if deleted.is_empty() => "add the brokers' directories or bundles, which may have its folders".into(),
+            None => format!("the log shows the deletion of {}", words::some_of(deleted, NAMED)),
+        };
+        return refuse(format!("neither the log nor a given disk knows a deleted topic {name}"), hint);
+    }
+    let only_on_disk = on_disk.first().copied().filter(|_| on_disk.len() == 1);
+    match request.id.or(past.last_deleted(name)).or(only_on_disk).filter(|id| all.contains(id)) {
+        Some(id) => Ok(id),
+        None => refuse(
+            format!("the deleted topics named {name} have the ids {}", words::join(all, ", ")),
+            "give one of them to --topic-id; `kraftlog replicas` shows what the folders of each hold",
+        ),
+    }
+}
+
+/// The state just before the deletion, if the log still holds that.
+fn former_state(name: &str, id: Uuid, past: &Past, log: &Appendable, report: &mut Report) -> Result<Option<Image>> {
+    let Some(deletion) = past.deletions.get(&id) else {
+        report
+            .actions
+            .push(format!("bring back {name} (id {id}) from its folders; the log no longer holds its settings"));
+        return Ok(None);
+    };
+    let image = Replay::at(log.replay.log(), deletion.at.offset - 1, Focus::default())?.into_image();
+    let partitions = words::count(image.topics.get(id).map_or(0, |topic| topic.partition_count()), "partition");
+    report.actions.push(format!(
+        "bring back {name} (id {id}) with its {partitions} and its settings, as they were before its deletion at metadata \
+         offset {}",
+        deletion.at.offset
+    ));
+    Ok(Some(image))
+}
+
+fn warn_of_unseen_brokers(name: &str, image: &Image, disks: &Disks, report: &mut Report) {
+    let partitions = image.topics.named(name).into_iter().flat_map(|topic| image.topics.partitions_of(topic));
+    let brokers: BTreeSet<_> = partitions.flat_map(|partition| partition.replicas()).copied().collect();
+    for broker in brokers.into_iter().filter(|id| !disks.shows_all_of(*id, image)) {
+        report.at_risk.push(Risk::in_topic(Reason::UnseenBroker, name).on(broker));
+        report.warnings.push(format!(
+            "the disks of broker {broker} were not given, so it is unknown whether it still has the topic's folders. A \
+             leader without its folder makes the other replicas drop their messages. Give its directories or its bundle"
+        ));
+        report.next_steps.push(format!(
+            "On broker {broker}, before it starts, run `kraftlog recover folders server.properties --metadata COPY --apply`, \
+             where COPY is a copy or bundle of an edited controller. Without this, it deletes the topic's messages."
+        ));
+    }
+}
+
+fn warn_of_other_deletions(image: &Image, disks: &Disks, report: &mut Report) {
+    let folders = disks.inventory.folders().filter(|folder| folder.kind == FolderKind::Delete);
+    let doomed = folders.filter(|folder| image.topics.named(&folder.topic).is_none());
+    let names: BTreeSet<&str> = doomed.map(|folder| folder.topic.as_str()).collect();
+    if !names.is_empty() {
+        report.warnings.push(format!(
+            "the brokers also hold the folders of other deleted topics, and delete them soon after they start. Bring \
+             back those that you need first: {}",
+            words::some_of(names, NAMED)
+        ));
+    }
+}
+
+/// Kafka forgets a deleted topic's offsets, but they stay in `__consumer_offsets` until that is compacted.
+fn lost_offsets(name: &str, id: Uuid, disks: &Disks, image: &Image, report: &mut Report) -> Vec<GroupOffset> {
+    let Some(topic) = image.topics.named(CONSUMER_OFFSETS) else { return Vec::new() };
+    let sets = replicas::compare(&disks.inventory, Some(image));
+    let best: BTreeMap<_, _> =
+        sets.iter().filter(|set| set.topic_id == Some(topic.id)).map(|set| (set.partition, set.best())).collect();
+    let (mut offsets, mut unread) = (Vec::new(), Vec::new());
+    for partition in image.topics.partitions_of(topic) {
+        match best.get(&partition.index()).copied().flatten().map(|best| best.folder.group_offsets()) {
+            Some(Ok(found)) => offsets.extend(found),
+            Some(Err(error)) => unread.push(format!("{partition} ({error})")),
+            None => unread.push(format!("{partition} (on no given disk)")),
+        }
+    }
+    if !unread.is_empty() {
+        let unread = words::some_of(unread, 4);
+        report.warnings.push(format!("the offsets of the groups in these partitions cannot be restored: {unread}"));
+    }
+    offsets.retain(|offset| offset.topic == name && offset.topic_id.is_none_or(|it| it == id || it == Uuid::ZERO));
+    offsets.sort_by(|a, b| (&a.group, a.partition).cmp(&(&b.group, b.partition)));
+    offsets
+}
+
+/// As `kafka-consumer-groups --from-file` reads it.
+fn offsets_csv(offsets: &[GroupOffset]) -> Vec<u8> {
+    let line = |GroupOffset { group, topic, partition, offset, .. }: &GroupOffset| {
+        let is_plain = group.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+        let group = if is_plain { group.clone() } else { format!("\"{}\"", group.replace('"', "\"\"")) };
+        format!("{group},{topic},{partition},{offset}\n")
+    };
+    offsets.iter().map(line).collect::<String>().into_bytes()
+}
+
+/// The one that was asked for, or the first free name among the backups. No other file is overwritten.
+fn offsets_path(request: &TopicRequest<'_>, backups: &Path, text: &[u8]) -> Result<PathBuf> {
+    let is_usable = |path: &PathBuf| !path.exists() || std::fs::read(path).is_ok_and(|found| found == text);
+    if let Some(path) = request.offsets_file.map(Path::to_owned) {
+        if !is_usable(&path) {
+            return refuse(
+                format!("{} exists, and is not overwritten", path.display()),
+                "give --offsets-file another name",
+            );
+        }
+        return Ok(path);
+    }
+    // A topic's name may take up nearly all of a file's.
+    let stem: String = request.name.chars().take(200).collect();
+    let mut path = backups.join(format!("{stem}-offsets.csv"));
+    for number in 2.. {
+        if is_usable(&path) {
+            break;
+        }
+        path = backups.join(format!("{stem}-offsets-{number}.csv"));
+    }
+    Ok(path)
+}
+
+fn describe_offsets(offsets: &[GroupOffset], path: &Path, report: &mut Report) {
+    let groups: BTreeSet<&str> = offsets.iter().map(|offset| offset.group.as_str()).collect();
+    let names = words::some_of(&groups, NAMED);
+    report.actions.push(format!("write the last offsets of these groups to {}: {names}", path.display()));
+    let reset = CommandLine::new("kafka-consumer-groups.sh")
+        .fixed("--bootstrap-server HOST:PORT --reset-offsets")
+        .path_option("--from-file", path);
+    let reset = groups.iter().fold(reset, |command, group| command.option("--group", group)).fixed("--execute");
+    report.next_steps.push(format!("Give the groups their offsets back: `{reset}`"));
+    report.offsets_file = Some(path.to_owned());
+}
