@@ -21,6 +21,7 @@ mod settings;
 mod side_files;
 mod snapshots;
 mod upgrade;
+mod vendor;
 
 use std::path::PathBuf;
 
@@ -134,6 +135,7 @@ impl Checkup {
         if latest.is_whole {
             folders::check_partitions(survey, &latest.image, &mut findings);
         }
+        vendor::check(own, &mut findings);
         let releases = upgrade::check_node(survey, own, options.upgrade_to, &mut findings);
         let last_run = node.id().and_then(|id| latest.image.release_of(id));
         let candidates = Candidates::new(releases.as_deref(), last_run, options.upgrade_to);

@@ -57,7 +57,7 @@ fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, ReadError>
             finding.starts("Kafka starts from the snapshot, and keeps the batch in the log")
         }
         DamageKind::BadFraming => finding.refuses(),
-        DamageKind::BadOffset { stored } if overflows_segment(survey, damage, stored)? => finding.refuses(),
+        DamageKind::BadOffset { stored, .. } if overflows_segment(survey, damage, stored)? => finding.refuses(),
         _ => finding.unsure("Kafka does not verify offsets: it may start, exit, or discard the whole segment"),
     })
 }

@@ -121,9 +121,10 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
     {
         let Some(snapshot) = snapshot else { continue };
         let (image, problems) = restore(&snapshot, &Focus::default())?;
+        let has_level = image.metadata_version().is_some() || image.vendor().is_some();
         let fault = match problems.first.first() {
             Some(problem) => Some(of_flaw(&snapshot, &Flaw::Unreadable(problem.clone()), None)),
-            None if is_zero || image.metadata_version().is_some() => None,
+            None if is_zero || has_level => None,
             None => Some(Finding::new(Code::BootstrapDamaged, "it sets no metadata.version").file(&snapshot.file.path)),
         };
         if let Some(fault) = fault {
@@ -133,7 +134,7 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
                 Loading::Refused => finding.refuses(),
                 Loading::Loaded(_) => finding.unsure("Kafka takes what it can read, and exits if that is too little"),
             });
-        } else if image.metadata_version().is_some() {
+        } else if has_level {
             initial = image;
         }
     }

@@ -3,7 +3,7 @@
 use super::audit::Audit;
 use super::health::unfinished_migration;
 use super::settings::finding;
-use super::{AtStart, Code, Finding, Severity};
+use super::{AtStart, Code, Finding, Severity, vendor};
 use crate::copies::Survey;
 use crate::record::MetadataVersion;
 use crate::record::metadata::SupportedFeature;
@@ -19,7 +19,7 @@ const ZOOKEEPER_AUTHORIZER: &str = "kafka.security.authorizer.AclAuthorizer";
 /// The levels that a release must support. `None` if the source does not show them.
 fn levels(audit: &Audit) -> Option<Vec<(&str, i16)>> {
     let mut levels: Vec<_> = audit.levels.iter().map(|(name, level)| (name.as_str(), *level)).collect();
-    if levels.iter().all(|(name, _)| *name != METADATA_VERSION) {
+    if levels.iter().all(|(name, _)| *name != METADATA_VERSION) && vendor::declared(audit).is_none() {
         // Only a log from before 3.3 has brokers but no level.
         if !audit.is_whole || audit.image.brokers.is_empty() {
             return None;
@@ -64,6 +64,8 @@ pub fn check_node(
         let finding = Finding::new(Code::UnsupportedLevel, format!("Kafka {target} does not support {unsupported}"));
         let text = format!("Kafka {target} refuses to start");
         findings.push(if survey.is_only_broker() { finding } else { finding.predict(AtStart::Refuses, text) });
+    } else if vendor::declared(audit).is_some() {
+        return None;
     } else if supporting.is_empty() {
         findings.push(Finding::new(Code::NoKnownRelease, format!("no known release supports {}", describe(levels))));
     }

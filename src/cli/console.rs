@@ -172,7 +172,7 @@ impl Console {
             }
             Some(Problem::Undecodable { place, .. }) => {
                 let dump = CommandLine::kraftlog("dump").option("--hex", place.offset);
-                self.hint(format!("a newer Kafka may have written it; `{dump}` shows its bytes"));
+                self.hint(format!("a newer Kafka, or a vendor's, may have written it; `{dump}` shows its bytes"));
             }
             Some(_) => {
                 self.hint("copy the directory before Kafka starts on it; `kraftlog check` says what Kafka would do")
@@ -183,6 +183,12 @@ impl Console {
     /// Says all that a reader should know about the state that a replay has reached.
     pub fn report_replay(&mut self, replay: &Replay) {
         self.report_problems(&replay.problems);
+        if let Some(vendor) = replay.image().vendor()
+            && replay.image().foreign_records > 0
+        {
+            let records = words::count(replay.image().foreign_records, "record");
+            self.note(format!("this is a log of {vendor}, and what its own records say is left out ({records})"));
+        }
         if !replay.holes.is_empty() {
             let holes = words::some_of(replay.holes.iter().map(|hole| words::offsets(hole.start, hole.end - 1)), 5);
             self.warn(format!("this state was rebuilt across a hole ({holes}), so it may be wrong"));

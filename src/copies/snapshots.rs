@@ -88,7 +88,7 @@ pub fn audit_snapshots<E: From<ReadError>>(
         replay.advance(offset, observer)?;
         let is_clean = is_clean(&replay);
         let is_there = replay.offset() == offset && replay.holes.is_empty() && replay.snapshot != Some(snapshot.id);
-        let witness = if is_there && is_clean { Some(&replay) } else { None };
+        let witness = if is_there && is_clean && !replay.image().may_lack_changes() { Some(&replay) } else { None };
         let flaws = flaws(survey, snapshot, damage.as_ref(), witness)?;
         let is_built_on = flaws.iter().any(|flaw| matches!(flaw, Flaw::DiffersAndIsBuiltOn(_)));
         visit(AuditedSnapshot { snapshot, flaws, witness })?;

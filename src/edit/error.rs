@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::advice::{Advice, CommandLine};
 use crate::files::ReadError;
 use crate::log::PointError;
+use crate::state::Image;
 use crate::sys::WriteError;
 
 pub type Result<T = ()> = std::result::Result<T, EditError>;
@@ -35,6 +36,15 @@ impl EditError {
 
 pub fn refuse<T>(reason: impl ToString, hint: impl ToString) -> Result<T> {
     Err(EditError::refused(reason, hint))
+}
+
+/// Refuses to write a vendor's state from our image, which lacks its records and the fields that it adds to Kafka's.
+pub fn require_apache(image: &Image, action: &str) -> Result {
+    let Some(vendor) = image.vendor() else { return Ok(()) };
+    refuse(
+        format!("this is a log of {vendor}, and to {action} would lose what only {vendor} can read"),
+        "copy the node's files as they are, or take them from another node with `kraftlog recover log DIR --from-copy OTHER`",
+    )
 }
 
 impl Advice for EditError {

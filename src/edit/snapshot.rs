@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::error::{Result, refuse};
+use super::error::{Result, refuse, require_apache};
 use super::files::{self, Digest};
 use super::packer;
 use super::voters;
@@ -57,6 +57,7 @@ impl Checkpoint {
                 "give that file back the name that Kafka gave it, or use a node's directory",
             );
         }
+        require_apache(replay.image(), "write a snapshot")?;
         let is_record = |problem: &&Problem| !matches!(problem, Problem::Damage(_));
         let hole =
             replay.holes.first().map(|hole| format!("{} cannot be read", words::offsets(hole.start, hole.end - 1)));

@@ -10,6 +10,7 @@ use crate::log::point::earliest_state;
 use crate::log::{Batch, Entry, Log, Mark, Place, PointError, RawRecord};
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::{NodeIds, Record, RecordError, RecordType, Versioned, data_key};
+use crate::release::Vendor;
 use crate::state::{
     ByTopic, Extent, Fate, Focus, Image, Problem, Problems, Replay, SeenNames, Selector, SelectorError,
 };
@@ -59,6 +60,7 @@ pub struct Journal {
     /// Kept only for a selector. It has the records before `image_from` already.
     image: Image,
     image_from: Offset,
+    vendor: Option<Vendor>,
     /// `None` where the log lacks its beginning, so that not having seen something proves nothing.
     seen_names: Option<SeenNames>,
     pub problems: Problems,
@@ -84,6 +86,7 @@ impl Journal {
             place,
             transaction: None,
             names,
+            vendor: image.declared_vendor(),
             image,
             image_from,
             seen_names,
@@ -142,13 +145,18 @@ impl Journal {
             if flow.is_break() || !is_in_range && !is_selective && is_routine(raw) {
                 return;
             }
-            let decoded = raw.decode();
+            let mut decoded = raw.decode();
+            if let Err(error) = &mut decoded {
+                *error = error.in_log_of(self.vendor);
+            }
             let record = decoded.as_ref().map(|decoded| &decoded.record);
             match record {
                 Ok(Record::BeginTransaction(_)) if self.transaction.is_none_or(|it| it.last < raw.offset) => {
                     self.transaction = Some(Extent::find(log, place, raw.offset))
                 }
                 Ok(Record::Topic(topic)) => self.names.learn(topic.topic_id, (*topic.name).into()),
+                Ok(Record::FeatureLevel(feature)) => self.vendor = self.vendor.or(Vendor::with_feature(&feature.name)),
+                Err(RecordError::Foreign { .. }) => {}
                 Err(error) if is_in_range => {
                     _ = self.problems.add(&Problem::undecodable(file, place, raw.offset, *error))
                 }

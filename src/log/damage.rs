@@ -35,6 +35,7 @@ pub enum DamageKind {
     /// A batch's base offset is wrong. Its neighbours prove the right one, so nothing is lost.
     BadOffset {
         stored: Offset,
+        follows_damage: bool,
     },
     /// Offsets are skipped between sound batches.
     Gap,
@@ -73,7 +74,13 @@ impl Damage {
             DamageKind::BadFraming => {
                 format!("the batch at offset {offset} has a wrong length or magic byte; its records are intact")
             }
-            DamageKind::BadOffset { stored } => {
+            // Beside the offsets that were lost, one more number would only confuse.
+            DamageKind::BadOffset { follows_damage: true, .. } => {
+                format!(
+                    "the batch at offset {offset}, right after the damage, has a wrong offset; its records are intact"
+                )
+            }
+            DamageKind::BadOffset { stored, .. } => {
                 format!("the batch at offset {offset} claims offset {stored}; its records are intact")
             }
             DamageKind::Gap => "the log has a gap".into(),

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::ahead::Verified;
 use super::batch::HEADER_BYTES;
 use super::names::LogFile;
-use super::walk::{Search, classify, is_offset_overwritten, sound_batch};
+use super::walk::{Neighbours, Search, claimed_end, classify, sound_batch};
 use super::{Batch, Damage, DamageKind};
 use crate::files::file::read_range;
 use crate::files::limits::BATCH_BYTES;
@@ -77,7 +77,7 @@ pub fn scan(
     is_running: bool,
     visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
-    let mut scanner = Scanner { visit, place: from, unresolved: None, is_running, next_base: None };
+    let mut scanner = Scanner { visit, place: from, unresolved: None, claimed_end: None, is_running, next_base: None };
     let first = segments.partition_point(|segment| segment.base_offset < from.segment);
     let mut size_read = 0;
     for (index, segment) in segments.iter().enumerate().skip(first) {
@@ -119,6 +119,8 @@ struct Scanner<V> {
     place: Place,
     /// Damage whose extent in offsets shows only at the next sound batch.
     unresolved: Option<Box<Damage>>,
+    /// Where that damage ends by its own header.
+    claimed_end: Option<Offset>,
     is_running: bool,
     next_base: Option<Offset>,
 }
@@ -228,6 +230,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
                 (kind, _) => {
                     self.resolve(Some(self.place.segment))?;
                     self.unresolved = Some(self.damage(file, kind, damaged.len() as u64, None));
+                    self.claimed_end = claimed_end(damaged, self.place.offset.max(self.place.segment));
                     self.place.position += damaged.len() as u64;
                 }
             }
@@ -237,30 +240,38 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     /// Delivers a sound batch that does not simply follow the one before, after saying what is wrong.
     #[cold]
     fn out_of_order(&mut self, file: &SourceFile, mut batch: Batch<'_>, after: &[u8]) -> ControlFlow<()> {
-        let (stored, due) = (batch.base_offset, self.place.offset);
-        let successor =
-            if after.is_empty() { self.next_base } else { Batch::spanning(after).map(|next| next.base_offset) };
-        let placed_as_due = batch.placed_at(due);
+        let (stored, due, segment) = (batch.base_offset, self.place.offset, self.place.segment);
+        let implied = self.offset_at(after).map(|next| next - (i64::from(batch.last_offset_delta()) + 1));
+        let follows_damage = self.unresolved.is_some();
+        let starts_file = self.place.position == 0;
         // With nothing after it, one flipped bit is a better explanation than a jump, unless a segment's name agrees.
-        let is_one_bit_off =
-            (stored.0 ^ due.0).count_ones() == 1 && (self.place.position > 0 || stored != self.place.segment);
-        let is_due =
-            successor.map_or(is_one_bit_off && self.unresolved.is_none(), |next| next == placed_as_due.end_offset());
-        // A guess at its offset could end up in a repaired log, so such a batch counts as lost.
-        if let Some(damage) = self.unresolved.as_mut().filter(|_| self.place.position > 0)
-            && !is_due
-            && is_offset_overwritten(&batch, due, successor)
+        let is_one_bit_off = (stored.0 ^ due.0).count_ones() == 1 && !(starts_file && stored == segment);
+        let is_due = implied.map_or(is_one_bit_off && !follows_damage, |implied| implied == due);
+        let mut right = stored;
+        if follows_damage && self.claimed_end == Some(stored) {
+            // The damaged batch itself says that it ends here.
+        } else if is_due {
+            right = due;
+        } else if starts_file && implied.map_or(follows_damage, |implied| implied == segment) {
+            right = segment;
+        } else if !starts_file
+            && let Some(neighbours) = self.neighbours(implied, after)
+            && neighbours.contradict(&batch)
         {
-            damage.length += batch.bytes().len() as u64;
-            self.place.position += batch.bytes().len() as u64;
-            return Continue(());
+            // A guess at its offset could end up in a repaired log, so without proof the batch counts as lost.
+            let Some(proven) = neighbours.proven() else {
+                self.add_to_damage(&batch);
+                return Continue(());
+            };
+            right = proven;
+        } else if stored < Offset::ZERO {
+            right = due;
         }
-        if stored != due && (is_due || stored < Offset::ZERO) {
-            batch = placed_as_due;
-            self.resolve(Some(due))?;
-            self.report(file, DamageKind::BadOffset { stored }, due)?;
-        } else {
-            self.discontinuity(file, stored)?;
+        self.discontinuity(file, right)?;
+        if right != stored {
+            self.place.offset = right;
+            self.report(file, DamageKind::BadOffset { stored, follows_damage }, right)?;
+            batch = batch.placed_at(right);
         }
         self.place.offset = batch.base_offset;
         if batch.epoch() < self.place.epoch {
@@ -271,6 +282,33 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             )?;
         }
         self.deliver(file, batch)
+    }
+
+    /// The offset of what starts `rest` of the file, or else of the next segment.
+    fn offset_at(&self, rest: &[u8]) -> Option<Offset> {
+        if rest.is_empty() { self.next_base } else { Batch::spanning(rest).map(|next| next.base_offset) }
+    }
+
+    /// `None` unless the batch before `after` follows damage.
+    fn neighbours(&self, implied: Option<Offset>, after: &[u8]) -> Option<Neighbours> {
+        let damage = self.unresolved.as_ref()?;
+        let is_followed = |next: Batch<'_>| self.offset_at(&after[next.bytes().len()..]) == Some(next.end_offset());
+        Some(Neighbours {
+            due: damage.offset.max(self.place.segment),
+            damaged_bytes: damage.length,
+            claimed: self.claimed_end,
+            implied,
+            is_implied_confirmed: after.is_empty() || Batch::at_start_of(after).is_some_and(is_followed),
+        })
+    }
+
+    fn add_to_damage(&mut self, batch: &Batch<'_>) {
+        let size = batch.bytes().len() as u64;
+        if let Some(damage) = &mut self.unresolved {
+            damage.length += size;
+        }
+        self.claimed_end = self.claimed_end.map(|start| batch.placed_at(start).end_offset());
+        self.place.position += size;
     }
 
     fn discontinuity(&mut self, file: &SourceFile, next: Offset) -> ControlFlow<()> {

@@ -2,6 +2,7 @@
 
 use super::DamageKind;
 use super::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
+use super::codec::Codec;
 use crate::files::limits::BATCH_BYTES;
 use crate::record::RecordType;
 use crate::wire::{Offset, Reader};
@@ -33,9 +34,7 @@ impl Search {
         const ALWAYS_AFFORDABLE_BYTES: usize = 256;
         let candidates = memchr::memchr_iter(MAGIC, bytes.get(MAGIC_POSITION + 1..).unwrap_or_default());
         for start in candidates.map(|index| index + 1) {
-            // Raft never compacts, so its counts and offset deltas always agree.
-            let fits =
-                |batch: &Batch| is_plausible(batch) && batch.count().checked_sub(1) == Some(batch.last_offset_delta());
+            let fits = |batch: &Batch| is_plausible(batch) && has_every_offset(batch);
             let Some(batch) = Batch::at_start_of(&bytes[start..]).filter(fits) else { continue };
             if batch.bytes().len() <= self.budget.max(ALWAYS_AFFORDABLE_BYTES) {
                 if batch.crc_matches() {
@@ -68,17 +67,52 @@ pub fn classify(damaged: &[u8], ends_file: bool) -> DamageKind {
     }
 }
 
-/// Whether damage that ends at `batch` has reached into its offset, which no checksum covers.
-///
-/// `due` is the first offset that the damage took, and `successor` the offset that follows the batch.
-pub fn is_offset_overwritten(batch: &Batch<'_>, due: Offset, successor: Option<Offset>) -> bool {
-    /// No damage hides this many offsets.
-    const ABSURD_LEAP: i64 = 1 << 40;
-    let stored = batch.base_offset;
-    let implied = successor.map(|next| next - (i64::from(batch.last_offset_delta()) + 1));
-    let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole.0 & ((1 << (8 * kept)) - 1) == stored.0);
-    implied != Some(stored)
-        && (stored < Offset::ZERO || stored - due > ABSURD_LEAP || implied.is_some_and(has_lost_leading_bytes))
+/// What the surroundings say of the offset of a sound batch that follows damage. No checksum covers an offset.
+pub struct Neighbours {
+    /// The first offset that the damage took.
+    pub due: Offset,
+    pub damaged_bytes: u64,
+    /// Where the damage ends by its own header, if it is one batch.
+    pub claimed: Option<Offset>,
+    /// Where the batch starts, going by the one after it.
+    pub implied: Option<Offset>,
+    /// Whether that one is in turn followed without a break.
+    pub is_implied_confirmed: bool,
+}
+
+impl Neighbours {
+    /// The offset on which both sides agree.
+    pub fn proven(&self) -> Option<Offset> {
+        self.claimed.filter(|claimed| self.implied == Some(*claimed))
+    }
+
+    /// Whether the batch's own offset is not to be believed.
+    pub fn contradict(&self, batch: &Batch<'_>) -> bool {
+        const SMALLEST_RECORD_BYTES: u64 = 7;
+        let stored = batch.base_offset;
+        if self.implied == Some(stored) || self.claimed == Some(stored) {
+            return false;
+        }
+        let is_compressed = batch.codec() != Ok(Codec::None);
+        let most_records = if is_compressed { self.damaged_bytes } else { self.damaged_bytes / SMALLEST_RECORD_BYTES };
+        let possible = self.due..=self.due + most_records as i64;
+        let has_lost_leading_bytes = |whole: Offset| (0..8).any(|kept| whole.0 & ((1 << (8 * kept)) - 1) == stored.0);
+        let is_better =
+            |implied| has_lost_leading_bytes(implied) || self.is_implied_confirmed && possible.contains(&implied);
+        !possible.contains(&stored) || self.claimed.is_some() || self.implied.is_some_and(is_better)
+    }
+}
+
+/// The offset after `damaged`, if that is one whole batch whose header agrees with itself and with `due`.
+pub fn claimed_end(damaged: &[u8], due: Offset) -> Option<Offset> {
+    let batch = Batch::at_start_of(damaged)?;
+    let is_credible = batch.bytes().len() == damaged.len() && batch.base_offset == due && has_every_offset(&batch);
+    is_credible.then(|| batch.end_offset())
+}
+
+/// Raft never compacts, so its counts and offset deltas always agree.
+fn has_every_offset(batch: &Batch<'_>) -> bool {
+    batch.count().checked_sub(1) == Some(batch.last_offset_delta())
 }
 
 /// Enough for [`sniff`].

@@ -5,6 +5,7 @@ use super::json::Json;
 use super::metadata::{Config, PartitionChange};
 use super::secret::{REDACTED, Secrets, is_secret_config};
 use super::{Record, RecordType};
+use crate::release::Vendor;
 use crate::wire::{Fault, Reader, Uuid, put_unsigned_varint};
 
 const FRAME_VERSION: u32 = 1;
@@ -19,12 +20,28 @@ pub enum RecordError {
     Unframed,
     #[error("its type, {key}, is unknown")]
     UnknownType { key: u32, version: u32 },
+    /// Only [`Self::in_log_of`] gives it.
+    #[error("it is {vendor}'s own, of type {key} and version {version}")]
+    Foreign { vendor: Vendor, key: u32, version: u32 },
     #[error("its control type, {key}, is not one of Raft's")]
     UnknownControlType { key: i16 },
     #[error("it is version {version} of {}, and the newest known is {}", record_type.name(), record_type.newest_version())]
     NewerVersion { record_type: RecordType, version: u32 },
     #[error("it is a malformed {} (version {version}): {error}", record_type.name())]
     Malformed { record_type: RecordType, version: i16, error: FieldError },
+}
+
+impl RecordError {
+    /// Tells a vendor's own record from an unknown one. `declared` is the vendor whose feature the log sets.
+    pub fn in_log_of(self, declared: Option<Vendor>) -> Self {
+        let Self::UnknownType { key, version } = self else { return self };
+        Vendor::with_record_type(key, declared).map_or(self, |vendor| Self::Foreign { vendor, key, version })
+    }
+
+    /// Whether the record may be sound, and only written by a release that we do not know. That is no reason for a cut.
+    pub fn is_unknown(&self) -> bool {
+        !matches!(self, Self::UnknownFrame(_) | Self::Unframed | Self::Malformed { .. })
+    }
 }
 
 /// The api key of a data record, read without decoding it.

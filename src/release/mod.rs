@@ -7,12 +7,14 @@ mod behaviour;
 pub mod keys;
 mod level;
 mod rules;
+mod vendor;
 
 use std::fmt;
 
 pub use behaviour::Behaviour;
 pub use level::{ELR_VERSION, KRAFT_VERSION, METADATA_VERSION, MetadataVersion};
 pub use rules::Kind;
+pub use vendor::Vendor;
 
 /// The features besides `metadata.version`, in the order in which Kafka lists them.
 pub const FEATURES: [&str; 6] =

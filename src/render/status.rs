@@ -125,6 +125,7 @@ fn versions(summary: &Summary) -> Vec<String> {
     let metadata = match (image.metadata_version(), summary.bootstrap_version) {
         (Some(version), _) => format!("{METADATA_VERSION} {version}"),
         (None, Some(version)) => format!("formatted with {METADATA_VERSION} {version}"),
+        (None, None) if image.vendor().is_some() => String::new(),
         (None, None) => format!("no {METADATA_VERSION} is set"),
     };
     let others = image.entities(Kind::Features).filter_map(|feature| match feature {
@@ -137,7 +138,9 @@ fn versions(summary: &Summary) -> Vec<String> {
         .migration_state
         .filter(|state| *state != 0)
         .map(|state| format!("ZooKeeper migration {}", MIGRATION_STATE.name(state)));
-    vec![metadata, words::join(others, ", "), migration.unwrap_or_default()]
+    let vendor =
+        image.vendor().map(|vendor| format!("{vendor}, with {} of its own", count(image.foreign_records, "record")));
+    vec![vendor.unwrap_or_default(), metadata, words::join(others, ", "), migration.unwrap_or_default()]
 }
 
 fn quorum(summary: &Summary, look: &Presentation) -> Vec<String> {
@@ -236,6 +239,8 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "kraftVersion": image.quorum.kraft_version.unwrap_or(0),
         "features": Value::list(image.entities(Kind::Features).map(|feature| feature.fields())),
         "zkMigrationState": image.migration_state.map(|state| MIGRATION_STATE.name(state)),
+        "vendor": image.vendor().map(|vendor| vendor.name()),
+        "foreignRecords": image.foreign_records,
         "voters": summary.voters(),
         "leaderId": leadership.map(|leadership| leadership.leader),
         "leaderEpoch": leadership.map(|leadership| leadership.since.epoch),

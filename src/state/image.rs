@@ -36,6 +36,8 @@ pub struct Image {
     /// By name and mechanism.
     pub users: BTreeMap<(String, i8), UserScramCredential<'static>>,
     pub tokens: BTreeMap<String, DelegationToken<'static>>,
+    /// How many records of a [vendor](Self::vendor) were passed over. It lacks whatever they say.
+    pub foreign_records: u64,
     /// The time of the snapshot that it started from. What has no `since` dates from before this.
     pub restored_from: Option<Timestamp>,
     pub(super) focus: Focus,

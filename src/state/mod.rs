@@ -26,6 +26,7 @@ mod selector;
 mod topic;
 mod topics;
 mod transaction;
+mod vendor;
 
 pub use by_topic::ByTopic;
 pub use change::Change;
@@ -36,7 +37,7 @@ pub use image::{Broker, BrokerState, ConfigEntry, Controller, Image, Leadership,
 pub use numbered::Numbered;
 pub use observer::Observer;
 pub use partition::Partition;
-pub use problem::{Problem, Problems, RecordPlace};
+pub use problem::{KEEP_UNKNOWN, Problem, Problems, RecordPlace};
 pub use rejection::Rejection;
 pub use replay::Replay;
 pub use restore::restore;

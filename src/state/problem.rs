@@ -25,6 +25,10 @@ pub enum Problem {
     Rejected { place: RecordPlace, record_type: RecordType, rejection: Rejection },
 }
 
+/// The advice for a record that is only unknown to us.
+pub const KEEP_UNKNOWN: &str =
+    "keep the log as it is, and start the Kafka that wrote this record: a newer release, or a vendor's";
+
 impl Problem {
     /// A batch that matches its CRC, but whose records cannot all be split.
     pub fn bad_records(file: &SourceFile, place: Place, batch: &Batch<'_>, bad: BadRecords) -> Self {

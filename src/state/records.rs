@@ -23,6 +23,7 @@ impl Image {
             tokens,
             configs: _,
             quorum: _,
+            foreign_records: _,
             restored_from: _,
             focus: _,
         } = self;

@@ -145,6 +145,15 @@ impl Replay {
         self.loader.transaction.as_ref().map(|open| open.began_at)
     }
 
+    /// Whether the Kafka that wrote the log may find nothing wrong with the record, so that no cut should be advised.
+    pub fn may_be_sound(&self, problem: &Problem) -> bool {
+        match problem {
+            Problem::Damage(_) => false,
+            Problem::Undecodable { error, .. } if error.is_unknown() => true,
+            _ => self.image().declared_vendor().is_some(),
+        }
+    }
+
     /// Drops the partitions that `focus` leaves out, so that their records are skipped from here on.
     ///
     /// It must leave out at least what the current focus does.

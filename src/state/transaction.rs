@@ -213,6 +213,7 @@ impl Loader {
     ) {
         let record = match raw.decode() {
             Ok(decoded) => decoded.record,
+            Err(error) if self.image.count_if_foreign(error) => return,
             Err(error) => return problems.push(Problem::undecodable(file, place, at.offset, error)),
         };
         let open_since = self.transaction.as_ref().map(|open| open.began_at.offset);

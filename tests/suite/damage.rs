@@ -145,3 +145,54 @@ fn a_half_written_batch_is_no_damage_while_the_node_holds_its_lock() {
     let status = kraftlog(&format!("status {node} -o json")).exits(0).json();
     assert_eq!((&status["running"], &status["lastOffset"]), (&true.into(), &3.into()));
 }
+
+/// Batches of two records each, with damage in the second and `claimed` as the offset of the one at `wrong`.
+fn dump_of_two_faults(spoil: fn(&mut [u8]), wrong: usize, claimed: i64, batches: usize) -> Output {
+    let mut all: Vec<Vec<u8>> =
+        (0..batches as i64).map(|index| batch(2 * index, 1, NOON, &[no_op(), no_op()])).collect();
+    spoil(&mut all[1]);
+    all[wrong][..8].copy_from_slice(&claimed.to_be_bytes());
+    let node = Made::empty();
+    node.append(0, &all.concat());
+    kraftlog(&format!("dump {node} --all -o jsonl")).exits(1)
+}
+
+#[test]
+fn a_wrong_offset_right_after_damage_is_not_believed() {
+    let bad_checksum: fn(&mut [u8]) = |bytes| bytes[20] ^= 1;
+    let garbage: fn(&mut [u8]) = |bytes| bytes.fill(0xee);
+    let without =
+        |lost: std::ops::Range<i64>, end| (0..end).filter(|offset| !lost.contains(offset)).collect::<Vec<_>>();
+    for claimed in [-4, 0, 3, 5, 6, 12, 3338, 1 << 50] {
+        // The damaged batch's header and the next batch agree on offset 4.
+        let dump = dump_of_two_faults(bad_checksum, 2, claimed, 6).says("lost: offsets 2 to 3\n");
+        assert_eq!(
+            dump.says("at offset 4, right after the damage, has a wrong offset").column("offset"),
+            without(2..4, 12)
+        );
+        // With one witness only, the batch is given up.
+        let dump = dump_of_two_faults(garbage, 2, claimed, 6).says("lost: offsets 2 to 5\n");
+        assert_eq!(dump.column("offset"), without(2..6, 12));
+        let dump = dump_of_two_faults(bad_checksum, 2, claimed, 3).says("lost: offset 2 and any after it");
+        assert_eq!(dump.column("offset"), [0, 1]);
+        // The batch after the damage is right, and the next one wrong.
+        for spoil in [bad_checksum, garbage].into_iter().filter(|_| claimed != 6) {
+            let dump = dump_of_two_faults(spoil, 3, claimed, 6).says("lost: offsets 2 to 3\n");
+            assert_eq!(dump.column("offset"), without(2..4, 12), "{claimed}");
+        }
+    }
+    // So few bytes cannot have held so many records.
+    assert_eq!(dump_of_two_faults(garbage, 2, 3338, 3).says("offset 2 and any after it").column("offset"), [0, 1]);
+}
+
+#[test]
+fn a_segments_name_corrects_its_first_offset_after_damage_or_a_gap() {
+    let at = |offset| batch(offset, 1, NOON, &[no_op()]);
+    for rest_of_first in [&at(1)[..30], &[]] {
+        let node = Made::empty();
+        node.append(0, &[&at(0), rest_of_first].concat());
+        node.append(2, &[at(3338), at(3)].concat());
+        let dump = kraftlog(&format!("dump {node} --all -o jsonl")).exits(1).says("lost: offset 1\n");
+        assert_eq!(dump.says("the batch at offset 2").column("offset"), [0, 2, 3]);
+    }
+}

@@ -1,6 +1,7 @@
 //! The codes of findings about records that cannot be replayed.
 
 use super::code::codes;
+use crate::state::KEEP_UNKNOWN;
 
 const CUT_RECORD: &str = "`kraftlog recover log DIR --cut-at POINT` removes the record and what follows; every copy \
     that holds it needs the same cut";
@@ -11,8 +12,12 @@ codes! {
         means: "A record has a type or version that Kafka 3.0 to 4.4 do not have.",
         kafka: "A controller exits on an unknown type, unless the newest snapshot covers the record. It reads an \
             unknown version as the newest that it knows.",
-        next: "if a newer Kafka wrote it, use that release and a newer kraftlog; if not, `kraftlog recover log DIR \
-            --cut-at POINT` removes it and what follows",
+        next: KEEP_UNKNOWN,
+    }
+    VendorLog "vendor-log" Note {
+        means: "The log is of AutoMQ or Confluent Server. Their own records are counted, but cannot be checked, and \
+            what is said of a start holds for the part that they share with Apache Kafka.",
+        next: "start only that product on this directory, and keep all of its snapshots, since kraftlog cannot write them",
     }
     MalformedRecord "malformed-record" Error {
         means: "A batch matches its checksum, but a record in it cannot be decoded, or has a key, a header or a \

@@ -110,6 +110,11 @@ impl Rules<'_> {
         require(!record_type.is_obsolete(), "", reason, "take the state from `kraftlog show records` instead")?;
         let is_readable = record_type != RecordType::LeaderChange || version == 0;
         require(is_readable, "", || "Kafka reads only version 0 of LeaderChange".into(), "leave the version out")?;
+        // Its own level selects their versions, and it adds fields to them.
+        let is_confluents = self.image.vendor() == Some(release::Vendor::Confluent)
+            && MetadataVersion::NEWEST_KNOWN.record_version(record_type) > 0;
+        let reason = || format!("the form in which Confluent Server writes {} is not known", name());
+        require(!is_confluents || self.origin == Origin::History, "", reason, "make this change with its admin tools")?;
         let Some(level) = self.image.metadata_version().filter(|_| self.origin > Origin::History) else {
             return Ok(());
         };

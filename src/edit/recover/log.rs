@@ -20,7 +20,7 @@ use crate::edit::{Plan, Report, Target, files, target};
 use crate::log::point::last_state;
 use crate::log::{Point, names};
 use crate::source::Node;
-use crate::state::{Problem, Quorum};
+use crate::state::{KEEP_UNKNOWN, Problem, Quorum};
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -121,12 +121,13 @@ fn repair(
     });
     if let Some((problem, offset)) = poison {
         let cut = CommandLine::kraftlog("recover log").path(&node.path).option("--cut-at", offset);
-        let way = format!("`{cut}` removes it and all after it");
+        let way = if replay.may_be_sound(problem) {
+            KEEP_UNKNOWN.into()
+        } else {
+            format!("`{cut}` removes it and all after it")
+        };
         if patch.is_empty() {
-            return refuse(
-                format!("the bytes are sound, but {problem}"),
-                format!("unless a newer Kafka wrote it, {way}"),
-            );
+            return refuse(format!("the bytes are sound, but {problem}"), way);
         }
         report.warnings.push(format!("the record at offset {offset} still cannot be replayed; {way}"));
     }

@@ -65,6 +65,7 @@ const SNAPSHOTS: &[Case] = &[
 
 const REPLAY: &[Case] = &[
     ("unknown-record", "refuses", "its type, 111", "upgrade", |rig| rig.append(&[record(111, &[])])),
+    ("vendor-log", "-", "a log of AutoMQ", "upgrade", |rig| rig.append(&[record(12, &[b"\x0fautomq.version\0\x07"])])),
     ("malformed-record", "refuses", "TOPIC_RECORD", "upgrade", |rig| rig.append(&[record(2, &[])])),
     ("wrong-broker-epoch", "refuses", "RegisterBroker record at offset 198", "upgrade", |rig| {
         rig.append(&[fence(12, 5)])

@@ -44,6 +44,15 @@ pub fn record(key: u8, fields: &[&[u8]]) -> Vec<u8> {
     [&[1, key, 0], &*fields.concat(), &[0]].concat()
 }
 
+/// A record of a type that may take several bytes, as vendors' types do.
+pub fn foreign(key: usize) -> Vec<u8> {
+    [&[1], &*unsigned_varint(key), b"\0foreign\0"].concat()
+}
+
+pub fn feature(name: &str, level: i16) -> Vec<u8> {
+    record(12, &[&text(name), &level.to_be_bytes()])
+}
+
 pub fn no_op() -> Vec<u8> {
     record(20, &[])
 }

@@ -9,6 +9,7 @@ mod produce;
 mod quorum;
 mod repair;
 mod safety;
+mod vendors;
 
 use std::collections::BTreeMap;
 use std::fs;
