@@ -16,6 +16,9 @@ _kraftlog() {
             ",$1")
                 cmd="kraftlog"
                 ;;
+            kraftlog,bundle)
+                cmd="kraftlog__subcmd__bundle"
+                ;;
             kraftlog,check)
                 cmd="kraftlog__subcmd__check"
                 ;;
@@ -61,6 +64,9 @@ _kraftlog() {
             kraftlog,recover)
                 cmd="kraftlog__subcmd__recover"
                 ;;
+            kraftlog,replicas)
+                cmd="kraftlog__subcmd__replicas"
+                ;;
             kraftlog,report)
                 cmd="kraftlog__subcmd__report"
                 ;;
@@ -87,6 +93,9 @@ _kraftlog() {
                 ;;
             kraftlog,why)
                 cmd="kraftlog__subcmd__why"
+                ;;
+            kraftlog__subcmd__help,bundle)
+                cmd="kraftlog__subcmd__help__subcmd__bundle"
                 ;;
             kraftlog__subcmd__help,check)
                 cmd="kraftlog__subcmd__help__subcmd__check"
@@ -132,6 +141,9 @@ _kraftlog() {
                 ;;
             kraftlog__subcmd__help,recover)
                 cmd="kraftlog__subcmd__help__subcmd__recover"
+                ;;
+            kraftlog__subcmd__help,replicas)
+                cmd="kraftlog__subcmd__help__subcmd__replicas"
                 ;;
             kraftlog__subcmd__help,report)
                 cmd="kraftlog__subcmd__help__subcmd__report"
@@ -347,12 +359,41 @@ _kraftlog() {
 
     case "${cmd}" in
         kraftlog)
-            opts="-h -V --help --version status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help"
+            opts="-h -V --help --version status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__bundle)
+            opts="-h --into --no-group-offsets --verify --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --into)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -664,8 +705,22 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__help)
-            opts="status dump show history stats shell metadata-shell diff timeline why report check compare produce snapshot recover fetch metadata-quorum dump-log storage completions man link help"
+            opts="status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__help__subcmd__bundle)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1058,6 +1113,20 @@ _kraftlog() {
         kraftlog__subcmd__help__subcmd__recover__subcmd__undo)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__help__subcmd__replicas)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2272,6 +2341,63 @@ _kraftlog() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kraftlog__subcmd__replicas)
+            opts="-o -h --node --at --no-metadata --if-elected --trouble --salvage --verify --broker --topic --partition --output --tz --show-secrets --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --if-elected)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --salvage)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --broker)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --topic)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --partition)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json jsonl csv" -- "${cur}"))
+                    return 0
+                    ;;
+                --tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

@@ -2,8 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fmt::{Display, Write};
+use std::ops::Range;
 
-use crate::wire::{NodeId, Offset, Uuid};
+use crate::wire::{NodeId, Offset, PartitionOffset, Uuid};
 
 /// `1,234,567`.
 pub fn thousands(number: impl Display) -> String {
@@ -151,6 +152,11 @@ pub fn offsets(first: Offset, last: Offset) -> String {
         _ if first == last => format!("offset {first}"),
         _ => format!("offsets {first} to {last}"),
     }
+}
+
+/// `offsets 100 to 209` for the messages in `100..210`.
+pub fn partition_offsets(range: &Range<PartitionOffset>) -> String {
+    offsets(Offset(range.start.0), Offset(range.end.0) - 1)
 }
 
 /// `7`, or `?`, for a column.

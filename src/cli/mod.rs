@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod disks;
 mod dump_log;
 mod explain;
 mod failure;
@@ -58,6 +59,8 @@ enum Command {
     #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
+    Disks(disks::Command),
+    #[command(flatten)]
     Write(write::Command),
     #[cfg(feature = "network")]
     #[command(flatten)]
@@ -77,6 +80,7 @@ impl Command {
             Self::Shell(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Verify(command) => command.run(console),
+            Self::Disks(command) => command.run(console),
             Self::Write(command) => command.run(console),
             #[cfg(feature = "network")]
             Self::Live(command) => command.run(console),

@@ -1,6 +1,6 @@
-//! The file that stands in a bundle for a log directory's partition folders.
+//! The files that kraftlog itself writes into a bundle: a manifest for each node, and an inventory for each disk.
 //!
-//! It has one JSON object a line: a header, and then one for each folder. Readers ignore keys that they do not know,
+//! An inventory has one JSON object a line: a header, and then one for each folder. Readers ignore keys that they do not know,
 //! so only a change of meaning needs a new version.
 
 use std::borrow::Cow;
@@ -11,13 +11,48 @@ use serde::{Deserialize, Serialize};
 use super::folder::Messages;
 use super::{FolderProblem, GroupOffset, LogDirectory, Origin, PartitionLog};
 use crate::files::{ReadError, SourceFile};
-use crate::wire::Uuid;
+use crate::wire::{NodeId, Uuid};
 
 pub const INVENTORY: &str = "kraftlog-inventory.jsonl";
-/// At the top of a bundle. It says what the bundle holds.
+/// In the folder of each node in a bundle.
 pub const MANIFEST: &str = "kraftlog-bundle.json";
 /// Of the whole bundle format.
 pub const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    pub version: u32,
+    pub made_by: String,
+    /// In RFC 3339.
+    pub made_at: String,
+    pub node_id: Option<NodeId>,
+    pub directories: Vec<BundledDirectory>,
+    /// The metadata files that could not be read.
+    pub omissions: Vec<Omission>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BundledDirectory {
+    /// On the node.
+    pub path: String,
+    /// In the bundle, from the manifest's folder.
+    pub place: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Omission {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Manifest {
+    pub fn read(file: &SourceFile) -> Result<Self, ReadError> {
+        let bytes = file.read_small()?;
+        check_version(&file.path, &bytes)?;
+        serde_json::from_slice(&bytes).map_err(|error| damaged(&file.path, error))
+    }
+}
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -46,7 +81,7 @@ struct Line<'a> {
 }
 
 /// Refuses a manifest or an inventory that a newer kraftlog wrote.
-pub fn check_version(path: &Path, bytes: &[u8]) -> Result<(), ReadError> {
+fn check_version(path: &Path, bytes: &[u8]) -> Result<(), ReadError> {
     match serde_json::Deserializer::from_slice(bytes).into_iter::<Versioned>().next() {
         Some(Ok(Versioned { version: ..=VERSION })) => Ok(()),
         Some(Ok(Versioned { version })) => Err(ReadError::NewerBundle { path: path.to_owned(), version }),

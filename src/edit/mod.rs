@@ -18,6 +18,7 @@ pub mod recover;
 mod renames;
 mod report;
 mod risk;
+pub mod salvage;
 pub mod snapshot;
 mod summary;
 mod swap;

@@ -49,6 +49,8 @@ pub enum ReadError {
     NewerBundle { path: PathBuf, version: u32 },
     #[error("{} is damaged: {reason}", path.display())]
     DamagedBundle { path: PathBuf, reason: String },
+    #[error("{} says that a file is not in the bundle: {reason}", manifest.display())]
+    NotBundled { manifest: PathBuf, reason: String },
     #[error("interrupted")]
     Interrupted,
 }
@@ -152,6 +154,9 @@ impl Advice for ReadError {
             Self::NoMessages { .. } => "run the command on that broker, and give its own directory".into(),
             Self::NewerBundle { .. } => "use the kraftlog that made the bundle, or make it again with this one".into(),
             Self::DamagedBundle { .. } => "copy the bundle again, or make a new one on its node".into(),
+            Self::NotBundled { .. } => {
+                "on the node, make that file readable or move it away, and bundle it again".into()
+            }
             Self::Interrupted => String::new(),
             Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
         }

@@ -15,6 +15,7 @@ mod listing;
 pub mod machine;
 pub mod prometheus;
 pub mod records;
+pub mod replicas;
 pub mod shared;
 pub mod stats;
 pub mod status;

@@ -90,8 +90,11 @@ impl Finder {
         let mut nodes = Vec::new();
         for config in finds.configs {
             // Only directories inside the source count; a copied configuration names those of another machine.
-            let inside =
-                |written: &str| locate(&config.path, written, |path| seen.contains(&self.store.identity(path)));
+            let was_seen = |path: &Path| seen.contains(&self.store.identity(path));
+            // The search does not enter a node's folders that look like partitions, such as `kafka-logs`.
+            let is_inside =
+                |path: &Path| was_seen(path) || path.parent().is_some_and(was_seen) && self.store.list(path).is_ok();
+            let inside = |written: &str| locate(&config.path, written, is_inside);
             let located: Vec<Option<PathBuf>> = config.directories().into_iter().map(inside).collect();
             if let [Some(_), ..] = located[..] {
                 let node = self.configured(config, located.into_iter().flatten().collect());
@@ -147,8 +150,10 @@ impl Finder {
             }
             listed => listed?,
         };
-        if let Some(manifest) = folder.file(stored::MANIFEST) {
-            stored::check_version(&manifest.path, &manifest.read_small()?)?;
+        if let Some(file) = folder.file(stored::MANIFEST) {
+            for omission in stored::Manifest::read(file)?.omissions {
+                self.unread.push(ReadError::NotBundled { manifest: file.path.clone(), reason: omission.reason });
+            }
         }
         for file in &folder.files {
             finds.configs.extend(self.read_past(server_config_in(file))?.flatten());

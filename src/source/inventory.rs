@@ -70,7 +70,12 @@ impl DiskReader {
         let directory_id = disk.meta.as_ref().and_then(|meta| meta.directory_id);
         let broker = owner(node, disk).unwrap_or(NodeId(-1));
         let mut directory = LogDirectory::new(listing, broker, directory_id, node.log.is_running);
-        let names = partition_names(listing);
+        let mut names = partition_names(listing);
+        // A log directory such as `data-1` may lie inside the metadata's directory.
+        let inner_disks = node.disks.iter().filter_map(|other| other.folder.path.strip_prefix(&listing.path).ok());
+        for inner in inner_disks {
+            names.retain(|name| inner != Path::new(name));
+        }
         let archive = listing.path.ancestors().find(|path| path.is_file());
         match (listing.file(stored::INVENTORY), archive) {
             (Some(file), _) if archive.is_some() || !has_filled_folder(&listing.path, &names) => {

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod damage;
+mod disks;
 mod dump;
 mod dump_log;
 mod forensics;

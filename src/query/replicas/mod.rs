@@ -10,7 +10,7 @@ mod parting;
 use std::ops::Range;
 
 pub use self::parting::{Parting, parts_at};
-use crate::disk::{FolderKind, Inventory, PartitionFolder, PartitionLog};
+use crate::disk::{FolderKind, FolderProblem, Inventory, PartitionFolder, PartitionLog};
 use crate::state::{Image, Partition};
 use crate::wire::{LeaderEpoch, NodeId, PartitionOffset, Uuid};
 
@@ -27,6 +27,8 @@ pub struct ReplicaSet<'a> {
     pub unseen: Vec<NodeId>,
     /// The brokers that the metadata gives a replica, but whose disks have no live folder for it.
     pub lacking: Vec<NodeId>,
+    /// Whether a folder knows a higher leader epoch than the metadata, which is then the older of the two.
+    pub is_ahead_of_metadata: bool,
 }
 
 /// The log that the other replicas will cut theirs to match.
@@ -62,6 +64,8 @@ pub struct Replica<'a> {
 pub enum Standing {
     Leader,
     InSync,
+    /// Outside the ISR, but known to hold all that was committed (in the ELR).
+    Eligible,
     OutOfSync,
     /// The partition's replicas are on other brokers.
     NotAssigned,
@@ -79,6 +83,7 @@ impl Standing {
         match self {
             Self::Leader => "leader",
             Self::InSync => "in-sync",
+            Self::Eligible => "eligible",
             Self::OutOfSync => "out-of-sync",
             Self::NotAssigned => "not-assigned",
             Self::NoSuchPartition => "no-such-partition",
@@ -120,9 +125,11 @@ impl<'a> ReplicaSet<'a> {
             reference: Reference::Best,
             unseen: Vec::new(),
             lacking: Vec::new(),
+            is_ahead_of_metadata: false,
         };
         set.replicas.sort_by_key(|replica| (replica.folder.broker, replica.folder.kind));
         if let Some(assignment) = assignment {
+            set.is_ahead_of_metadata = set.highest_epoch() > Some(assignment.leader_epoch());
             set.find_missing(assignment, inventory);
             set.reference = set.reference_under(assignment.leader(), inventory);
         }
@@ -162,6 +169,28 @@ impl<'a> ReplicaSet<'a> {
                 let best = self.best()?.folder.log.as_ref().filter(|log| !log.is_empty())?;
                 Some(best.start_offset..best.end_offset)
             }
+        }
+    }
+
+    /// Whether anything sets it apart from a partition whose replicas are all where they belong, sound and alike.
+    pub fn has_trouble(&self) -> bool {
+        let is_fine = |replica: &Replica<'_>| {
+            let belongs = replica.standing <= Standing::OutOfSync || replica.standing == Standing::NoMetadata;
+            let is_whole = replica.lost_if_elected == Some(0) && replica.diverges_at.is_none();
+            belongs && is_whole && replica.folder.kind == FolderKind::Live && replica.folder.problems.is_empty()
+        };
+        self.is_ahead_of_metadata || !self.lacking.is_empty() || !self.replicas.iter().all(is_fine)
+    }
+
+    /// Compares the replicas again as if `broker` led, provided that it has a replica to lead with.
+    pub fn suppose_leader(&mut self, broker: NodeId) {
+        self.reference = match self.live_on(broker) {
+            Some(replica) if replica.folder.log.is_some() => Reference::Leader(broker),
+            None if self.lacking.contains(&broker) => Reference::LeaderWithoutFolder(broker),
+            _ => return,
+        };
+        if let Some(best) = self.best() {
+            self.measure(best.folder);
         }
     }
 
@@ -227,6 +256,15 @@ impl<'a> Replica<'a> {
         }
     }
 
+    /// The offset from which Kafka would cut batches that can still be read: to follow the leader, or at damage.
+    pub fn doomed_from(&self) -> Option<PartitionOffset> {
+        let cuts = self.folder.problems.iter().filter_map(|problem| match problem {
+            FolderProblem::Damaged { offset, readable_until: Some(_), is_cut_at_start: true, .. } => Some(*offset),
+            _ => None,
+        });
+        cuts.chain(self.diverges_at).min()
+    }
+
     fn count_losses(&mut self, own: &PartitionLog, best: &PartitionLog, first_lacking: Option<PartitionOffset>) {
         self.lacks = first_lacking.map(|first| first..best.end_offset);
         let deleted = best.start_offset..own.start_offset.min(first_lacking.unwrap_or(best.end_offset));
@@ -253,6 +291,7 @@ fn standing(folder: &PartitionFolder, image: Option<&Image>, assignment: Option<
         (None, _) if is_named => Standing::NoTopicId,
         (_, Some(partition)) if partition.leader() == broker => Standing::Leader,
         (_, Some(partition)) if partition.isr().contains(&broker) => Standing::InSync,
+        (_, Some(partition)) if partition.eligible_leader_replicas().contains(&broker) => Standing::Eligible,
         (_, Some(partition)) if partition.replicas().contains(&broker) => Standing::OutOfSync,
         (_, Some(_)) => Standing::NotAssigned,
         (Some(id), None) if image.topics.get(id).is_some() => Standing::NoSuchPartition,
