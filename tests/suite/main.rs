@@ -8,6 +8,7 @@ mod dump;
 mod dump_log;
 mod forensics;
 mod kafka_fixtures;
+mod layers;
 mod library;
 mod limits;
 mod live;
