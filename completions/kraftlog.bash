@@ -2100,7 +2100,7 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__recover__subcmd__log)
-            opts="-o -h --backup-dir --apply --output --from-copy --cut-at --tz --accept-loss --show-secrets --help"
+            opts="-o -h --backup-dir --apply --output --from-copy --cut-at --drop --disks --bare --risk-fork --tz --accept-loss --show-secrets --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2126,6 +2126,14 @@ _kraftlog() {
                     return 0
                     ;;
                 --cut-at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disks)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

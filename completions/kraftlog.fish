@@ -276,7 +276,7 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l include-d
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "log" -d 'Repair a damaged log with the least loss, or remove a poison record'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and not __fish_seen_subcommand_from log snapshot quorum install set-aside topic folders endpoints undo finish help" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'
@@ -294,8 +294,12 @@ jsonl\t'One object a line'
 csv\t'One header line, then one line a row'"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l from-copy -d 'Other copies to take records and snapshots from, brokers\' too; repeatable' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l cut-at -d 'Remove the batch that holds this point, and all after it' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l drop -d 'Remove only the record at this offset, and keep all after it; repeatable' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l disks -d 'The brokers\' server.properties files, log directories or bundles, which tell what lost records cannot' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l apply -d 'Make the change; without this, only the plan is printed'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l bare -d 'Carry nothing forward. This is for building test logs: a cluster can lose messages'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l risk-fork -d 'Append although voters are missing, which can lose this edit or what they commit'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l accept-loss -d 'Go ahead even if records that may have been committed are lost'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -377,7 +381,7 @@ jsonl\t'One object a line'
 csv\t'One header line, then one line a row'"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -l apply -d 'Make the change; without this, only the plan is printed'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from finish" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "log" -d 'Repair a damaged log with the least loss, or remove a poison record'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand recover; and __fish_seen_subcommand_from help" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'
@@ -520,7 +524,7 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_s
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "man" -d 'Print a manual page, or write them all into a folder'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "link" -d 'Create links named after Kafka\'s tools, so that existing scripts run kraftlog'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "log" -d 'Repair a damaged log with the least loss, or cut off a poison record'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "log" -d 'Repair a damaged log with the least loss, or remove a poison record'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "snapshot" -d 'Rebuild a bad or missing snapshot from the log'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "quorum" -d 'Make a new directory from which one controller leads alone, out of whatever survives'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and __fish_seen_subcommand_from recover" -f -a "install" -d 'Put the log that `recover quorum` made into the leader\'s metadata directory'

@@ -18,7 +18,7 @@ pub use comparison::{Comparison, LogCopy, committed_offset};
 pub use epochs::{EPOCH_MARGIN, Stretch};
 pub use mismatch::Mismatch;
 pub use pairs::{Pairs, against_replay};
-pub use ranking::{Rank, best_node, best_of, choose_node};
+pub use ranking::{Rank, best_of, choose_node};
 pub use snapshots::{AuditedSnapshot, Flaw, audit_snapshots, replay_or_empty};
 pub use survey::Survey;
 pub use surveyed_log::SurveyedLog;

@@ -113,7 +113,8 @@ fn digest(earlier: u64, batch: &Batch<'_>) -> u64 {
     FixedState::with_seed(earlier).hash_one(&batch.bytes()[MAGIC_POSITION + 1..])
 }
 
-fn batches(mut bytes: &[u8]) -> impl Iterator<Item = Batch<'_>> {
+/// Splits the bytes of a run.
+pub fn batches(mut bytes: &[u8]) -> impl Iterator<Item = Batch<'_>> {
     std::iter::from_fn(move || Batch::at_start_of(bytes).inspect(|batch| bytes = &bytes[batch.bytes().len()..]))
 }
 

@@ -38,6 +38,12 @@ impl Member {
     pub fn node(&self) -> &Node {
         &self.target.node
     }
+
+    pub fn extend(&mut self, tail: &Tail) -> Result {
+        self.patch = tail.patch_for(std::mem::take(&mut self.patch), &self.survey, &self.target.folder);
+        self.survey = SurveyedLog::of(&self.patch.preview(&self.target.folder)?)?;
+        Ok(())
+    }
 }
 
 /// The nodes to append to, and the state at their common end.
@@ -111,7 +117,7 @@ impl Appendable {
     }
 }
 
-fn require_distinct(members: &[Member]) -> Result {
+pub fn require_distinct(members: &[Member]) -> Result {
     let identity = |member: &Member| (member.node().id(), member.node().directory_id());
     for (index, second) in members.iter().enumerate() {
         if let Some(first) = members[..index].iter().find(|first| identity(first) == identity(second)) {
@@ -122,10 +128,14 @@ fn require_distinct(members: &[Member]) -> Result {
     Ok(())
 }
 
-fn require_all_voters(members: &[Member], electorate: &Electorate, risks_fork: bool, report: &mut Report) -> Result {
+pub fn require_all_voters(
+    members: &[Member],
+    electorate: &Electorate,
+    risks_fork: bool,
+    report: &mut Report,
+) -> Result {
     let nodes = || members.iter().map(Member::node);
     let (all, missing) = (words::join(electorate.ids(), ", "), electorate.without(nodes()));
-    let has_run = |node: &Node| !matches!(node.quorum_state(), Ok(None)) || !node.log.snapshots.is_empty();
     let doubt = match missing.len() {
         _ if electorate.0.is_empty() && !nodes().any(has_run) => {
             let warning =
@@ -153,6 +163,10 @@ fn require_all_voters(members: &[Member], electorate: &Electorate, risks_fork: b
     Ok(())
 }
 
+pub fn has_run(node: &Node) -> bool {
+    !matches!(node.quorum_state(), Ok(None)) || !node.log.snapshots.is_empty()
+}
+
 fn require_no_fork(copy: &Member, best: &Member) -> Result<Option<Offset>> {
     let (overlap, ours, theirs) = (copy.survey.overlap(&best.survey)?, copy.node().label(), best.node().label());
     match overlap.parts_at {
@@ -164,7 +178,7 @@ fn require_no_fork(copy: &Member, best: &Member) -> Result<Option<Offset>> {
     }
 }
 
-fn require_identical(copy: &Member, best: &Member, members: &[Member]) -> Result {
+pub fn require_identical(copy: &Member, best: &Member, members: &[Member]) -> Result {
     let reach = |it: &Member| {
         format!("{} ends at offset {} in epoch {}", it.node().label(), it.survey.end() - 1, it.survey.reach().0)
     };

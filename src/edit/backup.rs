@@ -39,11 +39,16 @@ pub struct Manifest {
     pub renames: Vec<Renames>,
 }
 
-/// Arguments that would mean another offset the next time, and the one that they meant.
+/// What a command must know to mean the same when it is repeated.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
+    /// Those of a cut, which can mean another offset each time.
     pub arguments: String,
+    /// The one that they meant.
     pub offset: Offset,
+    /// The rest of the command, if it appended records.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub options: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -239,9 +244,13 @@ impl Backup {
     pub fn latest_of(directories: &[PathBuf], given: Option<&Path>) -> Result<Option<Self>> {
         let beside = directories.iter().map(|directory| default_root(directory));
         let roots: Vec<PathBuf> = given.map_or_else(|| beside.collect(), |root| vec![root.to_owned()]);
-        let entries = roots.iter().flat_map(|root| root.read_dir().into_iter().flatten().flatten());
-        let newest_first: BTreeMap<_, _> =
-            entries.map(|entry| (std::cmp::Reverse(entry.file_name()), entry.path())).collect();
+        let mut newest_first = BTreeMap::new();
+        for root in roots.iter().filter(|root| root.is_dir()) {
+            for entry in root.read_dir().map_err(ReadError::reading(root))? {
+                let entry = entry.map_err(ReadError::reading(root))?;
+                newest_first.insert(std::cmp::Reverse(entry.file_name()), entry.path());
+            }
+        }
         let is_meant = |backup: &Self| {
             let patched = backup.manifest.nodes.iter().map(|node| &node.directory);
             patched.chain(backup.manifest.renames.iter().map(|it| &it.directory)).any(|it| directories.contains(it))
@@ -251,13 +260,13 @@ impl Backup {
         backups.find(|backup| backup.as_ref().map_or(true, is_meant)).transpose()
     }
 
-    /// The offset that the arguments meant, if the latest edit of any of the nodes had them and nothing has written since.
-    pub fn offset_just_meant(arguments: &str, targets: &[Target], given: Option<&Path>) -> Result<Option<Offset>> {
+    /// That of the latest edit of any of the nodes, if nothing has written since.
+    pub fn latest_request(targets: &[Target], given: Option<&Path>) -> Result<Option<Request>> {
         let Ok(Some(latest)) = Self::latest_of(&directories_of(targets), given) else { return Ok(None) };
         let Manifest { request, nodes, .. } = latest.manifest;
-        let Some(request) = request.filter(|request| request.arguments == arguments) else { return Ok(None) };
+        let Some(request) = request else { return Ok(None) };
         let sides = nodes.iter().map(SavedNode::side).collect::<Result<Vec<_>>>()?;
-        Ok(sides.iter().all(|side| *side == Side::New).then_some(request.offset))
+        Ok(sides.iter().all(|side| *side == Side::New).then_some(request))
     }
 
     pub fn require_none_interrupted(directories: &[PathBuf], given: Option<&Path>) -> Result {

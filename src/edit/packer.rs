@@ -4,8 +4,9 @@ use super::error::{Result, refuse};
 use super::patch::Patch;
 use crate::copies::SurveyedLog;
 use crate::files::{Folder, SourceFile};
-use crate::log::BatchBuilder;
+use crate::log::batch::{MAGIC_POSITION, PREFIX_BYTES};
 use crate::log::names::{self, LogFile};
+use crate::log::{Batch, BatchBuilder};
 use crate::record::control::{SnapshotFooter, SnapshotHeader};
 use crate::record::{Record, Versioned};
 use crate::wire::{Epoch, Offset, Timestamp};
@@ -86,16 +87,32 @@ impl Packer {
         if self.builder.count() == 0 {
             return;
         }
-        if self.segments.last().is_none_or(|(_, bytes)| bytes.len() + self.builder.size() > self.segment_bytes) {
+        self.begin_batch(self.builder.size());
+        if let Some((_, bytes)) = self.segments.last_mut() {
+            self.base_offset = self.builder.finish(self.base_offset, self.epoch, self.timestamp, bytes);
+        }
+    }
+
+    /// Adds a finished batch, which must begin at the next offset. Only its epoch changes, which its CRC does not cover.
+    pub fn copy_batch(&mut self, batch: &Batch<'_>) {
+        self.end_batch();
+        self.begin_batch(batch.bytes().len());
+        if let Some((_, bytes)) = self.segments.last_mut() {
+            bytes.extend(&batch.bytes()[..PREFIX_BYTES]);
+            bytes.extend(self.epoch.0.to_be_bytes());
+            bytes.extend(&batch.bytes()[MAGIC_POSITION..]);
+        }
+        self.base_offset = batch.end_offset();
+    }
+
+    fn begin_batch(&mut self, size: usize) {
+        if self.segments.last().is_none_or(|(_, bytes)| bytes.len() + size > self.segment_bytes) {
             self.segments.push((self.base_offset, Vec::new()));
         }
         if self.epoch_starts.last().is_none_or(|(epoch, _)| *epoch != self.epoch) {
             self.epoch_starts.push((self.epoch, self.base_offset));
         }
-        if let Some((_, bytes)) = self.segments.last_mut() {
-            self.base_offset = self.builder.finish(self.base_offset, self.epoch, self.timestamp, bytes);
-            self.batch_count += 1;
-        }
+        self.batch_count += 1;
     }
 
     /// All batches as one file.

@@ -29,7 +29,13 @@ pub struct Target {
 
 impl Target {
     pub(super) fn found_in(sources: &[PathBuf]) -> Result<Vec<Self>> {
-        copies(sources)?.into_iter().map(Self::new).collect()
+        let mut nodes = nodes_in(sources)?;
+        if nodes.iter().all(is_awaiting_log) {
+            require_one_cluster(&nodes)?;
+        } else {
+            nodes = copies_among(nodes)?;
+        }
+        nodes.into_iter().map(Self::new).collect()
     }
 
     pub(super) fn new(node: Node) -> Result<Self> {
@@ -120,6 +126,12 @@ pub(super) fn nodes_in(sources: &[PathBuf]) -> Result<Vec<Node>> {
 /// The copies of one cluster's log that the sources hold.
 pub(super) fn copies(sources: &[PathBuf]) -> Result<Vec<Node>> {
     copies_among(nodes_in(sources)?)
+}
+
+/// Whether its log was set aside. Without a configuration, it could as well be a data disk that never had one.
+fn is_awaiting_log(node: &Node) -> bool {
+    let has_no_log = !node.disks.iter().any(|disk| disk.has_log());
+    has_no_log && node.config.is_some() && matches!(node.require_log(), Err(ReadError::DataDisk { .. }))
 }
 
 fn copies_among(mut nodes: Vec<Node>) -> Result<Vec<Node>> {

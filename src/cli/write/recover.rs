@@ -11,9 +11,10 @@ use super::topic::{Folders, Topic};
 use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
-use crate::edit::recover::{self, Cut, NewEndpoint};
+use crate::edit::recover::{self, Cut, LogRequest, NewEndpoint};
 use crate::edit::{EditError, Plan, targets_in, undo};
 use crate::log::Point;
+use crate::wire::Offset;
 
 const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit is meant";
 
@@ -56,16 +57,20 @@ Examples:
     Finish(Nodes),
 }
 
-/// Repair a damaged log with the least loss, or cut off a poison record
+/// Repair a damaged log with the least loss, or remove a poison record
 ///
 /// It restores damaged ranges from other copies, else drops a damaged beginning that a sound snapshot covers, else cuts
 /// at the damage. With --from-copy it also brings a sound log level with a longer one.
+///
+/// If records are lost and every voter is given, it appends what the brokers' messages depend on: each partition's
+/// latest replicas, ISR, leader and epochs, new topics, retention, and the next producer id.
 #[derive(Args)]
 #[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
 Examples:
   kraftlog recover log node-1
   kraftlog recover log node-1 --from-copy node-2 --from-copy broker-11.tar.gz --apply
-  kraftlog recover log node-1 node-2 node-3 --cut-at 4711 --apply --accept-loss")]
+  kraftlog recover log node-1 node-2 node-3 --drop 4711 --apply --accept-loss
+  kraftlog recover log node-1 node-2 node-3 --cut-at 4711 --disks bundles --apply --accept-loss")]
 struct Log {
     #[command(flatten)]
     nodes: Nodes,
@@ -77,6 +82,22 @@ struct Log {
     /// Remove the batch that holds this point, and all after it
     #[arg(long, value_name = "POINT", value_parser = typed_point, long_help = format!("Remove the batch that holds this point, and all after it\n\n{POINT_HELP}"))]
     cut_at: Option<(Point, String)>,
+
+    /// Remove only the record at this offset, and keep all after it; repeatable
+    #[arg(long, value_name = "OFFSET", value_delimiter = ',', conflicts_with = "cut_at")]
+    drop: Vec<Offset>,
+
+    /// The brokers' server.properties files, log directories or bundles, which tell what lost records cannot
+    #[arg(long, value_name = "SOURCE", num_args = 1.., value_hint = ValueHint::AnyPath)]
+    disks: Vec<PathBuf>,
+
+    /// Carry nothing forward. This is for building test logs: a cluster can lose messages
+    #[arg(long, conflicts_with = "disks")]
+    bare: bool,
+
+    /// Append although voters are missing, which can lose this edit or what they commit
+    #[arg(long)]
+    risk_fork: bool,
 
     #[command(flatten)]
     view: ViewArgs,
@@ -160,11 +181,20 @@ impl Recover {
     pub fn run(self, console: &mut Console) -> Outcome {
         let zone = |view: ViewArgs| view.tz.unwrap_or(TimeZone::UTC);
         match self.command {
-            Command::Log(Log { nodes, from_copy, cut_at, view, loss }) => {
+            Command::Log(Log { nodes, from_copy, cut_at, drop, disks, bare, risk_fork, view, loss }) => {
                 let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
-                warn_of_unopened_archives(&from_copy, console);
+                warn_of_unopened_archives(&[&from_copy[..], &disks].concat(), console);
                 nodes.edit(loss.accept_loss, console, |sources, backups| {
-                    recover::log(targets_in(sources, backups)?, &from_copy, cut.as_ref(), backups)
+                    recover::log(&LogRequest {
+                        targets: targets_in(sources, backups)?,
+                        from_copy: &from_copy,
+                        disks: &disks,
+                        cut,
+                        drops: &drop,
+                        is_bare: bare,
+                        risks_fork: risk_fork,
+                        backup_dir: backups,
+                    })
                 })
             }
             Command::Snapshot(Snapshot { nodes, at, view }) => nodes.edit(false, console, |sources, backups| {

@@ -22,6 +22,7 @@ use self::batcher::Batcher;
 use self::composer::{Composer, Tally};
 use self::input::Lines;
 pub use self::options::Options;
+pub use self::rules::{is_fatal, value_fault};
 pub use self::template::template;
 use super::append::{Appendable, Member};
 use super::error::{EditError, Result, refuse};
@@ -110,6 +111,10 @@ fn describe(log: &Appendable, formatted: &Image, composer: &mut Composer, report
     }
     effects::describe(log.replay.image(), image, &tally.touched, report);
     let warnings = &mut report.warnings;
+    if image.vendor().is_some() {
+        // A vendor has keys of its own.
+        tally.unknown_keys.clear();
+    }
     warn_of_slips(tally, warnings);
     if batcher.has_split_unwrapped {
         warnings

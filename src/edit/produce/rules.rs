@@ -203,6 +203,11 @@ impl Rules<'_> {
     }
 }
 
+/// Whether the record may fit the state, and yet stop a controller or its brokers.
+pub fn is_fatal(image: &Image, record: &Versioned<'_>) -> bool {
+    Rules { image, origin: Origin::History, voters: &[] }.before(record).is_err()
+}
+
 fn topic_name(topic: &Topic<'_>) -> Verdict {
     let name = &*topic.name;
     let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))

@@ -1,215 +1,312 @@
-//! `recover log`: the least loss that makes a log sound, or a cut that removes a poison record.
+//! `recover log`: the least loss that makes a log sound, a cut, or the removal of single records.
+//!
+//! Each node's log is first repaired on its own. Where that loses records for the whole quorum, the voters are made
+//! alike, and all get the same new records, which say again what the brokers' messages depend on.
 
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
+use super::carry::carry_forward;
 use super::copy::VettedCopy;
-use super::endpoints::address;
-use super::mend::{Goal, mend};
+use super::cut::Cut;
+use super::level::{self, Basis, Disks, Knowledge};
+use super::lost::LostRecords;
+use super::removal;
+use super::repair::{Copies, Peers, Repair};
 use crate::advice::CommandLine;
-use crate::copies::{SurveyedLog, best_node};
+use crate::edit::append::{self, Member};
 use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
 use crate::edit::loading::Strictness;
-use crate::edit::patch::Patch;
+use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
 use crate::edit::swap::Patches;
-use crate::edit::voters::{self, Electorate};
+use crate::edit::voters;
 use crate::edit::{Plan, Report, Target, files, target};
-use crate::log::point::last_state;
-use crate::log::{Point, names};
+use crate::log::Mark;
+use crate::log::point::earliest_state;
+use crate::record::metadata::AbortTransaction;
+use crate::record::{Record, Versioned};
 use crate::source::Node;
-use crate::state::{KEEP_UNKNOWN, Problem, Quorum};
+use crate::state::{Image, Replay};
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
-/// Where `--cut-at` points.
-#[derive(Debug, Clone)]
-pub struct Cut {
-    pub point: Point,
-    /// As it was typed.
-    pub text: String,
-    pub zone: TimeZone,
+const COMMAND: &str = "recover log";
+
+pub struct LogRequest<'a> {
+    pub targets: Vec<Target>,
+    pub from_copy: &'a [PathBuf],
+    /// The brokers' directories or bundles.
+    pub disks: &'a [PathBuf],
+    pub cut: Option<Cut>,
+    /// The offsets of single records to remove.
+    pub drops: &'a [Offset],
+    /// Whether nothing is to be carried forward.
+    pub is_bare: bool,
+    pub risks_fork: bool,
+    pub backup_dir: Option<&'a Path>,
 }
 
-impl Cut {
-    /// With the zone, since a time in another one is another point.
-    fn arguments(&self) -> String {
-        let unnamed = || self.zone.to_offset(Timestamp::now()).to_string();
-        match self.zone.iana_name().map_or_else(unnamed, str::to_owned).as_str() {
-            "UTC" => format!("--cut-at {}", self.text),
-            zone => format!("--cut-at {} --tz {zone}", self.text),
+impl LogRequest<'_> {
+    fn removes_records(&self) -> bool {
+        self.cut.is_some() || !self.drops.is_empty()
+    }
+
+    /// What a repeat of this very command has too, apart from the cut. It goes by the nodes found, since a folder of
+    /// bundles can have grown.
+    fn options(&self, copies: &Copies, brokers: &[Node]) -> String {
+        let paths = copies.all().map(|copy| &copy.node).chain(brokers).map(|node| files::resolved(&node.path));
+        let mut command = CommandLine::kraftlog(COMMAND).paths(paths);
+        for offset in self.drops {
+            command = command.option("--drop", offset);
         }
+        if self.is_bare { command.fixed("--bare") } else { command }.to_string()
     }
 }
 
-pub fn log(targets: Vec<Target>, from: &[PathBuf], cut: Option<&Cut>, backup_dir: Option<&Path>) -> Result<Plan> {
-    let lenders = if from.is_empty() { Vec::new() } else { target::usable_copies(from)? };
-    target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders))?;
-    let lenders = lenders.iter().map(VettedCopy::of).collect::<Result<Vec<_>>>()?;
-    let (mut report, mut patches, mut strictness) = (Report::default(), Vec::new(), Strictness::Replayable);
-    let (cut_at, request) = match cut {
-        Some(cut) => resolve(cut, &targets, backup_dir, &mut report)?,
-        None => (None, None),
-    };
-    for target in &targets {
-        let is_other = |lender: &&VettedCopy| files::resolved(&lender.node.path) != target.directory;
-        let mut own_report = Report::default();
-        let lenders: Vec<_> = lenders.iter().filter(is_other).collect();
-        let (patch, is_poisoned) = repair(target, &lenders, cut_at, &targets, &mut own_report)?;
-        strictness = if is_poisoned { Strictness::Framed } else { strictness };
-        report.absorb(own_report, (targets.len() > 1).then(|| target.node.label()));
-        patches.push((target.clone(), patch));
+pub fn log(request: &LogRequest<'_>) -> Result<Plan> {
+    let brokers = if request.disks.is_empty() { Vec::new() } else { target::nodes_in(request.disks)? };
+    let copies = Copies::read(&request.targets, request.from_copy, &brokers)?;
+    let disks = Disks::read(&brokers)?.found_in(request.disks);
+    if disks.is_empty() && !request.disks.is_empty() {
+        return refuse(
+            "--disks holds no broker's partition folders",
+            "give each broker's server.properties, log directories or bundle; a copy of the metadata alone goes to --from-copy",
+        );
     }
-    Ok(Plan::new("recover log", report, Patches::new(patches, strictness, request)))
-}
 
-/// The first offset to go, unless the most advanced node ends before it; and what a repeat must know.
-fn resolve(
-    cut: &Cut,
-    targets: &[Target],
-    backup_dir: Option<&Path>,
-    report: &mut Report,
-) -> Result<(Option<Offset>, Option<Request>)> {
-    let Some(best) = best_node(targets.iter().map(|target| &target.node))? else { return Ok((None, None)) };
-    let log = &targets[best].node.log;
-    let next = last_state(log)?.map_or(Offset::ZERO, |last| last.offset + 1);
+    let mut report = Report::default();
+    let latest = Backup::latest_request(&request.targets, request.backup_dir)?;
+    let arguments = request.cut.as_ref().map(Cut::arguments).unwrap_or_default();
+    let latest = latest.filter(|latest| latest.arguments == arguments);
+    if latest.as_ref().is_some_and(|latest| latest.options == Some(request.options(&copies, &brokers))) {
+        report.actions.push(
+            "leave the logs as they are: the latest edit was this same one. To make it anew, undo it first".into(),
+        );
+        return Ok(Plan::patching(COMMAND, report, Vec::new(), Strictness::Framed));
+    }
+    let asked = request.cut.as_ref().map(|cut| cut.offset(&copies, latest.as_ref(), &mut report)).transpose()?;
     // An offset that is right at the end still cuts off what cannot be read there.
-    let if_reached = |offset: Offset| (offset <= next).then_some(offset);
-    if let Ok(offset) = cut.text.parse() {
-        return Ok((if_reached(offset), None));
-    }
-    // A point such as end-5 moves with each cut, and a time falls outside the log.
-    let arguments = cut.arguments();
-    let offset = match Backup::offset_just_meant(&arguments, targets, backup_dir)? {
-        Some(offset) => {
-            report.actions.push(format!("take `{arguments}` to mean offset {offset}, as the latest edit did"));
-            offset
+    let next = copies.next_offset()?;
+    let cut_at = asked.filter(|offset| *offset <= next);
+
+    let mut job = Job { request, copies: &copies, disks: &disks, cut_at, report, appended: None };
+    let repairs = job.run()?;
+    let Job { mut report, appended, .. } = job;
+    (report.appended, report.epoch) = appended.map(|it| ((it.first, it.last), it.epoch)).unzip();
+
+    let (mut patches, mut strictness) = (Vec::new(), Strictness::Replayable);
+    let mut nodes_report = Report::default();
+    for mut repair in repairs {
+        if repair.conclude(&copies, cut_at.is_some(), request.is_bare)? {
+            strictness = Strictness::Framed;
         }
-        None => cut.point.first_record(log, &cut.zone)?,
-    };
-    Ok((if_reached(offset), Some(Request { arguments, offset })))
+        let label = (request.targets.len() > 1).then(|| repair.member.node().label());
+        nodes_report.absorb(repair.report, label);
+        patches.push((repair.member.target, repair.member.patch));
+    }
+    (nodes_report.appended, nodes_report.epoch) = (report.appended, report.epoch);
+    nodes_report.absorb(report, None);
+    // New records would be cut and written again by a repeat, so that must be known as one.
+    let options = appended.map(|_| request.options(&copies, &brokers));
+    let offset = asked.or(appended.map(|it| it.first));
+    let memo = offset.map(|offset| Request { arguments, offset, options });
+    Ok(Plan::new(COMMAND, nodes_report, Patches::new(patches, strictness, memo)))
 }
 
-/// Also says whether a record that cannot be replayed remains.
-fn repair(
-    target: &Target,
-    lenders: &[&VettedCopy],
+/// What goes beyond the repair of each node on its own.
+struct Job<'a> {
+    request: &'a LogRequest<'a>,
+    copies: &'a Copies,
+    disks: &'a Disks,
     cut_at: Option<Offset>,
-    all: &[Target],
-    report: &mut Report,
-) -> Result<(Patch, bool)> {
-    let (node, own) = (&target.node, VettedCopy::of(&target.node)?);
-    let quorum = voters::latest_quorum(own.log())?;
-    let electorate = Electorate::of(node, &quorum);
-    let layout = mend(&own, lenders, Goal { cut_at, is_only_voter: electorate.is_only(node) }, report)?;
-    let mut patch = layout.patch(&node.log, &target.folder)?;
-    if own.has_malformed_checkpoint {
-        report.actions.push(format!("write {} anew, since it is malformed", names::LEADER_EPOCH_CHECKPOINT));
-        layout.patch_side_files(&target.folder, &mut patch);
-    }
-    let mended = SurveyedLog::of(&patch.preview(&target.folder)?)?;
-    keep_promises(target, &own, &mended, &electorate, &mut patch, report);
-    let replay = mended.require_sound(node, Strictness::Framed)?;
-    if mended.reach() < own.survey.reach() {
-        warn_of_former_voters(node, &quorum, &voters::quorum_of(replay.image(), &mended.log)?, report);
-    }
-    let poison = replay.problems.first.iter().find_map(|problem| match problem {
-        Problem::Undecodable { place, .. } | Problem::Rejected { place, .. } => Some((problem, place.offset)),
-        Problem::Damage(_) => None,
-    });
-    if let Some((problem, offset)) = poison {
-        let cut = CommandLine::kraftlog("recover log").path(&node.path).option("--cut-at", offset);
-        let way = if replay.may_be_sound(problem) {
-            KEEP_UNKNOWN.into()
-        } else {
-            format!("`{cut}` removes it and all after it")
-        };
-        if patch.is_empty() {
-            return refuse(format!("the bytes are sound, but {problem}"), way);
+    report: Report,
+    appended: Option<Appended>,
+}
+
+#[derive(Clone, Copy)]
+struct Appended {
+    first: Offset,
+    last: Offset,
+    /// Of the last record.
+    epoch: Epoch,
+}
+
+impl<'a> Job<'a> {
+    fn run(&mut self) -> Result<Vec<Repair<'a>>> {
+        let (request, copies) = (self.request, self.copies);
+        let must_append = !request.drops.is_empty() || !self.disks.is_empty();
+        let peers = if must_append && self.cut_at.is_none() { Peers::Lend } else { Peers::Apart };
+        let mut repairs = copies.repair(self.cut_at, peers)?;
+        if !must_append {
+            let may_append = request.risks_fork || copies.has_all_voters(request.removes_records());
+            if request.is_bare || !may_append || !is_any_lost(&repairs) {
+                return Ok(repairs);
+            }
         }
-        report.warnings.push(format!("the record at offset {offset} still cannot be replayed; {way}"));
+        // A cut that leaves all alike needs nothing from the peers, and their tails may well contradict each other.
+        if peers == Peers::Apart && repairs.len() > 1 && (self.cut_at.is_none() || !end_alike(&repairs)) {
+            repairs = copies.repair(self.cut_at, Peers::Lend)?;
+        }
+        let is_lost = is_any_lost(&repairs);
+        if !must_append && !is_lost {
+            return Ok(repairs);
+        }
+        self.require_one_log(&repairs)?;
+
+        let whole = lead(&repairs)?.member.survey.clone();
+        let drops = removal::pending(&whole, request.drops, &mut self.report)?;
+        if let Some(first) = drops.first() {
+            for (repair, shorter) in repairs.iter_mut().zip(copies.repair(Some(*first), Peers::Lend)?) {
+                repair.shorten_to(shorter);
+            }
+            self.require_one_log(&repairs)?;
+        }
+        let kept = state_of(&lead(&repairs)?.member)?;
+        let kept_end = kept.offset() + 1;
+        let mut state = kept.clone();
+        if !drops.is_empty() {
+            let mut packer = self.packer_at(kept_end)?;
+            removal::rewrite(&whole, &drops, &mut packer)?;
+            self.append(packer, &mut repairs)?;
+            state = state_of(&lead(&repairs)?.member)?;
+            removal::require_replayable(&whole, &state, &drops, &request.targets, &mut self.report)?;
+        }
+        if !request.is_bare {
+            let own = lead(&repairs)?.own;
+            let records = self.sequel(own, &kept, &state, is_lost)?;
+            if !records.is_empty() {
+                let mut packer = self.packer_at(state.offset() + 1)?;
+                packer.push_all(records);
+                let offsets = words::offsets(state.offset() + 1, packer.next_offset() - 1);
+                let epoch = packer.epoch;
+                self.report.actions.push(format!("append what the messages depend on: {offsets}, in epoch {epoch}"));
+                self.append(packer, &mut repairs)?;
+            }
+        }
+        if is_lost || self.appended.is_some() {
+            self.report.next_steps.insert(0, set_aside_step(kept_end));
+        }
+        Ok(repairs)
     }
-    if patch.is_empty() {
-        report.actions.push(format!("leave the log as it is: it is sound, and ends before offset {}", layout.end));
-    } else {
-        advise(target, &electorate, all, cut_at.map(|_| layout.end), layout.end, report);
+
+    fn require_one_log(&mut self, repairs: &[Repair<'_>]) -> Result {
+        let voters: Vec<Member> = repairs.iter().filter(|it| it.is_voter).map(|it| it.member.clone()).collect();
+        let best = &lead(repairs)?.member;
+        let mut report = Report::default();
+        if !self.copies.electorate.0.is_empty() {
+            append::require_all_voters(&voters, &self.copies.electorate, self.request.risks_fork, &mut report)?;
+        }
+        self.report.absorb(report, None);
+        append::require_distinct(&voters)?;
+        voters.iter().try_for_each(|member| append::require_identical(member, best, &voters))
     }
-    Ok((patch, poison.is_some()))
+
+    fn packer_at(&self, end: Offset) -> Result<Packer> {
+        let epoch = match self.appended {
+            Some(appended) => appended.epoch,
+            None => voters::safe_epoch(self.copies.highest_epoch())?,
+        };
+        Packer::new(end, epoch, packer::now(), SEGMENT_BYTES)
+    }
+
+    fn append(&mut self, packer: Packer, repairs: &mut [Repair<'_>]) -> Result {
+        let first = self.appended.map_or(lead(repairs)?.member.survey.end(), |earlier| earlier.first);
+        self.appended = Some(Appended { first, last: packer.next_offset() - 1, epoch: packer.epoch });
+        let tail = packer.into_tail();
+        repairs.iter_mut().filter(|repair| repair.is_voter).try_for_each(|repair| repair.member.extend(&tail))
+    }
+
+    /// The records to follow `state`. The lost records followed `kept`, which is the same unless some were dropped.
+    fn sequel(
+        &mut self,
+        own: &VettedCopy,
+        kept: &Replay,
+        state: &Replay,
+        is_lost: bool,
+    ) -> Result<Vec<Versioned<'static>>> {
+        let mut image = state.image().clone();
+        if image.records().next().is_none() {
+            self.report.warnings.push(
+                "no metadata is left to build on, and Kafka would start as a new cluster. To keep the brokers' messages, \
+                 run `kraftlog recover quorum` on their disks"
+                    .into(),
+            );
+            return Ok(Vec::new());
+        }
+        if let Some(vendor) = image.vendor() {
+            return refuse(
+                format!("this is a log of {vendor}, whose partitions kraftlog cannot write again without loss"),
+                format!("--bare goes ahead without them, but messages may then be lost; ask {vendor}'s support first"),
+            );
+        }
+        let lost = LostRecords::read(own, self.copies, kept)?;
+        let mut records = carry_forward(&image, &lost, self.disks, &mut self.report);
+        let at =
+            Mark { offset: state.offset(), base_offset: state.offset(), epoch: Epoch(0), timestamp: packer::now() };
+        for versioned in &records {
+            image.apply(&versioned.record, at, &mut ()).or_else(|rejection| {
+                refuse(
+                    format!("the lost records cannot be carried forward: {rejection}"),
+                    "cut with --bare, and then run `kraftlog recover log` with the brokers' disks under --disks",
+                )
+            })?;
+        }
+
+        // The uncut log also knows the topics that came and went in the lost part.
+        let log = if earliest_state(own.log()).is_ok() { own.log() } else { state.log() };
+        let knowledge = self.knowledge(&image, &lost, is_lost);
+        let basis = Basis { image: &image, knowledge, log, config: own.node.config.as_ref() };
+        records.extend(level::level(&basis, self.disks, &mut self.report)?);
+        if state.open_transaction().is_some() && !records.is_empty() {
+            // The next leader would abort it, and our records with it.
+            records.insert(0, Versioned::new(Record::AbortTransaction(AbortTransaction::default()), 0));
+        }
+        Ok(records)
+    }
+
+    fn knowledge(&self, image: &Image, lost: &LostRecords, is_lost: bool) -> Knowledge {
+        let is_damage_lost = is_lost && self.cut_at.is_none();
+        if is_damage_lost || !lost.is_complete || !self.copies.has_all_voters(true) {
+            return Knowledge::Less;
+        }
+        if self.request.removes_records() {
+            return Knowledge::Everything;
+        }
+        // Disks were given for logs that look sound, so their ends may be gone without a trace.
+        let mut brokers = image.brokers.keys().chain(self.disks.inventory.brokers.iter().map(|broker| &broker.id));
+        if brokers.all(|id| self.copies.has_copy_of(*id)) { Knowledge::WhatBrokersKnew } else { Knowledge::Less }
+    }
 }
 
-/// A cut across a Voters record brings back the voters before it, which may be gone or have moved.
-fn warn_of_former_voters(node: &Node, before: &Quorum, after: &Quorum, report: &mut Report) {
-    let stored = |quorum: &Quorum| {
-        let voters = quorum.voters.iter().flatten();
-        let named = voters.map(|it| format!("{}@{}", it.voter_id, words::join(it.endpoints.iter().map(address), "/")));
-        words::join(named, ", ")
-    };
-    let (named, electorate) = (stored(after), Electorate::of(node, after));
-    if before.voters.is_none() || stored(before) == named && Electorate::of(node, before).0 == electorate.0 {
-        return;
-    }
-    let named = if named.is_empty() { "those of controller.quorum.voters".into() } else { named };
-    report.warnings.push(format!(
-        "the cut undoes a change of the voters, which become {named}. If most of those are gone, run `kraftlog recover \
-         quorum` afterwards; if they have moved, `kraftlog recover endpoints`"
-    ));
+fn is_any_lost(repairs: &[Repair<'_>]) -> bool {
+    repairs.iter().any(|repair| repair.is_voter && repair.report.loses_committed)
 }
 
-/// A node must not forget an epoch that it has seen, or a new leader could reuse it.
-fn keep_promises(
-    target: &Target,
-    own: &VettedCopy,
-    mended: &SurveyedLog,
-    electorate: &Electorate,
-    patch: &mut Patch,
-    report: &mut Report,
-) {
-    let (seen, stored) = (own.survey.highest_epoch(), target.node.quorum_state());
-    let remembered = stored.as_ref().ok().and_then(Option::as_ref).map_or(Epoch(0), |state| state.epoch);
-    if seen > remembered.max(mended.highest_epoch()) {
-        patch.write_quorum_state(seen, &electorate.ids());
-        report.actions.push(format!("note epoch {seen} in {}, so that no leader uses it again", names::QUORUM_STATE));
-    } else if stored.is_err() {
-        patch.remove(names::QUORUM_STATE, &target.folder);
-        report.actions.push(format!("remove {}, which Kafka cannot read and will write anew", names::QUORUM_STATE));
-    }
+fn end_alike(repairs: &[Repair<'_>]) -> bool {
+    let mut reaches = repairs.iter().filter(|repair| repair.is_voter).map(|repair| repair.member.survey.reach());
+    let first = reaches.next();
+    reaches.all(|reach| Some(reach) == first)
 }
 
-fn advise(
-    target: &Target,
-    electorate: &Electorate,
-    all: &[Target],
-    cut: Option<Offset>,
-    end: Offset,
-    report: &mut Report,
-) {
-    let is_voter = electorate.includes(&target.node);
-    let missing = electorate.without(all.iter().map(|target| &target.node));
-    match (cut, is_voter) {
-        (Some(cut), true) if !missing.is_empty() => report.warnings.push(format!(
-            "voters that still hold offset {cut} will bring it back; to remove it for good, give {} too",
-            words::join(missing.iter().map(|id| format!("voter {id}")), " and ")
-        )),
-        (None, true) if !missing.is_empty() && report.loses_committed => report.warnings.push(format!(
-            "if the other voters ({}) have a leader, a better way is to wipe this node and let them refill it, or to \
-             give one of them to --from-copy. With a shortened log it can vote for a leader that lacks committed records",
-            words::join(&missing, ", ")
-        )),
-        (None, false) if !electorate.0.is_empty() && !report.losses.is_empty() => report.warnings.push(
-            "this node does not vote. If the quorum is alive, a better way is to wipe its __cluster_metadata-0 and let \
-             the quorum refill it, which loses nothing"
-                .into(),
+/// The voter whose copy was the best.
+fn lead<'r, 'a>(repairs: &'r [Repair<'a>]) -> Result<&'r Repair<'a>> {
+    match repairs.iter().filter(|repair| repair.is_voter).max_by_key(|repair| repair.own.rank) {
+        Some(repair) => Ok(repair),
+        None => refuse(
+            "none of these nodes is a voter, and only the voters' logs can get new records",
+            "give every controller's directory; a broker then fetches the change",
         ),
-        _ => {}
     }
-    if is_voter && missing.is_empty() && report.loses_committed {
-        report
-            .warnings
-            .push("if a topic's creation is among the losses, brokers set its data aside or delete it".into());
-        report.next_steps.push(format!(
-            "Stop every other node that holds offset {end}, and move its __cluster_metadata-0 aside, before the voters start."
-        ));
-    }
+}
+
+fn state_of(member: &Member) -> Result<Replay> {
+    member.survey.require_sound(member.node(), Strictness::Framed)
+}
+
+fn set_aside_step(first_lost: Offset) -> String {
+    let command = CommandLine::kraftlog("recover set-aside").fixed("DIR --apply");
+    format!(
+        "Before the voters start, stop every other node that holds offset {first_lost}, and move its \
+         __cluster_metadata-0 aside: `{command}`. With a later snapshot, it would go on serving the old state."
+    )
 }

@@ -93,7 +93,7 @@ fn a_cut_across_a_voters_record_names_the_voters_that_return() {
 #[test]
 fn a_hole_that_no_copy_holds_is_named_as_unknown() {
     let site = Site::with("incident", &["node-2", "node-15", "node-1.properties"]);
-    site.run("recover log node-2 --cut-at 250 --apply --accept-loss").exits(0);
+    site.run("recover log node-2 --cut-at 250 --bare --apply --accept-loss").exits(0);
     edit(&site.path("node-15").join(LOG).join("00000000000000000301-0000000001.checkpoint"), |bytes| bytes[500] ^= 1);
     let losses = told(&site, &format!("recover quorum node-2 node-15 {RECOVER}"), "losses");
     let hole = format!("offsets {} to 300, which no copy given holds", site.last_offset("node-2") + 1);
@@ -162,7 +162,7 @@ fn cutting_a_transaction_needs_consent_once_it_has_ended() {
 /// `node-1` ends near offset 340, in epoch 1. `node-2` has only what follows offset 449, in epoch 3.
 fn far_apart() -> Site {
     let site = Site::with("incident", &["node-1", "node-2"]);
-    site.run("recover log node-1 --cut-at 345 --apply --accept-loss").exits(0);
+    site.run("recover log node-1 --cut-at 345 --bare --apply --accept-loss").exits(0);
     [0, 206, 334].into_iter().for_each(|base| fs::remove_file(site.segment("node-2", base)).unwrap());
     for name in site.files(&format!("node-2/{LOG}")).keys().filter(|name| name.ends_with("-0000000001.checkpoint")) {
         fs::remove_file(site.path(&format!("node-2/{LOG}{name}"))).unwrap();
@@ -201,7 +201,7 @@ fn a_third_copy_bridges_two_that_share_no_offset() {
 #[test]
 fn a_later_snapshot_of_the_same_epoch_replaces_a_log_with_a_warning() {
     let (site, line) = (Site::with("incident", &["node-1"]), "recover log node-1 --from-copy F/incident/node-15");
-    site.run("recover log node-1 --cut-at 250 --apply --accept-loss").exits(0);
+    site.run("recover log node-1 --cut-at 250 --bare --apply --accept-loss").exits(0);
     assert!(told(&site, line, "warnings").contains("cannot be verified"));
     site.run(&format!("{line} --apply")).exits(0);
     assert_eq!(site.state("node-1"), site.state("F/incident/node-15"));

@@ -1,5 +1,6 @@
 //! `produce`, `snapshot` and `recover`. The interop suites start real Kafka on the same edits.
 
+mod carrying;
 mod cluster;
 mod elections;
 mod folders;

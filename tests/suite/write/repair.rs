@@ -62,7 +62,7 @@ fn a_cut_names_its_losses_and_needs_consent() {
         .says("--accept-loss");
     assert_matches_schema("recover", &site.run("recover log node-1 -o json").exits(0).json());
     assert_eq!(site.files("node-1"), damaged);
-    mend(&site, "recover log node-1 --accept-loss");
+    mend(&site, "recover log node-1 --accept-loss --bare");
     assert_eq!(site.state("node-1"), site.state(&format!("{HEALTHY} --at 268")));
     site.run("recover undo node-1 --apply").exits(0);
     assert_eq!(site.files("node-1"), damaged);
@@ -161,7 +161,7 @@ fn a_shorter_copy_is_used_as_far_as_it_goes() {
         site.produce("node-1 --apply", &topic(name)).exits(0);
     }
     [277, 278].into_iter().for_each(|base| edit(&site.segment("node-1", base), |bytes| bytes[RECORDS_POSITION] ^= 1));
-    assert!(mend(&site, "recover log node-1 --from-copy short --accept-loss").contains("1 new topic (c)"));
+    assert!(mend(&site, "recover log node-1 --from-copy short --accept-loss --bare").contains("1 new topic (c)"));
     assert_eq!(site.log("node-1"), site.log("short"));
 }
 
@@ -194,7 +194,7 @@ fn a_gap_is_padded_only_for_a_sole_voter_whose_later_records_fit() {
         site.produce("node-1 --apply", &later).exits(0);
         fs::remove_file(site.segment("node-1", 277)).unwrap();
         site.run("recover log node-1 --apply").exits(2).says("--accept-loss");
-        mend(&site, "recover log node-1 --accept-loss");
+        mend(&site, "recover log node-1 --accept-loss --bare");
         assert_eq!(site.last_offset("node-1"), last_offset);
     }
     let site = Site::with("incident", &["node-1"]);
@@ -213,7 +213,7 @@ fn a_poison_record_is_named_and_cut_off_with_the_snapshots_after_it() {
     let state = site.run("status node-1 -o json").json();
     assert_eq!((&state["lastOffset"], &state["quorumState"]["leaderEpoch"]), (&276.into(), &1001.into()), "{state}");
 
-    assert!(mend(&site, "recover log node-1 --cut-at end-70 --accept-loss").contains("lies after the cut"));
+    assert!(mend(&site, "recover log node-1 --cut-at end-70 --accept-loss --bare").contains("lies after the cut"));
     let last = site.last_offset("node-1");
     assert!((195..206).contains(&last) && !newest_snapshot(&site).exists());
     assert_eq!(site.state("node-1"), site.state(&format!("{HEALTHY} --at {last}")));
