@@ -2416,12 +2416,16 @@ _kraftlog() {
             return 0
             ;;
         kraftlog__subcmd__report)
-            opts="-h --into --node --include-deleted --from --to --tz --show-secrets --help"
+            opts="-h --node --include-deleted --into --from --to --tz --show-secrets --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --into)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -2435,10 +2439,6 @@ _kraftlog() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --node)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --from)

@@ -34,9 +34,9 @@ complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "stats" -d 'Show w
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "shell" -d 'Browse the state as a tree of files, at any point in time'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "metadata-shell" -d 'Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "diff" -d 'Show what was added, removed and changed between two points, or two sources'
-complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "timeline" -d 'List the incidents in a log, each with its cause and effects'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "timeline" -d 'Say what was unavailable, why, and what was lost, then list the incidents'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "why" -d 'Explain how a partition came to be as it is'
-complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "report" -d 'Write the post-mortem as one HTML page'
+complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "report" -d 'Write the post-mortem, as text for a ticket or as one HTML page'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "check" -d 'Find damage and misconfiguration, and say what Kafka will do at start'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
 complete -c kraftlog -n "__fish_kraftlog_needs_command" -f -a "replicas" -d 'List each partition folder on the brokers\' disks, against the others and the metadata'
@@ -171,10 +171,10 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l include-delet
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l summary -d 'Only count the differences'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l node -d 'Which node\'s log tells the story [default: the most advanced copy]' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l incident -d 'Show one incident in full, with its evidence and events' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l severity -d 'Only incidents that are at least this grave' -r -f -a "info\t'Planned work and routine changes'
-warning\t'Redundancy was lost, or something stopped unannounced'
+warning\t'Redundancy was lost, a topic was deleted, or something stopped unannounced'
 critical\t'Partitions were offline, or writes may be lost'"
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l from -d 'Start at this point, inclusive' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l to -d 'Stop at this point, inclusive; a date includes that day' -r
@@ -190,7 +190,7 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l include-d
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l all -d 'Leave nothing out of the table, however long it gets'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand timeline" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l node -d 'Which of several nodes to read [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l node -d 'Which node\'s log tells the story [default: the most advanced copy]' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l at -d 'The point whose state to explain' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -s o -l output -d 'The format of the output' -r -f -a "table\t'For people'
 json\t'One document; an array for lists'
@@ -200,8 +200,8 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l tz -d 'The zon
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l include-deleted -d 'Also read the files named *.deleted and *.part, for a longer history'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -l show-secrets -d 'Print passwords, SCRAM keys and raw bytes instead of [redacted]'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand why" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l into -d 'The file to write, which must not exist' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l node -d 'Which node\'s log tells the story [default: the most advanced copy]' -r
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l into -d 'The file to write, which must not exist. The ending .md gives Markdown, and any other HTML' -r -F
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l from -d 'Start at this point, inclusive' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l to -d 'Stop at this point, inclusive; a date includes that day' -r
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand report" -l tz -d 'The zone in which times are read and shown: Europe/Berlin, +02:00 or local [default: UTC]' -r
@@ -506,9 +506,9 @@ complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_s
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "shell" -d 'Browse the state as a tree of files, at any point in time'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "metadata-shell" -d 'Browse one checkpoint or segment; stands in for kafka-metadata-shell.sh'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "diff" -d 'Show what was added, removed and changed between two points, or two sources'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "timeline" -d 'List the incidents in a log, each with its cause and effects'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "timeline" -d 'Say what was unavailable, why, and what was lost, then list the incidents'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "why" -d 'Explain how a partition came to be as it is'
-complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "report" -d 'Write the post-mortem as one HTML page'
+complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "report" -d 'Write the post-mortem, as text for a ticket or as one HTML page'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "check" -d 'Find damage and misconfiguration, and say what Kafka will do at start'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "compare" -d 'Put several nodes\' copies of the log side by side'
 complete -c kraftlog -n "__fish_kraftlog_using_subcommand help; and not __fish_seen_subcommand_from status dump show history stats shell metadata-shell diff timeline why report check compare replicas bundle produce snapshot recover fetch metadata-quorum dump-log storage completions man link help" -f -a "replicas" -d 'List each partition folder on the brokers\' disks, against the others and the metadata'

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 
 use jiff::tz::TimeZone;
 
-use crate::check::{CheckOptions, check_nodes};
+use crate::check::{CheckOptions, Checkup};
 use crate::config::MetaProperties;
 use crate::edit::snapshot::Checkpoint;
 use crate::files::SourceFile;
@@ -16,8 +16,9 @@ use crate::log::batch::CRC_COVERS_FROM;
 use crate::log::codec::Codec;
 use crate::log::{Access, Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
-use crate::render::html::PostMortem;
+use crate::render::post_mortem::PostMortem;
 use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
+use crate::render::{html, markdown};
 use crate::source::{Form, Node};
 use crate::state::{Focus, Image, Kind, Replay, Selector};
 use crate::wire::{Epoch, Offset, Timestamp};
@@ -107,8 +108,11 @@ pub fn replay(data: &[u8]) {
 /// Checks the bytes, finds their incidents, and makes the page of both, as `report` does.
 pub fn analyses(data: &[u8]) {
     let node = node(rich_log(data));
-    let findings = check_nodes(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
-    drop(PostMortem::of(node, 1, Request::default(), findings, &narrow()).map(|report| report.page()));
+    let checkup = Checkup::of(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
+    let request = Request { indexes_topics: true, ..Request::default() };
+    if let Ok(report) = PostMortem::of(node, request, checkup, &[], &narrow()) {
+        drop((html::page(&report), markdown::document(&report)));
+    }
 }
 
 fn list_everything(image: &Image) {

@@ -68,11 +68,6 @@ pub struct Checkup {
     pub findings: Vec<Finding>,
 }
 
-/// Everything that is wrong with the nodes, alone and together. Gravest first.
-pub fn check_nodes(nodes: &[Node], options: &CheckOptions) -> Result<Vec<Finding>, ReadError> {
-    Ok(Checkup::of(nodes, options)?.findings)
-}
-
 impl Checkup {
     pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, ReadError> {
         nodes.iter().try_for_each(Node::require_known_directory)?;

@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use super::progress::Progress;
 use super::{Console, Failure, Outcome};
 use crate::advice::Advice;
+use crate::config::StaticDefaults;
 use crate::log::{Point, PointError};
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
@@ -80,7 +81,11 @@ pub fn warn_of_unopened_archives(sources: &[PathBuf], console: &mut Console) {
 pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
     console.stop_watching();
     let progress = Progress::of_nodes("comparing", &nodes);
-    let (node, copies) = crate::copies::choose_node(nodes, wanted)?;
+    let configs: Vec<_> =
+        nodes.iter().filter_map(|node| Some((node.cluster_id().map(str::to_owned), node.config.clone()?))).collect();
+    let (mut node, copies) = crate::copies::choose_node(nodes, wanted)?;
+    let of_cluster = configs.iter().filter(|(cluster, _)| cluster.is_none() || cluster.as_deref() == node.cluster_id());
+    node.log.defaults = StaticDefaults::of(of_cluster.map(|(_, config)| config));
     drop(progress);
     if copies > 1 {
         console.note(format!("reading {}, the most advanced of {copies} copies; --node chooses another", node.label()));

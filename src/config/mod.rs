@@ -3,6 +3,7 @@
 //! [`Properties`] decodes a file, [`ConfigFile`] fills in its variables, [`ServerConfig`] says what it means for a
 //! node, and [`NodeConfig`] is what one Kafka release makes of that.
 
+mod defaults;
 mod file;
 pub mod listener;
 mod listeners;
@@ -13,6 +14,7 @@ mod providers;
 mod reading;
 pub mod server;
 
+pub use defaults::{MIN_ISR, StaticDefaults, UNCLEAN_ELECTIONS};
 pub use file::{ConfigFile, Purpose, Unknown};
 pub use meta::MetaProperties;
 pub use node::NodeConfig;

@@ -12,6 +12,7 @@ pub type Replica = (i32, NodeId);
 const FEW: usize = 8;
 
 /// The first few stand in line, since a hash table for each of many topics would keep the processor waiting for memory.
+#[derive(Debug)]
 pub struct Absences<Span> {
     few: SmallVec<[(Replica, Span); FEW]>,
     more: HashMap<Replica, Span>,
@@ -52,8 +53,8 @@ impl<Span: Copy> Absences<Span> {
         self.more.retain(|replica, span| keep(*replica, *span));
     }
 
-    pub fn into_spans(self) -> impl Iterator<Item = Span> {
-        self.few.into_iter().chain(self.more).map(|(_, span)| span)
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.few.iter().map(|(_, span)| span).chain(self.more.values()).copied()
     }
 
     #[inline(always)]
@@ -85,6 +86,6 @@ mod tests {
             }
             assert_eq!(absences.get(replica), map.get(&replica).copied());
         }
-        assert_eq!(absences.into_spans().sum::<i32>(), map.into_values().sum::<i32>());
+        assert_eq!(absences.spans().sum::<i32>(), map.into_values().sum::<i32>());
     }
 }

@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::heartbeat::SESSION_TIMEOUT_MS;
 use super::recorder::Recorder;
 use super::{Cause, Effect, Family, Moment, Note, Outage, Role, Shape, Stop};
 use crate::log::Mark;
@@ -14,8 +15,6 @@ use crate::wire::{NodeId, Offset, Uuid};
 
 /// How long after a broker first leaves an ISR its further departures, and its fence, count as the same incident.
 const LAG_WINDOW_MS: i64 = 60_000;
-/// Kafka's default.
-const SESSION_TIMEOUT_MS: i64 = 9000;
 /// Brokers that are fenced within this of each other went down together.
 const TOGETHER_MS: i64 = 120_000;
 
@@ -26,6 +25,8 @@ struct Watch {
     /// Whether that is an outage, or an unregistration, that has not ended.
     is_away: bool,
     has_served: bool,
+    /// When it was last unfenced.
+    active_since: Offset,
     incarnation: Uuid,
     elr_memberships: i64,
     dropped_from_elr: Option<Offset>,
@@ -98,10 +99,14 @@ impl Brokers {
         let (id, new) = (after.id(), &after.registration);
         if before.map(Broker::state) != Some(after.state()) {
             recorder.timeline.roles.push((at.into(), id, Role::Broker(Some(after.state()))));
+            if after.state() == BrokerState::Active {
+                self.watches.entry(id).or_default().active_since = at.offset;
+            }
         }
         self.follow(after, at, image, recorder);
         let Some(old) = before.map(|before| &before.registration) else {
             if self.absence(id).is_none() {
+                self.explain_by_registration(id, at, recorder);
                 let rack = after.rack().filter(|rack| !rack.is_empty()).map(str::to_owned);
                 let joined = Note::BrokerJoined { id, rack, is_in_zookeeper_mode: new.is_migrating_zk_broker };
                 note(recorder, Effect::BrokerJoined, at, joined);
@@ -112,7 +117,7 @@ impl Brokers {
             note(recorder, Effect::BrokerChanged, at, Note::BrokerMigrated { id });
         }
         if (old.incarnation_id, old.broker_epoch) != (new.incarnation_id, new.broker_epoch) {
-            return;
+            return self.explain_by_registration(id, at, recorder);
         }
         let kept = new.log_dirs.to_vec();
         let directories: Vec<Uuid> = old.log_dirs.iter().filter(|directory| !kept.contains(directory)).collect();
@@ -123,7 +128,7 @@ impl Brokers {
                     let incident = recorder.open(cause, at.into());
                     recorder[incident].involve(id);
                 }
-                None => self.explain(id, cause, at, recorder),
+                None => _ = self.explain(id, cause, at, recorder),
             }
         }
         let [was, is] = [old, new].map(|known| known.cordoned_log_dirs.clone().unwrap_or_default().to_vec());
@@ -166,9 +171,12 @@ impl Brokers {
         if state != BrokerState::Active && watch.has_served && !is_in_outage {
             let could_be_marked =
                 image.metadata_version().is_some_and(|now| now >= MetadataVersion::CONTROLLED_SHUTDOWN);
-            let outage =
-                Outage { broker: id, could_be_marked, unwatched: silence_before(now, recorder), ..Outage::default() };
-            self.explain(id, Cause::Outage(Box::new(outage)), at, recorder);
+            // A broker that has been heard from since the silence, or that asks to stop, was not missing in it.
+            let is_stopping = broker.registration.in_controlled_shutdown;
+            let unwatched = silence_before(now, recorder).filter(|(end, _)| watch.active_since < *end && !is_stopping);
+            let outage = Outage { broker: id, could_be_marked, unwatched, ..Outage::default() };
+            let incident = self.explain(id, Cause::Outage(Box::new(outage)), at, recorder);
+            recorder[incident].was_noticed_late = unwatched.is_some();
             self.watches.entry(id).or_default().is_away = true;
         }
         let mut is_newly_fenced = false;
@@ -214,7 +222,7 @@ impl Brokers {
     }
 
     /// Gives the broker's unfolding lag its real cause, or else opens an incident.
-    fn explain(&mut self, broker: NodeId, cause: Cause, at: Mark, recorder: &mut Recorder) {
+    fn explain(&mut self, broker: NodeId, cause: Cause, at: Mark, recorder: &mut Recorder) -> usize {
         let watch = self.watches.entry(broker).or_default();
         let is_lag = |known: &usize| matches!(recorder[*known].cause, Cause::Lag { .. });
         let incident = match watch.incident.filter(is_lag).filter(|lag| is_unfolding(*lag, at, recorder)) {
@@ -227,9 +235,18 @@ impl Brokers {
         };
         recorder[incident].involve(broker);
         watch.incident = Some(incident);
+        incident
     }
 
-    fn look_for_joint_outage(&mut self, last: &Broker, now: Moment, image: &Image, recorder: &Recorder) {
+    /// Kafka takes a broker out of ISRs as it registers, in the same batch.
+    fn explain_by_registration(&mut self, broker: NodeId, at: Mark, recorder: &mut Recorder) {
+        let latest = self.watches.get(&broker).and_then(|watch| watch.incident).map(|incident| &recorder[incident]);
+        if latest.is_some_and(|it| matches!(it.cause, Cause::Lag { .. }) && it.first.offset >= at.base_offset) {
+            self.explain(broker, Cause::Registration { broker }, at, recorder);
+        }
+    }
+
+    fn look_for_joint_outage(&mut self, last: &Broker, now: Moment, image: &Image, recorder: &mut Recorder) {
         let recent_outage = |broker: &Broker| {
             let incident = self.absence(broker.id())?;
             (now.since(recorder[incident].outage()?.fenced?) <= TOGETHER_MS).then_some(incident)
@@ -245,6 +262,9 @@ impl Brokers {
         let affected = image.brokers.values().filter(|broker| rack.is_none() || broker.rack() == rack);
         let members: Vec<usize> = affected.filter_map(recent_outage).collect();
         if members.len() > 1 {
+            if shape == Shape::ClusterDown {
+                recorder.timeline.impact.stop_cluster(now);
+            }
             self.joint_outages.push((shape, members));
         }
     }
@@ -261,10 +281,8 @@ fn is_unfolding(incident: usize, at: Mark, recorder: &Recorder) -> bool {
 
 /// A new controller gives every broker a fresh session, so one that died while none led is fenced only after that.
 fn silence_before(now: Moment, recorder: &Recorder) -> Option<(Offset, i64)> {
-    let election = &recorder[recorder.last_failover?];
-    let Cause::Failover(failover) = &election.cause else { return None };
-    let silence_ms = failover.silence_ms.filter(|silence| failover.has_heartbeat && *silence > SESSION_TIMEOUT_MS)?;
-    (now.since(election.at) <= 3 * SESSION_TIMEOUT_MS).then_some((election.at.offset, silence_ms))
+    let (end, silence_ms) = recorder.last_silence?;
+    (now.since(end) <= 3 * SESSION_TIMEOUT_MS).then_some((end.offset, silence_ms))
 }
 
 fn note(recorder: &mut Recorder, effect: Effect, at: Mark, note: Note) {

@@ -2,27 +2,69 @@
 
 use std::collections::BTreeMap;
 
+use super::heartbeat::Heartbeat;
+use super::length::BlindSpot;
 use super::recorder::Recorder;
 use super::{Cause, Effect, Failover, Family, Moment, Note, Role, VoterChange};
 use crate::history::EventKind;
 use crate::log::Mark;
-use crate::record::MetadataVersion;
 use crate::state::{Change, Image, Quorum};
-use crate::wire::{NodeId, Timestamp};
+use crate::wire::{NodeId, Offset};
 
-/// From 3.3-IV1, an idle leader writes a NoOp twice a second.
-const NO_OPS: MetadataVersion = MetadataVersion(5);
 /// A former leader that registers again within this was down for the failover.
 const RESTART_WINDOW_MS: i64 = 600_000;
 
+/// The pause before the current epoch.
+#[derive(Clone, Copy)]
+struct Handover {
+    previous: Mark,
+    pause_ms: i64,
+    is_silence: bool,
+}
+
 #[derive(Default)]
 pub struct Controllers {
-    /// The last record before the current epoch, and the time of the first in it.
-    pub handover: Option<(Mark, Timestamp)>,
+    pub heartbeat: Heartbeat,
+    handover: Option<Handover>,
     roles: BTreeMap<NodeId, Role>,
 }
 
 impl Controllers {
+    /// Looks at the pause between the record `last` and the batch from `next` to `batch_end`.
+    #[inline(always)]
+    pub fn pause(&mut self, last: Mark, next: Mark, batch_end: Offset, recorder: &mut Recorder) {
+        let pause_ms = next.timestamp - last.timestamp;
+        if last.epoch != next.epoch || self.heartbeat.is_silence(pause_ms) {
+            self.resume(last, next, batch_end, recorder);
+        }
+    }
+
+    #[cold]
+    fn resume(&mut self, last: Mark, next: Mark, batch_end: Offset, recorder: &mut Recorder) {
+        let pause_ms = next.timestamp - last.timestamp;
+        // Where records are lost, the pause is theirs.
+        let mut is_silence = next.offset == last.offset + 1;
+        if last.epoch != next.epoch {
+            is_silence &= self.heartbeat.change_leader(pause_ms);
+            self.handover = Some(Handover { previous: last, pause_ms, is_silence });
+        } else if is_silence {
+            let leader = self.roles.iter().find(|(_, role)| **role == Role::Leader).map(|(id, _)| *id);
+            let incident = recorder.open(Cause::Silence { leader }, last.into());
+            recorder.touch(incident, next.into());
+            if let Some(leader) = leader {
+                recorder[incident].involve(leader);
+                recorder
+                    .timeline
+                    .roles
+                    .extend([(last.into(), leader, Role::Silent), (next.into(), leader, Role::Leader)]);
+            }
+        }
+        if is_silence {
+            recorder.last_silence = Some((next.into(), pause_ms));
+            recorder.add_blind_spot(BlindSpot { after: last.offset, through: batch_end });
+        }
+    }
+
     pub fn change_quorum(&mut self, before: &Quorum, at: Mark, image: &Image, recorder: &mut Recorder) {
         let after = &image.quorum;
         if let Some(new) = after.leadership.as_ref().filter(|_| before.leadership != after.leadership) {
@@ -40,9 +82,10 @@ impl Controllers {
                         to: new.leader,
                         epoch: at.epoch,
                         votes: new.granting_voters.clone(),
-                        previous: self.handover.map(|(previous, _)| previous),
-                        silence_ms: self.handover.map(|(previous, resumed)| resumed - previous.timestamp),
-                        has_heartbeat: image.metadata_version().is_some_and(|version| version >= NO_OPS),
+                        previous: self.handover.map(|handover| handover.previous),
+                        silence_ms: self.handover.map(|handover| handover.pause_ms),
+                        has_heartbeat: self.heartbeat.was_seen,
+                        is_long: self.handover.is_some_and(|handover| handover.is_silence),
                     };
                     if let Some((leader, previous)) = from.zip(failover.previous).filter(|_| failover.has_heartbeat) {
                         self.roles.insert(leader, Role::Silent);

@@ -1,5 +1,6 @@
 //! Reads a replay's changes and writes the timeline.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -7,33 +8,30 @@ use foldhash::{HashMap, HashSet};
 use super::brokers::Brokers;
 use super::controllers::Controllers;
 use super::event::PartitionKey;
-use super::partitions::{OpenSpans, PartitionUpdate};
-use super::recorder::{Entry, Recorder};
+use super::length::BlindSpot;
+use super::partitions::{self, PartitionUpdate};
+use super::recorder::Recorder;
+use super::spans::{Entry, LostDisk, OpenSpans};
 use super::store::Store;
-use super::{Cause, Detail, Effect, Family, Timeline, What, administration, patterns};
+use super::topic_index::TopicName;
+use super::{Cause, Detail, Effect, Family, Moment, Timeline, TopicIndex, What, administration, patterns};
 use crate::log::{Batch, Mark, Place, RawRecord};
-use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
+use crate::record::codes::{BROKER_CONFIG, PREFIXED_ACL, TOPIC_ACL, TOPIC_CONFIG};
 use crate::record::{Record, RecordType, Versioned, data_key};
 use crate::state::{
-    Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
+    Broker, Change, ConfigEntry, Entity, Image, MIN_ISR, Observer, Partition, Problem, Quorum, Selector, Topic,
 };
-use crate::wire::{Offset, Uuid};
+use crate::wire::{NodeId, Offset, Uuid};
 
 const FENCE: u16 = RecordType::FenceBroker.key();
 const BROKER_CHANGE: u16 = RecordType::BrokerRegistrationChange.key();
+const NO_OP: u16 = RecordType::NoOp.key();
 const REMOVE_TOPIC: u16 = RecordType::RemoveTopic.key();
-
-const UNCLEAN_ELECTIONS: &str = "unclean.leader.election.enable";
-
-pub fn allows_unclean(topic: &str, image: &Image) -> bool {
-    image.topic_config(topic, UNCLEAN_ELECTIONS).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
-}
 
 #[derive(Clone, Copy)]
 struct KnownTopic {
     number: u32,
     min_isr: usize,
-    allows_unclean: bool,
     is_selected: bool,
 }
 
@@ -44,8 +42,12 @@ pub struct Detector {
     brokers: Brokers,
     controllers: Controllers,
     spans: OpenSpans,
-    /// Each topic's place in the timeline's list.
-    numbers: HashMap<Uuid, u32>,
+    /// The offsets whose impact is summed up.
+    period: RangeInclusive<Offset>,
+    /// The offset from which a batch starts or ends that period.
+    period_edge: Offset,
+    /// Each broker's log directories, as it last listed them.
+    disks: HashMap<NodeId, Vec<Uuid>>,
     /// Spares each change a hash lookup. A snapshot gives new serials, so the id is checked.
     by_serial: Vec<Option<(Uuid, KnownTopic)>>,
     deleted_names: HashSet<Arc<str>>,
@@ -64,13 +66,24 @@ impl Detector {
             brokers: Brokers::default(),
             controllers: Controllers::default(),
             spans: OpenSpans::default(),
-            numbers: HashMap::default(),
+            period: Offset::MIN..=Offset::MAX,
+            period_edge: Offset::MAX,
+            disks: HashMap::default(),
             by_serial: Vec::new(),
             deleted_names: HashSet::default(),
             growing: None,
             deletion: None,
             last: None,
         }
+    }
+
+    pub fn within(self, period: RangeInclusive<Offset>) -> Self {
+        Self { period_edge: *period.start(), period, ..self }
+    }
+
+    pub fn indexing_topics(mut self) -> Self {
+        self.recorder.timeline.topic_index = Some(TopicIndex::default());
+        self
     }
 
     pub fn store(&mut self) -> &mut Store {
@@ -82,11 +95,24 @@ impl Detector {
         if let Some(last) = last {
             self.reach(last);
         }
-        self.spans.leave_open(&mut self.recorder);
-        let mut timeline = self.recorder.into_timeline();
+        for ((_, effect), (span, _)) in &self.spans.of_partitions {
+            self.recorder.leave_open(*span, *effect);
+        }
+        for span in self.spans.absences.iter().flat_map(|absences| absences.spans()) {
+            self.recorder.leave_open(span, Effect::OutOfSync);
+        }
+        let mut timeline = Timeline { open: self.spans, ..self.recorder.into_timeline() };
+        let end = timeline.end();
+        if end.offset < *self.period.start() {
+            timeline.impact.start_period(end);
+        }
+        timeline.impact.end_period(end, timeline.open.sufferings());
+        if let Some(index) = &mut timeline.topic_index {
+            index.resolve_names(&timeline.topics);
+        }
         patterns::find(&mut timeline.incidents, self.brokers.joint_outages);
         let mut order: Vec<_> = timeline.incidents.iter_mut().collect();
-        order.sort_by_key(|incident| (incident.at.offset, incident.members().is_empty()));
+        order.sort_by_key(|incident| (incident.start().offset, incident.members().is_empty()));
         order.into_iter().zip(1..).for_each(|(incident, id)| incident.id = id);
         timeline
     }
@@ -108,15 +134,14 @@ impl Detector {
     /// Reads the topic's settings, anew if it is known.
     #[inline(never)]
     fn learn(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
-        let names = &mut self.recorder.timeline.topics;
-        let number = *self.numbers.entry(topic.id).or_insert_with(|| {
+        let Timeline { topics: names, topic_numbers, .. } = &mut self.recorder.timeline;
+        let number = *topic_numbers.entry(topic.id).or_insert_with(|| {
             names.push((topic.name.clone(), topic.id));
             names.len() as u32 - 1
         });
         let known = KnownTopic {
             number,
             min_isr: image.min_isr(&topic.name),
-            allows_unclean: allows_unclean(&topic.name, image),
             is_selected: self.selector.covers_topic(&topic.name, Some(topic.id)),
         };
         self.by_serial.resize(self.by_serial.len().max(topic.serial + 1), None);
@@ -125,13 +150,14 @@ impl Detector {
     }
 
     #[inline(always)]
-    fn update(&mut self, at: Mark, partition: &Partition<'_>, image: &Image) -> PartitionUpdate<'_> {
+    fn update<'a>(&'a mut self, at: Mark, partition: &Partition<'_>, image: &'a Image) -> PartitionUpdate<'a> {
         let known = self.known(partition.topic, image);
         PartitionUpdate {
             at,
             partition: PartitionKey { topic: known.number, index: partition.index() },
             min_isr: known.min_isr,
-            allows_unclean: known.allows_unclean,
+            period: &self.period,
+            image,
             is_selected: known.is_selected
                 && (self.selector.partitions.is_empty() || self.selector.covers_partition(partition)),
             spans: &mut self.spans,
@@ -161,12 +187,16 @@ impl Detector {
             }
             (Some(Entity::Topic(topic)), None) => {
                 self.deleted_names.insert(topic.name.clone());
-                self.enter_topic(at, Effect::TopicDeleted, topic, topic.partition_count(), image);
+                let (number, entry) = self.enter_topic(at, Effect::TopicDeleted, topic, topic.partition_count(), image);
+                if entry != Entry::UNSELECTED {
+                    self.recorder.timeline.deleted_topics.push((at.into(), number));
+                }
             }
             (Some(Entity::Broker(broker)), None) => self.brokers.unregister(broker.id(), at, &mut self.recorder),
             (before, Some(Entity::Broker(after))) => {
                 let before = if let Some(Entity::Broker(before)) = before { Some(before) } else { None };
                 self.brokers.change(before, after, at, image, &mut self.recorder);
+                self.follow_disks(after, at, image);
             }
             (Some(Entity::Quorum(before)), _) => self.controllers.change_quorum(before, at, image, &mut self.recorder),
             (None, Some(Entity::Quorum(_))) => {
@@ -179,10 +209,13 @@ impl Detector {
             _ if self.deletion == Some(at.offset) => {}
             _ => {
                 let is_selected = self.selector.covers_change(&change, image);
-                let incident = administration::enter(at, change, is_selected, &mut self.recorder);
-                if let Entity::Config(config @ ConfigEntry { name: MIN_ISR | UNCLEAN_ELECTIONS, .. }) = change.latest()
-                    && let Some(incident) = incident
+                let Some(incident) = administration::enter(at, change, is_selected, &mut self.recorder) else { return };
+                if let Some(index) = &mut self.recorder.timeline.topic_index
+                    && let Some(name) = named_topics(change.latest())
                 {
+                    index.add_name(incident, name);
+                }
+                if let Entity::Config(config @ ConfigEntry { name: MIN_ISR, .. }) = change.latest() {
                     self.reconfigure(at, config, incident, image);
                 }
             }
@@ -192,6 +225,7 @@ impl Detector {
     fn enter_topic(&mut self, at: Mark, effect: Effect, topic: &Topic, before: usize, image: &Image) -> (u32, Entry) {
         let known = self.known(topic, image);
         let incident = self.recorder.routine(Family::Administration, at.into());
+        self.recorder.index_topic(incident, known.number);
         let what = || What::Topic { topic: known.number, partitions_before: before, partitions: 0 };
         (known.number, self.recorder.enter(incident, effect, at.into(), known.is_selected, what))
     }
@@ -226,6 +260,45 @@ impl Detector {
         }
     }
 
+    /// Notes the replicas that were in a log directory that the broker no longer lists.
+    fn follow_disks(&mut self, broker: &Broker, at: Mark, image: &Image) {
+        let (id, listed) = (broker.id(), broker.registration.log_dirs.to_vec());
+        if listed.is_empty() || self.disks.get(&id) == Some(&listed) {
+            return;
+        }
+        let former = self.disks.insert(id, listed.clone()).unwrap_or_default();
+        let has_lost_all = former.iter().all(|directory| !listed.contains(directory));
+        if let Some(&any_lost) = former.iter().find(|directory| !listed.contains(directory)) {
+            for partition in image.topics.partitions() {
+                let mut placed = partition.replicas().iter().zip(partition.directories());
+                let directory = match placed.find(|(replica, _)| **replica == id) {
+                    Some((_, directory)) if listed.contains(&directory) => continue,
+                    Some((_, directory)) if former.contains(&directory) => directory,
+                    Some(_) if has_lost_all => any_lost,
+                    _ => continue,
+                };
+                let key = PartitionKey { topic: self.known(partition.topic, image).number, index: partition.index() };
+                self.spans.lost_disks.entry((key, id)).or_insert(LostDisk { directory, at: at.offset });
+            }
+        }
+        self.spans.lost_disks.retain(|(_, broker), lost| *broker != id || !listed.contains(&lost.directory));
+    }
+
+    /// The batch that starts at `first` is the first in the period, or may be the first after it.
+    #[cold]
+    fn cross_edge(&mut self, first: Moment) {
+        let impact = &mut self.recorder.timeline.impact;
+        let after = *self.period.end() + 1;
+        if self.period_edge == *self.period.start() && self.period_edge > Offset::ZERO {
+            impact.start_period(first);
+        }
+        self.period_edge = after;
+        if first.offset >= after {
+            impact.end_period(self.last.map_or(first, Moment::from), self.spans.sufferings());
+            self.period_edge = Offset::MAX;
+        }
+    }
+
     #[cold]
     fn look_for_repeated_fence(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
         let id = match raw.decode() {
@@ -239,19 +312,36 @@ impl Detector {
     }
 }
 
+/// The topics that a config or an ACL is about.
+fn named_topics(entity: Entity<'_>) -> Option<TopicName> {
+    match entity {
+        Entity::Config(config) if config.resource_type == TOPIC_CONFIG => {
+            Some(TopicName::Whole(config.resource_name.into()))
+        }
+        Entity::Acl(acl) if acl.resource_type == TOPIC_ACL => Some(match &*acl.resource_name {
+            prefix if acl.pattern_type == PREFIXED_ACL => TopicName::Prefix(prefix.into()),
+            "*" => TopicName::Prefix(String::new()),
+            name => TopicName::Whole(name.into()),
+        }),
+        _ => None,
+    }
+}
+
 impl Observer for Detector {
     fn baseline(&mut self, at: Mark, image: &Image) {
         self.reach(at);
         self.recorder.timeline.baselines.push(at.offset);
         let snapshot = self.recorder.open(Cause::Snapshot, at.into());
         self.brokers.adopt(at, image, &mut self.recorder);
+        self.disks = image.brokers.iter().map(|(id, broker)| (*id, broker.registration.log_dirs.to_vec())).collect();
         self.controllers.follow_roles(at.into(), image, &mut self.recorder);
         image.topics.iter().for_each(|topic| _ = self.learn(topic, image));
         let names = self.recorder.timeline.topics.clone();
-        self.spans.reconcile(at.into(), &mut self.recorder, |key| {
+        partitions::reconcile(&mut self.spans, at.into(), &mut self.recorder, |key| {
             let (name, id) = &names[key.topic as usize];
             Some((image.topics.partition(image.topics.get(*id)?, key.index)?, image.min_isr(name)))
         });
+        self.recorder.add_blind_spot(BlindSpot { after: at.offset - 1, through: at.offset });
         for partition in image.topics.partitions() {
             self.update(at, &partition, image).adopt(&partition, Some(snapshot));
         }
@@ -260,9 +350,11 @@ impl Observer for Detector {
     #[inline(always)]
     fn batch(&mut self, batch: &Batch<'_>, _: Place) {
         let first = Mark::within(batch, batch.base_offset);
+        if batch.last_offset() >= self.period_edge {
+            self.cross_edge(first.into());
+        }
         match self.last {
-            Some(last) if last.epoch == first.epoch => {}
-            Some(last) => self.controllers.handover = Some((last, first.timestamp)),
+            Some(last) => self.controllers.pause(last, first, batch.last_offset(), &mut self.recorder),
             None => {
                 self.reach(first);
                 match first.offset {
@@ -277,6 +369,7 @@ impl Observer for Detector {
     fn record(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
         match data_key(raw.value_bytes()) {
             Some(FENCE | BROKER_CHANGE) => self.look_for_repeated_fence(at, raw, image),
+            Some(NO_OP) => self.controllers.heartbeat.beat(at.timestamp),
             Some(REMOVE_TOPIC) => self.deletion = Some(at.offset),
             _ => {}
         }
@@ -308,6 +401,8 @@ impl Observer for Detector {
         let (Problem::Damage(damage), Some(last)) = (problem, self.last) else { return };
         if damage.loses_records() && damage.resumes_at.is_none_or(|resumes_at| resumes_at > last.offset + 1) {
             self.recorder.open(Cause::Gap { from: last.offset + 1, resumes_at: damage.resumes_at }, last.into());
+            let through = damage.resumes_at.unwrap_or(last.offset);
+            self.recorder.add_blind_spot(BlindSpot { after: last.offset, through });
         }
     }
 }

@@ -1,14 +1,15 @@
 //! What an incident did, in counts.
 
+use super::Length;
 use crate::history::Election;
-use crate::wire::NodeId;
+use crate::wire::{NodeId, Offset};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Severity {
     /// Planned work and routine changes
     #[default]
     Info,
-    /// Redundancy was lost, or something stopped unannounced
+    /// Redundancy was lost, a topic was deleted, or something stopped unannounced
     Warning,
     /// Partitions were offline, or writes may be lost
     Critical,
@@ -58,7 +59,8 @@ macro_rules! effects {
 effects! {
     LeaderMoved: "leadersMoved", "election", Info, "leader", " moved";
     Offline: "offline", "partition-offline", Critical, "partition", " offline";
-    Unclean: "uncleanElections", "election", Critical, "unclean election", "";
+    EmptyLeader: "emptyLeaderElections", "election", Critical, "election", " of a replica that lost its disk";
+    Unclean: "uncleanElections", "election", Critical, "unclean election", " of a stale replica";
     LastKnown: "lastKnownElections", "election", Critical, "unclean election", " of a crashed last leader";
     Eligible: "eligibleElections", "election", Warning, "election", " from the ELR";
     UnderMinIsr: "underMinIsr", "under-min-isr", Warning, "partition", " under min ISR";
@@ -70,7 +72,7 @@ effects! {
     LeaderReassigned: "leadersReassigned", "election", Info, "leader", " reassigned";
     TopicCreated: "topicsCreated", "topic", Info, "topic", " created";
     TopicGrown: "topicsGrown", "topic", Info, "topic", " grown";
-    TopicDeleted: "topicsDeleted", "topic", Info, "topic", " deleted";
+    TopicDeleted: "topicsDeleted", "topic", Warning, "topic", " deleted";
     TopicRecreated: "topicsRecreated", "topic", Info, "topic", " recreated";
     BrokerJoined: "brokersJoined", "broker", Info, "broker", " joined";
     BrokerChanged: "brokerChanges", "broker", Info, "broker change", "";
@@ -95,18 +97,30 @@ impl Effect {
         Self::SPANS.iter().position(|span| *span == self)
     }
 
+    /// A leader that is marked as recovering serves all the same, and with one replica Kafka never clears the mark.
+    #[inline(always)]
+    pub fn holds_incident_open(self) -> bool {
+        self != Self::Recovering
+    }
+
     pub fn is_span(self) -> bool {
         self.span_slot().is_some()
     }
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct Spans {
     pub open: u64,
     /// An open span counts to the end of the log.
-    pub longest_ms: i64,
-    /// Whether the longest ended among lost records, and so may have been shorter.
-    pub is_overstated: bool,
+    pub longest: Length,
+    pub(super) latest_start: Offset,
+    pub(super) earliest_end: Offset,
+}
+
+impl Default for Spans {
+    fn default() -> Self {
+        Self { open: 0, longest: Length::default(), latest_start: Offset::MIN, earliest_end: Offset::MAX }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -129,9 +143,9 @@ impl Effects {
         Effect::ALL.iter().copied().filter(|effect| self.count(*effect) > 0)
     }
 
-    /// Of both kinds.
+    /// Those of any kind that may have lost messages.
     pub fn unclean_elections(&self) -> u64 {
-        self.count(Effect::Unclean) + self.count(Effect::LastKnown)
+        self.count(Effect::EmptyLeader) + self.count(Effect::Unclean) + self.count(Effect::LastKnown)
     }
 
     pub fn total(&self) -> u64 {
@@ -142,8 +156,9 @@ impl Effects {
         effect.span_slot().map(|slot| self.spans[slot]).unwrap_or_default()
     }
 
+    /// Whether anything that [holds an incident open](Effect::holds_incident_open) is not over.
     pub fn has_open_spans(&self) -> bool {
-        self.spans.iter().any(|spans| spans.open > 0)
+        Effect::SPANS.into_iter().any(|effect| effect.holds_incident_open() && self.spans(effect).open > 0)
     }
 
     #[inline(always)]
@@ -152,10 +167,9 @@ impl Effects {
     }
 
     #[inline(always)]
-    pub(super) fn measure(&mut self, effect: Effect, duration_ms: i64, ending: Option<Ending>) {
+    pub(super) fn measure(&mut self, effect: Effect, span: Spans) {
         if let Some(slot) = effect.span_slot() {
-            let is_overstated = ending == Some(Ending::Unseen);
-            self.spans[slot].join(Spans { open: ending.is_none().into(), longest_ms: duration_ms, is_overstated });
+            self.spans[slot].join(span);
         }
     }
 
@@ -168,10 +182,17 @@ impl Effects {
 }
 
 impl Spans {
+    /// Whether all were open at one moment, so that none can be of the same partition as another.
+    pub fn are_simultaneous(&self) -> bool {
+        self.latest_start <= self.earliest_end
+    }
+
     #[inline(always)]
     fn join(&mut self, other: Self) {
-        let longer = std::cmp::max_by_key(*self, other, |spans| (spans.longest_ms, !spans.is_overstated));
-        *self = Self { open: self.open + other.open, ..longer };
+        self.open += other.open;
+        self.longest = self.longest.longer(other.longest);
+        self.latest_start = self.latest_start.max(other.latest_start);
+        self.earliest_end = self.earliest_end.min(other.earliest_end);
     }
 }
 

@@ -3,9 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::event::PartitionKey;
+use super::length::BlindSpot;
+use super::loss::{DiskEvidence, RiskyElection};
+use super::spans::OpenSpans;
 use super::store::Overflow;
-use super::{Effect, Effects, Event, Moment, Severity};
+use super::{Effect, Effects, Ending, Event, Impact, Length, Moment, Severity, TopicIndex};
 use crate::log::Mark;
 use crate::wire::{Epoch, NodeId, Offset, Uuid};
 
@@ -23,6 +28,21 @@ pub struct Timeline {
     pub baselines: Vec<Offset>,
     /// What each node was from each moment on.
     pub roles: Vec<(Moment, NodeId, Role)>,
+    /// Of the selected topics, in the period that was asked for.
+    pub impact: Impact,
+    /// The first of those on selected partitions, in order.
+    pub risky_elections: Vec<RiskyElection>,
+    /// How many more there are in the period.
+    pub unlisted_risky_elections: u64,
+    /// Of the selected topics, with their indexes.
+    pub deleted_topics: Vec<(Moment, u32)>,
+    pub disks: DiskEvidence,
+    /// Kept only if it was asked for.
+    pub topic_index: Option<TopicIndex>,
+    pub(super) topic_numbers: HashMap<Uuid, u32>,
+    pub(super) blind_spots: Vec<BlindSpot>,
+    /// At the end of the log.
+    pub(super) open: OpenSpans,
 }
 
 impl Timeline {
@@ -37,6 +57,36 @@ impl Timeline {
 
     pub fn is_baseline(&self, moment: Moment) -> bool {
         self.baselines.contains(&moment.offset)
+    }
+
+    pub(super) fn key(&self, topic: Uuid, index: i32) -> Option<PartitionKey> {
+        Some(PartitionKey { topic: *self.topic_numbers.get(&topic)?, index })
+    }
+
+    /// Of something in `incident`. Without an end, it lasts to the end of the log.
+    pub fn length(&self, incident: &Incident, start: Moment, end: Option<Moment>) -> Length {
+        let Some(end) = end else { return Length::at_least(self.end().since(start)) };
+        let next_spot = self.blind_spots.get(self.blind_spots.partition_point(|spot| spot.through < start.offset));
+        let may_be_shorter = self.is_baseline(end) && end != start;
+        let touches_spot = match may_be_shorter {
+            true => self.is_baseline(start),
+            false => next_spot.is_some_and(|spot| spot.after < end.offset),
+        };
+        Length { ms: end.since(start), may_be_longer: touches_spot || incident.was_noticed_late, may_be_shorter }
+    }
+
+    pub fn length_of_span(&self, event: &Event) -> Length {
+        let length = self.length(&self.incidents[event.incident as usize], event.at, event.end.map(|(end, _)| end));
+        Length { may_be_shorter: matches!(event.end, Some((_, Ending::Unseen))), ..length }
+    }
+
+    pub fn length_of_incident(&self, incident: &Incident) -> Length {
+        self.length(incident, incident.start(), (!incident.is_open()).then_some(incident.last))
+    }
+
+    pub fn risky_election(&self, at: Moment) -> Option<&RiskyElection> {
+        let place = self.risky_elections.binary_search_by_key(&at.offset, |election| election.at.offset).ok()?;
+        self.risky_elections.get(place)
     }
 
     /// Those that were kept, in order.
@@ -66,6 +116,8 @@ pub enum Role {
 pub struct Incident {
     /// Counts from 1 in the order of `at`, whatever is selected.
     pub id: usize,
+    /// Its place in [`Timeline::incidents`].
+    pub index: usize,
     pub cause: Cause,
     /// The record that shows the cause.
     pub at: Moment,
@@ -77,7 +129,7 @@ pub struct Incident {
     /// The nodes that it is about, sorted.
     pub nodes: Vec<NodeId>,
     /// The brokers that it made leaders of selected partitions from outside the ISR.
-    pub(super) elected: BTreeSet<NodeId>,
+    pub elected: BTreeSet<NodeId>,
     /// The index of the pattern that it is part of.
     pub pattern: Option<usize>,
     pub(super) events: Vec<u32>,
@@ -85,12 +137,15 @@ pub struct Incident {
     pub(super) unresolved: u64,
     /// Whether its broker had to give up leading a partition.
     pub has_lost_leadership: bool,
+    /// Whether its broker went missing while no controller could notice.
+    pub was_noticed_late: bool,
 }
 
 impl Incident {
-    pub(super) fn new(cause: Cause, at: Moment) -> Self {
+    pub(super) fn new(index: usize, cause: Cause, at: Moment) -> Self {
         Self {
             id: 0,
+            index,
             cause,
             at,
             first: at,
@@ -102,7 +157,20 @@ impl Incident {
             events: Vec::new(),
             unresolved: 0,
             has_lost_leadership: false,
+            was_noticed_late: false,
         }
+    }
+
+    /// A broker may fall behind for a while before the record that shows why. Then the incident starts with that.
+    pub fn start(&self) -> Moment {
+        if self.follows(self.first) { self.first } else { self.at }
+    }
+
+    /// Whether the record of its cause came too late to be part of the same decision as the record at `moment`.
+    pub fn follows(&self, moment: Moment) -> bool {
+        /// Kafka splits the many records of one decision into batches that it writes at once.
+        const ONE_DECISION_MS: i64 = 1000;
+        self.at.offset > moment.offset && self.at.since(moment) >= ONE_DECISION_MS
     }
 
     pub fn members(&self) -> &[usize] {
@@ -132,12 +200,12 @@ impl Incident {
     pub fn severity(&self) -> Severity {
         let is_alarming = match &self.cause {
             Cause::Outage(outage) => {
-                let is_planned = outage.shutdown.is_some() || outage.stop == Some(Stop::KeptInElr);
-                outage.end().is_none() || outage.is_crash() || !is_planned && outage.unfenced.is_some()
+                outage.end().is_none() || outage.is_crash() || !outage.is_planned() && outage.unfenced.is_some()
             }
-            Cause::Lag { .. } | Cause::DiskFailure { .. } | Cause::Failover(_) | Cause::Gap { .. } => true,
+            Cause::Lag { .. } | Cause::DiskFailure { .. } | Cause::Failover(_) => true,
+            Cause::Silence { .. } | Cause::Gap { .. } => true,
             Cause::Pattern(pattern) => return pattern.severity,
-            Cause::Unregistration { .. } | Cause::Routine(_) | Cause::Snapshot => false,
+            Cause::Registration { .. } | Cause::Unregistration { .. } | Cause::Routine(_) | Cause::Snapshot => false,
         };
         let least = if is_alarming { Severity::Warning } else { Severity::Info };
         self.effects.present().map(Effect::severity).fold(least, Severity::max)
@@ -151,7 +219,7 @@ impl Incident {
             self.severity(),
             self.is_open(),
             may_lose_writes,
-            self.effects.spans(Effect::Offline).longest_ms,
+            self.effects.spans(Effect::Offline).longest.ms,
             is_pattern,
             self.id,
         )
@@ -176,11 +244,19 @@ pub enum Cause {
         broker: NodeId,
         directories: Vec<Uuid>,
     },
+    /// The first of a broker that partitions already listed as in sync.
+    Registration {
+        broker: NodeId,
+    },
     /// Of a broker that was not in an outage.
     Unregistration {
         broker: NodeId,
     },
     Failover(Failover),
+    /// The active controller wrote nothing for long, and then went on in the same epoch.
+    Silence {
+        leader: Option<NodeId>,
+    },
     /// Changes of one family, close together in time.
     Routine(Family),
     /// The history starts from a snapshot, or resumes from one.
@@ -200,6 +276,8 @@ impl Cause {
             Self::Lag { .. } => "isr-shrink",
             Self::DiskFailure { .. } => "disk-failure",
             Self::Unregistration { .. } => "broker-unregistered",
+            Self::Registration { .. } => "broker-registered",
+            Self::Silence { .. } => "controller-silence",
             Self::Failover(_) => "controller-failover",
             Self::Routine(Family::Creation) => "cluster-created",
             Self::Routine(Family::Brokers) => "broker-changes",
@@ -242,7 +320,7 @@ pub struct Outage {
     pub shutdown: Option<Moment>,
     /// Whether the metadata.version has that marker at all.
     pub could_be_marked: bool,
-    /// The election just before it, and the long silence that this ended, in which no broker could be fenced.
+    /// The end and the length of a silence just before it, in which no broker could be fenced.
     pub unwatched: Option<(Offset, i64)>,
     /// `None` while a controlled shutdown is under way.
     pub fenced: Option<Moment>,
@@ -268,6 +346,10 @@ impl Outage {
         self.unfenced.or(self.unregistered)
     }
 
+    pub fn is_planned(&self) -> bool {
+        self.shutdown.is_some() || self.stop == Some(Stop::KeptInElr)
+    }
+
     pub fn is_crash(&self) -> bool {
         matches!(self.stop, Some(Stop::DroppedFromElr(_)))
     }
@@ -291,10 +373,12 @@ pub struct Failover {
     pub votes: Vec<NodeId>,
     /// The last record of the epoch before.
     pub previous: Option<Mark>,
-    /// From that record to the first of this epoch.
+    /// From that record to the first of this epoch. Negative if the two leaders' clocks differ.
     pub silence_ms: Option<i64>,
-    /// Whether an idle leader writes NoOps at this metadata.version, so that silence means there was none.
+    /// Whether this cluster's leaders write NoOps, so that silence means there was none.
     pub has_heartbeat: bool,
+    /// Whether the silence was long enough to hide a broker's failure.
+    pub is_long: bool,
 }
 
 #[derive(Debug)]

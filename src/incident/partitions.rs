@@ -1,80 +1,73 @@
 //! Follows each partition's elections and spans, and gives each to an incident.
-//!
-//! Only what ails a partition is remembered, so a million healthy ones cost nothing.
 
-use foldhash::HashMap;
+use std::ops::RangeInclusive;
 
-use super::absences::Absences;
 use super::brokers::Brokers;
 use super::event::{Move, PartitionKey};
-use super::recorder::{OpenSpan, Recorder};
-use super::{Effect, Ending, Family, Moment, Risk, What};
+use super::impact::Suffering;
+use super::recorder::Recorder;
+use super::spans::{OpenSpan, OpenSpans};
+use super::{
+    Effect, Ending, Family, Harm, Loss, Moment, Risk, RiskyElection, Severity, UncleanSetting, Weakness, What,
+};
 use crate::history::{Election, Reassignment};
 use crate::log::Mark;
 use crate::record::metadata::NO_LEADER;
-use crate::state::Partition;
-use crate::wire::NodeId;
+use crate::state::{Health, Image, Partition};
+use crate::wire::{NodeId, Offset};
 
-/// The spans that are open.
-#[derive(Default)]
-pub struct OpenSpans {
-    of_partitions: HashMap<(PartitionKey, Effect), OpenSpan>,
-    /// By topic.
-    absences: Vec<Absences<OpenSpan>>,
-}
+/// Later ones are only counted.
+const MOST_RISKY_ELECTIONS: usize = 100_000;
 
-impl OpenSpans {
-    /// Ends those that a snapshot no longer shows. `look_up` gives a partition and its `min.insync.replicas`.
-    pub fn reconcile<'a>(
-        &mut self,
-        at: Moment,
-        recorder: &mut Recorder,
-        look_up: impl Fn(PartitionKey) -> Option<(Partition<'a>, usize)>,
-    ) {
-        let mut keep = |span: OpenSpan, effect, goes_on: bool| {
+/// Ends the spans that a snapshot no longer shows. `look_up` gives a partition and its `min.insync.replicas`.
+pub fn reconcile<'a>(
+    spans: &mut OpenSpans,
+    at: Moment,
+    recorder: &mut Recorder,
+    look_up: impl Fn(PartitionKey) -> Option<(Partition<'a>, usize)>,
+) {
+    spans.of_partitions.retain(|(key, effect), span| {
+        let goes_on = look_up(*key).is_some_and(|(partition, min_isr)| suffers(&partition, *effect, min_isr));
+        if !goes_on {
+            end_span(*span, *effect, at, Ending::Unseen, recorder);
+        }
+        goes_on
+    });
+    for (topic, absences) in (0..).zip(&mut spans.absences) {
+        absences.retain(|(index, broker), span| {
+            let is_missing = |it: Partition<'_>| it.replicas().contains(&broker) && !it.isr().contains(&broker);
+            let goes_on = look_up(PartitionKey { topic, index }).is_some_and(|(partition, _)| is_missing(partition));
             if !goes_on {
-                recorder.end(span, effect, at, Ending::Unseen);
+                recorder.end(span, Effect::OutOfSync, at, Ending::Unseen);
             }
             goes_on
-        };
-        self.of_partitions.retain(|(key, effect), span| {
-            keep(*span, *effect, look_up(*key).is_some_and(|(partition, min)| suffers(&partition, *effect, min)))
         });
-        for (topic, absences) in (0..).zip(&mut self.absences) {
-            absences.retain(|(index, broker), span| {
-                let is_missing =
-                    |(it, _): (Partition<'_>, _)| it.replicas().contains(&broker) && !it.isr().contains(&broker);
-                keep(span, Effect::OutOfSync, look_up(PartitionKey { topic, index }).is_some_and(is_missing))
-            });
-        }
     }
+    spans.lost_disks.clear();
+}
 
-    #[inline(always)]
-    fn absences_in(&mut self, topic: u32) -> &mut Absences<OpenSpan> {
-        if self.absences.len() <= topic as usize {
-            self.absences.resize_with(topic as usize + 1, Absences::default);
-        }
-        &mut self.absences[topic as usize]
-    }
-
-    pub fn leave_open(self, recorder: &mut Recorder) {
-        self.of_partitions.into_iter().for_each(|((_, effect), span)| recorder.leave_open(span, effect));
-        self.absences
-            .into_iter()
-            .flat_map(Absences::into_spans)
-            .for_each(|span| recorder.leave_open(span, Effect::OutOfSync));
+/// While a partition is offline, Kafka keeps its last leader in one of two lists.
+fn last_leader(partition: &Partition<'_>) -> Option<NodeId> {
+    match (partition.isr(), partition.last_known_elr()) {
+        _ if !partition.is_offline() => Some(partition.leader()),
+        ([last], _) | ([], [last]) => Some(*last),
+        _ => None,
     }
 }
 
-/// At a minimum of 1, being under it is being offline, which has its own span.
+fn end_span(open: (OpenSpan, Option<Suffering>), effect: Effect, at: Moment, ending: Ending, recorder: &mut Recorder) {
+    let (span, suffering) = open;
+    let length = recorder.end(span, effect, at, ending);
+    if let Some(suffering) = suffering {
+        recorder.timeline.impact.end(suffering, at, length);
+    }
+}
+
 #[inline(always)]
 fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
     match effect {
         Effect::Offline => partition.is_offline(),
-        Effect::UnderMinIsr => {
-            let needed = min_isr.min(partition.replicas().len());
-            needed > 1 && (partition.isr().len() < needed || partition.is_offline())
-        }
+        Effect::UnderMinIsr => Health::of(partition, min_isr).under_min_isr,
         Effect::Recovering => partition.is_recovering(),
         _ => partition.is_reassigning(),
     }
@@ -85,8 +78,9 @@ pub struct PartitionUpdate<'a> {
     pub at: Mark,
     pub partition: PartitionKey,
     pub min_isr: usize,
-    pub allows_unclean: bool,
     pub is_selected: bool,
+    pub period: &'a RangeInclusive<Offset>,
+    pub image: &'a Image,
     pub spans: &'a mut OpenSpans,
     pub brokers: &'a mut Brokers,
     pub recorder: &'a mut Recorder,
@@ -96,21 +90,27 @@ impl PartitionUpdate<'_> {
     #[inline(always)]
     pub fn change(&mut self, before: &Partition<'_>, after: &Partition<'_>) {
         let moving = Reassignment::between(before, after).map(|step| self.reassign(step, before, after));
-        let mut cause = None;
+        let (mut cause, mut leaving) = (None, None);
         for &broker in before.isr().iter().filter(|it| !after.isr().contains(it) && after.replicas().contains(it)) {
             let incident = self.brokers.blame(broker, self.at, self.recorder);
             self.begin_absence(incident, broker);
-            cause = Some(incident);
+            (cause, leaving) = (Some(incident), Some(broker));
         }
         if before.leader() != after.leader() {
             cause = Some(self.change_leader(before, after, moving));
+            if after.is_offline() {
+                leaving = Some(before.leader());
+            }
         }
         for &broker in after.isr().iter().filter(|broker| !before.isr().contains(broker)) {
             self.end_absence(broker, Ending::Recovered);
+            if !self.spans.lost_disks.is_empty() {
+                self.spans.lost_disks.remove(&(self.partition, broker));
+            }
         }
         for effect in [Effect::UnderMinIsr, Effect::Recovering] {
             match (suffers(before, effect, self.min_isr), suffers(after, effect, self.min_isr)) {
-                (false, true) => self.begin_for(cause.or(moving), effect, after),
+                (false, true) => self.begin_for(cause.or(moving), effect, after, leaving),
                 (true, false) => self.end(effect, Ending::Recovered),
                 _ => {}
             }
@@ -132,7 +132,7 @@ impl PartitionUpdate<'_> {
                 let mut outages = suspects.filter_map(|broker| self.brokers.absence(*broker));
                 let is_from_outage = matches!(effect, Effect::Offline | Effect::UnderMinIsr);
                 let cause = outages.next().filter(|_| is_from_outage).or(snapshot);
-                self.begin_for(cause, effect, partition);
+                self.begin_for(cause, effect, partition, None);
             }
         }
         let Some(snapshot) = snapshot else { return };
@@ -154,7 +154,7 @@ impl PartitionUpdate<'_> {
     pub fn change_min_isr(&mut self, partition: &Partition<'_>, former: usize, incident: usize) {
         let effect = Effect::UnderMinIsr;
         match (suffers(partition, effect, former), suffers(partition, effect, self.min_isr)) {
-            (false, true) => self.begin_for(Some(incident), effect, partition),
+            (false, true) => self.begin_for(Some(incident), effect, partition, None),
             (true, false) => self.end(effect, Ending::MinIsrChanged),
             _ => {}
         }
@@ -165,7 +165,8 @@ impl PartitionUpdate<'_> {
         let (partition, now, from, to) = (self.partition, Moment::from(self.at), before.leader(), after.leader());
         let Some(kind) = Election::between(before, after) else {
             let incident = moving.unwrap_or_else(|| self.blame_leader(from));
-            self.begin(incident, Effect::Offline, || What::Offline { partition, last_leader: from });
+            let suffering = self.suffering(Effect::Offline, after, Some(from));
+            self.begin(incident, Effect::Offline, suffering, || What::Offline { partition, last_leader: from });
             return incident;
         };
         let offline = before.is_offline().then(|| self.open(Effect::Offline)).flatten();
@@ -180,7 +181,12 @@ impl PartitionUpdate<'_> {
                 incident
             }
         };
+        // A replica that lost its disk while the partition still had a leader may have copied most of it again.
+        let lost_disk = if before.is_offline() { self.spans.lost_disks.remove(&(partition, to)) } else { None };
+        let had_no_source =
+            |at: Offset| kind != Election::Unclean || offline.is_some_and(|span| at > span.since.offset);
         let effect = match kind {
+            _ if lost_disk.is_some_and(|disk| had_no_source(disk.at)) => Effect::EmptyLeader,
             Election::Clean if before.is_offline() => Effect::LeaderRestored,
             Election::Clean => Effect::LeaderMoved,
             Election::Preferred => Effect::Preferred,
@@ -189,21 +195,50 @@ impl PartitionUpdate<'_> {
             Election::LastKnown => Effect::LastKnown,
             Election::Unclean => Effect::Unclean,
         };
-        if self.is_selected && matches!(kind, Election::Eligible | Election::LastKnown | Election::Unclean) {
+        let mut risk = None;
+        if self.is_selected && effect.severity() > Severity::Info {
             self.recorder[incident].elected.insert(to);
         }
-        self.recorder.enter(incident, effect, now, self.is_selected, || {
-            let risk = Risk {
-                left_isr: absence.map(|it| it.since),
-                led_until: offline.map_or(now, |it| it.since),
-                is_configured: self.allows_unclean,
+        if self.is_selected && effect.severity() == Severity::Critical {
+            let election = RiskyElection {
+                partition,
+                at: now,
+                incident,
+                effect,
+                leader: to,
+                leader_epoch: after.leader_epoch(),
+                previous_leader: last_leader(before),
+                risk: Risk {
+                    left_isr: absence.map(|span| span.since),
+                    led_until: offline.map_or(now, |span| span.since),
+                    setting: UncleanSetting::of(after.topic_name(), self.image),
+                },
+                loss: Loss::Unchecked,
             };
-            What::Election { partition, kind, from, to, risk: (kind == Election::Unclean).then(|| Box::new(risk)) }
+            risk = (kind == Election::Unclean).then(|| Box::new(election.risk));
+            self.list(election);
+        }
+        self.recorder.index_topic(incident, partition.topic);
+        self.recorder.enter(incident, effect, now, self.is_selected, || What::Election {
+            partition,
+            kind,
+            from,
+            to,
+            risk,
         });
         if before.is_offline() {
             self.end(Effect::Offline, Ending::Elected(kind, to));
         }
         incident
+    }
+
+    fn list(&mut self, election: RiskyElection) {
+        let timeline = &mut self.recorder.timeline;
+        if timeline.risky_elections.len() < MOST_RISKY_ELECTIONS {
+            timeline.risky_elections.push(election);
+        } else if self.period.contains(&election.at.offset) {
+            timeline.unlisted_risky_elections += 1;
+        }
     }
 
     fn blame_leader(&mut self, leader: NodeId) -> usize {
@@ -241,7 +276,7 @@ impl PartitionUpdate<'_> {
             self.recorder[incident].involve(broker);
         }
         let partition = self.partition;
-        self.begin(incident, Effect::Reassignment, || What::Reassignment {
+        self.begin(incident, Effect::Reassignment, None, || What::Reassignment {
             partition,
             replicas: Box::new(Move { from, to }),
         });
@@ -249,7 +284,7 @@ impl PartitionUpdate<'_> {
 
     /// Begins a span that the state `now` shows. Without a cause, it is put down to how the topic was set up.
     #[inline(never)]
-    fn begin_for(&mut self, cause: Option<usize>, effect: Effect, now: &Partition<'_>) {
+    fn begin_for(&mut self, cause: Option<usize>, effect: Effect, now: &Partition<'_>, leaving: Option<NodeId>) {
         let incident = cause.unwrap_or_else(|| self.recorder.routine(Family::Administration, self.at.into()));
         let (partition, min_isr) = (self.partition, self.min_isr.min(now.replicas().len()));
         let what = match effect {
@@ -258,26 +293,43 @@ impl PartitionUpdate<'_> {
             Effect::Recovering => What::Recovering { partition, leader: now.leader() },
             _ => return self.begin_move(incident, now, now),
         };
-        self.begin(incident, effect, || what);
+        self.begin(incident, effect, self.suffering(effect, now, leaving), || what);
+    }
+
+    /// What a span that begins here means for clients. `leaving` is the broker whose loss began it.
+    fn suffering(&self, effect: Effect, now: &Partition<'_>, leaving: Option<NodeId>) -> Option<Suffering> {
+        let (harm, min_isr) = match effect {
+            _ if !self.is_selected => return None,
+            Effect::Offline => (Harm::Offline, 1),
+            // At a minimum of 1, being under it is being offline.
+            Effect::UnderMinIsr if self.min_isr.min(now.replicas().len()) > 1 => (Harm::WritesRefused, self.min_isr),
+            _ => return None,
+        };
+        let weakness = Weakness::of(now, leaving, min_isr, self.image);
+        Some(Suffering { topic: self.partition.topic, harm, weakness, since: self.at.into() })
     }
 
     fn open(&self, effect: Effect) -> Option<OpenSpan> {
-        self.spans.of_partitions.get(&(self.partition, effect)).copied()
+        self.spans.get(self.partition, effect)
     }
 
     fn absence(&self, broker: NodeId) -> Option<OpenSpan> {
-        self.spans.absences.get(self.partition.topic as usize)?.get((self.partition.index, broker))
+        self.spans.absence(self.partition, broker)
     }
 
-    fn begin(&mut self, incident: usize, effect: Effect, what: impl FnOnce() -> What) {
+    fn begin(&mut self, incident: usize, effect: Effect, suffering: Option<Suffering>, what: impl FnOnce() -> What) {
         let span = self.recorder.begin(incident, effect, self.at.into(), self.is_selected, what);
-        self.spans.of_partitions.insert((self.partition, effect), span);
+        self.recorder.index_topic(incident, self.partition.topic);
+        if let Some(suffering) = suffering {
+            self.recorder.timeline.impact.begin(suffering);
+        }
+        self.spans.of_partitions.insert((self.partition, effect), (span, suffering));
     }
 
     #[inline(never)]
     fn end(&mut self, effect: Effect, ending: Ending) {
         if let Some(span) = self.spans.of_partitions.remove(&(self.partition, effect)) {
-            self.recorder.end(span, effect, self.at.into(), ending);
+            end_span(span, effect, self.at.into(), ending, self.recorder);
         }
     }
 
@@ -286,6 +338,7 @@ impl PartitionUpdate<'_> {
         let partition = self.partition;
         let what = || What::OutOfSync { partition, broker };
         let span = self.recorder.begin(incident, Effect::OutOfSync, self.at.into(), self.is_selected, what);
+        self.recorder.index_topic(incident, partition.topic);
         self.spans.absences_in(partition.topic).insert((partition.index, broker), span);
     }
 

@@ -15,8 +15,11 @@ const STORM_GAP_MS: i64 = 2 * 60_000;
 pub fn find(incidents: &mut Vec<Incident>, mut joint_outages: Vec<(Shape, Vec<usize>)>) {
     // A cluster that stops loses its racks on the way.
     joint_outages.sort_by_key(|(shape, _)| *shape != Shape::ClusterDown);
-    for (shape, members) in joint_outages {
-        if members.iter().all(|member| incidents[*member].pattern.is_none()) {
+    for (shape, mut members) in joint_outages {
+        if matches!(shape, Shape::LostRack(_)) {
+            members.retain(|member| incidents[*member].outage().is_some_and(|outage| !outage.is_planned()));
+        }
+        if members.len() > 1 && members.iter().all(|member| incidents[*member].pattern.is_none()) {
             add(incidents, shape, members);
         }
     }
@@ -100,14 +103,16 @@ fn find_repeats(incidents: &mut Vec<Incident>, shape: Shape, gap_ms: i64, subjec
 }
 
 fn add(incidents: &mut Vec<Incident>, shape: Shape, mut members: Vec<usize>) {
-    members.sort_by_key(|member| incidents[*member].at.offset);
-    let mut whole = Incident::new(Cause::Snapshot, incidents[members[0]].at);
+    members.sort_by_key(|member| incidents[*member].start().offset);
+    let mut whole = Incident::new(incidents.len(), Cause::Snapshot, incidents[members[0]].start());
     let mut severity = if shape == Shape::RollingRestart { Severity::Info } else { Severity::Warning };
     let (mut is_open, index) = (false, incidents.len());
     for member in &members {
         let member = &mut incidents[*member];
         member.pattern = Some(index);
         (whole.first, whole.last) = (whole.first.min(member.first), whole.last.max(member.last));
+        whole.elected.extend(&member.elected);
+        whole.was_noticed_late |= member.was_noticed_late;
         whole.effects.absorb(&member.effects);
         member.nodes.iter().for_each(|node| whole.involve(*node));
         (severity, is_open) = (severity.max(member.severity()), is_open || member.is_open());

@@ -2,8 +2,12 @@
 
 use foldhash::HashMap;
 
+use super::effects::Spans;
+use super::length::BlindSpot;
+use super::spans::{Entry, OpenSpan};
 use super::store::Store;
-use super::{Cause, Effect, Ending, Event, Family, Incident, Moment, Note, Timeline, What};
+use super::{Cause, Effect, Ending, Event, Family, Incident, Length, Moment, Note, Timeline, What};
+use crate::wire::Offset;
 
 /// Changes of one family that are further apart than this are separate incidents.
 const BURST_GAP_MS: i64 = 60_000;
@@ -41,38 +45,14 @@ impl Detail {
     }
 }
 
-/// Where an effect was entered.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry(u32);
-
-impl Entry {
-    const UNSELECTED: Self = Self(u32::MAX);
-    const ONLY_COUNTED: Self = Self(u32::MAX - 1);
-
-    /// Its number in the store.
-    #[inline(always)]
-    fn number(self) -> Option<u32> {
-        (self.0 < Self::ONLY_COUNTED.0).then_some(self.0)
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct OpenSpan {
-    pub since: Moment,
-    incident: u32,
-    entry: Entry,
-}
-
-impl OpenSpan {
-    pub fn incident(&self) -> usize {
-        self.incident as usize
-    }
-}
-
 pub struct Recorder {
     pub timeline: Timeline,
     pub store: Store,
     pub last_failover: Option<usize>,
+    /// The end and the length of the latest silence of the controllers.
+    pub last_silence: Option<(Moment, i64)>,
+    /// The end of the latest blind spot.
+    blind_through: Offset,
     detail: Detail,
     /// False if only some topics are selected.
     covers_nodes: bool,
@@ -99,7 +79,16 @@ impl std::ops::IndexMut<usize> for Recorder {
 impl Recorder {
     pub fn new(detail: Detail, store: Store, covers_nodes: bool) -> Self {
         let (timeline, bursts) = Default::default();
-        Self { timeline, store, last_failover: None, detail, covers_nodes, bursts }
+        Self {
+            timeline,
+            store,
+            last_failover: None,
+            last_silence: None,
+            blind_through: Offset::MIN,
+            detail,
+            covers_nodes,
+            bursts,
+        }
     }
 
     pub fn into_timeline(self) -> Timeline {
@@ -112,8 +101,21 @@ impl Recorder {
         if !matches!(cause, Cause::Routine(_)) {
             self.bursts.clear();
         }
-        self.timeline.incidents.push(Incident::new(cause, at));
-        self.timeline.incidents.len() - 1
+        let index = self.timeline.incidents.len();
+        self.timeline.incidents.push(Incident::new(index, cause, at));
+        index
+    }
+
+    pub fn add_blind_spot(&mut self, spot: BlindSpot) {
+        self.blind_through = spot.through;
+        self.timeline.blind_spots.push(spot);
+    }
+
+    #[inline(always)]
+    pub fn index_topic(&mut self, incident: usize, topic: u32) {
+        if let Some(index) = &mut self.timeline.topic_index {
+            index.add(incident, topic);
+        }
     }
 
     /// The incident for a routine change.
@@ -187,29 +189,44 @@ impl Recorder {
         is_selected: bool,
         what: impl FnOnce() -> What,
     ) -> OpenSpan {
-        self[incident].unresolved += 1;
+        self[incident].unresolved += u64::from(effect.holds_incident_open());
         OpenSpan { since: at, incident: incident as u32, entry: self.enter(incident, effect, at, is_selected, what) }
     }
 
     #[inline(always)]
-    pub fn end(&mut self, span: OpenSpan, effect: Effect, at: Moment, ending: Ending) {
-        let incident = self.touch(span.incident(), at);
-        incident.unresolved -= 1;
+    pub fn end(&mut self, span: OpenSpan, effect: Effect, at: Moment, ending: Ending) -> Length {
+        if effect.holds_incident_open() {
+            self.touch(span.incident(), at).unresolved -= 1;
+        }
+        let may_be_shorter = ending == Ending::Unseen;
+        let touches_spot = match may_be_shorter {
+            true => self.timeline.is_baseline(span.since),
+            false => span.since.offset <= self.blind_through,
+        };
+        let incident = &mut self[span.incident()];
+        let length = Length {
+            ms: at.since(span.since),
+            may_be_longer: touches_spot || incident.was_noticed_late,
+            may_be_shorter,
+        };
         if span.entry != Entry::UNSELECTED {
-            incident.effects.measure(effect, at.since(span.since), Some(ending));
+            let span = Spans { open: 0, longest: length, latest_start: span.since.offset, earliest_end: at.offset };
+            incident.effects.measure(effect, span);
             incident.effects.completed += u64::from(ending == Ending::Completed);
             incident.effects.cancelled += u64::from(ending == Ending::Cancelled);
         }
         if let Some(number) = span.entry.number() {
             self.store.end(number, (at, ending));
         }
+        length
     }
 
     /// Accounts for a span that outlasts the log.
     pub fn leave_open(&mut self, span: OpenSpan, effect: Effect) {
-        let duration_ms = self.timeline.end().since(span.since);
+        let longest = Length::at_least(self.timeline.end().since(span.since));
         if span.entry != Entry::UNSELECTED {
-            self[span.incident()].effects.measure(effect, duration_ms, None);
+            let open = Spans { open: 1, longest, latest_start: span.since.offset, earliest_end: Offset::MAX };
+            self[span.incident()].effects.measure(effect, open);
         }
     }
 }

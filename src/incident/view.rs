@@ -1,5 +1,7 @@
 //! A timeline, and the part of it that was asked for.
 
+use std::ops::RangeInclusive;
+
 use super::detector::Detector;
 use super::recorder::SAMPLES;
 use super::store::Store;
@@ -24,6 +26,8 @@ pub struct Request {
     pub incident: Option<usize>,
     /// Whether an overview leaves nothing out.
     pub lists_all: bool,
+    /// Whether to keep a [`TopicIndex`](super::TopicIndex).
+    pub indexes_topics: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -130,7 +134,10 @@ impl View {
         observer: &mut impl Observer,
     ) -> Result<Self, ExplainError> {
         let mut replay = Replay::from_start(log, Focus::Everything)?;
-        let mut detector = Detector::new(&request.selector, detail, Store::new(room));
+        let mut detector = Detector::new(&request.selector, detail, Store::new(room)).within(request.period());
+        if request.indexes_topics {
+            detector = detector.indexing_topics();
+        }
         let mut seen_names = (!request.selector.is_empty()).then(SeenNames::default);
         replay.advance(Offset::MAX, &mut (&mut detector, (&mut seen_names, observer))).map_err(PointError::from)?;
         if let Some(seen_names) = seen_names {
@@ -204,12 +211,21 @@ impl View {
 }
 
 impl Request {
+    pub fn period(&self) -> RangeInclusive<Offset> {
+        self.from.unwrap_or(Offset::MIN)..=self.through.unwrap_or(Offset::MAX)
+    }
+
+    /// Whether the incident reaches into the period.
+    pub fn overlaps(&self, incident: &Incident) -> bool {
+        self.from.is_none_or(|from| incident.last.offset >= from || incident.is_open())
+            && self.through.is_none_or(|through| incident.first.offset <= through)
+    }
+
     fn admits(&self, incident: &Incident, timeline: &Timeline) -> bool {
         let brokers = &self.selector.brokers;
         let pattern = incident.pattern.map(|pattern| timeline.incidents[pattern].id);
         self.incident.is_none_or(|id| pattern == Some(id))
-            && self.from.is_none_or(|from| incident.last.offset >= from || incident.is_open())
-            && self.through.is_none_or(|through| incident.first.offset <= through)
+            && self.overlaps(incident)
             && incident.severity() >= self.severity
             && (brokers.is_empty() || incident.nodes.iter().chain(&incident.elected).any(|node| brokers.contains(node)))
             && (!self.selector.names_topics() || incident.effects.total() > 0)

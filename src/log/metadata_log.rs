@@ -9,6 +9,7 @@ use super::names::{LogFile, is_leftover};
 use super::retry::retrying;
 use super::scan::scan;
 use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment, Snapshot, SparseIndex};
+use crate::config::StaticDefaults;
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
 
@@ -69,6 +70,8 @@ pub struct Log {
     pub interrupt: Arc<AtomicBool>,
     /// Empty unless the log was [indexed](Self::indexed).
     pub sparse_index: SparseIndex,
+    /// From the `server.properties` files that were given with it. Each state that is rebuilt from it has them.
+    pub defaults: StaticDefaults,
     includes_deleted: bool,
     progress: Arc<AtomicU64>,
 }

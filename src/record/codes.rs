@@ -6,6 +6,8 @@ pub const TOPIC_CONFIG: i8 = 2;
 pub const BROKER_CONFIG: i8 = 4;
 pub const BROKER_LOGGER_CONFIG: i8 = 8;
 pub const TOPIC_ACL: i8 = 2;
+/// The pattern type of an ACL that covers every name with its prefix.
+pub const PREFIXED_ACL: i8 = 4;
 
 pub struct Codes(&'static [(i16, &'static str)]);
 

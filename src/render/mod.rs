@@ -1,4 +1,4 @@
-//! Turns values into tables, JSON and CSV. Everything here writes to a writer that it is given.
+//! Turns values into tables, JSON, CSV, Markdown and HTML. Everything here writes to a writer that it is given.
 
 pub mod batches;
 pub mod changes;
@@ -13,6 +13,8 @@ pub mod html;
 pub mod incident;
 mod listing;
 pub mod machine;
+pub mod markdown;
+pub mod post_mortem;
 pub mod prometheus;
 pub mod records;
 pub mod replicas;

@@ -1,9 +1,8 @@
 //! What ails partitions, one by one and in sum.
 
 use super::{Image, Partition};
+pub use crate::config::MIN_ISR;
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
-
-pub const MIN_ISR: &str = "min.insync.replicas";
 
 impl Image {
     /// The topic's own value of a config, else the cluster-wide default. Values in `server.properties` are not in the log.
@@ -11,9 +10,10 @@ impl Image {
         self.config(TOPIC_CONFIG, topic, key).or_else(|| self.config(BROKER_CONFIG, "", key))
     }
 
-    /// The topic's `min.insync.replicas` as far as the log shows it, else Kafka's default of 1.
+    /// The topic's `min.insync.replicas` from the log, else from a `server.properties`, else Kafka's default of 1.
     pub fn min_isr(&self, topic: &str) -> usize {
-        self.topic_config(topic, MIN_ISR).and_then(|value| value.trim().parse().ok()).unwrap_or(1)
+        let in_log = self.topic_config(topic, MIN_ISR).and_then(|value| value.trim().parse().ok());
+        in_log.or(self.defaults.min_isr).unwrap_or(1)
     }
 
     pub fn partition_counts(&self) -> PartitionCounts {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Focus, Topics};
+use crate::config::StaticDefaults;
 use crate::log::Mark;
 use crate::record::control::Voter;
 use crate::record::metadata::{
@@ -40,6 +41,8 @@ pub struct Image {
     pub foreign_records: u64,
     /// The time of the snapshot that it started from. What has no `since` dates from before this.
     pub restored_from: Option<Timestamp>,
+    /// No part of the metadata: what applies to a topic where the metadata sets nothing.
+    pub defaults: StaticDefaults,
     pub(super) focus: Focus,
 }
 

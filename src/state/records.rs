@@ -25,6 +25,7 @@ impl Image {
             quorum: _,
             foreign_records: _,
             restored_from: _,
+            defaults: _,
             focus: _,
         } = self;
         let level = self.metadata_version().unwrap_or(MetadataVersion::IMPLIED);

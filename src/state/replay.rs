@@ -71,7 +71,7 @@ impl Replay {
     pub fn empty(log: &Log, focus: Focus) -> Self {
         Self {
             log: log.clone(),
-            loader: Loader { image: Image::focused(focus), transaction: None },
+            loader: Loader { image: Image { defaults: log.defaults, ..Image::focused(focus) }, transaction: None },
             place: Place { offset: Offset::ZERO, ..log.place_before(Offset::ZERO) },
             next: Offset::ZERO,
             is_catching_up: true,
@@ -234,6 +234,7 @@ impl Replay {
         let timestamp = image.restored_from.unwrap_or_default();
         // Snapshots do not say who leads, but within one epoch that does not change.
         image.quorum.leadership = self.loader.image.quorum.leadership.take().filter(|known| known.since.epoch == epoch);
+        image.defaults = self.loader.image.defaults;
         self.loader = Loader { image, transaction: None };
         self.last = Some(Mark { offset, base_offset: offset, epoch, timestamp });
         self.snapshot = Some(snapshot.id);

@@ -2,7 +2,7 @@
 
 use super::{Change, Entity, Image, Kind, Replay, Selector};
 use crate::advice::Advice;
-use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, TOPIC_ACL, TOPIC_CONFIG};
+use crate::record::codes::{BROKER_CONFIG, BROKER_LOGGER_CONFIG, PREFIXED_ACL, TOPIC_ACL, TOPIC_CONFIG};
 use crate::record::metadata::AccessControlEntry;
 use crate::wire::{NodeId, Offset};
 
@@ -46,12 +46,11 @@ impl Selector {
 
     /// Whether the ACL applies to a selected topic, by its name, a prefix or the wildcard.
     pub fn covers_acl(&self, acl: &AccessControlEntry<'_>, image: &Image) -> bool {
-        const PREFIXED: i8 = 4;
         let resource = &*acl.resource_name;
         if acl.resource_type != TOPIC_ACL || !self.names_topics() {
             return false;
         }
-        if acl.pattern_type != PREFIXED {
+        if acl.pattern_type != PREFIXED_ACL {
             return resource == "*" || self.covers_resource(TOPIC_CONFIG, resource, image);
         }
         let mut prefixed = image.topics.iter().filter(|topic| topic.name.starts_with(resource));

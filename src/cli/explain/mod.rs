@@ -1,5 +1,6 @@
 //! The commands that explain what happened.
 
+pub mod cluster;
 pub mod diff;
 mod report;
 pub mod timeline;

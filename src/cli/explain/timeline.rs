@@ -2,14 +2,15 @@
 
 use clap::Args;
 
-use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
+use super::cluster::{Cluster, ClusterArgs};
+use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::{Purpose, Request, Severity, View};
 use crate::log::Log;
 use crate::render::incident::{rows, screen};
 use crate::render::{Listing, Presentation};
 
-/// List the incidents in a log, each with its cause and effects
+/// Say what was unavailable, why, and what was lost, then list the incidents
 ///
 /// Outages, offline partitions, elections, reassignments, failovers and changes are grouped into incidents, and those
 /// into patterns such as a rolling restart. --broker keeps the incidents that are about a node. --topic and --partition
@@ -18,13 +19,14 @@ use crate::render::{Listing, Presentation};
 #[command(after_help = "\
 Examples:
   kraftlog timeline /var/lib/kafka/data
+  kraftlog timeline controller.tar.gz broker-11.tar.gz broker-12.tar.gz
   kraftlog timeline /var/lib/kafka/data --incident 10
   kraftlog timeline /var/lib/kafka/data --severity warning --from end-2h
   kraftlog timeline /var/lib/kafka/data --partition orders-3
   kraftlog timeline /var/lib/kafka/data -o jsonl | jq 'select(.kind == \"partition-offline\")'")]
 pub struct Timeline {
     #[command(flatten)]
-    source: SourceArgs,
+    sources: ClusterArgs,
 
     #[command(flatten)]
     flags: TimelineFlags,
@@ -57,13 +59,14 @@ pub struct TimelineFlags {
 impl Timeline {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        self.flags.print(&self.source.open(console)?.log, &look, console)
+        let (node, cluster) = self.sources.open(console)?;
+        self.flags.print(&node.log, &cluster, &look, console)
     }
 }
 
 impl TimelineFlags {
     /// Works out the timeline, prints it and reports any damage.
-    pub fn print(&self, log: &Log, look: &Presentation, console: &mut Console) -> Outcome {
+    pub fn print(&self, log: &Log, cluster: &Cluster, look: &Presentation, console: &mut Console) -> Outcome {
         let (from, through) = self.range.resolve(log, &look.clock)?;
         let request = Request {
             selector: self.selector.selector(),
@@ -72,13 +75,15 @@ impl TimelineFlags {
             severity: self.severity,
             incident: self.incident,
             lists_all: self.all,
+            indexes_topics: false,
         };
-        let view = View::of(log, request, if look.is_table() { Purpose::Overview } else { Purpose::Events })?;
+        let mut view = View::of(log, request, if look.is_table() { Purpose::Overview } else { Purpose::Events })?;
+        cluster.consult_disks(&mut view.timeline, &view.replay, console)?;
         if !look.is_table() {
             let mut listing = Listing::new(&[], look);
             rows::list::<Failure>(&view, look, &mut listing, console)?;
             listing.finish(console)?;
-        } else if let Some(note) = screen::write(console, &view, look)? {
+        } else if let Some(note) = screen::write(console, &view, &cluster.sources, look)? {
             console.note(note);
         }
         console.report_replay(&view.replay);

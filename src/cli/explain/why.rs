@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use crate::cli::args::{OutputArgs, POINT_HELP, SourceArgs, point};
+use super::cluster::{Cluster, ClusterArgs};
+use crate::cli::args::{OutputArgs, POINT_HELP, point};
 use crate::cli::{Console, Outcome};
 use crate::incident::why::explain;
 use crate::log::{Log, Point};
@@ -14,20 +15,21 @@ use crate::wire::Offset;
 /// Explain how a partition came to be as it is
 ///
 /// It lists the few changes that made the partition's state, each with its reason and offset. For an offline partition
-/// it says which broker must return for a clean election, and what an unclean one would risk.
+/// it says which broker must return for a clean election, which replica loses least in an unclean one, and the
+/// steps that elect that replica.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kraftlog why orders-3 /var/lib/kafka/data
   kraftlog why orders-3 /var/lib/kafka/data --at '2026-12-25 05:47:20'
-  kraftlog why orders-3 bundle.tar.gz -o json | jq .cleanCandidates")]
+  kraftlog why orders-3 broker-*.tar.gz -o json | jq .bestCandidate")]
 pub struct Why {
     /// The partition: a topic's name or id, a dash and a number
     #[arg(value_name = "TOPIC-N")]
     partition: PartitionPattern,
 
     #[command(flatten)]
-    source: SourceArgs,
+    sources: ClusterArgs,
 
     /// The point whose state to explain
     #[arg(long, value_name = "POINT", value_parser = point, default_value = "end", long_help = format!("The point whose state to explain\n\n{POINT_HELP}"))]
@@ -40,23 +42,28 @@ pub struct Why {
 impl Why {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        let log = self.source.open(console)?.log;
-        print(&log, &self.partition, self.at.state_offset(&log, &look.clock.zone)?, &look, console)
+        let (node, cluster) = self.sources.open(console)?;
+        print(&node.log, &cluster, &self.partition, self.at.state_offset(&node.log, &look.clock.zone)?, &look, console)
     }
 }
 
 /// Explains the partition's state after `offset`, and reports any damage.
 pub fn print(
     log: &Log,
+    cluster: &Cluster,
     partition: &PartitionPattern,
     offset: Offset,
     look: &Presentation,
     console: &mut Console,
 ) -> Outcome {
-    let explanation = explain(log, partition, offset)?;
+    let mut explanation = explain(log, partition, offset)?;
+    // The disks show the present, and would mislead about an earlier state.
+    if offset == Offset::MAX || log.last_record()?.is_none_or(|last| offset >= last.offset) {
+        cluster.consult_disks(&mut explanation.timeline, &explanation.replay, console)?;
+    }
     match look.is_table() {
-        true => why::write_screen(console, &explanation, look)?,
-        false => write_document(console, why::document(&explanation), look)?,
+        true => why::write_screen(console, &explanation, &cluster.sources, look)?,
+        false => write_document(console, why::document(&explanation, &cluster.sources), look)?,
     }
     console.report_replay(&explanation.replay);
     Ok(())

@@ -2,6 +2,7 @@
 
 use super::grammar::Diff;
 use super::session::Session;
+use crate::cli::explain::cluster::Cluster;
 use crate::cli::explain::timeline::TimelineFlags;
 use crate::cli::explain::{diff, why};
 use crate::cli::{Console, Failure, Outcome};
@@ -16,12 +17,12 @@ impl Session {
         })?;
         self.prepare_to_read(console)?;
         let look = self.presentation(format, console);
-        why::print(self.cursor.log(), &partition, self.cursor.here().offset(), &look, console)
+        why::print(self.cursor.log(), &Cluster::of(&self.node), &partition, self.cursor.here().offset(), &look, console)
     }
 
     pub fn timeline(&mut self, flags: &TimelineFlags, format: Format, console: &mut Console) -> Outcome {
         self.prepare_to_read(console)?;
-        flags.print(self.cursor.log(), &self.presentation(format, console), console)
+        flags.print(self.cursor.log(), &Cluster::of(&self.node), &self.presentation(format, console), console)
     }
 
     pub fn diff(&mut self, order: &Diff, console: &mut Console) -> Outcome {

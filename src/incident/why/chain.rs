@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::history::{Election, EventKind, Reassignment, describe};
-use crate::incident::{Cause, Event, Family, Moment, Risk, Timeline, What};
+use crate::incident::{Cause, Effect, Event, Family, Moment, Risk, Severity, Timeline, What};
 use crate::log::Mark;
 use crate::state::{Change, Entity, Image, Observer, Partition, Selector};
 use crate::wire::{NodeId, Offset, Uuid};
@@ -16,6 +16,8 @@ pub struct Link {
     pub event: EventKind,
     pub change: String,
     pub reasons: Vec<Reason>,
+    /// How many of the partition's changes lie between this link and the next, or the end.
+    pub left_out_after: usize,
 }
 
 /// Why a change was made.
@@ -31,9 +33,18 @@ pub enum Reason {
         broker: NodeId,
         at: Offset,
     },
-    /// An unclean election chose this replica.
-    StaleReplica(NodeId, Risk),
-    CrashedLeader(NodeId),
+    /// Kafka took the broker out of the ISR as it registered.
+    Registered {
+        broker: NodeId,
+        at: Offset,
+    },
+    FellBehind(NodeId),
+    /// An election that may have lost messages.
+    Risky {
+        leader: NodeId,
+        effect: Effect,
+        risk: Option<Risk>,
+    },
     PreferredElection,
 }
 
@@ -43,12 +54,16 @@ struct Step {
     change: String,
     /// The new leader, if that changed.
     leader: Option<NodeId>,
+    /// The leader before that.
+    deposed: Option<NodeId>,
     election: Option<Election>,
     left_isr: Vec<NodeId>,
     joined_isr: bool,
     /// In a record that changed nothing else.
     dropped_from_elr: Vec<NodeId>,
     reassignment: Option<Reassignment>,
+    /// A broker that left the ISR here and registered in the same batch, with the offset at which it did.
+    registration: Option<(NodeId, Offset)>,
 }
 
 /// The changes of the selected partition, for each topic that has had its name.
@@ -67,7 +82,7 @@ impl<'a> PartitionSteps<'a> {
     pub fn last_deleted(&self, timeline: &Timeline) -> Option<(String, Uuid, Vec<Link>)> {
         let (name, id) = self.last_deleted.as_ref()?;
         let steps = self.steps.get(id)?;
-        Some((name.to_string(), *id, [steps.first()?, steps.last()?].map(|step| step.link(timeline)).into()))
+        Some((name.to_string(), *id, links(steps, &BTreeSet::from([0, steps.len().checked_sub(1)?]), timeline)))
     }
 
     pub fn chain(&self, now: &Partition<'_>, timeline: &Timeline) -> Vec<Link> {
@@ -76,7 +91,7 @@ impl<'a> PartitionSteps<'a> {
         let last = |is_wanted: &dyn Fn(&Step) -> bool| last_before(steps.len(), is_wanted);
         let mut picked: BTreeSet<usize> =
             last(&|step| matches!(step.event, EventKind::Baseline | EventKind::Created)).into_iter().collect();
-        let is_risky = |step: &Step| step.election.is_some_and(Election::may_lose_writes);
+        let is_risky = |step: &Step| timeline.risky_election(step.at).is_some();
         // An unclean election matters long after another has followed it.
         for index in [last(&|step| step.leader.is_some()), last(&is_risky)].into_iter().flatten() {
             let step = &steps[index];
@@ -104,7 +119,16 @@ impl<'a> PartitionSteps<'a> {
         if let Some(index) = last(&|step| step.joined_isr).filter(|index| picked.last() < Some(index)) {
             picked.extend(last_before(index, &|step| !step.left_isr.is_empty()).into_iter().chain([index]));
         }
-        picked.into_iter().map(|index| steps[index].link(timeline)).collect()
+        links(steps, &picked, timeline)
+    }
+
+    fn register(&mut self, broker: NodeId, at: Mark) {
+        for steps in self.steps.values_mut() {
+            let in_batch = steps.iter_mut().rev().take_while(|step| step.at.offset >= at.base_offset);
+            for step in in_batch.filter(|step| step.left_isr.contains(&broker) || step.deposed == Some(broker)) {
+                step.registration = Some((broker, at.offset));
+            }
+        }
     }
 
     fn begin(&mut self, at: Mark, event: EventKind, how: &str, partition: &Partition<'_>) {
@@ -126,6 +150,11 @@ impl Observer for PartitionSteps<'_> {
     }
 
     fn change(&mut self, at: Mark, change: Change<'_>, _: &Image) {
+        if let Entity::Broker(broker) = change.latest()
+            && matches!(EventKind::of(&change), EventKind::Registered | EventKind::Restarted | EventKind::ReRegistered)
+        {
+            return self.register(broker.id(), at);
+        }
         let Entity::Partition(after) = change.latest() else { return };
         if !self.selector.covers_partition(&after) {
             return;
@@ -141,6 +170,7 @@ impl Observer for PartitionSteps<'_> {
                 dropped_from_elr.retain(|_| before.isr() == after.isr());
                 let step = Step {
                     leader: Some(after.leader()).filter(|leader| *leader != before.leader()),
+                    deposed: Some(before.leader()).filter(|leader| *leader != after.leader()),
                     election,
                     left_isr: missing(before.isr(), after.isr()),
                     joined_isr: !missing(after.isr(), before.isr()).is_empty(),
@@ -159,31 +189,41 @@ impl Observer for PartitionSteps<'_> {
     }
 }
 
+fn links(steps: &[Step], picked: &BTreeSet<usize>, timeline: &Timeline) -> Vec<Link> {
+    let following = picked.iter().copied().skip(1).chain([steps.len()]);
+    picked.iter().zip(following).map(|(index, next)| steps[*index].link(next - index - 1, timeline)).collect()
+}
+
 impl Step {
     fn new(at: Mark, event: EventKind, change: String) -> Self {
-        let (leader, election, left_isr, dropped_from_elr, reassignment) = Default::default();
         Self {
             at: at.into(),
             event,
             change,
-            leader,
-            election,
-            left_isr,
+            leader: None,
+            deposed: None,
+            election: None,
+            left_isr: Vec::new(),
             joined_isr: false,
-            dropped_from_elr,
-            reassignment,
+            dropped_from_elr: Vec::new(),
+            reassignment: None,
+            registration: None,
         }
     }
 
-    fn link(&self, timeline: &Timeline) -> Link {
+    fn link(&self, left_out_after: usize, timeline: &Timeline) -> Link {
         let mut reasons = Vec::from_iter(self.return_of_broker(timeline));
         let events = timeline.events.iter().filter(|event| event.at == self.at && event.partition().is_some());
         for reason in events.filter_map(|event| reason_for(event, timeline)) {
+            let reason = match (reason, self.registration) {
+                (Reason::Incident(_) | Reason::FellBehind(_), Some((broker, at))) => Reason::Registered { broker, at },
+                _ => reason,
+            };
             if !reasons.contains(&reason) {
                 reasons.push(reason);
             }
         }
-        Link { at: self.at, event: self.event, change: self.change.clone(), reasons }
+        Link { at: self.at, event: self.event, change: self.change.clone(), reasons, left_out_after }
     }
 
     /// A registration or an unfencing in the same batch.
@@ -203,12 +243,21 @@ impl Step {
 fn reason_for(event: &Event, timeline: &Timeline) -> Option<Reason> {
     let incident = event.incident as usize;
     match (&event.what, &timeline.incidents[incident].cause) {
-        (What::Election { to, risk: Some(risk), .. }, _) => Some(Reason::StaleReplica(*to, **risk)),
-        (What::Election { kind: Election::LastKnown, to, .. }, _) => Some(Reason::CrashedLeader(*to)),
+        (What::Election { to, risk, .. }, _) if event.effect.severity() == Severity::Critical => {
+            Some(Reason::Risky { leader: *to, effect: event.effect, risk: risk.as_deref().copied() })
+        }
         // These belong to the incident that took the partition offline, which is not what brought it back.
         (What::Election { from: NodeId(..0), .. } | What::Recovering { .. }, _) => None,
-        (_, Cause::Outage(_) | Cause::Lag { .. } | Cause::DiskFailure { .. } | Cause::Unregistration { .. }) => {
-            Some(Reason::Incident(incident))
+        (_, Cause::Lag { broker }) => Some(Reason::FellBehind(*broker)),
+        (
+            _,
+            Cause::Outage(_) | Cause::DiskFailure { .. } | Cause::Registration { .. } | Cause::Unregistration { .. },
+        ) => {
+            // A fence that came later explains nothing here.
+            match timeline.incidents[incident].follows(event.at) {
+                true => timeline.incidents[incident].nodes.first().copied().map(Reason::FellBehind),
+                false => Some(Reason::Incident(incident)),
+            }
         }
         (What::Election { kind: Election::Preferred, .. }, Cause::Routine(Family::Elections)) => {
             Some(Reason::PreferredElection)

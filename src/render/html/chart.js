@@ -14,13 +14,15 @@ class Chart {
     "shutting-down": "shutting down",
     fenced: "fenced",
   };
+  static TROUBLED_STATES = ["silent", "shutting-down", "fenced"];
   static SHAPES = { critical: "M0-7L7 0L0 7L-7 0Z", warning: "M0-6L6 5L-6 5Z", info: "M0-3a3 3 0 1 0 .01 0Z" };
   static STEPS = [0.001, 0.005, 0.02, 0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600]
     .concat([2, 3, 6, 12, 24, 48, 168, 720, 2160, 8760].map((hours) => hours * 3600))
     .map((seconds) => seconds * 1000);
 
-  constructor(svg) {
+  constructor(svg, axis) {
     this.svg = svg;
+    this.axis = axis;
     this.data = JSON.parse(svg.dataset.chart);
     this.data.end = Math.max(this.data.end, this.data.start + 1);
     this.from = this.data.start;
@@ -75,17 +77,18 @@ class Chart {
     return parent.appendChild(element);
   }
 
-  draw(incidents, width = this.svg.clientWidth) {
+  // `chosenNode` is the id of the node whose lanes are marked, or "".
+  draw(incidents, chosenNode, width = this.svg.clientWidth) {
     this.width = Math.max(width, 480);
     this.svg.replaceChildren();
     this.drawPatterns();
     const grid = this.add("g", { class: "grid" });
-    let y = this.drawMarks(incidents, 36);
+    let y = this.drawMarks(incidents, 16);
     y = this.drawStrip("offline", 1, y);
     y = this.drawStrip("under-replicated", 2, y);
-    y = this.drawLanes(y + 4);
+    y = this.drawLanes(y + 4, chosenNode);
     this.drawAxis(grid, y);
-    this.selection = this.add("rect", { class: "selection", y: 20, height: y - 20, width: 0 });
+    this.selection = this.add("rect", { class: "selection", y: 0, height: y, width: 0 });
     this.svg.setAttribute("viewBox", `0 0 ${this.width} ${this.drawLegend(y + 12)}`);
   }
 
@@ -104,7 +107,11 @@ class Chart {
     }
   }
 
+  // The times are in a picture of their own, which stays in view while the lanes scroll.
   drawAxis(grid, bottom) {
+    this.axis.replaceChildren();
+    this.axis.setAttribute("viewBox", `0 0 ${this.width} 20`);
+    const labels = this.add("g", { class: "grid" }, "", this.axis);
     const least = ((this.to - this.from) * 95) / (this.width - Chart.LEFT);
     const step = Chart.STEPS.find((step) => step >= least) ?? least;
     const offset = this.zoneOffset(this.from);
@@ -113,8 +120,8 @@ class Chart {
     for (let tick = 0; tick <= (this.to - origin) / step; tick++) {
       const time = origin + tick * step;
       const x = this.x(time);
-      this.add("line", { x1: x, x2: x, y1: 20, y2: bottom }, "", grid);
-      this.add("text", { x, y: 13, class: x > this.width - 40 ? "end" : "middle" }, this.spell(time).slice(first, last), grid);
+      this.add("line", { x1: x, x2: x, y1: 0, y2: bottom }, "", grid);
+      this.add("text", { x, y: 13, class: x > this.width - 40 ? "end" : "middle" }, this.spell(time).slice(first, last), labels);
     }
   }
 
@@ -122,7 +129,8 @@ class Chart {
     this.add("text", { x: 0, y: y + 4 }, "incidents");
     const inView = incidents.filter(({ at, isPattern }) => !isPattern && at >= this.from && at <= this.to);
     for (const { id, at, severity, summary } of inView.sort((a, b) => a.rank - b.rank)) {
-      const link = this.add("a", { href: `#incident-${id}` });
+      // The list has the same links, so the keyboard need not pass hundreds of marks on its way there.
+      const link = this.add("a", { href: `#incident-${id}`, tabindex: -1 });
       const mark = { d: Chart.SHAPES[severity], class: `mark ${severity}`, transform: `translate(${this.x(at)} ${y})` };
       this.add("title", {}, `${id}: ${summary}`, this.add("path", mark, "", link));
     }
@@ -145,17 +153,24 @@ class Chart {
     return top + Chart.STRIP;
   }
 
-  drawLanes(top) {
+  drawLanes(top, chosenNode) {
     const height = this.data.lanes.length > 24 ? 12 : 19;
     this.data.lanes.forEach(({ role, id, states }, row) => {
       const middle = top + (row + 0.5) * height;
       const lane = this.add("g", { class: height < 19 ? "lane dense" : "lane", "data-lane": `${role} ${id}` });
+      if (String(id) === chosenNode) {
+        lane.classList.add("chosen");
+        this.add("rect", { class: "highlight", x: 0, y: middle - height / 2, width: this.width, height }, "", lane);
+      }
       this.add("text", { x: 0, y: middle + 4, "data-node": id }, `${role} ${id}`, lane);
       const spans = states.map(([from, state], index) => ({ from, to: states[index + 1]?.[0] ?? this.data.end, state }));
       const visible = spans.filter(({ from, to, state }) => state && from <= this.to && to >= this.from);
       // Short spans go on top, or their neighbours would hide them.
       for (const { from, to, state } of visible.sort((a, b) => b.to - b.from - (a.to - a.from))) {
         const bar = this.drawBar(state, this.x(from), this.x(to) - this.x(from), middle, height, lane);
+        if (Chart.TROUBLED_STATES.includes(state)) {
+          Object.assign(bar.dataset, { state, of: id, from });
+        }
         this.add("title", {}, `${role} ${id}: ${Chart.STATES[state]} from ${this.spell(from)} to ${this.spell(to)}`, bar);
       }
     });

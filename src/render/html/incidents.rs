@@ -7,19 +7,18 @@ use std::ops::ControlFlow::{Break, Continue};
 use foldhash::HashMap;
 use maud::{Markup, html};
 
-use super::content::PostMortem;
 use super::text::plain;
 use crate::files::ReadError;
-use crate::incident::{Event, Incident, Severity, View};
+use crate::incident::{Cause, Event, Incident, Moment, Severity, Timeline, View};
 use crate::log::Mark;
 use crate::record::{Record, Versioned};
 use crate::render::incident::evidence::{self, Basis, Statement};
 use crate::render::incident::{screen, sentences};
+use crate::render::post_mortem::{MOST_OF_ONE_EFFECT, PostMortem};
 use crate::render::{Presentation, records};
 use crate::wire::{Offset, Timestamp, Uuid};
 use crate::words;
 
-pub const MOST_OF_ONE_EFFECT: u64 = 50;
 /// In a log with more events than [`MOST_EVENTS`].
 const FEW_OF_ONE_EFFECT: u64 = 8;
 const MOST_EVENTS: usize = 5000;
@@ -27,6 +26,8 @@ const MOST_INCIDENTS: usize = 1000;
 /// Beyond this, an incident gets its headline only.
 const DETAIL_BYTES: usize = 2_500_000;
 const LIST_BYTES: usize = 3_500_000;
+/// A search for a topic is exact only if the topics' names, and which incidents touched each, fit in this.
+const INDEX_BYTES: usize = 1_000_000;
 
 /// Records in words, by offset.
 type Records = BTreeMap<Offset, (Timestamp, String)>;
@@ -53,6 +54,11 @@ impl<'a> Entry<'a> {
             Self { incident, statements: evidence::of(incident, &view.timeline), events }
         };
         incidents.into_iter().map(entry).collect()
+    }
+
+    /// A pattern lists its members, not their events.
+    fn unlisted(&self) -> u64 {
+        if self.incident.members().is_empty() { self.incident.effects.total() - self.events.len() as u64 } else { 0 }
     }
 
     fn cited(&self) -> BTreeSet<Offset> {
@@ -90,24 +96,54 @@ fn read_records(view: &View, entries: &[Entry<'_>], look: &Presentation) -> Resu
 }
 
 pub fn list(report: &PostMortem) -> Result<Markup, ReadError> {
-    let entries = Entry::all(&report.view);
-    let records = read_records(&report.view, &entries, &report.look)?;
-    let (mut items, mut used) = (BTreeMap::new(), 0);
+    let (view, timeline) = (&report.view, &report.view.timeline);
+    let entries = Entry::all(view);
+    let records = read_records(view, &entries, &report.look)?;
+    let topics = topic_names(timeline, entries.len());
+    let (mut items, mut used, mut lacks_events) = (BTreeMap::new(), 0, false);
     for entry in entries {
-        let item = item(entry.incident, (used < DETAIL_BYTES).then(|| body(&entry, &records, report)), report);
+        let (incident, has_room) = (entry.incident, used < DETAIL_BYTES);
+        lacks_events |= !has_room || entry.unlisted() > 0;
+        let item = item(incident, has_room.then(|| body(&entry, &records, report)), topics.is_some(), report);
         used += item.0.len();
-        items.insert(entry.incident.id, item);
+        // A pattern's members follow it.
+        let parent = incident.pattern.map_or(incident.id, |pattern| timeline.incidents[pattern].id);
+        items.insert((parent, incident.id), item);
         if used > LIST_BYTES {
             break;
         }
     }
-    let left_out = report.view.incidents().len() - items.len();
+    let left_out = view.incidents().len() - items.len();
     Ok(html! {
-        @for item in items.into_values() { (item) }
+        #rows data-topics=[topics] data-left-out=(left_out) data-lacks-events[lacks_events] {
+            @for item in items.into_values() { (item) }
+        }
         @if left_out > 0 {
             p.aside { (words::count(left_out, "milder or older incident")) " left out. " code { "--from" } " and " code { "--to" } " narrow a report." }
         }
     })
+}
+
+/// In JSON, by their numbers in the index. `None` if the page has no room for the index.
+fn topic_names(timeline: &Timeline, incidents: usize) -> Option<String> {
+    timeline.topic_index.as_ref()?.of(0)?;
+    let names: Vec<&str> = timeline.topics.iter().map(|(name, _)| &**name).collect();
+    let name_bytes: usize = names.iter().map(|name| name.len() + r#"&quot;&quot;,"#.len()).sum();
+    let bit_bytes = incidents * names.len().div_ceil(4);
+    (name_bytes + bit_bytes <= INDEX_BYTES).then(|| serde_json::json!(names).to_string())
+}
+
+/// A hexadecimal number with one bit for each topic that the incident, or a member of it, touched.
+fn topic_bits(incident: &Incident, timeline: &Timeline) -> Option<String> {
+    let index = timeline.topic_index.as_ref()?;
+    let mut words = vec![0; timeline.topics.len().div_ceil(64)];
+    for part in incident.members().iter().chain([&incident.index]) {
+        for (word, bits) in words.iter_mut().zip(index.of(*part)?) {
+            *word |= bits;
+        }
+    }
+    let digits: String = words.iter().rev().map(|word| format!("{word:016x}")).collect();
+    Some(format!("0x0{}", digits.trim_start_matches('0')))
 }
 
 /// The shape and the word both tell the severity, so that colour need not.
@@ -120,18 +156,27 @@ pub fn badge(level: &str, rank: Severity) -> Markup {
     html! { span.badge.(rank.name()) { span aria-hidden="true" { (shape) } " " (level) } }
 }
 
-fn item(incident: &Incident, body: Option<Markup>, report: &PostMortem) -> Markup {
+fn item(incident: &Incident, body: Option<Markup>, is_indexed: bool, report: &PostMortem) -> Markup {
     let (timeline, severity) = (&report.view.timeline, incident.severity());
     let until = if incident.is_open() { timeline.end() } else { incident.last };
+    let (from, is_silence) = match &incident.cause {
+        Cause::Failover(failover) => (failover.previous.map_or(incident.first, Moment::from), true),
+        cause => (incident.first, matches!(cause, Cause::Silence { .. })),
+    };
+    let topics = if is_indexed { topic_bits(incident, timeline) } else { None };
     html! {
         details.incident.pattern[!incident.members().is_empty()].member[incident.pattern.is_some()] id={ "incident-" (incident.id) }
-            data-severity=(severity.name()) data-nodes=(words::join(&incident.nodes, " "))
-            data-at=(incident.at.timestamp) data-from=(incident.first.timestamp) data-to=(until.timestamp) {
+            data-severity=(severity.name()) data-nodes=(words::join(incident.nodes.iter().chain(&incident.elected), " "))
+            data-away=[incident.outage().map(|outage| outage.broker)] data-silence[is_silence] data-topics=[topics]
+            data-at=(incident.start().timestamp) data-from=(from.timestamp) data-to=(until.timestamp) {
             summary {
                 span.id { (incident.id) }
-                time { (report.look.clock.to_the_second(incident.at.timestamp)) }
+                time { (report.look.clock.to_the_second(incident.start().timestamp)) }
                 (badge(severity.name(), severity))
-                span.what { (plain(&sentences::summary(incident, timeline, &report.look))) }
+                span.what {
+                    @if let Some(pattern) = incident.pattern { span.parent { "part of " (timeline.incidents[pattern].id) ": " } }
+                    (plain(&sentences::summary(incident, timeline, &report.look)))
+                }
             }
             @match body {
                 Some(body) => (body),
@@ -145,7 +190,7 @@ fn body(entry: &Entry<'_>, records: &Records, report: &PostMortem) -> Markup {
     let (Entry { incident, statements, events }, timeline) = (entry, &report.view.timeline);
     let clock = &report.look.clock;
     let records: Vec<_> = entry.cited().iter().filter_map(|offset| records.get_key_value(offset)).collect();
-    let unlisted = if incident.members().is_empty() { incident.effects.total() - events.len() as u64 } else { 0 };
+    let unlisted = entry.unlisted();
     html! {
         .body {
             p {
@@ -164,7 +209,7 @@ fn body(entry: &Entry<'_>, records: &Records, report: &PostMortem) -> Markup {
                     @for statement in statements.iter().filter(|statement| statement.basis == basis) {
                         dd {
                             (plain(&statement.text))
-                            @if let Some(offset) = statement.offset { " " span.aside { "(offset " (words::offset_label(offset)) ")" } }
+                            @if let Some(offset) = statement.offset { " " span.aside { "(metadata offset " (words::offset_label(offset)) ")" } }
                         }
                     }
                 }

@@ -6,13 +6,16 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::chart;
-use super::content::PostMortem;
-use super::incidents::badge;
+use super::incidents::{self, badge};
 use super::text::plain;
 use crate::check::{self, Finding};
-use crate::incident::{Cause, Effect, Effects, Incident, Severity};
+use crate::files::ReadError;
+use crate::incident::Severity;
+use crate::incident::answer::Answer;
 use crate::record::Secrets;
-use crate::render::incident::{screen, sentences};
+use crate::render::incident::{answer, screen, sentences};
+use crate::render::post_mortem::PostMortem;
+use crate::render::text::escape;
 use crate::words::{self, count};
 
 const STYLE: &str = include_str!("page.css");
@@ -20,32 +23,35 @@ const SCRIPT: &str = concat!(include_str!("chart.js"), include_str!("page.js"));
 const HEADLINES: usize = 4;
 const MOST_FINDINGS: usize = 100;
 
-pub fn of(report: &PostMortem, incidents: Markup) -> Markup {
-    let cluster = report.node.cluster_id().map(|id| format!("Kafka cluster {}", plain(id)));
-    let cluster = cluster.unwrap_or_else(|| "a Kafka cluster".into());
-    html! {
+pub fn page(report: &PostMortem) -> Result<String, ReadError> {
+    let (title, answer, incidents) = (plain(&report.title()), Answer::of(&report.view), incidents::list(report)?);
+    let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(policy());
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Post-mortem of " (cluster) }
+                title { (title) }
                 link rel="icon" href="data:,";
                 style { (PreEscaped(STYLE)) }
             }
             body {
-                header { h1 { "Post-mortem of " (cluster) } (provenance(report)) }
-                main { (summary(report)) (charts(report)) (incident_list(incidents)) (findings(report)) }
-                footer {
-                    "Written by kraftlog " (env!("CARGO_PKG_VERSION")) " from the metadata log, which does not record who "
-                    "acted, whether data was really lost, or when a broker really died. Secrets are "
-                    @if report.look.secrets == Secrets::Show { "shown." } @else { "redacted." }
+                header {
+                    a.skip href="#search" { "Go to the search" }
+                    h1 { (title) }
+                    (provenance(report, &answer))
                 }
+                main {
+                    (the_answer(report, &answer)) (summary(report, &answer)) (charts(report))
+                    (incident_list(incidents)) (findings(report))
+                }
+                footer { (plain(&report.limits())) }
                 script { (PreEscaped(SCRIPT)) }
             }
         }
-    }
+    };
+    Ok(page.into_string())
 }
 
 /// Lets the page's own style and script run and nothing else, and forbids every request.
@@ -54,8 +60,9 @@ fn policy() -> String {
     format!("default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'")
 }
 
-fn provenance(report: &PostMortem) -> Markup {
+fn provenance(report: &PostMortem, answer: &Answer<'_>) -> Markup {
     let problems = report.view.replay.problems.count();
+    let has_errors = report.checkup.count(check::Severity::Error) > 0;
     html! {
         p.aside {
             @if let Some((start, end)) = report.trouble.window { (screen::period(start, end, &report.look)) ". " }
@@ -64,37 +71,48 @@ fn provenance(report: &PostMortem) -> Markup {
         @if problems > 0 {
             p.alert { "This log has " (count(problems, "damaged place or unusable record")) ", so the story may be incomplete. The " a href="#findings" { "findings" } " say where." }
         }
+        @if let Some(coverage) = answer::coverage(answer, report.style()) { p.alert[answer.is_most_history_gone()] { (coverage) } }
+        p.alert[has_errors].aside[!has_errors] #verdicts {
+            (report.findings_in_brief())
+            @for verdict in report.verdicts() { " " (plain(&verdict)) }
+            " " a href="#findings" { "See the findings." }
+        }
         @if report.look.secrets == Secrets::Show { p.alert { "This page may hold passwords. Do not pass it on." } }
     }
 }
 
-fn summary(report: &PostMortem) -> Markup {
-    let (view, [offline, under_replicated]) = (&report.view, report.trouble.peaks());
-    let (all, mut sum) = (view.incidents(), Effects::default());
-    let single: Vec<&Incident> = all.iter().copied().filter(|incident| incident.members().is_empty()).collect();
-    single.iter().for_each(|incident| sum.absorb(&incident.effects));
-    let grave: Vec<_> = all.into_iter().filter(|it| it.pattern.is_none() && it.severity() > Severity::Info).collect();
+fn the_answer(report: &PostMortem, answer: &Answer<'_>) -> Markup {
+    html! {
+        section #answer aria-label="The answer" {
+            @for section in answer::sections(answer, report.style()) {
+                h2 { (section.heading) }
+                ul {
+                    @for item in section.items {
+                        li {
+                            (escape(&item.text))
+                            @if let Some(command) = item.command { pre { code { (escape(&command.to_string())) } } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn summary(report: &PostMortem, answer: &Answer<'_>) -> Markup {
+    let view = &report.view;
+    let grave: Vec<_> =
+        view.incidents().into_iter().filter(|it| it.pattern.is_none() && it.severity() > Severity::Info).collect();
     let mut headlines = screen::gravest(&grave, HEADLINES);
     headlines.sort_by_key(|incident| std::cmp::Reverse(incident.gravity()));
-    let outages = single.iter().filter(|incident| incident.outage().is_some());
-    let failovers = single.iter().filter(|incident| matches!(incident.cause, Cause::Failover(_)));
-    let longest = (sum.count(Effect::Offline) > 0).then(|| words::duration(sum.spans(Effect::Offline).longest_ms));
-    let figures = [
-        ("Broker outages", words::thousands(outages.count())),
-        ("Most partitions offline", words::thousands(offline)),
-        ("Longest offline", longest.unwrap_or_else(|| "none".into())),
-        ("Most under-replicated", words::thousands(under_replicated)),
-        ("Unclean elections", words::thousands(sum.unclean_elections())),
-        ("Controller failovers", words::thousands(failovers.count())),
-    ];
     html! {
         section #summary aria-label="Summary" {
-            dl.figures { @for (label, figure) in figures { div { dt { (label) } dd { (figure) } } } }
+            dl.figures { @for (label, figure) in report.figures(answer) { div { dt { (label) } dd { (figure) } } } }
             p { @for line in screen::overview(view) { (line) ". " } }
             ul.headlines {
                 @for incident in headlines {
                     li {
-                        time { (report.look.clock.to_the_second(incident.at.timestamp)) }
+                        time { (report.look.clock.to_the_second(incident.start().timestamp)) }
                         (badge(incident.severity().name(), incident.severity()))
                         a href={ "#incident-" (incident.id) } { (plain(&sentences::summary(incident, &view.timeline, &report.look))) }
                     }
@@ -116,8 +134,9 @@ fn charts(report: &PostMortem) -> Markup {
                 .controls { @for (id, label) in buttons { button id={ "zoom-" (id) } type="button" { (label) } } }
             }
             noscript { p { "The charts need JavaScript. Everything else is below." } }
+            svg #axis aria-hidden="true" {}
             svg #chart role="img" aria-label="Incidents, partitions in trouble and each node's state over time" data-chart=(data) {}
-            p.aside.controls #readout { "Drag across the chart to zoom. Click a mark to open its incident, or a node's name to filter by it." }
+            p.aside.controls #readout { "Drag across the chart to zoom. Click a mark or an outage to open its incident, or a node's name to filter by it." }
         }
     }
 }
@@ -138,18 +157,19 @@ fn incident_list(incidents: Markup) -> Markup {
                     select #node aria-label="Node" { option value="" { "Any node" } }
                 }
             }
+            p.alert #partial role="status" hidden {}
             (incidents)
         }
     }
 }
 
 fn findings(report: &PostMortem) -> Markup {
-    let findings = &report.findings;
+    let findings = &report.checkup.findings;
     html! {
         section #findings {
             .bar {
                 h2 { "Findings" }
-                span.aside { "From checking the files of " (count(report.nodes_checked, "node")) ", as they are now" }
+                span.aside { "From checking the files of " (count(report.checkup.nodes.len(), "node")) ", as they are now" }
             }
             @if findings.is_empty() { p { "Nothing is wrong." } }
             @for finding in findings.iter().take(MOST_FINDINGS) { (self::finding(finding)) }

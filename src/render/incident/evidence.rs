@@ -1,7 +1,7 @@
 //! The case for an incident's cause: what the log shows, what follows from that, and what it cannot say.
 
-use super::sentences;
-use crate::incident::{Cause, Failover, Family, Incident, Moment, Outage, Shape, Stop, Timeline, What};
+use super::{losses, sentences};
+use crate::incident::{Cause, Failover, Family, Incident, Loss, Moment, Outage, Shape, Stop, Timeline, What};
 use crate::row::{Row, row};
 use crate::wire::Offset;
 use crate::words::{self, count, duration};
@@ -9,16 +9,18 @@ use crate::words::{self, count, duration};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
     Shown,
+    OnDisks,
     Inferred,
     Unknown,
 }
 
 impl Basis {
-    pub const ALL: [Self; 3] = [Self::Shown, Self::Inferred, Self::Unknown];
+    pub const ALL: [Self; 4] = [Self::Shown, Self::OnDisks, Self::Inferred, Self::Unknown];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Shown => "shown",
+            Self::OnDisks => "disks",
             Self::Inferred => "inferred",
             Self::Unknown => "unknown",
         }
@@ -27,6 +29,7 @@ impl Basis {
     pub fn heading(self) -> &'static str {
         match self {
             Self::Shown => "The log shows",
+            Self::OnDisks => "The disks show",
             Self::Inferred => "Inferred",
             Self::Unknown => "Not in the log",
         }
@@ -48,29 +51,42 @@ impl Statement {
 }
 
 #[derive(Default)]
-struct Case(Vec<Statement>);
+struct Statements(Vec<Statement>);
 
 pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
-    let (mut case, at) = (Case::default(), incident.at);
+    let (mut statements, at) = (Statements::default(), incident.at);
     match &incident.cause {
-        Cause::Outage(outage) => case.outage(outage, incident, timeline),
+        Cause::Outage(outage) => statements.outage(outage, incident, timeline),
         Cause::Lag { broker } => {
-            case.shown(at, format!("broker {broker} began to leave ISRs, and no fence or shutdown explains it"));
-            case.unknown("why it fell behind; its load, its disks and the network are the usual causes");
+            statements.shown(at, format!("broker {broker} began to leave ISRs, and no fence or shutdown explains it"));
+            statements.unknown("why it fell behind; its load, its disks and the network are the usual causes");
         }
         Cause::DiskFailure { broker, directories } => {
-            case.shown(at, format!("broker {broker} no longer lists directory {}", words::join(directories, ", ")));
-            case.unknown("the directory's path, which the meta.properties with that directory.id gives away");
+            statements
+                .shown(at, format!("broker {broker} no longer lists directory {}", words::join(directories, ", ")));
+            statements.unknown("the directory's path, which the meta.properties with that directory.id gives away");
         }
-        Cause::Unregistration { broker } => case.shown(at, format!("broker {broker} was unregistered")),
-        Cause::Failover(failover) => case.failover(failover, at),
+        Cause::Unregistration { broker } => statements.shown(at, format!("broker {broker} was unregistered")),
+        Cause::Registration { broker } => {
+            statements.shown(at, format!("broker {broker} registered; Kafka trusts no ISR from before a registration"))
+        }
+        Cause::Silence { .. } => {
+            statements.shown(at, "the last record before the silence");
+            statements.shown(incident.last, "the next record, in the same epoch");
+            statements.inferred(
+                at.offset,
+                "the controller stood still: until then it had written NoOp records at a steady rate",
+            );
+            statements.unknown("why; its process may have been paused, its disk stalled, or its clock set forward");
+        }
+        Cause::Failover(failover) => statements.failover(failover, at),
         Cause::Routine(Family::Creation | Family::Brokers) => {}
         Cause::Routine(Family::Elections) => {
-            case.unknown("whether a person or the controller's balancing asked for it")
+            statements.unknown("whether a person or the controller's balancing asked for it")
         }
-        Cause::Routine(_) => case.unknown("who made these changes"),
-        Cause::Snapshot => case.unknown("when and why the trouble that the snapshot holds began"),
-        Cause::Gap { .. } => case.unknown("what the lost records did; `kraftlog check` locates the damage"),
+        Cause::Routine(_) => statements.unknown("who made these changes"),
+        Cause::Snapshot => statements.unknown("when and why the trouble that the snapshot holds began"),
+        Cause::Gap { .. } => statements.unknown("what the lost records did; `kraftlog check` locates the damage"),
         Cause::Pattern(pattern) => {
             let members = words::some_of(timeline.members_of(incident).map(|member| member.at.offset), 8);
             let reason = match pattern.shape {
@@ -78,24 +94,28 @@ pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
                 Shape::ClusterDown | Shape::LostRack(_) => "they were fenced within minutes, and were down together",
                 _ => "each follows closely on the one before",
             };
-            case.add(Basis::Inferred, None, format!("the incidents at offsets {members} belong together: {reason}"));
+            statements.add(
+                Basis::Inferred,
+                None,
+                format!("the incidents at offsets {members} belong together: {reason}"),
+            );
         }
     }
     if incident.effects.unclean_elections() > 0 {
-        case.unknown("whether any write was really lost; only the partitions' own logs can show that");
+        statements.losses(incident, timeline);
     }
     let first_unclean = timeline.events_of(incident).find_map(|event| match &event.what {
         What::Election { partition, risk: Some(risk), .. } => Some((event.at.offset, timeline.name(*partition), risk)),
         _ => None,
     });
     if let Some((offset, name, risk)) = first_unclean {
-        case.inferred(offset, format!("{name} elected a stale replica because {}", sentences::permission(risk)));
+        statements.inferred(offset, format!("{name} elected a stale replica because {}", sentences::permission(risk)));
     }
-    case.0.sort_by_key(|statement| (statement.basis, statement.offset));
-    case.0
+    statements.0.sort_by_key(|statement| (statement.basis, statement.offset));
+    statements.0
 }
 
-impl Case {
+impl Statements {
     fn add(&mut self, basis: Basis, offset: Option<Offset>, text: impl Into<String>) {
         self.0.push(Statement { basis, offset, text: text.into() });
     }
@@ -112,9 +132,21 @@ impl Case {
         self.add(Basis::Unknown, None, text);
     }
 
+    fn losses(&mut self, incident: &Incident, timeline: &Timeline) {
+        const MOST_LISTED: usize = 20;
+        let own = timeline.risky_elections.iter().filter(|election| election.incident == incident.index);
+        for election in own.filter(|election| election.loss != Loss::Unchecked).take(MOST_LISTED) {
+            let (name, verdict) = (timeline.name(election.partition), losses::verdict(election).unwrap_or_default());
+            self.add(Basis::OnDisks, Some(election.at.offset), format!("{name}: {verdict}"));
+        }
+        if timeline.disks.brokers.is_empty() {
+            self.unknown("whether any write was really lost; give the brokers' log directories or bundles to find out");
+        }
+    }
+
     fn outage(&mut self, outage: &Outage, incident: &Incident, timeline: &Timeline) {
         let (id, lead_ms) = (outage.broker, incident.at.since(incident.first));
-        if lead_ms > 0 {
+        if incident.follows(incident.first) {
             self.shown(incident.first, format!("broker {id} began to leave ISRs, {} earlier", duration(lead_ms)));
         }
         let fence = match outage.fenced == outage.restarted {
@@ -162,7 +194,11 @@ impl Case {
             }
             _ if is_fence_unseen => return,
             (_, None) if outage.unfenced.is_some() => {
-                self.inferred(fence, format!("broker {id} missed its heartbeats, but kept running"));
+                let who = match outage.unwatched {
+                    Some(_) => format!("the controller had not heard from broker {id}, which kept running"),
+                    None => format!("broker {id} missed its heartbeats, but kept running"),
+                };
+                self.inferred(fence, who);
                 self.unknown("whether the process paused or the network failed");
             }
             _ if !outage.could_be_marked => {
@@ -181,7 +217,7 @@ impl Case {
             let silence = duration(silence_ms);
             self.inferred(
                 election,
-                format!("broker {id} may have been down for longer: no controller led for {silence} just before"),
+                format!("broker {id} may have been down for longer: no controller worked for {silence} just before"),
             );
         }
         self.unknown("when it really stopped; a missing broker is fenced one session timeout later, by default 9 s");
@@ -211,7 +247,7 @@ impl Case {
                     self.inferred(previous.offset, "no metadata could change in that time; an idle leader writes NoOps")
                 }
                 true => {}
-                false => self.unknown("how much of the silence was mere idleness; this metadata.version has no NoOps"),
+                false => self.unknown("how much of the silence was mere idleness; this cluster has written no NoOps"),
             }
         }
         self.unknown("why the last leader stopped leading");

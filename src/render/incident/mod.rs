@@ -1,8 +1,12 @@
 //! Timelines and explanations, in sentences, tables and rows.
 
+pub mod answer;
 pub mod evidence;
+pub mod item;
+pub mod losses;
 mod remedy;
 pub mod rows;
 pub mod screen;
 pub mod sentences;
+mod still_wrong;
 pub mod why;

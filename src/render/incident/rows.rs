@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use super::{evidence, sentences};
-use crate::incident::{Cause, Effect, Ending, Event, ExplainError, Incident, Moment, Outage, Timeline, View, What};
+use crate::incident::{
+    Cause, Effect, Ending, Event, ExplainError, Incident, Loss, Moment, Outage, RiskyElection, Timeline, View, What,
+};
 use crate::render::{Listing, Presentation};
 use crate::row::{Row, Value, row};
 use crate::wire::{NodeId, Uuid};
@@ -75,11 +77,12 @@ fn of_incident<'a>(incident: &Incident, timeline: &Timeline, look: &Presentation
         variant: Some(incident.cause.name()),
         incident: incident.id,
         severity: incident.severity().name(),
-        at: incident.at,
+        at: incident.start(),
         end: (!incident.is_open()).then_some(incident.last),
         summary: sentences::summary(incident, timeline, look),
         details: row! {
             "firstOffset": incident.first.offset,
+            "atLeast": timeline.length_of_incident(incident).may_be_longer,
             "nodes": incident.nodes.clone(),
             "pattern": incident.pattern.map(|pattern| timeline.incidents[pattern].id),
             "members": Value::list(timeline.members_of(incident).map(|member| member.id)),
@@ -106,7 +109,8 @@ fn of_cause<'a>(incident: &Incident, timeline: &Timeline) -> Option<Flat<'a>> {
             at: outage.fenced?,
             end: outage.end(),
             broker: Some(outage.broker),
-            details: of_outage(outage, timeline),
+            details: of_outage(outage, timeline)
+                .and(row! { "atLeast": sentences::time_away(outage, incident, timeline).may_be_longer }),
             ..instant
         },
         Cause::DiskFailure { broker, directories } => {
@@ -124,7 +128,7 @@ fn of_cause<'a>(incident: &Incident, timeline: &Timeline) -> Option<Flat<'a>> {
                 "grantingVoters": failover.votes.clone(),
                 "previousOffset": failover.previous.map(|previous| previous.offset),
                 "previousEpoch": failover.previous.map(|previous| previous.epoch),
-                "silenceMs": failover.silence_ms,
+                "silenceMs": failover.silence_ms.map(|silence| silence.max(0)),
             },
             ..instant
         },
@@ -145,9 +149,25 @@ fn of_outage(outage: &Outage, timeline: &Timeline) -> Row<'static> {
     }
 }
 
+/// The offsets here are the partition's own.
+pub fn of_loss(election: &RiskyElection) -> Row<'static> {
+    let (outcome, lost) = match &election.loss {
+        Loss::Lost(lost) => ("lost", Some(lost)),
+        Loss::Nothing => ("none", None),
+        Loss::Unchecked | Loss::Unknown(_) => ("unknown", None),
+    };
+    row! {
+        "lostDisk": election.effect == Effect::EmptyLeader,
+        "loss": outcome,
+        "firstLostOffset": lost.map(|lost| lost.offsets.start),
+        "lastLostOffset": lost.map(|lost| lost.offsets.end - 1),
+        "heldBy": lost.map(|lost| lost.holder),
+    }
+}
+
 fn of_event<'a>(event: &'a Event, timeline: &'a Timeline, look: &Presentation) -> Flat<'a> {
     let ending = event.end.map(|(_, ending)| ending.name());
-    let span = || row! { "baseline": timeline.is_baseline(event.at), "endedBy": ending };
+    let span = || row! { "baseline": timeline.is_baseline(event.at), "endedBy": ending, "atLeast": timeline.length_of_span(event).may_be_longer };
     let (variant, broker, details) = match &event.what {
         What::Offline { last_leader, .. } => {
             let elected = event.end.and_then(|(_, ending)| match ending {
@@ -169,6 +189,9 @@ fn of_event<'a>(event: &'a Event, timeline: &'a Timeline, look: &Presentation) -
                     "ledUntilOffset": risk.led_until.offset,
                     "atRiskMs": known.map(|left| risk.led_until.since(left)),
                 });
+            }
+            if let Some(election) = timeline.risky_election(event.at) {
+                details = details.and(of_loss(election));
             }
             (Some(kind.name()), Some(*to), details)
         }

@@ -1,21 +1,27 @@
-//! A timeline for a terminal: counts first, then one line an incident, or one incident in full.
+//! A timeline for a terminal: the answer first, then one line an incident, or one incident in full.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::evidence::{self, Basis, Statement};
-use super::sentences;
+use super::item::{Item, Style};
+use super::{answer, sentences};
+use crate::incident::answer::Answer;
 use crate::incident::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View};
-use crate::render::text::{cells, write_labelled};
+use crate::render::text::{cells, escape, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
+use crate::wire::Offset;
 use crate::words::{self, count};
 
 /// With more incidents than this, patterns are folded, and then the mildest and oldest are left out.
 const SCREENFUL: usize = 40;
+/// The answer spells out so many things of one kind. A report has room for more.
+const MOST_ALIKE: usize = 3;
 
 /// Returns what to tell the reader about seeing more, if anything.
-pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Result<Option<String>> {
+pub fn write(out: &mut dyn Write, view: &View, sources: &[PathBuf], look: &Presentation) -> io::Result<Option<String>> {
     if let Some(incident) = view.focal() {
         return write_incident(out, incident, view, look);
     }
@@ -23,7 +29,15 @@ pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Resul
     if incidents.is_empty() {
         return Ok(Some(if view.timeline.incidents.is_empty() { "no incidents" } else { "no such incidents" }.into()));
     }
-    for line in view.timeline.extent.map(|(start, end)| period(start, end, look)).into_iter().chain(overview(view)) {
+    if let Some((start, end)) = view.timeline.extent {
+        write_line(out, period(start, end, look), Tone::Plain, look)?;
+    }
+    // The answer is about topics and time, and would not match a list that is chosen by broker or severity.
+    if view.request.selector.brokers.is_empty() && view.request.severity == Severity::Info {
+        let most_alike = if view.request.lists_all { usize::MAX } else { MOST_ALIKE };
+        write_answer(out, &Answer::of(view), Style { look, sources, most_alike })?;
+    }
+    for line in overview(view) {
         write_line(out, line, Tone::Plain, look)?;
     }
     writeln!(out)?;
@@ -45,6 +59,16 @@ pub fn write(out: &mut dyn Write, view: &View, look: &Presentation) -> io::Resul
     }))
 }
 
+fn write_answer(out: &mut dyn Write, answer: &Answer<'_>, style: Style<'_>) -> io::Result<()> {
+    if let Some(coverage) = answer::coverage(answer, style) {
+        write_line(out, coverage, Tone::Warning, style.look)?;
+    }
+    for section in answer::sections(answer, style) {
+        write_items(out, section.heading, &section.items, style.look)?;
+    }
+    writeln!(out)
+}
+
 /// At most `limit`, in their order.
 pub fn gravest<'a>(incidents: &[&'a Incident], limit: usize) -> Vec<&'a Incident> {
     let mut kept = incidents.to_vec();
@@ -62,8 +86,15 @@ pub fn period(start: Moment, end: Moment, look: &Presentation) -> String {
         look.clock.to_the_second(end.timestamp),
         look.clock.zone_name(),
         words::duration(end.since(start)),
-        words::offsets(start.offset, end.offset)
+        metadata_offsets(start, end)
     )
+}
+
+pub(super) fn metadata_offsets(first: Moment, last: Moment) -> String {
+    match last.offset {
+        Offset::UNKNOWN => words::offset(last.offset),
+        _ => format!("metadata {}", words::offsets(first.offset, last.offset)),
+    }
 }
 
 /// How many incidents there are, and what is still open.
@@ -123,8 +154,9 @@ impl<'a> IncidentList<'a> {
     fn push(&mut self, out: &mut dyn Write, incident: &Incident, prefix: &str) -> io::Result<()> {
         let (timeline, clock, severity) = (&self.view.timeline, &self.look.clock, incident.severity());
         let summary = format!("{prefix}{}", sentences::summary(incident, timeline, self.look));
-        let (time, rank) = (clock.full(incident.at.timestamp), Cell::toned(severity.name(), tone(severity)));
-        self.table.push(out, cells![incident.id, words::offset_label(incident.at.offset), time, rank, &summary])?;
+        let (time, rank) = (clock.full(incident.start().timestamp), Cell::toned(severity.name(), tone(severity)));
+        self.table
+            .push(out, cells![incident.id, words::offset_label(incident.start().offset), time, rank, &summary])?;
         if !self.view.request.selector.names_topics() || !incident.members().is_empty() {
             return Ok(());
         }
@@ -189,14 +221,11 @@ fn write_incident(
 /// Such as `offsets 322 to 435, from 2026-12-25 05:47:13.181 for 39.7 s`.
 pub fn extent(incident: &Incident, timeline: &Timeline, look: &Presentation) -> String {
     let Incident { first, last, .. } = *incident;
-    let (offsets, began) = (words::offsets(first.offset, last.offset), look.clock.full(first.timestamp));
+    let (offsets, began) = (metadata_offsets(first, last), look.clock.full(first.timestamp));
     match last.since(first) {
         _ if incident.is_open() => format!("From {began}, {offsets}, and open at the end of the log"),
         0 => format!("At {began}, {offsets}"),
-        lasted if timeline.is_baseline(last) => {
-            format!("From {began} for at most {}, {offsets}", words::duration(lasted))
-        }
-        lasted => format!("From {began} for {}, {offsets}", words::duration(lasted)),
+        _ => format!("From {began} for {}, {offsets}", sentences::length(timeline.length_of_incident(incident))),
     }
 }
 
@@ -219,7 +248,7 @@ fn write_statements(out: &mut dyn Write, statements: &[Statement], look: &Presen
 }
 
 /// Each line is a label, such as an offset, and a text. A section without lines is left out.
-pub(super) fn write_section(
+fn write_section(
     out: &mut dyn Write,
     heading: &str,
     lines: Vec<(String, String)>,
@@ -232,6 +261,22 @@ pub(super) fn write_section(
         let label = format!("  {:>room$}", if label.is_empty() { "-" } else { &label });
         write_labelled(out, &Cell::toned(label, Tone::Faint), room + 4, &text.into(), look)
     })
+}
+
+/// A command is never wrapped, so that it can be pasted.
+pub(super) fn write_items(out: &mut dyn Write, heading: &str, items: &[Item], look: &Presentation) -> io::Result<()> {
+    const INDENT: usize = 4;
+    if !items.is_empty() {
+        writeln!(out)?;
+        write_line(out, heading.into(), Tone::Strong, look)?;
+    }
+    for item in items {
+        write_labelled(out, &Cell::toned("  -", Tone::Faint), INDENT, &(&item.text).into(), look)?;
+        if let Some(command) = &item.command {
+            writeln!(out, "{:INDENT$}  {}", "", escape(&command.to_string()))?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn write_line(out: &mut dyn Write, text: String, tone: Tone, look: &Presentation) -> io::Result<()> {

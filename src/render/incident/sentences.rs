@@ -1,9 +1,11 @@
 //! Incidents and events in words. None of it is escaped yet.
 
+use super::item::{listed, named};
+use super::losses;
 use crate::history::{Election, ValueChange};
 use crate::incident::{
-    Administered, Cause, Effect, Ending, Event, Failover, Family, Incident, Moment, NAMED_EVENTS, Note, Outage,
-    Pattern, Risk, Shape, Stop, Timeline, VoterChange, What,
+    Administered, Cause, Effect, Ending, Event, Failover, Family, Incident, Length, Loss, Moment, NAMED_EVENTS, Note,
+    Outage, Pattern, Risk, Severity, Shape, Stop, Timeline, UncleanSetting, VoterChange, What,
 };
 use crate::record::acl::acl_in_words;
 use crate::record::codes::MIGRATION_STATE;
@@ -25,12 +27,17 @@ pub fn summary(incident: &Incident, timeline: &Timeline, look: &Presentation) ->
 /// Empty for routine changes, whose cause is someone's wish.
 pub fn cause(incident: &Incident, timeline: &Timeline) -> String {
     match &incident.cause {
-        Cause::Outage(outage) => of_outage(outage, incident.at, timeline),
+        Cause::Outage(outage) => of_outage(outage, incident, timeline),
         Cause::Lag { broker } => format!("broker {broker} fell out of sync"),
         Cause::DiskFailure { broker, directories } => {
             format!("broker {broker} lost {}", count(directories.len(), "disk"))
         }
         Cause::Unregistration { broker } => format!("broker {broker} unregistered"),
+        Cause::Registration { broker } => format!("broker {broker} registered, and was taken out of ISRs"),
+        Cause::Silence { leader } => {
+            let who = leader.map_or("the controller".into(), |leader| format!("controller {leader}"));
+            format!("{who} wrote nothing for {}", duration(incident.last.since(incident.at)))
+        }
         Cause::Failover(failover) => of_failover(failover),
         Cause::Routine(Family::Creation) => "cluster created".into(),
         Cause::Routine(_) => String::new(),
@@ -46,16 +53,26 @@ pub fn cause(incident: &Incident, timeline: &Timeline) -> String {
     }
 }
 
-fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
-    let (id, began) = (outage.broker, outage.fenced.unwrap_or(at));
-    let lasted = duration(outage.end().unwrap_or(timeline.end()).since(began));
-    let is_understated = timeline.is_baseline(began) || outage.unwatched.is_some() && outage.shutdown.is_none();
-    let lasted = match (is_understated, outage.end().is_some_and(|end| timeline.is_baseline(end))) {
+/// `39.3 s`, `at least 39.3 s`, `at most 39.3 s` or `an unknown time`.
+pub fn length(length: Length) -> String {
+    match (length.may_be_longer, length.may_be_shorter) {
         (true, true) => "an unknown time".into(),
-        (true, false) => format!("at least {lasted}"),
-        (false, true) => format!("at most {lasted}"),
-        (false, false) => lasted,
-    };
+        (true, false) if length.ms == 0 => "an unknown time".into(),
+        (true, false) => format!("at least {}", duration(length.ms)),
+        (false, true) => format!("at most {}", duration(length.ms)),
+        (false, false) => duration(length.ms),
+    }
+}
+
+/// From the fence to the broker's return.
+pub fn time_away(outage: &Outage, incident: &Incident, timeline: &Timeline) -> Length {
+    timeline.length(incident, outage.fenced.unwrap_or(incident.at), outage.end())
+}
+
+fn of_outage(outage: &Outage, incident: &Incident, timeline: &Timeline) -> String {
+    let (id, began) = (outage.broker, outage.fenced.unwrap_or(incident.at));
+    let away = time_away(outage, incident, timeline);
+    let (lasted, so_far) = (length(away), duration(away.ms));
     let stopped = if outage.shutdown.is_some() { "shut down (controlled)" } else { "fenced" };
     let process = match outage.restarts {
         0 => "the same process".into(),
@@ -74,13 +91,13 @@ fn of_outage(outage: &Outage, at: Moment, timeline: &Timeline) -> String {
         }
         (_, None, Some(_)) => format!("broker {id} {stopped}, never returned, unregistered {lasted} later"),
         (_, None, None) if outage.restarted.is_some() => {
-            format!("broker {id} {stopped} and restarted, but is still fenced after {lasted}")
+            format!("broker {id} {stopped} and restarted, but is still fenced after {so_far}")
         }
         (_, None, None) if timeline.is_baseline(began) && timeline.end().since(began) == 0 => {
             format!("broker {id} was already {stopped} in the snapshot")
         }
         (_, None, None) if timeline.end().since(began) == 0 => format!("broker {id} {stopped} as the log ends"),
-        (_, None, None) => format!("broker {id} {stopped}, not back after {lasted}"),
+        (_, None, None) => format!("broker {id} {stopped}, not back after {so_far}"),
         _ if outage.shutdown.is_some() => format!("broker {id} {stopped}, back after {lasted}"),
         _ => format!("broker {id} lost for {lasted}, came back as {process}{manner}"),
     }
@@ -101,8 +118,8 @@ fn of_failover(failover: &Failover) -> String {
 fn of_pattern(pattern: &Pattern, whole: &Incident, timeline: &Timeline) -> String {
     let (members, nodes) = (timeline.members_of(whole), &whole.nodes);
     let outages = members.clone().filter_map(Incident::outage).count();
-    let (lasted, brokers) = (duration(whole.last.since(whole.first)), words::some_of(nodes, 6));
-    match &pattern.shape {
+    let (lasted, brokers) = (length(timeline.length_of_incident(whole)), words::some_of(nodes, 6));
+    let what = match &pattern.shape {
         Shape::ClusterDown => format!("all brokers down at once ({brokers})"),
         Shape::LostRack(rack) => format!("rack {rack} lost (brokers {brokers})"),
         Shape::RollingRestart => {
@@ -113,6 +130,28 @@ fn of_pattern(pattern: &Pattern, whole: &Incident, timeline: &Timeline) -> Strin
             format!("ISRs flapping, broker {brokers} fell behind {} in {lasted}", count(members.count(), "time"))
         }
         Shape::ElectionStorm => format!("election storm, {} in {lasted}", count(members.count(), "failover")),
+    };
+    format!("inferred: {what}")
+}
+
+/// The same with a verb, to follow `At 05:47:13,`.
+pub fn pattern_as_clause(pattern: &Pattern, whole: &Incident, timeline: &Timeline) -> String {
+    let (brokers, times) = (named("broker", &whole.nodes), count(pattern.members.len(), "time"));
+    // A broker that leads nothing shuts down without a marker.
+    let is_marked = |member: &Incident| member.outage().is_some_and(Outage::is_planned);
+    let members = || timeline.members_of(whole);
+    let was_shut_down =
+        members().any(is_marked) && members().all(|member| is_marked(member) || !member.has_lost_leadership);
+    match &pattern.shape {
+        Shape::ClusterDown if was_shut_down => {
+            format!("the whole cluster appears to have been shut down: {brokers} stopped together")
+        }
+        Shape::ClusterDown => format!("{brokers} began to go down, until none was left"),
+        Shape::LostRack(rack) => format!("rack {rack} appears to have failed: {brokers} went down together"),
+        Shape::RollingRestart => format!("what appears to be a rolling restart of {brokers} began"),
+        Shape::FlappingBroker => format!("{brokers} began to come and go, {times} in all"),
+        Shape::FlappingIsr => format!("{brokers} began to fall behind, {times} in all"),
+        Shape::ElectionStorm => format!("the controllers began to change their leader, {times} in all"),
     }
 }
 
@@ -151,54 +190,66 @@ fn effects_in_brief(incident: &Incident, timeline: &Timeline, look: &Presentatio
         Effect::OutOfSync if matches!(incident.cause, Cause::Lag { .. }) => true,
         Effect::OutOfSync => effects.spans(effect).open > 0 && effects.count(Effect::Offline) == 0,
         Effect::Recovering => effects.unclean_elections() == 0,
-        Effect::LeaderRestored => false,
+        Effect::LeaderRestored | Effect::TopicDeleted => false,
+        // Every offline partition is under its minimum too.
+        Effect::UnderMinIsr => {
+            let longest_ms = |effect| effects.spans(effect).longest.ms;
+            effects.count(effect) > effects.count(Effect::Offline) || longest_ms(effect) > longest_ms(Effect::Offline)
+        }
         _ => true,
     };
-    let brief = counts(incident, is_telling);
+    let deleted = timeline.events_of(incident).filter(|event| event.effect == Effect::TopicDeleted);
+    let deleted = deleted.filter_map(Event::topic).map(|topic| &timeline.topics[topic as usize].0);
+    let mut brief = match effects.count(Effect::TopicDeleted) {
+        0 => Vec::new(),
+        1 => vec![format!("topic {} deleted", listed(deleted, 1))],
+        topics => vec![format!("topics {} deleted", listed(deleted.take(NAMED_EVENTS as usize), topics))],
+    };
+    brief.extend(counts(incident, is_telling));
     words::join(if brief.is_empty() { counts(incident, |_| true) } else { brief }, ", ")
 }
 
 /// One phrase for each effect that there was.
 pub fn counts(incident: &Incident, is_wanted: impl Fn(Effect) -> bool) -> Vec<String> {
     let effects = &incident.effects;
-    // Where one incident follows another, the same partition is counted in each.
-    let has_repeats =
-        matches!(&incident.cause, Cause::Pattern(it) if !matches!(it.shape, Shape::ClusterDown | Shape::LostRack(_)));
     let (stale, crashed) = (effects.count(Effect::Unclean), effects.count(Effect::LastKnown));
-    let phrase = |effect: Effect| {
-        let (number, (noun, rest), spans) = (effects.count(effect), effect.words(), effects.spans(effect));
-        let mut remarks = Vec::new();
-        let longest = || format!("{}{}", if spans.is_overstated { "at most " } else { "" }, duration(spans.longest_ms));
-        match effect {
-            Effect::LastKnown if stale > 0 => return None,
-            Effect::Unclean if crashed > 0 => {
-                let [all, stale, crashed] = [stale + crashed, stale, crashed].map(words::thousands);
-                return Some(format!(
-                    "{all} unclean elections ({stale} of a stale replica, {crashed} of a crashed last leader)"
-                ));
-            }
-            Effect::Reassignment => {
-                let outcomes = [(effects.completed, "completed"), (effects.cancelled, "cancelled")];
-                let outcomes = outcomes.into_iter().filter(|(number, _)| *number > 0);
-                remarks.extend(outcomes.map(|(number, how)| format!("{} {how}", words::thousands(number))));
-            }
-            _ if effect.is_span() && spans.open == number => {}
-            _ if effect.is_span() && number == 1 => remarks.push(longest()),
-            _ if effect.is_span() => remarks.push(format!("longest {}", longest())),
-            _ => {}
+    let phrase = |effect: Effect| match effect {
+        Effect::LastKnown if stale > 0 => None,
+        Effect::Unclean if crashed > 0 => {
+            let [all, stale, crashed] = [stale + crashed, stale, crashed].map(words::thousands);
+            Some(format!("{all} unclean elections ({stale} of a stale replica, {crashed} of a crashed last leader)"))
         }
-        match spans.open {
-            0 => {}
-            open if open == number => remarks.push("to the end".into()),
-            open => remarks.push(format!("{} to the end", words::thousands(open))),
-        }
-        let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-        Some(match has_repeats && number > 1 && effect.is_span() && !rest.is_empty() {
-            true => format!("{noun}s{rest} {}{remarks}", count(number, "time")),
-            false => format!("{}{rest}{remarks}", count(number, noun)),
-        })
+        _ => Some(counted(incident, effect)),
     };
     effects.present().filter(|effect| is_wanted(*effect)).filter_map(phrase).collect()
+}
+
+/// `3 partitions offline (longest 39.3 s, 1 to the end)`.
+fn counted(incident: &Incident, effect: Effect) -> String {
+    let effects = &incident.effects;
+    let (number, (noun, rest), spans) = (effects.count(effect), effect.words(), effects.spans(effect));
+    let mut remarks = Vec::new();
+    if effect == Effect::Reassignment {
+        for (number, how) in [(effects.completed, "completed"), (effects.cancelled, "cancelled")] {
+            if number > 0 {
+                remarks.push(format!("{} {how}", words::thousands(number)));
+            }
+        }
+    } else if effect.is_span() && spans.open < number {
+        remarks.push(format!("{}{}", if number == 1 { "" } else { "longest " }, length(spans.longest)));
+    }
+    match spans.open {
+        0 => {}
+        open if open == number => remarks.push("to the end".into()),
+        open => remarks.push(format!("{} to the end", words::thousands(open))),
+    }
+    let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
+    // Where one member of a pattern follows another, the same partition is counted in each.
+    let may_repeat = !incident.members().is_empty() && !spans.are_simultaneous() && !rest.is_empty();
+    match may_repeat {
+        true => format!("{noun}s{rest} {}{remarks}", count(number, "time")),
+        false => format!("{}{rest}{remarks}", count(number, noun)),
+    }
 }
 
 pub fn event(event: &Event, timeline: &Timeline, look: &Presentation) -> String {
@@ -210,13 +261,14 @@ pub fn event(event: &Event, timeline: &Timeline, look: &Presentation) -> String 
         What::Recovering { leader, .. } => format!("{name}: leader {leader} recovering {}", lasted()),
         What::OutOfSync { broker, .. } => format!("{name}: {broker} out of the ISR {}", lasted()),
         What::Election { kind, from, to, risk, .. } => {
-            let how = match (kind, risk) {
-                (Election::Clean, _) => "clean".into(),
-                (Election::Preferred, _) => "preferred".into(),
-                (Election::Reassignment, _) => "by the reassignment".into(),
-                (Election::Eligible, _) => "from the ELR, which holds all committed writes".into(),
-                (_, Some(risk)) => format!("unclean: {to} {}", exposure(risk, event.at, timeline)),
-                (_, None) => format!("unclean, but a lesser risk: {}", unflushed_tail(*to)),
+            let how = match kind {
+                _ if event.effect.severity() == Severity::Critical => {
+                    format!("unclean: {}", risky_election(*to, event.effect, risk.as_deref(), event.at, timeline))
+                }
+                Election::Preferred => "preferred".into(),
+                Election::Reassignment => "by the reassignment".into(),
+                Election::Eligible => "from the ELR, which holds all committed writes".into(),
+                _ => "clean".into(),
             };
             format!("{name}: leader {} → {to}, {how}", text::leader(*from))
         }
@@ -299,31 +351,57 @@ pub fn action(note: &Note) -> &'static str {
 
 /// Why Kafka would run an unclean election.
 pub fn permission(risk: &Risk) -> &'static str {
-    match risk.is_configured {
-        true => "unclean.leader.election.enable is set",
-        false => "someone asked for it, or server.properties allows it; no config in the log does",
+    match risk.setting {
+        UncleanSetting::On => "unclean.leader.election.enable is set",
+        UncleanSetting::OnIfHeeded => {
+            "someone asked for it, or unclean.leader.election.enable did, which is set and works from Kafka 3.9 on"
+        }
+        UncleanSetting::Ignored => {
+            "someone asked for it; unclean.leader.election.enable is set, but Kafka ignores it before 3.9"
+        }
+        UncleanSetting::Off => "someone asked for it; no setting allows it",
+        UncleanSetting::Unknown => "someone asked for it, or server.properties allows it; no config in the log does",
     }
 }
 
 /// `for 14.4 s, until 13 was elected (unclean)`.
 fn lasting(event: &Event, timeline: &Timeline) -> String {
-    let bound = if timeline.is_baseline(event.at) { "at least " } else { "" };
-    let Some((end, ending)) = event.end else {
-        return format!("for {bound}{}, and still at the end", duration(timeline.end().since(event.at)));
-    };
+    let lasted = timeline.length_of_span(event);
+    let Some((_, ending)) = event.end else { return format!("for {}, and still at the end", length(lasted)) };
     let until = match ending {
         Ending::Elected(kind, leader) => format!(", until {leader} was elected ({})", kind.name()),
         Ending::MinIsrChanged => ", until min.insync.replicas was changed".into(),
         Ending::Removed => ", until it was reassigned away".into(),
         Ending::Deleted => ", until its topic was deleted".into(),
-        Ending::Unseen => return format!("for up to {}; its end is among lost records", duration(end.since(event.at))),
+        Ending::Unseen => "; its end is among lost records".into(),
         _ => String::new(),
     };
-    format!("for {bound}{}{until}", duration(end.since(event.at)))
+    format!("for {}{until}", length(lasted))
 }
 
-pub fn unflushed_tail(leader: NodeId) -> String {
-    format!("{leader} led last and crashed, so only writes that it had not flushed may be lost")
+/// What the election of `leader` lost, or may have lost.
+pub fn risky_election(leader: NodeId, effect: Effect, risk: Option<&Risk>, at: Moment, timeline: &Timeline) -> String {
+    let (state, fear) = match (effect, risk) {
+        (Effect::EmptyLeader, _) => (
+            "came back without the disk that held this partition",
+            format!(
+                "{leader} came back without the disk that held this partition, so every earlier message is lost, unless the files were copied over"
+            ),
+        ),
+        (_, Some(risk)) => ("was out of sync", format!("{leader} {}", exposure(risk, at, timeline))),
+        (_, None) => (
+            "led last and crashed",
+            format!("{leader} led last and crashed, so only writes that it had not flushed may be lost"),
+        ),
+    };
+    let election = timeline.risky_election(at);
+    match election.and_then(|election| Some((&election.loss, losses::verdict(election)?))) {
+        Some((Loss::Lost(_) | Loss::Nothing, verdict)) => {
+            format!("{leader} {state}, and the disks show that {verdict}")
+        }
+        Some((_, verdict)) => format!("{fear}; {verdict}"),
+        None => fear,
+    }
 }
 
 /// What a replica that is elected at `now` may lack, as the rest of a sentence about it.
@@ -334,17 +412,17 @@ pub fn exposure(risk: &Risk, now: Moment, timeline: &Timeline) -> String {
             "was out of the ISR already in the snapshot, so writes from an unknown time may be lost".into()
         }
         Some(left) if timeline.is_baseline(left) => format!(
-            "was out of the ISR for at least {}, since before the snapshot at offset {}, so writes from an unknown \
-             time up to offset {} may be lost",
+            "was out of the ISR for at least {}, since before the snapshot at metadata offset {}, so writes from an unknown \
+             time up to metadata offset {} may be lost",
             duration(now.since(left)),
             left.offset,
             risk.led_until.offset
         ),
-        Some(left) if left == risk.led_until => {
+        Some(left) if left.offset >= risk.led_until.offset => {
             "was in the ISR until the partition went offline, so only writes that it had not flushed may be lost".into()
         }
         Some(left) => format!(
-            "was out of the ISR for {}, so writes from the {} between offsets {} and {} may be lost",
+            "was out of the ISR for {}, so writes from the {} between metadata offsets {} and {} may be lost",
             duration(now.since(left)),
             duration(risk.led_until.since(left)),
             left.offset,

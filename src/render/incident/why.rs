@@ -1,19 +1,25 @@
 //! `why` as a screen and as a document.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::evidence::{Basis, Statement};
-use super::screen::{write_line, write_section};
-use super::{remedy, sentences};
+use super::screen::{metadata_offsets, write_items, write_line};
+use super::{remedy, rows, sentences};
 use crate::incident::why::{Explanation, Link, Reason, Remedy};
-use crate::incident::{Cause, Moment, Timeline};
+use crate::incident::{Cause, Loss, Moment, Timeline};
 use crate::render::text::{self, cells};
-use crate::render::{Column, Presentation, Table, Tone};
+use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
 use crate::state::{Entity, Health};
 use crate::words;
 
-pub fn write_screen(out: &mut dyn Write, explanation: &Explanation, look: &Presentation) -> io::Result<()> {
+pub fn write_screen(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    sources: &[PathBuf],
+    look: &Presentation,
+) -> io::Result<()> {
     let (remedy, at) = (explanation.remedy(), explanation.timeline.end());
     let is_offline = remedy.as_ref().is_some_and(|remedy| remedy.partition.is_offline());
     write_line(out, verdict(explanation).1, if is_offline { Tone::Bad } else { Tone::Strong }, look)?;
@@ -22,7 +28,7 @@ pub fn write_screen(out: &mut dyn Write, explanation: &Explanation, look: &Prese
     }
     write_line(
         out,
-        format!("As of {}, {}", words::offset(at.offset), look.clock.full(at.timestamp)),
+        format!("As of {}, {}", metadata_offsets(at, at), look.clock.full(at.timestamp)),
         Tone::Faint,
         look,
     )?;
@@ -33,17 +39,21 @@ pub fn write_screen(out: &mut dyn Write, explanation: &Explanation, look: &Prese
             .push(out, cells![words::offset_label(link.at.offset), look.clock.full(link.at.timestamp), &link.change])?;
         for reason in reasons(link, &explanation.timeline) {
             let offset = reason.offset.filter(|offset| *offset != link.at.offset);
-            let offset = offset.map(|offset| format!(" (offset {offset})")).unwrap_or_default();
+            let offset = offset.map(|offset| format!(" (metadata offset {offset})")).unwrap_or_default();
             let mark = if reason.basis == Basis::Inferred { "inferred: " } else { "" };
             table.push(out, cells!["", "", format!("- {mark}{}{offset}", reason.text)])?;
         }
+        if link.left_out_after > 0 {
+            let mark = format!("({} left out)", words::count(link.left_out_after, "change"));
+            table.push(out, cells!["", "", Cell::toned(mark, Tone::Faint)])?;
+        }
     }
     table.finish(out)?;
-    let advice = remedy.iter().flat_map(remedy::advice).map(|line| (String::new(), line));
-    write_section(out, "What it would take", advice.collect(), look)
+    let advice = remedy.map(|remedy| remedy::advice(&remedy, sources)).unwrap_or_default();
+    write_items(out, "What it would take", &advice, look)
 }
 
-pub fn document(explanation: &Explanation) -> Row<'_> {
+pub fn document<'a>(explanation: &'a Explanation, sources: &[PathBuf]) -> Row<'a> {
     let (remedy, (condition, summary)) = (explanation.remedy(), verdict(explanation));
     let fields = match &remedy {
         Some(it) => {
@@ -54,15 +64,19 @@ pub fn document(explanation: &Explanation) -> Row<'_> {
     let place = |at: Moment| row! { "offset": at.offset, "timestamp": at.timestamp, "time": Value::Time(at.timestamp) };
     let chain = explanation.chain.iter().map(|link| {
         let reasons = Value::list(reasons(link, &explanation.timeline).iter().map(Statement::row));
-        place(link.at).and(row! { "event": link.event.name(), "change": &link.change, "reasons": reasons })
+        place(link.at).and(row! { "event": link.event.name(), "change": &link.change, "reasons": reasons, "changesLeftOut": link.left_out_after })
     });
+    let elections = remedy.iter().flat_map(Remedy::risky_elections);
+    let advice = remedy.iter().flat_map(|remedy| remedy::advice(remedy, sources));
     fields.and(place(explanation.timeline.end())).and(row! {
         "condition": condition,
         "summary": summary,
         "chain": Value::list(chain),
         "cleanCandidates": remedy.as_ref().map(Remedy::clean_candidates).unwrap_or_default(),
         "uncleanCandidate": remedy.as_ref().and_then(Remedy::unclean_candidate),
-        "advice": Value::list(remedy.iter().flat_map(remedy::advice)),
+        "bestCandidate": remedy.as_ref().and_then(Remedy::best_candidate),
+        "uncleanElections": Value::list(elections.map(|it| place(it.at).and(row! { "leader": it.leader }).and(rows::of_loss(it)))),
+        "advice": Value::list(advice.map(|item| item.on_one_line())),
     })
 }
 
@@ -77,7 +91,7 @@ fn verdict(explanation: &Explanation) -> (&'static str, String) {
     } else if health.under_min_isr {
         ("under-min-isr", "is under its min ISR, so it refuses writes with acks=all".into())
     } else if health.recovering {
-        ("recovering", format!("is recovering: {leader} was elected uncleanly and has not reported that it recovered"))
+        ("recovering", format!("serves reads and writes, but is marked as recovering: {leader} was elected uncleanly"))
     } else if health.under_replicated {
         ("under-replicated", "is under-replicated, but takes writes".into())
     } else if health.reassigning {
@@ -112,22 +126,31 @@ fn reasons(link: &Link, timeline: &Timeline) -> Vec<Statement> {
                 say(Basis::Inferred, at, format!("broker {broker} registered after a crash"))
             }
             Reason::Unfenced { broker, at } => say(Basis::Shown, at, format!("broker {broker} was unfenced")),
-            Reason::StaleReplica(broker, risk) => {
-                say(Basis::Shown, here, format!("{broker} {}", sentences::exposure(&risk, link.at, timeline)));
-                say(Basis::Inferred, here, sentences::permission(&risk).into());
+            Reason::Registered { broker, at } => say(Basis::Shown, at, format!("broker {broker} registered")),
+            Reason::FellBehind(broker) => {
+                say(Basis::Inferred, here, format!("broker {broker} fell behind; it was not fenced then"))
             }
-            Reason::CrashedLeader(broker) => say(Basis::Inferred, here, sentences::unflushed_tail(broker)),
+            Reason::Risky { leader, effect, risk } => {
+                let loss = timeline.risky_election(link.at).map(|election| &election.loss);
+                let basis = match loss {
+                    Some(Loss::Lost(_) | Loss::Nothing) => Basis::OnDisks,
+                    _ if risk.is_some() => Basis::Shown,
+                    _ => Basis::Inferred,
+                };
+                say(basis, here, sentences::risky_election(leader, effect, risk.as_ref(), link.at, timeline));
+                if let Some(risk) = risk {
+                    say(Basis::Inferred, here, sentences::permission(&risk).into());
+                }
+            }
             Reason::PreferredElection => {
                 say(Basis::Inferred, here, "a person or the controller's balancing asked for it".into())
             }
             Reason::Incident(index) => {
                 let incident = &timeline.incidents[index];
                 match &incident.cause {
-                    Cause::Lag { broker } => {
-                        say(Basis::Inferred, here, format!("broker {broker} fell behind; it was not fenced"))
-                    }
                     Cause::Outage(outage) => {
                         let event = match outage.shutdown {
+                            _ if timeline.is_baseline(incident.at) => "was away already in the snapshot",
                             Some(_) => "began a controlled shutdown",
                             None if outage.fenced == outage.restarted => "registered anew",
                             None => "was fenced",

@@ -36,7 +36,7 @@ fn a_broker_that_keeps_pausing_is_flapping() {
         story.then(30, &[fence(2)]);
         story.then(5, &[unfence(2)]);
     }
-    assert_eq!(story.incidents("summary")[0], "broker 2 flapping, 3 outages in 1 min 15 s");
+    assert_eq!(story.incidents("summary")[0], "inferred: broker 2 flapping, 3 outages in 1 min 15 s");
     assert_eq!(story.table("broker-outage", "type durationMs"), ["pause 5000"; 3]);
 }
 
@@ -60,7 +60,7 @@ fn a_rack_is_lost_only_if_all_its_brokers_go_together() {
         let mut story = Story::new(&[&[6]]);
         story.then(60, &[fence(3)]);
         story.then(seconds, &[fence(second)]);
-        assert_eq!(story.incidents("summary")[0] == "rack b lost (brokers 3, 4)", is_lost);
+        assert_eq!(story.incidents("summary")[0] == "inferred: rack b lost (brokers 3, 4)", is_lost);
     }
 }
 
@@ -74,7 +74,7 @@ fn quick_failovers_are_a_storm_and_a_clock_may_step_back() {
     assert_eq!(
         story.incidents("summary"),
         [
-            "election storm, 3 failovers in 7.0 s",
+            "inferred: election storm, 3 failovers in 7.0 s",
             "controller 101 took over from 100 in epoch 2 after 4.0 s of silence",
             "controller 101 re-elected in epoch 7 after 9.0 s of silence",
             "controller 100 took over from 101 in epoch 8",
@@ -98,7 +98,10 @@ fn a_fence_takes_over_recent_lag_but_not_old() {
 fn two_fences_in_one_batch_each_get_their_own_effects() {
     let mut story = Story::new(&[&[1], &[3, 5]]);
     story.then(60, &[change(0, &[Leader(NONE)]), change(1, &[Isr(&[5]), Leader(5)]), fence(3), fence(1)]);
-    assert_eq!(story.incidents(".nodes .effects"), [r#"[3] {"leadersMoved":1,"outOfSync":1}"#, r#"[1] {"offline":1}"#]);
+    assert_eq!(
+        story.incidents(".nodes .effects"),
+        [r#"[3] {"leadersMoved":1,"outOfSync":1}"#, r#"[1] {"offline":1,"underMinIsr":1}"#]
+    );
 }
 
 #[test]
@@ -155,13 +158,13 @@ fn without_an_elr_the_last_in_sync_must_return() {
     let left = story.then(60, &[change(0, &[Isr(&[1])]), fence(3)]);
     let offline = story.then(40, &[change(0, &[Leader(NONE)]), fence(1)]);
     let advice = kraftlog(&format!("why t-0 {}", story.node)).exits(0);
-    advice.prints("For a clean election, broker 1 (fenced").prints("returns first, Kafka will elect it");
+    advice.prints("For a clean election, broker 1 (fenced").prints("elect broker 3 (fenced");
     story.then(25, &[unfence(3), change(0, &[Isr(&[3]), Leader(3)])]);
     assert_eq!(
         story.table("election", "type .leftIsrOffset .ledUntilOffset .outOfIsrMs .atRiskMs"),
         [format!("unclean {left} {offline} 65000 40000")]
     );
-    kraftlog(&format!("why t-0 {}", story.node)).exits(0).prints("unclean.leader.election.enable is set");
+    kraftlog(&format!("why t-0 {}", story.node)).exits(0).prints("which is set and works from Kafka 3.9 on");
 }
 
 #[test]
@@ -174,7 +177,8 @@ fn a_long_history_is_cut_to_the_gravest_on_screen_and_on_the_page() {
         story.then(3600, &[topic_config("t", "note", &value)]);
     }
     let screen = kraftlog(&format!("timeline {}", story.node)).exits(0).prints("broker 1 lost for 1 min 0 s");
-    assert_eq!(screen.says("1,464 milder or older incidents left out").stdout.lines().count(), 44);
+    let table = screen.says("1,464 milder or older incidents left out").stdout;
+    assert_eq!(table.lines().skip_while(|line| !line.contains("SEVERITY")).count(), 41);
     let page = story.node.0.path().join("page.html");
     kraftlog(&format!("report {} --into {}", story.node, page.display())).exits(0);
     let page = std::fs::read_to_string(page).unwrap();

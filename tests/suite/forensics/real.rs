@@ -75,6 +75,8 @@ fn spans_under_the_minimum_belong_to_the_broker_that_tipped_them() {
             "orders-2 323 349 2 10",
             "orders-5 325 348 2 10",
             "orders-0 326 353 2 10",
+            "solo-0 327 425 1 10",
+            "audit.log-v2-0 328 373 1 10",
             "payments-3 330 430 2 10",
         ]
     );
@@ -167,7 +169,7 @@ fn a_missing_marker_is_not_called_a_crash() {
 fn an_outage_that_no_controller_could_see_is_a_lower_bound() {
     // Broker 11 was killed with the leader, 20 s before the next leader fenced it.
     let incident = kraftlog("timeline fixtures/diverged --incident 6").exits(0);
-    incident.prints("broker 11 lost for at least 2.9 s").prints("no controller led for 13.7 s just before");
+    incident.prints("broker 11 lost for at least 2.9 s").prints("no controller worked for 13.7 s just before");
 }
 
 #[test]
@@ -179,7 +181,9 @@ fn a_history_can_start_from_a_snapshot_with_trouble_in_it() {
     );
     assert_eq!(of("reassignment", "name type offset endOffset"), ["solo-0 cancelled 300 301"]);
     assert!(of("election", "offset .leftIsrOffset .atRiskMs").contains(&"373 - -".into()));
-    kraftlog("why audit.log-v2-0 fixtures/incident/node-15").exits(0).prints("since before the snapshot at offset 300");
+    kraftlog("why audit.log-v2-0 fixtures/incident/node-15")
+        .exits(0)
+        .prints("since before the snapshot at metadata offset 300");
 }
 
 #[test]
@@ -190,9 +194,9 @@ fn migration_phases_are_listed() {
 }
 
 #[test]
-fn the_default_view_is_one_screen() {
+fn the_list_of_incidents_is_one_screen() {
     let screen = kraftlog(&format!("timeline {INCIDENT}")).exits(0);
-    assert!(screen.stdout.lines().count() <= 24, "{}", screen.stdout);
+    assert_eq!(screen.stdout.lines().skip_while(|line| !line.contains("SEVERITY")).count(), 17, "{}", screen.stdout);
     screen.prints("broker 14 lost for 39.3 s, came back as a new process").prints(
         "4 leaders moved, 3 partitions offline (longest 39.3 s), 3 unclean elections (1 of a stale replica, 2 of a crashed",
     );
@@ -202,7 +206,7 @@ fn the_default_view_is_one_screen() {
 fn filters_keep_the_ids() {
     let ids = |flags: &str| table(&format!("timeline {INCIDENT} {flags}"), "incident", "incident").join(" ");
     assert_eq!(ids("--severity critical"), "10");
-    assert_eq!(ids("--severity warning"), "5 7 8 10 11 15");
+    assert_eq!(ids("--severity warning"), "3 5 7 8 10 11 15");
     assert_eq!(ids("--broker 12"), "2 6 7");
     assert_eq!(ids("--partition solo-0"), "3 9 10");
     assert_eq!(ids("--from 230 --to 290"), "7 8");
@@ -232,7 +236,11 @@ fn why_names_the_broker_to_wait_for_and_the_risk_of_not_waiting() {
     assert_eq!(chain(&answer), ["68", "282 by 285", "328 by 331"]);
     let outlook = |answer: &Value| json!([answer["condition"], answer["cleanCandidates"], answer["uncleanCandidate"]]);
     assert_eq!(outlook(&answer), json!(["offline", [14], 13]));
-    assert!(answer["advice"].to_string().contains("writes from the 16.9 s between offsets 282 and 328 may be lost"));
+    assert!(
+        answer["advice"]
+            .to_string()
+            .contains("writes from the 16.9 s between metadata offsets 282 and 328 may be lost")
+    );
     // Both are fenced at 331. By 421 both have come back from a crash, and so have left the ELR.
     assert_eq!(outlook(&why(&format!("payments-2 {INCIDENT} --at 331"))), json!(["offline", [13, 14], null]));
     let answer = why(&format!("payments-2 {INCIDENT} --at 421"));

@@ -18,7 +18,7 @@ impl Story {
     /// Brokers 1 to 6 are active, two to a rack, and `t` has one partition for each list of replicas.
     pub fn new(partitions: &[&[i32]]) -> Self {
         let mut story = Self { node: Made::empty(), offset: 0, epoch: 1, time: NOON };
-        story.then(0, &[record(12, &[&[17], b"metadata.version", &[0, 14]])]);
+        story.then(0, &[metadata_version(14)]);
         story.elect(0, 100);
         (1..=6).for_each(|broker| _ = story.then(0, &[register(broker, 1), unfence(broker)]));
         let created = (0..).zip(partitions).map(|(index, replicas)| log::partition(TOPIC, index, replicas));
@@ -45,6 +45,13 @@ impl Story {
         self.offset += 1;
     }
 
+    /// NoOps, one a second.
+    pub fn idle(&mut self, seconds: i64) {
+        for _ in 0..seconds {
+            self.then(1, &[log::no_op()]);
+        }
+    }
+
     pub fn table(&self, kind: &str, paths: &str) -> Vec<String> {
         crate::forensics::table(&format!("timeline {}", self.node), kind, paths)
     }
@@ -59,6 +66,22 @@ impl Story {
 pub fn register(broker: i32, incarnation: u8) -> Vec<u8> {
     let rack = b'a' + (broker as u8 - 1) / 2;
     record(0, &[&broker.to_be_bytes(), &[incarnation; 16], &[0; 8], &[1, 1, 2, rack, 1]])
+}
+
+/// Version 3, which lists the log directories. Each has the same number in all its bytes.
+pub fn register_with_disks(broker: i32, incarnation: u8, disks: &[u8]) -> Vec<u8> {
+    let ids: Vec<u8> = disks.iter().flat_map(|disk| [*disk; 16]).collect();
+    let tags = [1, 0, ids.len() as u8 + 1, disks.len() as u8 + 1];
+    [&[1, 0, 3], &broker.to_be_bytes()[..], &[0], &[incarnation; 16], &[0; 8], &[1, 1, 0, 1, 0], &tags, &ids].concat()
+}
+
+/// The marker of a controlled shutdown.
+pub fn shut_down(broker: i32) -> Vec<u8> {
+    [&[1, 17, 1], &broker.to_be_bytes()[..], &[0; 8], &[1, 1, 1, 1]].concat()
+}
+
+pub fn metadata_version(level: u8) -> Vec<u8> {
+    record(12, &[&[17], b"metadata.version", &[0, level]])
 }
 
 pub fn unregister(broker: i32) -> Vec<u8> {

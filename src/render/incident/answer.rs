@@ -1,0 +1,266 @@
+//! The answer of a post-mortem, in sentences for someone who was not there.
+
+use super::item::{Item, Section, Style, listed, named};
+use super::{losses, sentences, still_wrong};
+use crate::advice::CommandLine;
+use crate::incident::answer::{Answer, Blame, TopicDowntime};
+use crate::incident::{Cause, Effect, Harm, Incident, Length, Loss, Weakness};
+use crate::words::{self, count, duration};
+
+/// Sections with nothing to say are left out.
+pub fn sections(answer: &Answer<'_>, style: Style<'_>) -> Vec<Section> {
+    let sections = [
+        ("What was unavailable", unavailable(answer, style)),
+        ("Why", why(answer, style)),
+        ("Were messages lost?", messages(answer, style)),
+        ("What is still wrong", still_wrong::items(answer, style)),
+        ("What would prevent it", prevention(answer, style)),
+    ];
+    sections
+        .into_iter()
+        .filter(|(_, items)| !items.is_empty())
+        .map(|(heading, items)| Section { heading, items })
+        .collect()
+}
+
+/// Says what part of the history this copy lacks, if any.
+pub fn coverage(answer: &Answer<'_>, style: Style<'_>) -> Option<String> {
+    let (start, _) = answer.timeline.extent?;
+    let mut gaps = Vec::new();
+    if answer.trimmed_records > 0 {
+        let (records, time) =
+            (count(answer.trimmed_records, "record"), style.look.clock.to_the_second(start.timestamp));
+        gaps.push(format!("the first {records}, up to {time}"));
+    }
+    if answer.damaged_records > 0 {
+        gaps.push(format!("{} where it is damaged", count(answer.damaged_records, "record")));
+    }
+    let lead =
+        if answer.is_most_history_gone() { "Most of the history is gone" } else { "Part of the history is gone" };
+    (!gaps.is_empty()).then(|| {
+        format!("{lead}: this copy of the metadata log lacks {}. Nothing here covers that time.", gaps.join(", and "))
+    })
+}
+
+fn unavailable(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    for harm in [Harm::Offline, Harm::WritesRefused] {
+        let topics: Vec<_> = answer.downtimes.iter().filter(|it| it.harm == harm).collect();
+        // Topics share a line if it would read the same for each.
+        let key = |TopicDowntime { downtime, .. }: &TopicDowntime<'_>| {
+            (downtime.first.timestamp.0 / 1000, sentences::length(downtime.total), downtime.times, downtime.open > 0)
+        };
+        let mut groups = topics.chunk_by(|one, other| key(one) == key(other));
+        items.extend(groups.by_ref().take(style.most_alike).map(|group| downtime(group, style).into()));
+        let rest: Vec<_> = groups.flatten().collect();
+        if let Some(longest) = rest.iter().map(|it| it.downtime.total).reduce(Length::longer) {
+            let names = listed(rest.iter().map(|it| it.topic), rest.len() as u64);
+            let suffered = if harm == Harm::Offline { "had partitions offline" } else { "refused writes" };
+            items.push(
+                format!(
+                    "{} {suffered}, the longest for {} in all: {names}.",
+                    count(rest.len(), "more topic"),
+                    sentences::length(longest)
+                )
+                .into(),
+            );
+        }
+    }
+    if items.is_empty() && answer.silences.is_empty() {
+        return vec![
+            "Nothing, as far as the log shows. Every partition had a leader and enough replicas to take writes.".into(),
+        ];
+    }
+    if let Some((start, longest_ms)) = answer.silences.first() {
+        let (longest, from) = (duration(*longest_ms), style.look.clock.to_the_second(start.timestamp));
+        let when = match answer.silences.len() {
+            1 => format!("for {longest} from {from}"),
+            times => format!("{}, the longest for {longest} from {from}", count(times, "time")),
+        };
+        items.push(format!("No controller was working {when}. In such a time no failed leader is replaced, and the log cannot show what was unavailable.").into());
+    }
+    items
+}
+
+/// The topics of `group` suffered at the same times.
+fn downtime(group: &[&TopicDowntime<'_>], style: Style<'_>) -> String {
+    let (names, first) = (listed(group.iter().map(|it| it.topic), group.len() as u64), group[0].downtime);
+    let most: u64 = group.iter().map(|it| u64::from(it.downtime.most_partitions)).sum();
+    let open: u64 = group.iter().map(|it| u64::from(it.downtime.open)).sum();
+    let partitions = format!("{}{}", if first.times > 1 && most > 1 { "up to " } else { "" }, count(most, "partition"));
+    let suffered = match (group[0].harm, most) {
+        (Harm::Offline, 1) => "was offline (no reads or writes)",
+        (Harm::Offline, _) => "were offline (no reads or writes)",
+        (Harm::WritesRefused, _) => "refused writes with acks=all",
+    };
+    let (total, from) = (sentences::length(first.total), style.look.clock.to_the_second(first.first.timestamp));
+    let when = match first.times {
+        1 => format!("for {total}, from {from}"),
+        times => format!("{}, for {total} in all, first at {from}", count(times, "time")),
+    };
+    let end = match open {
+        0 => String::new(),
+        _ if open == most => " It was not over at the end.".into(),
+        _ => format!(" For {}, it was not over at the end.", count(open, "partition")),
+    };
+    format!("{names}: {partitions} {suffered} {when}.{end}")
+}
+
+fn why(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    const MOST_TRIGGERS: usize = 3;
+    if answer.downtimes.is_empty() {
+        return Vec::new();
+    }
+    let mut items: Vec<Item> = Vec::new();
+    let (gravest, rest) = answer.triggers.split_at(answer.triggers.len().min(MOST_TRIGGERS).min(style.most_alike));
+    let mut gravest = gravest.to_vec();
+    gravest.sort_by_key(|incident| incident.id);
+    for incident in gravest {
+        let time = style.look.clock.to_the_second(incident.start().timestamp);
+        items.push(format!("At {time}, {} (incident {}).", trigger(incident, answer, style), incident.id).into());
+    }
+    if !rest.is_empty() {
+        let mut ids: Vec<usize> = rest.iter().map(|incident| incident.id).collect();
+        ids.sort_unstable();
+        items.push(format!("Partitions also suffered in {}.", named("incident", &ids)).into());
+    }
+    items.extend(answer.causes.iter().map(|blame| cause(blame).into()));
+    items
+}
+
+/// What set an incident off, as a clause.
+fn trigger(incident: &Incident, answer: &Answer<'_>, style: Style<'_>) -> String {
+    let timeline = answer.timeline;
+    match &incident.cause {
+        Cause::Outage(outage) => {
+            let id = outage.broker;
+            let event = match (outage.is_planned(), outage.is_crash(), outage.restarted) {
+                _ if timeline.is_baseline(incident.at) => "was down already",
+                (_, true, _) if outage.shutdown.is_none() => "appears to have crashed",
+                (true, ..) => "was shut down",
+                (_, _, None) if outage.unfenced.is_some() => "lost contact with the controller",
+                _ => "stopped unannounced",
+            };
+            let lasted = sentences::length(sentences::time_away(outage, incident, timeline));
+            match outage.unfenced {
+                Some(_) => format!("broker {id} {event}, and was away for {lasted}"),
+                None => format!("broker {id} {event}, and did not come back"),
+            }
+        }
+        Cause::Pattern(pattern) => sentences::pattern_as_clause(pattern, incident, timeline),
+        Cause::Routine(_) => {
+            format!("settings or topics were changed: {}", sentences::summary(incident, timeline, style.look))
+        }
+        _ => sentences::cause(incident, timeline),
+    }
+}
+
+fn cause(blame: &Blame<'_>) -> String {
+    let reason = match blame.weakness {
+        Weakness::OneReplica => {
+            "there is only one replica (a replication factor of 1), so no other broker could take over"
+        }
+        Weakness::MinimumOfAll => "min.insync.replicas asks for every replica, so losing any one broker stops writes",
+        Weakness::OneRack => "the replicas that failed together are all in one rack",
+        Weakness::OutOfSync => {
+            "another replica's broker was running, but it was already out of sync and could not stand in"
+        }
+        Weakness::OverlappingRestarts => {
+            "restarts overlapped: a broker was shut down while another replica's broker was still away"
+        }
+        Weakness::OverlappingFailures => {
+            "outages overlapped: a broker was lost while another replica's broker was still away"
+        }
+        Weakness::WholeCluster => "every broker was down at once, which no number of replicas can ride out",
+        Weakness::Unknown => "the log does not show the cause",
+    };
+    let shares = blame.shares.iter().map(|share| {
+        let harm = if share.harm == Harm::Offline { "went offline" } else { "refused writes" };
+        match share.times {
+            times if times == share.of_times => format!("every time that a partition {harm}"),
+            times => {
+                format!("{} of the {} that a partition {harm}", words::thousands(times), count(share.of_times, "time"))
+            }
+        }
+    });
+    let topics = listed(&blame.topics, blame.topics.len() as u64);
+    format!("{topics}: {reason}. That accounts for {}.", words::join(shares, ", and for "))
+}
+
+fn messages(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    let mut items = losses::items(&answer.risky_elections, answer.timeline, style);
+    if items.is_empty() && !answer.downtimes.is_empty() {
+        // Without the ELR, Kafka does not notice that the last replica in sync has crashed.
+        let caveat = match answer.image.has_elr() {
+            true => "",
+            false => " The exception would be a machine that went down before its last messages reached the disk.",
+        };
+        items.push(
+            format!("No election lost messages written with acks=all: every new leader was in sync.{caveat}").into(),
+        );
+    }
+    if answer.risky_elections.iter().any(|election| election.loss == Loss::Unchecked) {
+        items.push(
+            "The metadata alone cannot tell. To find out, give kraftlog the brokers' log directories or bundles too."
+                .into(),
+        );
+    }
+    items.extend(deletions(answer, style));
+    items
+}
+
+fn deletions(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    let (timeline, mut items) = (answer.timeline, Vec::new());
+    let topic = |number: u32| &timeline.topics[number as usize];
+    let (listed_ones, rest) = answer.deleted_topics.split_at(answer.deleted_topics.len().min(style.most_alike));
+    for (at, number) in listed_ones {
+        let (name, id) = topic(*number);
+        let deleted = format!(
+            "Topic {name} was deleted at {}, with all its messages.",
+            style.look.clock.to_the_second(at.timestamp)
+        );
+        items.push(match timeline.disks.leftovers.get(id).filter(|holders| !holders.is_empty()) {
+            Some(holders) => Item::with_command(
+                format!("{deleted} Its files are still on {}. If you want them back, keep the brokers stopped and see the plan of:", named("broker", holders)),
+                CommandLine::kraftlog("recover topic").operand(name).paths(style.sources),
+            ),
+            None => deleted.into(),
+        });
+    }
+    if !rest.is_empty() {
+        let names = listed(rest.iter().map(|(_, number)| &topic(*number).0), rest.len() as u64);
+        items.push(format!("Also deleted: {names}.").into());
+    }
+    items
+}
+
+fn prevention(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    for Blame { weakness, topics, .. } in &answer.causes {
+        let names = listed(topics, topics.len() as u64);
+        items.push(match weakness {
+            Weakness::OneReplica => format!("Give {names} three replicas, with kafka-reassign-partitions.sh.").into(),
+            Weakness::MinimumOfAll => format!("Give {names} one replica more than min.insync.replicas. The usual choice is three replicas and a minimum of two.").into(),
+            Weakness::OneRack => format!("Spread the replicas of {names} over several racks.").into(),
+            Weakness::OutOfSync => "Alert on under-replicated partitions, and mend them before the next broker stops.".into(),
+            Weakness::OverlappingRestarts => Item::with_command(
+                "Restart one broker at a time, and wait until no partition is under-replicated. This shows what stopping a broker would do:",
+                CommandLine::kraftlog("what-if").paths(style.sources).fixed("--down ID"),
+            ),
+            Weakness::OverlappingFailures => format!("Bring a lost broker back sooner, or give {names} more replicas, so that two failures can overlap.").into(),
+            Weakness::WholeCluster => "Keep some brokers running: restart them one at a time, and put them on machines that do not fail together.".into(),
+            Weakness::Unknown => continue,
+        });
+    }
+    let has = |effect| answer.risky_elections.iter().any(|election| election.effect == effect);
+    if has(Effect::Unclean) {
+        items.push("Before an unclean election, wait for the last leader if you can, and otherwise let the command \"kraftlog why\" name the replica that loses least.".into());
+    }
+    if has(Effect::EmptyLeader) {
+        items.push("When a broker has lost a disk, keep it stopped until other replicas lead its partitions.".into());
+    }
+    if has(Effect::Unclean) || has(Effect::LastKnown) {
+        items.push("With min.insync.replicas=2 and producers that use acks=all, no acknowledged message is on one broker alone.".into());
+    }
+    items
+}
