@@ -3,7 +3,7 @@
 //! New files are first written under names that Kafka passes over. The list of renames then goes into the backup, and
 //! only after that are they made, in order. So the names that exist always tell how far an edit has come.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -84,11 +84,13 @@ impl PlannedRenames {
         self.rename_file(staged, path);
     }
 
-    /// The same for a folder of these files.
-    pub fn add_folder(&mut self, name: &str, staged: &str, files: &[SourceFile]) {
-        self.new_files.extend(files.iter().map(|file| (Path::new(staged).join(file.name()), file.clone())));
+    /// The same for a folder of these files, each with its name.
+    pub fn add_folder(&mut self, name: &str, staged: &str, files: &[(String, SourceFile)]) {
+        self.new_files.extend(files.iter().map(|(name, file)| (Path::new(staged).join(name), file.clone())));
         self.renames.created.push(staged.into());
-        self.renames.steps.push(Step { from: staged.into(), to: name.into(), segments: Some(segments_of(files)) });
+        let segments = Some(segments_of(files.iter().map(|(name, file)| (name.as_str(), file.size))));
+        self.renames.steps.push(Step { from: staged.into(), to: name.into(), segments });
+        self.changes.added.push(name.to_owned());
     }
 
     pub fn lock(&self) -> Result<Lock> {
@@ -171,6 +173,11 @@ impl Renames {
         Some(count)
     }
 
+    /// Whether any of the new files still has its first name.
+    pub fn has_leftovers(&self) -> bool {
+        self.created.iter().any(|name| self.has(name))
+    }
+
     /// Whether all that the remaining steps need is there. An undo removes the new files.
     pub fn can_finish(&self) -> bool {
         self.progress().is_some_and(|count| self.steps[count..].iter().all(|step| self.holds(&step.from, step)))
@@ -239,12 +246,13 @@ impl Renames {
 }
 
 fn segments_in(folder: &Path) -> Result<Digest> {
-    Ok(segments_of(&files::listing(folder)?.files))
+    Ok(segments_of(files::listing(folder)?.files.iter().map(|file| (file.name(), file.size))))
 }
 
-fn segments_of(files: &[SourceFile]) -> Digest {
-    let listed = files.iter().filter(|file| files::is_fingerprinted(file.name()));
-    Digest::of(listed.map(|file| format!("{} {}\n", file.name(), file.size)).collect::<String>().as_bytes())
+/// Of files' names and sizes.
+fn segments_of<'a>(files: impl Iterator<Item = (&'a str, u64)>) -> Digest {
+    let sorted: BTreeMap<&str, u64> = files.filter(|(name, _)| files::is_fingerprinted(name)).collect();
+    Digest::of(sorted.iter().map(|(name, size)| format!("{name} {size}\n")).collect::<String>().as_bytes())
 }
 
 /// A word for the names of the files that one edit moves aside. It has no dot, which Kafka would split a name at.

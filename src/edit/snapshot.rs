@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::error::{Result, refuse, require_apache};
 use super::files::{self, Digest};
 use super::packer;
-use super::voters;
+use super::patch::Patch;
+use super::{Report, voters};
 use crate::copies::Mismatch;
-use crate::files::SourceFile;
+use crate::files::{Folder, SourceFile};
 use crate::log::names::LogFile;
 use crate::log::{Log, Snapshot, SnapshotId};
 use crate::source::Node;
@@ -41,6 +42,31 @@ pub fn settled_state(log: &Log, offset: Offset) -> Result<(Replay, bool)> {
     }
     let has_moved = replay.offset() < reached;
     Ok((replay, has_moved))
+}
+
+/// Adds a snapshot of the log's end, as the patch leaves it. Every voter must get the same log.
+///
+/// A broker acts on each state that it passes while it catches up. With this snapshot, one that starts without a copy
+/// of the log passes none.
+pub fn seal(patch: &mut Patch, folder: &Folder, report: &mut Report) -> Result {
+    let log = patch.preview(folder)?;
+    let replay = settled_state(&log, Offset::MAX)?.0;
+    if replay.image().vendor().is_some() || log.snapshots.iter().any(|it| it.last_offset() >= replay.offset()) {
+        return Ok(());
+    }
+    match Checkpoint::of(&replay) {
+        Ok(Checkpoint { snapshot, .. }) => patch.copy(&LogFile::Snapshot(snapshot.id).name(), snapshot.file),
+        Err(refusal) => {
+            let warning = format!(
+                "no snapshot can be written of the result, so a broker without a copy of the log may act on older states \
+                 while it catches up. Give each one the log with `kraftlog recover log DIR --from-copy LEADER`. The cause: {refusal}"
+            );
+            if !report.warnings.contains(&warning) {
+                report.warnings.push(warning);
+            }
+        }
+    }
+    Ok(())
 }
 
 impl Checkpoint {

@@ -78,7 +78,7 @@ fn plan(command: &'static str, backup: Backup, goal: Side) -> Result<Plan> {
         let wanted = if goal == Side::Old { 0 } else { renames.step_count() };
         match renames.progress() {
             None => return written_since(&label, &edit, &backup),
-            Some(count) if count == wanted => {}
+            Some(count) if count == wanted && !(goal == Side::Old && renames.has_leftovers()) => {}
             _ if goal == Side::New && !renames.can_finish() => return new_files_gone(&label, &edit, &backup),
             _ => renaming.push(renames.clone()),
         }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::own_copy::{self, Recovered};
 use crate::copies::SurveyedLog;
 use crate::copies::choose_node;
 use crate::disk::{
@@ -23,7 +24,7 @@ use crate::files::Folder;
 use crate::log::EpochCheckpoint;
 use crate::log::names::{LEADER_EPOCH_CHECKPOINT, META_PROPERTIES, PARTITION_METADATA};
 use crate::query::replicas::{self, ReplicaSet};
-use crate::source::{self, OpenOptions, find_nodes};
+use crate::source::{self, Node, OpenOptions, find_nodes};
 use crate::state::{Image, Partition};
 use crate::sys::Ownership;
 use crate::wire::{LeaderEpoch, PartitionOffset, Uuid};
@@ -39,7 +40,10 @@ pub fn folders(sources: &[PathBuf], metadata: &Path, backup_dir: Option<&Path>) 
     target::require_one_cluster(nodes.iter().chain([&copy]))?;
     nodes.iter().try_for_each(target::require_stopped_directory)?;
     Backup::require_none_interrupted(&files::directories_of(&nodes), backup_dir)?;
-    let replay = SurveyedLog::of(&copy.log)?.require_sound(&copy, Strictness::Replayable)?;
+    let survey = SurveyedLog::of(&copy.log)?;
+    let replay = survey.require_sound(&copy, Strictness::Replayable)?;
+    let log_files = copy.partition.iter().flat_map(|folder| &folder.files);
+    let recovered = Recovered::new(&copy, survey, log_files.map(|file| (file.name(), file)))?;
 
     let inventory = source::inventory(&nodes, Depth::Ends)?;
     let mut report = Report::default();
@@ -47,15 +51,16 @@ pub fn folders(sources: &[PathBuf], metadata: &Path, backup_dir: Option<&Path>) 
     if inventory.is_empty() {
         report.actions.push("leave all as it is: none of these directories holds a partition".into());
     }
-    let renames = restore_folders(&inventory, replay.image(), None, &mut report)?;
+    let renames = restore_folders(&nodes, &inventory, replay.image(), &recovered, &mut report)?;
     Ok(Plan::new("recover folders", report, Patches::renaming(renames)))
 }
 
-/// Plans the work on each broker whose own directories were given, for one topic or for all.
+/// Plans the work on each broker whose own directories were given.
 pub(super) fn restore_folders(
+    nodes: &[Node],
     inventory: &Inventory,
     image: &Image,
-    only: Option<Uuid>,
+    recovered: &Recovered,
     report: &mut Report,
 ) -> Result<Vec<PlannedRenames>> {
     let mut all = Vec::new();
@@ -67,13 +72,49 @@ pub(super) fn restore_folders(
         // Each broker keeps the best of its own folders, whatever the others have.
         let own = Inventory { brokers: vec![broker.clone()], left_out: Vec::new() };
         let mut restorer = Restorer::new(broker)?;
-        for set in replicas::compare(&own, Some(image)).iter().filter(|set| only.is_none() || set.topic_id == only) {
+        for set in &replicas::compare(&own, Some(image)) {
             restorer.restore(set, image)?;
         }
         restorer.describe(report);
-        all.extend(restorer.directories.into_iter().map(|(_, renames)| renames).filter(|it| !it.is_empty()));
+        let mut planned: Vec<PlannedRenames> = restorer.directories.into_iter().map(|(_, renames)| renames).collect();
+        if let Some(node) = nodes.iter().find(|node| node.id() == Some(broker.id) && node.path.is_dir()) {
+            hand_over_metadata(node, &mut planned, image, recovered, report)?;
+        }
+        all.extend(planned.into_iter().filter(|renames| !renames.is_empty()));
     }
     Ok(all)
+}
+
+fn hand_over_metadata(
+    node: &Node,
+    planned: &mut Vec<PlannedRenames>,
+    image: &Image,
+    recovered: &Recovered,
+    report: &mut Report,
+) -> Result {
+    let has_repairs = planned.iter().any(|renames| !renames.is_empty());
+    let would_replay_all = node.log.size() == 0 && own_copy::may_replay_from_start(image);
+    if !has_repairs && !would_replay_all {
+        return Ok(());
+    }
+    // A log in the wrong one of its directories would stop the broker.
+    if node.partition.is_none() && node.config.is_none() {
+        report.warnings.push(format!(
+            "{} has no metadata log here. If it has one elsewhere, give its server.properties, or it may start on an \
+             old state and set the folders aside again",
+            node.label()
+        ));
+        return Ok(());
+    }
+    let home = files::resolved(&node.path);
+    let known = planned.iter().position(|renames| renames.renames.directory == home);
+    let mut renames = match known {
+        Some(index) => planned.remove(index),
+        None => PlannedRenames::new(node.id(), &node.path, files::ownership_of(node))?,
+    };
+    recovered.hand_to(node, &mut renames, report)?;
+    planned.push(renames);
+    Ok(())
 }
 
 struct Restorer<'a> {

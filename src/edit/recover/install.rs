@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::own_copy;
 use crate::advice::CommandLine;
 use crate::config::MetaProperties;
 use crate::copies::SurveyedLog;
@@ -18,7 +19,6 @@ use crate::files::{Folder, SourceFile};
 use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
 use crate::source::{Disk, Node, OpenOptions, find_nodes};
 use crate::sys::Ownership;
-use crate::sys::file::is_mount_point;
 use crate::sys::lock::is_locked;
 
 /// Puts the log that `recover quorum` wrote to `new` into the leader's metadata directory.
@@ -57,11 +57,11 @@ pub fn install(new: &Path, directory: &Path, backup_dir: Option<&Path>) -> Resul
     }
     if present.has_log() {
         guard_later_log(directory, &recovered, &mut report)?;
-        move_log_aside(&mut renames, directory, &tag, &mut report)?;
+        move_log_aside(&mut renames, directory, &mut report)?;
     }
-    renames.add_folder(METADATA_PARTITION, STAGE, &log.files);
+    let named: Vec<_> = log.files.iter().map(|file| (file.name().to_owned(), file.clone())).collect();
+    renames.add_folder(METADATA_PARTITION, STAGE, &named);
     renames.add_file(META_PROPERTIES.into(), format!("{META_PROPERTIES}.kraftlog-new").into(), meta);
-    renames.changes.added.push(METADATA_PARTITION.into());
     match old_meta {
         Some(_) if has_same_meta => {}
         Some(_) => renames.changes.replaced.push(META_PROPERTIES.into()),
@@ -79,7 +79,7 @@ pub fn set_aside(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan>
     let nodes = find_nodes(sources, OpenOptions::default())?;
     target::require_one_cluster(&nodes)?;
     Backup::require_none_interrupted(&files::directories_of(&nodes), backup_dir)?;
-    let (mut all, mut report, tag) = (Vec::new(), Report::default(), time_tag());
+    let (mut all, mut report) = (Vec::new(), Report::default());
     for node in &nodes {
         target::require_stopped_directory(node)?;
         if node.partition.as_ref().is_none_or(|folder| folder.files.is_empty()) {
@@ -95,24 +95,16 @@ pub fn set_aside(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan>
             ));
         }
         let mut renames = PlannedRenames::new(node.id(), &node.path, files::ownership_of(node))?;
-        move_log_aside(&mut renames, &node.path, &tag, &mut report)?;
+        move_log_aside(&mut renames, &node.path, &mut report)?;
         all.push(renames);
     }
     Ok(Plan::new("recover set-aside", report, Patches::renaming(all)))
 }
 
-fn move_log_aside(renames: &mut PlannedRenames, directory: &Path, tag: &str, report: &mut Report) -> Result {
+fn move_log_aside(renames: &mut PlannedRenames, directory: &Path, report: &mut Report) -> Result {
     let log = directory.join(METADATA_PARTITION);
-    if !log.is_symlink() && is_mount_point(&log) {
-        return refuse(
-            format!("{} is a mount point, so it cannot be renamed", log.display()),
-            "move the files out of it by hand, to a place outside every log directory",
-        );
-    }
-    // Every release of Kafka accepts such a name, and none reads or deletes a folder of the metadata topic.
-    let aside = format!("{METADATA_PARTITION}.kraftlog-old-{tag}-delete");
     report.actions.push(format!("move {} aside; Kafka passes over it, and you may delete it later", log.display()));
-    renames.rename_folder(METADATA_PARTITION, &aside)
+    own_copy::move_aside(directory, renames)
 }
 
 /// The node in `new`, the folder of its log, and whether its quorum is dynamic.

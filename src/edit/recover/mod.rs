@@ -15,6 +15,7 @@ mod losses;
 mod lost;
 mod mend;
 mod merge;
+mod own_copy;
 mod quorum;
 mod rebuild;
 mod removal;

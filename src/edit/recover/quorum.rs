@@ -14,6 +14,7 @@ use crate::edit::error::{EditError, Result, refuse};
 use crate::edit::format::{meta, random};
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
+use crate::edit::snapshot::seal;
 use crate::edit::{Plan, Report, files, target, voters};
 use crate::files::{Folder, SourceFile};
 use crate::log::{Log, names};
@@ -93,11 +94,16 @@ pub fn quorum(request: QuorumRequest<'_>) -> Result<Plan> {
         }
     };
     report.actions.push(format!("make node {} the only voter, in epoch {epoch}, by {how}", config.node_id));
+    // The states between a broker's own copy and ours would then be at odds with its disks.
+    let moves_partitions = records.iter().any(|it| it.record.record_type() == RecordType::Partition);
+    let spares_checked = disks.is_empty() || !moves_partitions;
     packer.push_all(records);
-    (report.appended, report.epoch) = (Some((end, packer.next_offset() - 1)), Some(epoch));
-    let patch = packer.into_tail().patch_for(patch, &start.survey, &folder);
+    report.epoch = Some(epoch);
+    report.appended = (packer.next_offset() > end).then(|| (end, packer.next_offset() - 1));
+    let mut patch = packer.into_tail().patch_for(patch, &start.survey, &folder);
+    seal(&mut patch, &folder, &mut report)?;
 
-    let sequel = Sequel { config: &config, into, cluster_id, endpoint, start: &start };
+    let sequel = Sequel { config: &config, into, cluster_id, endpoint, start: &start, spares_checked };
     report.next_steps = sequel.steps(std::mem::take(&mut report.next_steps));
 
     if into.symlink_metadata().is_ok() {
@@ -119,7 +125,7 @@ pub fn quorum(request: QuorumRequest<'_>) -> Result<Plan> {
     Ok(Plan::new(COMMAND, report, node))
 }
 
-/// The data records that follow the log's end. There is always at least the one that raises the producer ids.
+/// The data records that follow the log's end.
 fn new_records(
     start: &Start,
     disks: &Disks,

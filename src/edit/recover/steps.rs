@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::endpoints::address;
+use super::own_copy::may_replay_from_start;
 use super::start::Start;
 use crate::advice::CommandLine;
 use crate::config::NodeConfig;
@@ -25,6 +26,8 @@ pub struct Sequel<'a> {
     pub cluster_id: &'a str,
     pub endpoint: VoterEndpoint<'static>,
     pub start: &'a Start,
+    /// Whether a broker whose copy was checked may keep it.
+    pub spares_checked: bool,
 }
 
 impl Sequel<'_> {
@@ -33,6 +36,13 @@ impl Sequel<'_> {
         let id = self.config.node_id;
         let mut steps = Vec::from_iter(self.install());
         steps.extend([self.silence_controllers(), self.reset_brokers()]);
+        if may_replay_from_start(&self.start.image) {
+            let folders = CommandLine::kraftlog("recover folders").fixed("server.properties");
+            let folders = folders.path_option("--metadata", self.into).fixed("--apply");
+            steps.push(format!(
+                "Then give each of those brokers the new log, so that it acts on no older state: `{folders}`"
+            ));
+        }
         steps.extend(on_brokers);
         steps.push(self.point_at_leader());
         steps.push(format!("Start node {id}, and wait until it leads. Then start or restart the brokers."));
@@ -69,7 +79,7 @@ impl Sequel<'_> {
         let who = if self.config.is_broker { "every other broker" } else { "every broker" };
         let mut step =
             format!("Stop {who}, and run {SET_ASIDE} there, so that it takes all its metadata from the new leader.");
-        if !checked.is_empty() {
+        if self.spares_checked && !checked.is_empty() {
             step += &format!(" Only these may skip that, because their copies were checked: {checked}.");
         }
         let ahead = self.start.followers.ahead.iter().filter(|(id, _)| **id != self.config.node_id);
@@ -95,6 +105,11 @@ impl Sequel<'_> {
     }
 
     fn regrow(&self) -> String {
+        if let Some(vendor) = self.start.image.vendor() {
+            return format!(
+                "Regrow the quorum as {vendor} describes it. Format each new controller with its own tool."
+            );
+        }
         // Kafka does not start on a directory that is formatted for a newer release.
         let level = self
             .start

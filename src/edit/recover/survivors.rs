@@ -16,7 +16,7 @@ use crate::edit::{Report, files, target};
 use crate::files::Folder;
 use crate::log::{DamageKind, Log};
 use crate::source::Node;
-use crate::state::{Focus, Image, Replay};
+use crate::state::{Focus, Image, KEEP_UNKNOWN, Replay};
 use crate::wire::{NodeId, Offset};
 use crate::words;
 
@@ -90,13 +90,18 @@ fn best_log(
                give only the copy";
     let bad_tail = bad_tail.and_then(|finding| Some((finding.offset?, &finding.message)));
     let bad_tail = bad_tail.filter(|(offset, _)| *offset < survey.end());
+    let is_unknown = || {
+        let replay = Replay::at(&survey.log, Offset::MAX, Focus::default());
+        replay.is_ok_and(|replay| replay.problems.first.first().is_some_and(|first| replay.may_be_sound(first)))
+    };
     let way = match bad_tail {
         Some(_) => format!("leave out the copies that hold it, which `kraftlog compare` shows; or {cut}"),
         None => cut.to_owned(),
     };
-    let replay = survey
-        .load(Strictness::Replayable)?
-        .or_else(|flaw| refuse(format!("a controller would not start on the log of {label}: {flaw}"), &way))?;
+    let replay = survey.load(Strictness::Replayable)?.or_else(|flaw| match is_unknown() {
+        true => refuse(format!("kraftlog cannot replay the log of {label}: {flaw}"), KEEP_UNKNOWN),
+        false => refuse(format!("a controller would not start on the log of {label}: {flaw}"), &way),
+    })?;
     report.warnings.extend(bad_tail.map(|(offset, message)| {
         format!("a controller may exit at offset {offset} of {label}: {message}. To do without that record, {way}")
     }));

@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 
 use super::catch_up::caught_up;
 use super::folders::restore_folders;
-use super::level::{self, Basis, Disks, Knowledge, Past};
+use super::level::{self, Basis, Disks, Knowledge, Past, Revival};
+use super::own_copy::Recovered;
 use crate::advice::{CommandLine, nearest};
-use crate::disk::{CONSUMER_OFFSETS, FolderKind, GroupOffset};
+use crate::copies::SurveyedLog;
+use crate::disk::{CONSUMER_OFFSETS, GroupOffset};
 use crate::edit::append::Appendable;
 use crate::edit::backup::Backup;
-use crate::edit::error::{Result, refuse};
+use crate::edit::error::{Result, refuse, require_apache};
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
+use crate::edit::patch::Patch;
 use crate::edit::risk::{Reason, Risk};
+use crate::edit::snapshot::seal;
 use crate::edit::swap::Patches;
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
@@ -59,12 +63,13 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
             (present.id, Vec::new())
         }
         None => {
+            require_apache(image, "bring back a topic")?;
             log.require_no_open_transaction()?;
             let id = deleted_id(&request, &past, &disks)?;
             let former = former_state(name, id, &past, &log, &mut report)?;
             let config = log.node().config.as_ref();
             let basis = Basis { image, knowledge: Knowledge::Everything, log: log.replay.log(), config };
-            let records = level::revive(&basis, name, id, former.as_ref(), &disks, &mut report)?;
+            let records = level::revive(&basis, &disks, Revival { name, id, former: former.as_ref() }, &mut report)?;
             let (end, epoch) = (log.end(), voters::safe_epoch(log.highest_epoch)?);
             let at = Mark { offset: end, base_offset: end, epoch, timestamp: packer::now() };
             for versioned in &records {
@@ -82,14 +87,18 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
             report.actions.push(format!("append {} to {}, in epoch {epoch}", words::offsets(end, last), log.labels()));
             report.absorb(log.report.clone(), None);
             warn_of_unseen_brokers(name, &after, &disks, &mut report);
-            (id, log.patches(&packer.into_tail()))
+            let mut patches = log.patches(&packer.into_tail());
+            // Voters that are left out could still replace the edit, and a snapshot cannot be taken back.
+            for (target, patch) in patches.iter_mut().filter(|_| !request.risks_fork) {
+                seal(patch, &target.folder, &mut report)?;
+            }
+            (id, patches)
         }
     };
-    let renames = restore_folders(&disks.inventory, &after, Some(id), &mut report)?;
+    let renames = restore_folders(&nodes, &disks.inventory, &after, &recovered_log(&log, &patches)?, &mut report)?;
     if patches.is_empty() && renames.is_empty() {
         return Ok(Plan::new(COMMAND, report, Patches::renaming(Vec::new())));
     }
-    warn_of_other_deletions(&after, &disks, &mut report);
     report.next_steps.push(
         "Start the controllers, and then the brokers. Keep the topic's consumers stopped until they have their offsets back.".into(),
     );
@@ -102,6 +111,13 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
         work = work.with_output(path, text);
     }
     Ok(Plan::new(COMMAND, report, work))
+}
+
+/// The log as the voters will have it.
+fn recovered_log(log: &Appendable, patches: &[(Target, Patch)]) -> Result<Recovered> {
+    let unchanged = (log.members[0].target.clone(), Patch::default());
+    let (target, patch) = patches.first().unwrap_or(&unchanged);
+    Recovered::new(&target.node, SurveyedLog::of(&patch.preview(&target.folder)?)?, patch.outcome(&target.folder))
 }
 
 /// The voters' own directories. A bundle of a voter, or a broker's copy of the log, is only read.
@@ -184,7 +200,10 @@ fn warn_of_unseen_brokers(name: &str, image: &Image, disks: &Disks, report: &mut
     let partitions = image.topics.named(name).into_iter().flat_map(|topic| image.topics.partitions_of(topic));
     let brokers: BTreeSet<_> = partitions.flat_map(|partition| partition.replicas()).copied().collect();
     for broker in brokers.into_iter().filter(|id| !disks.shows_all_of(*id, image)) {
-        report.at_risk.push(Risk::in_topic(Reason::UnseenBroker, name).on(broker));
+        let risk = Risk::in_topic(Reason::UnseenBroker, name).on(broker);
+        if !report.at_risk.contains(&risk) {
+            report.at_risk.push(risk);
+        }
         report.warnings.push(format!(
             "the disks of broker {broker} were not given, so it is unknown whether it still has the topic's folders. A \
              leader without its folder makes the other replicas drop their messages. Give its directories or its bundle"
@@ -192,19 +211,6 @@ fn warn_of_unseen_brokers(name: &str, image: &Image, disks: &Disks, report: &mut
         report.next_steps.push(format!(
             "On broker {broker}, before it starts, run `kraftlog recover folders server.properties --metadata COPY --apply`, \
              where COPY is a copy or bundle of an edited controller. Without this, it deletes the topic's messages."
-        ));
-    }
-}
-
-fn warn_of_other_deletions(image: &Image, disks: &Disks, report: &mut Report) {
-    let folders = disks.inventory.folders().filter(|folder| folder.kind == FolderKind::Delete);
-    let doomed = folders.filter(|folder| image.topics.named(&folder.topic).is_none());
-    let names: BTreeSet<&str> = doomed.map(|folder| folder.topic.as_str()).collect();
-    if !names.is_empty() {
-        report.warnings.push(format!(
-            "the brokers also hold the folders of other deleted topics, and delete them soon after they start. Bring \
-             back those that you need first: {}",
-            words::some_of(names, NAMED)
         ));
     }
 }

@@ -99,6 +99,12 @@ impl Site {
         self.rows(&format!("show producer-ids {node}"))[0]["nextProducerId"].as_i64().unwrap()
     }
 
+    /// The path of a node's newest snapshot.
+    pub fn last_snapshot(&self, node: &str) -> String {
+        let names = self.names(&format!("{node}/{LOG}"), "0");
+        format!("{node}/{LOG}/{}", names.iter().rfind(|name| name.ends_with(".checkpoint")).unwrap())
+    }
+
     /// The names in a directory that start so.
     pub fn names(&self, directory: &str, start: &str) -> Vec<String> {
         let all =

@@ -56,7 +56,7 @@ fn with_topic() -> Site {
 fn a_deleted_topic_comes_back_with_its_folders_and_offsets() {
     let site = Site::cluster("deleted");
     let (before, held) = (all_files(&site), messages(&site, "b12"));
-    site.run(&format!("recover topic orders {ALL}")).exits(0).prints("other deleted topics").prints("payments");
+    site.run(&format!("recover topic orders {ALL}")).exits(0).prints("the deleted topic payments");
     site.run(&format!("recover topic order {ALL}")).exits(2).says("did you mean orders?");
     site.run("recover topic orders b12").exits(2).says("no controller's directory");
     assert_eq!(all_files(&site), before);
@@ -80,6 +80,9 @@ fn a_deleted_topic_comes_back_with_its_folders_and_offsets() {
     assert_says(&orders, "nextSteps", "--group billing --group etl --execute");
     assert_matches_schema("backup", &manifest(&site, &orders));
     site.run("check c1").exits(0);
+    // A broker that started on its old copy would find the topics deleted.
+    assert_eq!((site.log("b11a"), site.log("b12")), (site.log("c1"), site.log("c1")));
+    assert_eq!(site.state(&site.last_snapshot("c1")), site.state("c1"));
     site.run(&format!("recover topic orders {ALL} --apply")).exits(0).says("nothing to do");
 
     apply(&site, "undo b11b");
@@ -99,6 +102,8 @@ fn the_brokers_can_do_their_part_on_their_own() {
         [site.names("b11a", "orders"), site.names("b11b", "orders")].concat(),
         ["orders-0", "orders-1", "orders-2"]
     );
+    assert_eq!(site.log("b11a"), site.log("c1"));
+    assert!(!site.path("b11a").join(LOG).join("quorum-state").exists());
     assert!(site.names("b11a", "payments")[0].ends_with("-delete"));
     site.run("recover folders b11.properties --metadata c1 --apply").exits(0).says("nothing to do");
     site.run("recover folders b12 --metadata F/upgrade/node-1").exits(2).says("one cluster only");
@@ -108,8 +113,8 @@ fn the_brokers_can_do_their_part_on_their_own() {
 fn an_interrupted_edit_is_finished_or_undone_from_every_step() {
     let site = Site::cluster("deleted");
     let before = all_files(&site);
-    // Each of the four folders takes three renames.
-    for (count, way) in (1..=12).zip(["undo", "finish"].into_iter().cycle()) {
+    // Each of the four folders takes three renames, and each broker's metadata two.
+    for (count, way) in (1..=16).zip(["undo", "finish"].into_iter().cycle()) {
         let plan = apply(&site, &format!("topic payments {ALL}"));
         let after = all_files(&site);
         interrupt(&manifest(&site, &plan), count);
@@ -218,6 +223,36 @@ fn side_files_are_written_anew_from_the_batches_and_the_metadata() {
         assert_eq!(text("partition.metadata"), format!("version: 0\ntopic_id: {}", topic_id(1)));
         apply(&site, "undo b11");
         assert_eq!(site.files("b11"), before);
+    }
+}
+
+#[test]
+fn a_revival_also_levels_the_other_topics() {
+    let site = with_topic();
+    let other = format!(r#""name":"u","topicId":"{}""#, topic_id(2));
+    let more = [
+        ("RemoveTopic", r#""topic":"t""#),
+        ("Topic", &other),
+        ("Partition", r#""topic":"u","replicas":[11,12],"isr":[11]"#),
+    ];
+    site.produce("node-1 --apply", &rows(&more)).exits(0);
+    site.add_folder(11, "t-0.1-delete", 1, &[0]);
+    site.add_folder(12, "u-0", 2, &[0]);
+    apply(&site, "topic t node-1 b11.properties b12.properties");
+    assert_eq!(site.partition("node-1", "u-0")["isr"], json!([12]));
+    assert!(site.settings("node-1", "u").is_empty());
+}
+
+#[test]
+fn a_broker_that_would_be_sent_no_snapshot_is_given_the_log() {
+    for (release, is_given) in [("3.5", true), ("3.6", false)] {
+        let site = Site::with("upgrade", &[]);
+        site.configure(1, "controller.quorum.voters=1@localhost:19001");
+        site.add_folder(11, "t-0", 1, &[0]);
+        let plan = apply(&site, &format!("quorum b11 --release-version {release} -c node-1.properties --into new"));
+        assert_eq!(plan["nextSteps"].to_string().contains("recover folders"), is_given);
+        apply(&site, "folders b11.properties --metadata new");
+        assert_eq!(site.path("b11").join(LOG).exists(), is_given);
     }
 }
 

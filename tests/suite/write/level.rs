@@ -63,6 +63,32 @@ fn an_old_backup_is_brought_level_with_the_disks() {
     assert_eq!((risks(&plan), &plan["losses"]), (vec![], &json!([])));
     assert!(!plan["warnings"].to_string().contains("do not prove"), "{plan}");
     site.run("check new").exits(0);
+    // A broker that starts without a copy is sent this, and so never sees the backup's state.
+    assert_eq!(site.state(&site.last_snapshot("new")), site.state("new"));
+}
+
+#[test]
+fn bundles_give_the_same_result_as_the_disks() {
+    for (name, copy) in [("stale", "backup"), ("unclean", "--release-version 4.4")] {
+        let site = Site::cluster(name).without_metadata(&["b11a", "b12"]);
+        let direct = recover(&site, &format!("b11.properties b12.properties {copy}"));
+        fs::rename(site.path("new"), site.path("direct")).unwrap();
+        for broker in ["b11", "b12"] {
+            site.run(&format!("bundle {broker}.properties --into {broker}.tar.gz")).exits(0);
+        }
+        let bundled = recover(&site, &format!("b11.tar.gz b12.tar.gz {copy}"));
+        assert_eq!(site.state("new"), site.state("direct"));
+        assert_eq!((risks(&bundled), &bundled["warnings"]), (risks(&direct), &direct["warnings"]));
+    }
+}
+
+#[test]
+fn a_disk_that_is_not_mounted_is_not_taken_for_an_empty_one() {
+    let site = Site::cluster("stale").without_metadata(&["b11a", "b12"]);
+    fs::rename(site.path("b11b"), site.path("elsewhere")).unwrap();
+    fs::create_dir(site.path("b11b")).unwrap();
+    let plan = recover(&site, "backup b11.properties b12.properties");
+    assert!(risks(&plan).contains(&"unseen-broker solo 11".into()), "{plan}");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn the_best_copy_wins_though_it_is_a_brokers() {
 
     site.run(&format!("recover quorum . {RECOVER} --apply")).exits(0).prints("add-controller");
     assert!(site.log("new").starts_with(&best));
-    for kind in ["brokers", "topics", "configs", "features"] {
+    for kind in ["topics", "configs", "features"] {
         assert_eq!(site.rows(&format!("show {kind} new")), site.rows(&format!("show {kind} node-11")));
     }
     let [voter] = &voters(&site, "new").as_array().unwrap().clone()[..] else { panic!("not one voter") };

@@ -23,6 +23,12 @@ impl Disks {
     /// Controllers count for nothing here, and neither does a copy of a broker's metadata alone.
     pub fn read(nodes: &[Node]) -> Result<Self> {
         let mut inventory = source::inventory(nodes, Depth::Ends)?;
+        for broker in &mut inventory.brokers {
+            // A disk that is not mounted leaves an empty folder, where a new one would have been formatted.
+            let is_unformatted =
+                |node: &Node| node.id() == Some(broker.id) && node.disks.iter().any(|it| it.meta.is_none());
+            broker.has_all_disks &= !nodes.iter().any(is_unformatted);
+        }
         inventory.brokers.retain(|broker| broker.folders().next().is_some() || is_really_empty(broker, nodes));
         let is_broker = |id: &NodeId| inventory.broker(*id).is_some();
         let configured = |node: &Node| Some((node.id().filter(is_broker)?, node.config.clone()?));

@@ -10,6 +10,7 @@ use super::topics::{Evidence, OnDisk, holds_messages};
 use crate::config::ServerConfig;
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
+use crate::edit::risk::{Reason, Risk};
 use crate::query::replicas::{self, ReplicaSet};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::metadata::{self, Config, ProducerIds, RemoveTopic};
@@ -28,11 +29,50 @@ const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
 const REMOTE_STORAGE: &str = "remote.storage.enable";
 const RETENTION_KEYS: [&str; 2] = ["retention.ms", "retention.bytes"];
 
+/// A deleted topic that is to be brought back.
+#[derive(Debug, Clone, Copy)]
+pub struct Revival<'a> {
+    pub name: &'a str,
+    pub id: Uuid,
+    /// A state that has the topic. Without one, its folders are all that is known of it.
+    pub former: Option<&'a Image>,
+}
+
 /// The data records that bring the state level with the disks. Without disks they leave wide margins.
 pub fn level(basis: &Basis<'_>, disks: &Disks, report: &mut Report) -> Result<Vec<Versioned<'static>>> {
+    level_and_revive(basis, disks, None, report)
+}
+
+/// The same, and those that bring a topic back. Its caller repairs the folders of the brokers that were given in place.
+pub fn revive(
+    basis: &Basis<'_>,
+    disks: &Disks,
+    revival: Revival<'_>,
+    report: &mut Report,
+) -> Result<Vec<Versioned<'static>>> {
+    level_and_revive(basis, disks, Some(revival), report)
+}
+
+fn level_and_revive(
+    basis: &Basis<'_>,
+    disks: &Disks,
+    revival: Option<Revival<'_>>,
+    report: &mut Report,
+) -> Result<Vec<Versioned<'static>>> {
     let image = basis.image;
+    if let Some(vendor) = image.vendor() {
+        report.at_risk.push(Risk::anywhere(Reason::NoDisks));
+        report.warnings.push(format!(
+            "this is a log of {vendor}, whose records kraftlog cannot write in full, so it is not brought level with the \
+             brokers' disks. If it is older than they are, Kafka may drop messages. Copy the disks before a broker starts"
+        ));
+        return Ok(Vec::new());
+    }
     let sets = replicas::compare(&disks.inventory, Some(image));
-    let on_disk = OnDisk::by_name(&sets);
+    let mut on_disk = OnDisk::by_name(&sets);
+    if let Some(revival) = revival {
+        on_disk.remove(revival.name);
+    }
     let past = if disks.is_empty() { Past::default() } else { Past::of(basis.log)? };
     let evidence = Evidence { image, past: &past, may_miss_deletions: basis.knowledge == Knowledge::Less };
     // If no record is missing, a topic that the state lacks was deleted, unless the log would have to show that.
@@ -40,9 +80,9 @@ pub fn level(basis: &Basis<'_>, disks: &Disks, report: &mut Report) -> Result<Ve
         basis.knowledge != Knowledge::Everything || past.is_complete || image.topics.get(topic.id).is_some()
     };
     let is_behind = on_disk.values().flatten().filter(may_be_newer).any(|topic| evidence.is_ahead(topic));
-    let mut leveller =
-        Leveller::new(image, disks, if is_behind { Knowledge::Less } else { basis.knowledge }, basis.config);
+    let knowledge = if is_behind { Knowledge::Less } else { basis.knowledge };
 
+    let mut leveller = Leveller::new(image, disks, knowledge, basis.config);
     for known in image.topics.iter() {
         let namesakes = on_disk.get(&*known.name).map_or(&[][..], Vec::as_slice);
         leveller.level_name(&known.name, Some(known), namesakes, &evidence)?;
@@ -50,42 +90,15 @@ pub fn level(basis: &Basis<'_>, disks: &Disks, report: &mut Report) -> Result<Ve
     for (name, namesakes) in on_disk.iter().filter(|(name, _)| image.topics.named(name).is_none()) {
         leveller.level_name(name, None, namesakes, &evidence)?;
     }
-    leveller.raise_producer_ids();
-    leveller.outcome.note_unreadable(&sets);
-    leveller.outcome.describe(&leveller.cluster, report);
-    leveller.outcome.describe_repairs(|_| true, report);
-    leveller.outcome.describe_doubts(&leveller.cluster, report);
-    Ok(leveller.into_records())
-}
-
-/// The records that bring back one topic, level with its folders.
-///
-/// `former` is a state that has the topic. Without one, the folders are all that is known of it.
-pub fn revive(
-    basis: &Basis<'_>,
-    name: &str,
-    id: Uuid,
-    former: Option<&Image>,
-    disks: &Disks,
-    report: &mut Report,
-) -> Result<Vec<Versioned<'static>>> {
-    let sets = replicas::compare(&disks.inventory, former);
-    let by_name = OnDisk::by_name(&sets);
-    let on_disk = by_name.get(name).into_iter().flatten().find(|topic| topic.id == id);
-    let mut leveller = Leveller::new(basis.image, disks, Knowledge::Less, basis.config);
-    leveller.create(name, id);
-    match former.and_then(|image| Some((image, image.topics.get(id)?))) {
-        Some((image, known)) => {
-            for (key, value) in image.settings(TOPIC_CONFIG, name).into_iter().flatten() {
-                leveller.set(name, key, value);
-            }
-            leveller.level_partitions(name, id, Some((image, known)), on_disk)?;
-        }
-        None => leveller.build(name, on_disk.into_iter().next())?,
+    if let Some(revival) = revival {
+        leveller.revive(revival)?;
     }
-    leveller.outcome.note_unreadable(sets.iter().filter(|set| set.topic_id == Some(id)));
-    leveller.outcome.describe(&leveller.cluster, report);
-    leveller.outcome.describe_repairs(|broker| !disks.is_in_place(broker), report);
+    leveller.raise_producer_ids();
+
+    let Leveller { cluster, outcome, .. } = &mut leveller;
+    outcome.note_unreadable(&sets);
+    outcome.describe(cluster, report);
+    outcome.describe_repairs(|broker| revival.is_none() || !disks.is_in_place(broker), report);
     Ok(leveller.into_records())
 }
 
@@ -150,7 +163,31 @@ impl<'a> Leveller<'a> {
             );
         }
         self.create(name, topic.id);
-        self.build(name, Some(topic))
+        self.build(name, topic)
+    }
+
+    fn revive(&mut self, Revival { name, id, former }: Revival<'_>) -> Result {
+        let disks = self.cluster.disks;
+        let sets = replicas::compare_where(&disks.inventory, former, |_, topic_id, _| topic_id == Some(id));
+        let by_name = OnDisk::by_name(&sets);
+        let on_disk = by_name.get(name).and_then(|namesakes| namesakes.first());
+        // Its former state says nothing of what has happened to the brokers since.
+        let knowledge = std::mem::replace(&mut self.cluster.knowledge, Knowledge::Less);
+        self.create(name, id);
+        match (former.and_then(|image| Some((image, image.topics.get(id)?))), on_disk) {
+            (Some((image, known)), _) => {
+                for (key, value) in image.settings(TOPIC_CONFIG, name).into_iter().flatten() {
+                    self.set(name, key, value);
+                }
+                self.level_partitions(name, id, Some((image, known)), on_disk)?;
+            }
+            (None, Some(topic)) => self.build(name, topic)?,
+            (None, None) => {
+                return refuse(format!("no folder of {name} has the id {id}"), "`kraftlog replicas` lists them");
+            }
+        }
+        self.cluster.knowledge = knowledge;
+        Ok(())
     }
 
     fn create(&mut self, name: &str, topic_id: Uuid) {
@@ -162,8 +199,7 @@ impl<'a> Leveller<'a> {
     }
 
     /// Gives a topic that only the disks know its settings and its partitions.
-    fn build(&mut self, name: &str, topic: Option<&OnDisk<'_>>) -> Result {
-        let Some(topic) = topic else { return Ok(()) };
+    fn build(&mut self, name: &str, topic: &OnDisk<'_>) -> Result {
         // The settings come first, so that no state has the partitions without them.
         match Internal::named(name) {
             Some(internal) => internal.settings.iter().for_each(|(key, value)| self.set(name, key, value)),

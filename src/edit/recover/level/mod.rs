@@ -15,5 +15,5 @@ mod topics;
 
 pub use basis::{Basis, Knowledge};
 pub use disks::Disks;
-pub use leveller::{level, revive};
+pub use leveller::{Revival, level, revive};
 pub use past::Past;

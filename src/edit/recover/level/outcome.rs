@@ -150,8 +150,8 @@ impl Outcome {
         }
     }
 
-    pub fn note_unreadable<'s>(&mut self, sets: impl IntoIterator<Item = &'s ReplicaSet<'s>>) {
-        for (set, folder) in sets.into_iter().flat_map(|set| set.replicas.iter().map(move |it| (set, it.folder))) {
+    pub fn note_unreadable(&mut self, sets: &[ReplicaSet<'_>]) {
+        for (set, folder) in sets.iter().flat_map(|set| set.replicas.iter().map(move |it| (set, it.folder))) {
             let damage = folder.problems.iter().find(|problem| folder.log.is_none() || problem.is_damage());
             let why = match damage {
                 Some(problem) => problem.to_string(),
@@ -163,7 +163,6 @@ impl Outcome {
         }
     }
 
-    /// All that concerns the topics which were levelled.
     pub fn describe(&self, cluster: &Cluster<'_>, report: &mut Report) {
         self.describe_changes(cluster, report);
         self.describe_losses(cluster, report);
@@ -175,6 +174,7 @@ impl Outcome {
                 words::some_of(partitions, NAMED)
             ));
         }
+        self.describe_doubts(cluster, report);
         if !self.unreadable.is_empty() {
             let folders = words::some_of(self.unreadable.iter().map(|(_, why)| why), NAMED);
             report.warnings.push(format!(
@@ -303,8 +303,9 @@ impl Outcome {
             report.held_topics.extend(self.held.iter().map(|(name, _)| name.clone()));
             report.last_steps.push(
                 "Give each topic whose retention is held its real settings, with `kafka-configs.sh --bootstrap-server \
-                 HOST:PORT --alter --topic NAME --add-config KEY=VALUE`. Until then it deletes nothing, and the disks \
-                 fill. A topic that only the disks had also needs cleanup.policy=compact again, if it was compacted."
+                 HOST:PORT --alter --topic NAME --add-config KEY=VALUE`, or `--delete-config retention.ms,retention.bytes` \
+                 for the brokers' defaults. Until then it deletes nothing, and the disks fill. A \
+                 topic that only the disks had also needs cleanup.policy=compact again, if it was compacted."
                     .into(),
             );
         }
@@ -341,7 +342,7 @@ impl Outcome {
     }
 
     /// What cannot be known of the cluster as a whole.
-    pub fn describe_doubts(&self, cluster: &Cluster<'_>, report: &mut Report) {
+    fn describe_doubts(&self, cluster: &Cluster<'_>, report: &mut Report) {
         const BUNDLE: &str = "`kraftlog bundle server.properties --into NAME.tar.gz`";
         let is_exact = cluster.knowledge == Knowledge::Everything;
         if cluster.disks.is_empty() {
@@ -383,7 +384,7 @@ impl Outcome {
         }
         if cluster.knowledge == Knowledge::Less && cluster.image.topics.len() > 0 {
             report.warnings.push(
-                "the disks do not show ACLs, users, quotas, settings or preferred leaders. Any change to those after the \
+                "the disks do not show ACLs, users, quotas, features, settings or preferred leaders. Any change to those after the \
                  metadata ends is lost"
                     .into(),
             );
