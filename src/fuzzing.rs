@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use crate::check::{CheckOptions, Checkup};
 use crate::config::MetaProperties;
+use crate::disk::{BrokerDisks, Inventory, LogDirectory};
 use crate::edit::snapshot::Checkpoint;
 use crate::files::SourceFile;
 use crate::history::stats::Stats;
@@ -17,11 +18,11 @@ use crate::log::codec::Codec;
 use crate::log::{Access, Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
 use crate::render::post_mortem::PostMortem;
-use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, status};
+use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, replicas, status};
 use crate::render::{html, markdown};
 use crate::source::{Form, Node};
 use crate::state::{Focus, Image, Kind, Replay, Selector};
-use crate::wire::{Epoch, Offset, Timestamp};
+use crate::wire::{Epoch, NodeId, Offset, Timestamp};
 
 pub use crate::compat::dump_log::fuzz as data_files;
 pub use crate::edit::format::fuzz as storage_arguments;
@@ -159,6 +160,35 @@ pub fn properties(data: &[u8]) {
     drop((MetaProperties::read(&file(data)), QuorumState::read(&file(data))));
 }
 
+/// Compares folders whose segments are the bytes, as `replicas` does. What follows a `|` at the end is the side files.
+pub fn partition_folders(data: &[u8]) {
+    const SIDE_FILE_BYTES: usize = 256;
+    let split = data.iter().rposition(|byte| *byte == b'|').filter(|split| data.len() - split <= SIDE_FILE_BYTES);
+    let (segment, side) = split.map_or((data, &[][..]), |split| (&data[..split], &data[split + 1..]));
+    let variants = [segment, &with_checksums(segment), &segment[..segment.len() / 2]];
+    list_replicas(variants.into_iter().flat_map(|segment| crate::disk::fuzz::directories(segment, side)).collect());
+}
+
+/// Reads the bytes as the files that kraftlog puts into a bundle, and compares the folders in them.
+pub fn bundles(data: &[u8]) {
+    list_replicas(crate::disk::fuzz::stored_directory(data).into_iter().collect());
+}
+
+fn list_replicas(directories: Vec<LogDirectory>) {
+    let broker = BrokerDisks { id: NodeId(1), cluster_id: None, has_all_disks: true, directories };
+    let inventory = Inventory { brokers: vec![broker], left_out: Vec::new() };
+    for mut set in crate::query::replicas::compare(&inventory, None) {
+        set.suppose_leader(NodeId(1));
+        for replica in &set.replicas {
+            drop((
+                replicas::row(&set, replica),
+                replicas::line(&set, replica, true),
+                replicas::divergence(&set, replica),
+            ));
+        }
+    }
+}
+
 /// Parses a POINT, and looks it up in every way.
 pub fn points(data: &[u8]) {
     let Ok(point) = String::from_utf8_lossy(data).parse::<Point>() else { return };
@@ -231,6 +261,27 @@ mod tests {
         let (sound, mut rng) = (sample(), fastrand::Rng::with_seed(1));
         for position in 0..sound.len() {
             [batches, replay, analyses][position % 3](&with_changed_byte(&sound, position, &mut rng));
+        }
+    }
+
+    #[test]
+    fn no_changed_byte_of_a_partition_or_of_its_inventory_panics() {
+        let path = "/fixtures/single/node-1/data-none-0/00000000000000000000.log";
+        let segment = std::fs::read(format!("{}{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        // It is long enough not to be read whole.
+        let folder = [&segment.repeat(9000 / segment.len() + 1)[..], b"|0\n2\n0 0\n3 5\n"].concat();
+        let mut directories = crate::disk::fuzz::directories(&segment, b"");
+        let half = crate::disk::fuzz::directories(&segment[..segment.len() / 2], b"").remove(0);
+        directories[0].folders.extend(half.folders);
+        let (inventory, mut rng) = (directories[0].to_stored().unwrap(), fastrand::Rng::with_seed(4));
+        for _ in 0..300 {
+            partition_folders(&with_changed_byte(&folder, rng.usize(..folder.len()), &mut rng));
+        }
+        let text = String::from_utf8(inventory).unwrap();
+        for number in regex_lite::Regex::new("[0-9]+").unwrap().find_iter(&text) {
+            for extreme in [i64::MIN, -1, 0, 7, i32::MAX.into(), i64::MAX] {
+                bundles(format!("{}{extreme}{}", &text[..number.start()], &text[number.end()..]).as_bytes());
+            }
         }
     }
 

@@ -1,8 +1,9 @@
 //! Makes the workloads, runs Kafka's tools and kraftlog side by side, and prints the tables of `docs/benchmarks.md`.
 //!
-//! `cargo bench -- [kafka] [small] [growth] [seeks] [produce] [live]` runs some parts only. The workloads stay in
+//! `cargo bench -- [kafka] [small] [growth] [seeks] [produce] [live] [disks]` runs some parts only. The workloads stay in
 //! `$BENCH_DIR`, or else below `target/`.
 
+mod disks;
 mod measure;
 mod workload;
 
@@ -52,12 +53,25 @@ fn main() -> io::Result<()> {
         ("live", Bench::live),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    if let Some(unknown) = wanted.iter().find(|word| parts.iter().all(|(name, _)| name != word)) {
-        return Err(io::Error::other(format!("no part {unknown}; there are {:?}", parts.map(|(name, _)| name))));
+    let names: Vec<&str> = parts.iter().map(|(name, _)| *name).chain(["disks"]).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        return Err(io::Error::other(format!("no part {unknown}; there are {names:?}")));
     }
-    let bench = Bench::prepare()?;
-    let mut chosen = parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
-    chosen.try_for_each(|(_, run)| run(&bench))
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| word == name);
+    let folder =
+        std::env::var_os("BENCH_DIR").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"), PathBuf::from);
+    std::fs::create_dir_all(&folder)?;
+    std::env::set_current_dir(folder)?;
+
+    if parts.iter().any(|(name, _)| is_wanted(name)) {
+        let bench = Bench::prepare()?;
+        parts.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, run)| run(&bench))?;
+    }
+    // It needs neither Kafka nor the metadata workloads.
+    if is_wanted("disks") {
+        disks::run()?;
+    }
+    Ok(())
 }
 
 struct Bench {
@@ -79,10 +93,6 @@ fn print_speedup(work: &str, other: &str, theirs: Cost, ours: Cost) {
 
 impl Bench {
     fn prepare() -> io::Result<Self> {
-        let folder =
-            std::env::var_os("BENCH_DIR").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"), PathBuf::from);
-        std::fs::create_dir_all(&folder)?;
-        std::env::set_current_dir(folder)?;
         for (name, shape) in [("churn1", Shape::Churn(1)), ("churn10", Shape::Churn(10)), ("idle10", Shape::Idle(10))] {
             workload::make(shape, Path::new(name))?;
         }

@@ -10,6 +10,8 @@ pub mod commits;
 mod directory;
 mod epochs;
 mod folder;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod group_offsets;
 mod index;
 mod inventory;
