@@ -3,35 +3,54 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
+use serde_json::json;
+
 use super::audit::Audit;
+use super::commands::Commands;
 use super::{Code, Finding};
 use crate::advice::CommandLine;
 use crate::copies::Survey;
 use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
+use crate::release::{METADATA_VERSION, MetadataVersion};
 use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
 use crate::wire::NodeId;
 use crate::words::{self, SHOWN, Sample};
 
-const UNCLEAN: &str = "unclean.leader.election.enable";
+pub const UNCLEAN: &str = "unclean.leader.election.enable";
 const LONG_REASSIGNMENT_MS: i64 = 3_600_000;
 
-pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings: &mut Vec<Finding>) {
+pub fn check(
+    audit: &Audit,
+    surveys: &[Survey<'_>],
+    voters: &[NodeId],
+    commands: &Commands<'_>,
+    findings: &mut Vec<Finding>,
+) {
     let image = &audit.image;
     let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings()?.get(MIN_ISR)?.parse().ok()).max();
     let has_racks = image.brokers.keys().filter_map(|id| rack(image, *id)).collect::<BTreeSet<_>>().len() > 1;
     let mut lists: BTreeMap<&str, Sample> = BTreeMap::new();
     let mut add = |code: Code, item: &dyn Display| lists.entry(code.name()).or_default().add(|| item.to_string());
     let mut holders: foldhash::HashMap<NodeId, u64> = foldhash::HashMap::default();
+    let mut case = Case::default();
     for topic in image.topics.iter() {
         let is_in_log = image.topic_config(&topic.name, MIN_ISR).is_some();
         let min_isr = configured_min_isr.filter(|_| !is_in_log).unwrap_or_else(|| image.min_isr(&topic.name));
         for partition in image.topics.partitions_of(topic) {
             partition.replicas().iter().for_each(|replica| *holders.entry(*replica).or_default() += 1);
             match Health::of(&partition, min_isr) {
-                Health { offline: true, .. } => add(Code::OfflinePartitions, &partition),
+                Health { offline: true, .. } => {
+                    add(Code::OfflinePartitions, &partition);
+                    if is_never_elected(image, &partition) {
+                        add(Code::NeverElected, &partition);
+                    }
+                }
                 Health { under_min_isr: true, .. } => add(Code::UnderMinIsr, &partition),
                 Health { under_replicated: true, reassigning: false, .. } => add(Code::UnderReplicated, &partition),
                 _ => {}
+            }
+            if partition.replicas().len() < min_isr {
+                case.has_too_few_replicas = true;
             }
             if partition.is_recovering() {
                 add(Code::RecoveringPartitions, &partition);
@@ -44,17 +63,28 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
             }
         }
     }
+    // A broker that is stopped is fenced too, so only one that stays away from a running cluster is a ghost.
+    let is_cluster_up = image.brokers.values().any(|broker| broker.state() != BrokerState::Fenced);
+    let is_at_hand = |id: &NodeId| surveys.iter().any(|survey| survey.node.id() == Some(*id));
     for (id, broker) in image.brokers.iter().filter(|(_, broker)| broker.state() == BrokerState::Fenced) {
         match holders.get(&broker.id()) {
             Some(count) => add(Code::FencedBroker, &format_args!("{id} ({})", words::count(count, "replica"))),
-            None => add(Code::GhostBroker, &format_args!("{id} (fenced, without replicas)")),
+            None if is_cluster_up && !is_at_hand(id) && !voters.contains(id) => {
+                case.idle_broker.get_or_insert(*id);
+                add(Code::GhostBroker, &format_args!("{id} (fenced, without replicas)"));
+            }
+            None => {}
         }
     }
-    for (id, count) in BTreeMap::from_iter(holders).into_iter().filter(|(id, _)| !image.brokers.contains_key(id)) {
+    for (id, count) in
+        BTreeMap::from_iter(holders).into_iter().filter(|(id, _)| !image.brokers.contains_key(id) && !is_at_hand(id))
+    {
+        case.has_unregistered_holder = true;
         add(Code::GhostBroker, &format_args!("{id} (not registered, with {})", words::count(count, "replica")));
     }
     let ghosts = image.controllers.keys().filter(|id| !voters.is_empty() && !voters.contains(id));
-    ghosts.for_each(|id| add(Code::GhostController, id));
+    case.ghost_controllers = ghosts.copied().collect();
+    case.ghost_controllers.iter().for_each(|id| add(Code::GhostController, id));
     for config in image.config_entries().filter(|it| it.name == UNCLEAN && it.value.trim().eq_ignore_ascii_case("true"))
     {
         add(Code::UncleanElectionEnabled, &config.resource());
@@ -63,16 +93,113 @@ pub fn check(audit: &Audit, surveys: &[Survey<'_>], voters: &[NodeId], findings:
     for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
         add(Code::UncleanElectionEnabled, &settings.path.display());
     }
-    findings.extend(Code::all().filter_map(|code| Some(of_list(code, lists.get(code.name())?))));
-    findings.extend(unfinished_migration(image).map(|message| Finding::new(Code::UnfinishedMigration, message)));
+    let offline = lists.get(Code::OfflinePartitions.name()).map_or(0, |list| list.count);
+    for (code, list) in Code::all().filter_map(|code| Some((code, lists.get(code.name())?))) {
+        let finding = of_list(code, list, offline);
+        findings.push(match case.hint(code, image, commands) {
+            Some(hint) => finding.hint(hint),
+            None => finding,
+        });
+    }
+    if let Some(message) = unfinished_migration(image) {
+        findings.push(Finding::new(Code::UnfinishedMigration, message).hint(migration_hint(image)));
+    }
 }
 
-fn of_list(code: Code, list: &Sample) -> Finding {
+/// What decides the advice, where a code's usual next step does not fit every case.
+#[derive(Default)]
+struct Case {
+    has_too_few_replicas: bool,
+    /// The first ghost broker that has no replica.
+    idle_broker: Option<NodeId>,
+    has_unregistered_holder: bool,
+    ghost_controllers: Vec<NodeId>,
+}
+
+impl Case {
+    fn hint(&self, code: Code, image: &Image, commands: &Commands<'_>) -> Option<String> {
+        match code {
+            Code::UnderMinIsr if self.has_too_few_replicas => Some(format!(
+                "some topics have fewer replicas in all than {MIN_ISR}: lower it for them, or add replicas. For the \
+                 others, bring back the missing replicas' brokers"
+            )),
+            Code::GhostBroker => Some(self.ghost_broker_hint()),
+            Code::GhostController => Some(self.ghost_controller_hint(image, commands)),
+            _ => None,
+        }
+    }
+
+    fn ghost_broker_hint(&self) -> String {
+        let mut steps = Vec::new();
+        if let Some(id) = self.idle_broker {
+            let unregister = CommandLine::new("kafka-cluster.sh unregister").fixed("--bootstrap-server HOST:PORT");
+            steps
+                .push(format!("if a fenced one is gone for good, remove it as in `{}`", unregister.option("--id", id)));
+        }
+        if self.has_unregistered_holder {
+            steps.push("start one that holds replicas, or move them off it with kafka-reassign-partitions.sh".into());
+        }
+        steps.join("; ")
+    }
+
+    fn ghost_controller_hint(&self, image: &Image, commands: &Commands<'_>) -> String {
+        let level = MetadataVersion::CONTROLLER_REMOVAL;
+        let if_gone = "if it is new, add it to the voters. If it is gone for good,";
+        if image.metadata_version() >= Some(level) {
+            let unregister = CommandLine::new("kafka-cluster.sh unregister-controller");
+            let unregister = unregister.fixed("--bootstrap-server HOST:PORT").option("--id", self.ghost_controllers[0]);
+            return format!("{if_gone} remove it as in `{unregister}`");
+        }
+        let removals = self
+            .ghost_controllers
+            .iter()
+            .map(|id| json!({"type": "UnregisterController", "data": {"controllerId": id}}));
+        let raise = json!({"type": "FeatureLevel", "data": {"name": METADATA_VERSION, "featureLevel": level.0}});
+        format!(
+            "{if_gone} it does no harm until {METADATA_VERSION} is raised. Kafka removes it only from level {level} on, \
+             and will not raise the level past it. So once all other nodes have run Kafka 4.4, stop the controllers and \
+             do both at once: `{}`",
+            commands.produce([raise].into_iter().chain(removals))
+        )
+    }
+}
+
+fn migration_hint(image: &Image) -> &'static str {
+    let is_copied = image.migration_state.is_some_and(|state| MIGRATION_STATE.name(state) == "MIGRATION");
+    if !is_copied {
+        "move no broker yet: nothing has been copied from ZooKeeper. The copy begins once every broker runs with \
+         zookeeper.metadata.migration.enable and can reach the controllers"
+    } else if image.topics.len() == 0 {
+        "move no broker: the migration copied no topic, so a broker in KRaft mode would set all its partitions aside. \
+         If the cluster has topics, correct zookeeper.connect on the controllers, and begin the migration anew"
+    } else if image.brokers.values().any(|broker| broker.registration.is_migrating_zk_broker) {
+        Code::UnfinishedMigration.next_step()
+    } else {
+        "every broker is in KRaft mode, so restart the controllers without zookeeper.metadata.migration.enable"
+    }
+}
+
+/// A first registration counts as a return from a crash, and without a leader there is no last known one to elect.
+fn is_never_elected(image: &Image, partition: &Partition<'_>) -> bool {
+    let isr = partition.isr();
+    image.has_elr()
+        && !isr.is_empty()
+        && partition.last_known_elr().is_empty()
+        && isr.iter().all(|id| !image.brokers.contains_key(id))
+}
+
+/// `offline` is the number of partitions without a leader.
+fn of_list(code: Code, list: &Sample, offline: usize) -> Finding {
     let count = |noun| words::count(list.count, noun);
     let lead = match code {
         Code::OfflinePartitions => format!("{} without a leader", count("partition")),
+        Code::NeverElected => format!("{} that no broker can come to lead", count("partition")),
+        // The total includes the offline partitions, as that of `status` does.
+        Code::UnderMinIsr if offline > 0 => {
+            format!("{} under {MIN_ISR}, of which these have a leader", words::count(list.count + offline, "partition"))
+        }
         Code::UnderMinIsr => format!("{} under {MIN_ISR}", count("partition")),
-        Code::UnderReplicated => count("under-replicated partition"),
+        Code::UnderReplicated => format!("{} that can still be written", count("under-replicated partition")),
         Code::RecoveringPartitions => format!("{} still recovering", count("partition")),
         Code::StuckReassignment => count("stuck reassignment"),
         Code::SingleRack => format!("{} with all replicas in one rack", count("partition")),

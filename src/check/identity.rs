@@ -1,39 +1,40 @@
 //! Findings about whose directories these are.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::settings::misreading;
-use super::{Code, Finding};
+use super::meta_file::{self, meta_path};
+use super::{Code, Finding, Severity};
 use crate::config::MetaProperties;
-use crate::config::properties::Quirk;
 use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::names;
 use crate::source::{Disk, Node};
+use crate::state::Image;
 use crate::words;
 
-pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
+/// `image` is the cluster's latest state, and `cluster_id` the one that the nodes at hand agree on.
+pub fn check(
+    survey: &Survey<'_>,
+    image: &Image,
+    cluster_id: Option<&str>,
+    findings: &mut Vec<Finding>,
+) -> Result<(), ReadError> {
     let node = survey.node;
     for disk in &node.disks {
-        check_disk(disk, findings)?;
+        meta_file::check(survey, disk, image, cluster_id, findings)?;
     }
     let formatted: Vec<(&Disk, &MetaProperties)> =
         node.disks.iter().filter_map(|disk| Some((disk, disk.meta.as_ref()?))).collect();
     let configured_id = survey.settings().and_then(|settings| Some((settings.node_id()?, &*settings.path)));
     for (index, (disk, meta)) in formatted.iter().enumerate() {
-        let mut refuse =
-            |code, message: String| findings.push(Finding::new(code, message).file(&meta_path(disk)).refuses());
         let (first_disk, first) = formatted[0];
         if let Some((own, other)) =
             meta.exact_cluster_id().zip(first.exact_cluster_id()).filter(|(own, other)| own != other)
         {
-            let first_disk = first_disk.folder.path.display();
-            refuse(
-                Code::ClusterIdMismatch,
-                format!("its cluster id is '{own}', but that of {first_disk} is '{other}'"),
-            );
+            findings.push(other_cluster([(disk, &own), (first_disk, &other)]));
         }
+        let mut refuse =
+            |code, message: String| findings.push(Finding::new(code, message).file(&meta_path(disk)).refuses());
         let wanted = configured_id.or(first.node_id.zip(Some(&*first_disk.folder.path)));
         if let Some((own, (wanted, source))) = meta.node_id.zip(wanted).filter(|(own, (wanted, _))| own != wanted) {
             refuse(Code::NodeIdMismatch, format!("its node id is {own}, but {} says {wanted}", source.display()));
@@ -49,67 +50,36 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
         let message = format!("the metadata log belongs in {}", node.path.display());
         Finding::new(Code::MisplacedLog, message).file(&disk.folder.path.join(names::METADATA_PARTITION)).refuses()
     }));
-    findings.extend([no_log(node), voter_directory(survey)].into_iter().flatten());
+    findings.extend([no_log(node), voter_directory(survey), disk_of_another_broker(node, image)].into_iter().flatten());
     Ok(())
 }
 
-fn meta_path(disk: &Disk) -> PathBuf {
-    disk.folder.path.join(names::META_PROPERTIES)
+/// The disk that was formatted anew is the one to change, since the other holds the cluster's data.
+fn other_cluster(disks: [(&Disk, &str); 2]) -> Finding {
+    let [(disk, own), (first, other)] = disks;
+    let message = format!("its cluster id is '{own}', but that of {} is '{other}'", first.folder.path.display());
+    let finding = Finding::new(Code::ClusterIdMismatch, message).file(&meta_path(disk)).refuses();
+    let (used, new) = disks.into_iter().partition::<Vec<_>, _>(|(disk, _)| disk.has_data());
+    let ([(used, id)], [(new, _)]) = (&used[..], &new[..]) else { return finding };
+    finding.hint(format!(
+        "keep {}, which holds the partitions. If {} was formatted anew, give it cluster.id={id} and check again before \
+         Kafka starts",
+        used.folder.path.display(),
+        new.folder.path.display()
+    ))
 }
 
-fn check_disk(disk: &Disk, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
-    let (path, directory) = (meta_path(disk), disk.folder.path.display());
-    let unformatted = |message: String| Finding::new(Code::Unformatted, message).refuses();
-    let found = match disk.read_meta() {
-        _ if !disk.exists => vec![unformatted(format!("the configured directory {directory} does not exist"))],
-        Ok(None) if disk.has_log() || disk.has_data() => {
-            vec![unformatted(format!("{directory} has been in use, but has no meta.properties")).hint(
-                "write the file again with version=1 and the node.id, cluster.id and directory.id that it had; \
-                    `kraftlog show quorum DIR -o json`, or `show brokers`, lists the directory ids",
-            )]
-        }
-        Ok(None) => vec![unformatted(format!("{directory} is not formatted"))],
-        Ok(Some(meta)) => misread(&meta).into_iter().chain(incomplete(&meta, disk)).collect(),
-        Err(ReadError::Malformed { reason, .. }) => vec![Finding::new(Code::BadMetaProperties, reason).refuses()],
-        Err(error) => return Err(error),
-    };
-    findings.extend(found.into_iter().map(|finding| finding.file(&path)));
-    Ok(())
-}
-
-/// Where Java reads the file otherwise than we did. Unlike a configuration's values, these are not trimmed.
-fn misread(meta: &MetaProperties) -> Vec<Finding> {
-    let quirks = meta.properties.quirks.iter().map(|quirk| match quirk {
-        Quirk::MarkBeforeKey { key }
-            if ["version", "node.id", "cluster.id"].contains(&key.as_str()) && meta.version == 1 =>
-        {
-            Finding::new(Code::BadMetaProperties, misreading(quirk).message).refuses()
-        }
-        _ => misreading(quirk),
-    });
-    let is_padded = |key: &&str| meta.properties.property(key).map(|it| it.value.as_str()) != meta.properties.get(key);
-    let padded = ["node.id", "directory.id", "cluster.id"].into_iter().filter(is_padded).map(|key| {
-        let message = format!("{key} ends in a space, which Kafka takes as part of it");
-        match key {
-            "cluster.id" => {
-                Finding::new(Code::MisreadProperty, message).hint("remove the space, unless every node has it")
-            }
-            _ => Finding::new(Code::BadMetaProperties, message).refuses(),
-        }
-    });
-    quirks.chain(padded).collect()
-}
-
-/// Version 0, which a file without a version has too, may lack either id. A KRaft node needs both.
-fn incomplete(meta: &MetaProperties, disk: &Disk) -> Option<Finding> {
-    let message = match (meta.node_id, &meta.cluster_id) {
-        (None, _) if meta.properties.get("node.id").is_some() => "node.id counts only with version=1",
-        (None, _) => "it names no node",
-        (_, None) if disk.has_log() => "it names no cluster",
-        _ => return None,
-    };
-    let finding = Finding::new(Code::BadMetaProperties, message).refuses();
-    Some(finding.hint("it needs version=1 and the node.id, cluster.id and directory.id that the directory had"))
+/// The controller turns away a broker that brings a directory which another has registered.
+fn disk_of_another_broker(node: &Node, image: &Image) -> Option<Finding> {
+    let id = node.id().filter(|_| node.config.as_ref().is_none_or(|config| config.is_broker()))?;
+    node.disks.iter().filter(|disk| disk.has_data()).find_map(|disk| {
+        let directory = disk.meta.as_ref()?.directory_id?;
+        let mut others = image.brokers.values().filter(|broker| broker.id() != id);
+        let owner = others.find(|broker| broker.registration.log_dirs.iter().any(|it| it == directory))?.id();
+        let message = format!("its node id is {id}, but the metadata knows this directory as that of broker {owner}");
+        let hint = format!("if this is broker {owner}'s disk, set node.id back to {owner}, in the configuration too");
+        Some(Finding::new(Code::NodeIdMismatch, message).file(&meta_path(disk)).refuses().hint(hint))
+    })
 }
 
 fn no_log(node: &Node) -> Option<Finding> {
@@ -119,7 +89,13 @@ fn no_log(node: &Node) -> Option<Finding> {
         _ if disk.has_data() => "the directory holds a broker's data, but no metadata log",
         _ => "the directory is formatted, but has no metadata log yet",
     };
-    Some(Finding::new(Code::NoMetadataLog, message).file(&disk.folder.path))
+    let finding = Finding::new(Code::NoMetadataLog, message).file(&disk.folder.path);
+    Some(match &node.config {
+        Some(config) if !config.is_for_zookeeper() => {
+            finding.hint("if the node has run before, check that its metadata volume is mounted")
+        }
+        _ => finding,
+    })
 }
 
 fn voter_directory(survey: &Survey<'_>) -> Option<Finding> {
@@ -129,7 +105,17 @@ fn voter_directory(survey: &Survey<'_>) -> Option<Finding> {
     let stored = Some(voter.voter_directory_id).filter(|stored| *stored != own && !stored.is_reserved_directory())?;
     let message = format!("voter {id} has the directory id {stored}, but this directory has {own}");
     let finding = Finding::new(Code::VoterDirectoryMismatch, message).file(&meta_path(survey.node.disks.first()?));
-    Some(finding.starts("Kafka starts as an observer, so the quorum lacks this voter"))
+    // With one or two voters, the others are no majority.
+    if survey.voters().len() > 2 {
+        return Some(finding.starts("Kafka starts as an observer, so the quorum lacks this voter"));
+    }
+    let hint = format!("if this directory holds that voter's log, set directory.id={stored} in its meta.properties");
+    Some(
+        finding
+            .severity(Severity::Error)
+            .starts("Kafka starts as an observer, and no leader is ever elected")
+            .hint(hint),
+    )
 }
 
 pub fn mixed_clusters(nodes: &[Node]) -> Option<Finding> {
@@ -142,7 +128,16 @@ pub fn mixed_clusters(nodes: &[Node]) -> Option<Finding> {
     let described: Vec<String> =
         clusters.iter().map(|(id, paths)| format!("'{id}' ({})", words::some_of(paths, 3))).collect();
     let message = format!("the nodes have different cluster ids: {}", words::some_of(&described, 6));
-    (described.len() > 1).then(|| Finding::new(Code::MixedClusters, message))
+    let finding = (described.len() > 1).then(|| Finding::new(Code::MixedClusters, message))?;
+    let with_data = nodes.iter().filter(|node| node.disks.iter().any(Disk::has_data));
+    let ids: BTreeSet<&str> = with_data.filter_map(Node::cluster_id).collect();
+    Some(match ids.first() {
+        Some(id) if ids.len() == 1 => finding.hint(format!(
+            "the brokers' partitions belong to '{id}'. If these are meant to be one cluster, give the other nodes that \
+             id, and check again before Kafka starts"
+        )),
+        _ => finding,
+    })
 }
 
 /// Two copies of one directory have both ids in common, which is no fault.

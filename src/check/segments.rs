@@ -48,7 +48,7 @@ fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, ReadError>
         _ if code == Code::MissingStart => {
             let start = damage.resumes_at.unwrap_or_default();
             let message = format!("the log starts at offset {start}, and no snapshot reaches that far");
-            Finding { message, position: None, ..finding }.refuses()
+            Finding { message, position: None, ..finding }.file(survey.segment_path(start)).refuses()
         }
         _ if survey.cut.as_ref() == Some(damage) => with_cut(finding, survey, damage)?,
         _ if !survey.keeps(damage.offset) => survey.past_the_cut(finding),

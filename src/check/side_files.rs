@@ -1,6 +1,6 @@
 //! Findings about the other files in `__cluster_metadata-0`.
 
-use super::{AtStart, Code, Finding};
+use super::{AtStart, Code, Finding, Severity};
 use crate::copies::Survey;
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::log::names;
@@ -41,11 +41,11 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
     if !survey.node.log.is_running {
         findings.extend(leftovers(folder));
         if !survey.is_damaged() {
-            findings.extend(
-                [ends_early(survey, folder), stale_indexes(survey), stale_checkpoint(survey, folder)]
-                    .into_iter()
-                    .flatten(),
-            );
+            let shortened = ends_early(survey, folder).or_else(|| no_segment(survey, folder));
+            let is_all_gone = survey.node.log.segments.is_empty() && survey.node.log.snapshots.is_empty();
+            findings.extend(shortened.map(|it| if is_all_gone { it.severity(Severity::Error) } else { it }));
+            findings.extend(stale_indexes(survey));
+            findings.extend(stale_checkpoint(survey, folder));
         }
     }
     Ok(())
@@ -104,6 +104,19 @@ fn ends_early(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
             format!("Kafka starts without a warning, and without any records from offset {end}"),
         ),
     )
+}
+
+/// Kafka always keeps a segment, if only an empty one.
+fn no_segment(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
+    let has_followed = survey.quorum_state.as_ref().is_some_and(|state| state.leader.is_some());
+    if !survey.node.log.segments.is_empty() || survey.checkpoint.0.is_empty() && !has_followed {
+        return None;
+    }
+    let end = survey.covered();
+    let finding =
+        Finding::new(Code::LogEndsEarly, "the log has been in use, but no segment is left").file(&folder.path);
+    let text = format!("Kafka starts without a warning, and without any records from offset {end}");
+    Some(finding.offset(end).predict(AtStart::Loses, text))
 }
 
 fn stale_indexes(survey: &Survey<'_>) -> Option<Finding> {

@@ -10,13 +10,23 @@ use crate::state::{Focus, Image, Problem, Replay, restore};
 use crate::wire::Offset;
 use crate::words;
 
+const FOREIGN_SNAPSHOT: &str = "the snapshot may come from another log; `kraftlog compare` on all copies shows which \
+    history is the cluster's";
+const BORROW_SNAPSHOT: &str = "this log cannot rebuild it, so take one from another node with `kraftlog recover log DIR \
+    --from-copy OTHER`. `kraftlog recover snapshot DIR` also tries the files that await deletion";
+
 pub fn check_one(
     survey: &Survey<'_>,
     audited: AuditedSnapshot<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {
     let AuditedSnapshot { snapshot, flaws, witness: replay } = audited;
-    let faults: Vec<Finding> = flaws.iter().map(|flaw| of_flaw(snapshot, flaw, replay)).collect();
+    let mut faults: Vec<Finding> = flaws.iter().map(|flaw| of_flaw(snapshot, flaw, replay)).collect();
+    // An older snapshot that cannot be rebuilt is simply removed.
+    if replay.is_none() && snapshot.id.end_offset == survey.covered() {
+        let unrebuildable = faults.iter_mut().filter(|fault| fault.code != Code::SnapshotMisnamed);
+        unrebuildable.for_each(|fault| fault.hint = BORROW_SNAPSHOT.into());
+    }
     let Some(first) = faults.first().cloned() else { return Ok(()) };
     let at_start = match snapshot.id.end_offset == survey.covered() {
         true => with_loading(first, survey, snapshot, replay)?.at_start,
@@ -57,7 +67,11 @@ pub fn of_flaw(snapshot: &Snapshot, flaw: &Flaw, witness: Option<&Replay>) -> Fi
         let base = witness.and_then(|replay| replay.snapshot);
         let base = base.map(|base| format!(" from the snapshot at {}", base.end_offset)).unwrap_or_default();
         let message = format!("against the replay of the log{base}, the snapshot {}", mismatch.describe());
-        at_end(Code::SnapshotDiffers, message).severity(severity_of(mismatch))
+        let finding = at_end(Code::SnapshotDiffers, message).severity(severity_of(mismatch));
+        match mismatch.is_beyond_configs {
+            true => finding,
+            false => finding.hint("if these configs are still wanted, set them again with kafka-configs.sh"),
+        }
     };
     match flaw {
         Flaw::Unreadable(Problem::Damage(damage)) => {
@@ -77,8 +91,11 @@ pub fn of_flaw(snapshot: &Snapshot, flaw: &Flaw, witness: Option<&Replay>) -> Fi
             differs(mismatch).hint("keep this snapshot: later records build on it, and do not fit the log's own state")
         }
         Flaw::LacksTopics(_) => at_end(Code::SnapshotDiffers, flaw.to_string()),
-        Flaw::InnerEpoch { .. } | Flaw::LoggedEpoch { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()),
-        Flaw::Time { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()).severity(Severity::Warning),
+        Flaw::InnerEpoch { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()),
+        Flaw::LoggedEpoch { .. } => at_end(Code::SnapshotMisnamed, flaw.to_string()).hint(FOREIGN_SNAPSHOT),
+        Flaw::Time { .. } => {
+            at_end(Code::SnapshotMisnamed, flaw.to_string()).severity(Severity::Warning).hint(FOREIGN_SNAPSHOT)
+        }
     }
 }
 

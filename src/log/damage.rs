@@ -9,7 +9,7 @@ use crate::words;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Damage {
     pub kind: DamageKind,
-    /// For a gap, the segment that is missing.
+    /// For a gap between segments, the missing one if its index is still there, or else the next.
     pub file: PathBuf,
     pub position: u64,
     /// How many bytes could not be used.

@@ -189,6 +189,11 @@ impl Log {
         self.segments.iter().map(|segment| segment.file.size).sum()
     }
 
+    /// The size of all snapshots.
+    pub fn snapshot_size(&self) -> u64 {
+        self.snapshots.iter().map(|snapshot| snapshot.file.size).sum()
+    }
+
     /// How far this log or a clone has come in the snapshot being read, or else in the segments.
     pub fn progress(&self) -> Reading {
         let in_segments = || Reading { done_bytes: self.progress.load(Ordering::Relaxed), total_bytes: self.size() };

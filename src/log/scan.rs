@@ -318,8 +318,10 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             self.report(file, DamageKind::OffsetsGoBack, next)
         } else if next > self.place.offset && !is_explained {
             let mut gap = self.damage(file, DamageKind::Gap, 0, Some(next));
-            if gap.position == 0 {
-                gap.file.set_file_name(LogFile::Segment(gap.offset).name());
+            // The segment before may just have been cut short, so only an index proves that one is missing.
+            let missing = gap.file.with_file_name(LogFile::Segment(gap.offset).name());
+            if gap.position == 0 && missing.with_extension("index").exists() {
+                gap.file = missing;
             }
             (self.visit)(Entry::Damage(gap))
         } else {

@@ -33,6 +33,7 @@ impl MetadataVersion {
     pub const DIRECTORIES: Self = Self(17);
     pub const ELR: Self = Self(23);
     pub const CORDONING: Self = Self(30);
+    pub const CONTROLLER_REMOVAL: Self = Self(33);
     pub const NEWEST_KNOWN: Self = Self(NAMES.len() as i16);
 
     /// Such as `3.9-IV0`.

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+
 use super::findings::write_finding;
 use super::prometheus::{Labels, node_labels, write_gauge};
-use super::text::cells;
+use super::text::{cells, write_labelled};
 use super::{Cell, Column, Presentation, Table, Tone};
-use crate::check::{AtStart, Checkup, Finding, Severity, Verdict};
+use crate::check::{AtStart, Checkup, Condition, Finding, Severity, Verdict};
 use crate::row::{Row, Value, row};
 use crate::words;
 
@@ -20,6 +22,10 @@ pub fn document(checkup: &Checkup) -> Row<'_> {
             "lastOffset": node.last_offset,
             "configChecked": node.has_config,
             "atStart": node.at_start.map(AtStart::name),
+            "verdict": node.condition.name(),
+            "sound": node.condition == Condition::Sound,
+            "checked": Value::list(&node.coverage.checked),
+            "notChecked": Value::list(node.coverage.not_checked()),
             "releases": node.releases.as_ref().map(|releases| Value::list(releases.iter().map(|release| release.name))),
         }
     });
@@ -56,24 +62,59 @@ pub fn write_text(out: &mut dyn Write, checkup: &Checkup, look: &Presentation) -
         let id = or_dash(node.id.map(i64::from));
         table.push(
             out,
-            cells![id, node.path.display(), or_dash(node.last_offset.map(i64::from)), releases, verdict(checkup, node)],
+            cells![id, node.path.display(), or_dash(node.last_offset.map(i64::from)), releases, verdict(node)],
         )?;
     }
     table.finish(out)?;
+    writeln!(out)?;
+    write_coverage(out, &checkup.nodes, look)?;
     let counts = Severity::ALL.map(|severity| words::count(checkup.count(severity), severity.name()));
     writeln!(out, "\n{}", counts.join(", "))
 }
 
-pub fn verdict(checkup: &Checkup, node: &Verdict) -> Cell {
-    let has_error =
-        checkup.findings.iter().any(|it| it.severity == Severity::Error && it.node_path.as_ref() == Some(&node.path));
-    match node.at_start {
-        Some(AtStart::Refuses) => Cell::toned("Kafka refuses to start", Tone::Bad),
-        Some(AtStart::Loses) if has_error => Cell::toned("starting Kafka loses metadata", Tone::Bad),
-        Some(AtStart::Unsure) if has_error => Cell::toned("Kafka may fail or lose metadata", Tone::Bad),
-        _ if has_error => Cell::toned("has errors", Tone::Bad),
-        _ if node.is_running => Cell::toned("sound, running", Tone::Good),
-        _ => Cell::toned("sound", Tone::Good),
+/// Says which nodes each sentence is about, unless it is about all.
+fn write_coverage(out: &mut dyn Write, nodes: &[Verdict], look: &Presentation) -> io::Result<()> {
+    const INDENT: usize = 13;
+    let mut checked: IndexMap<String, Vec<&Verdict>> = IndexMap::new();
+    let mut missed: IndexMap<String, Vec<&Verdict>> = IndexMap::new();
+    for node in nodes {
+        checked.entry(node.coverage.checked.join(", ")).or_default().push(node);
+        node.coverage.not_checked().for_each(|part| missed.entry(part.clone()).or_default().push(node));
+    }
+    missed
+        .insert("what only a start shows, such as ports, the network, keys and plugins".into(), nodes.iter().collect());
+    for (mut label, sentences) in [("Checked", checked), ("Not checked", missed)] {
+        for (sentence, about) in sentences.into_iter().filter(|(sentence, _)| !sentence.is_empty()) {
+            let names = about.iter().map(|node| node.id.map_or(node.path.display().to_string(), |id| id.to_string()));
+            let text = match about.len() == nodes.len() {
+                true => sentence,
+                false => format!("on node {}: {sentence}", words::some_of(names, 12)),
+            };
+            write_labelled(
+                out,
+                &Cell::toned(std::mem::take(&mut label), Tone::Strong),
+                INDENT,
+                &Cell::from(text),
+                look,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn verdict(node: &Verdict) -> Cell {
+    match node.condition {
+        Condition::Refuses => Cell::toned("Kafka refuses to start", Tone::Bad),
+        Condition::LosesMessages => Cell::toned("starting Kafka loses messages", Tone::Bad),
+        Condition::LosesMetadata => Cell::toned("starting Kafka loses metadata", Tone::Bad),
+        Condition::MayFail => Cell::toned("Kafka may fail or lose data", Tone::Bad),
+        Condition::HasErrors => Cell::toned("has errors", Tone::Bad),
+        Condition::AtRisk => Cell::toned("at risk; see the warnings", Tone::Warning),
+        Condition::OthersHaveErrors => Cell::toned("no error of its own", Tone::Warning),
+        Condition::PartlySeen if node.is_running => Cell::toned("partly seen, no error, running", Tone::Plain),
+        Condition::PartlySeen => Cell::toned("partly seen, no error", Tone::Plain),
+        Condition::Sound if node.is_running => Cell::toned("sound, running", Tone::Good),
+        Condition::Sound => Cell::toned("sound", Tone::Good),
     }
 }
 

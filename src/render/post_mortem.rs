@@ -98,7 +98,7 @@ impl PostMortem {
         let mut groups: indexmap::IndexMap<String, Vec<String>> = indexmap::IndexMap::new();
         for node in &self.checkup.nodes {
             let name = node.id.map_or_else(|| node.path.display().to_string(), |id| id.to_string());
-            groups.entry(super::check::verdict(&self.checkup, node).text).or_default().push(name);
+            groups.entry(super::check::verdict(node).text).or_default().push(name);
         }
         let line = |(verdict, nodes): (String, Vec<String>)| {
             format!("{} {}: {verdict}.", if nodes.len() == 1 { "Node" } else { "Nodes" }, words::some_of(nodes, 20))

@@ -10,6 +10,12 @@ use crate::record::RecordType;
 use crate::row::{Row, row};
 use crate::words;
 
+#[derive(Clone, Copy)]
+pub struct SnapshotFiles {
+    pub count: usize,
+    pub bytes: u64,
+}
+
 struct Group {
     by: &'static str,
     title: &'static str,
@@ -17,25 +23,41 @@ struct Group {
 }
 
 /// Lists the `top` topics, brokers and partitions, and every type and period.
-pub fn write(out: &mut dyn Write, stats: &mut Stats, top: usize, look: &Presentation) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    stats: &mut Stats,
+    snapshots: SnapshotFiles,
+    top: usize,
+    look: &Presentation,
+) -> io::Result<()> {
     let [types, topics, brokers, partitions, times] = groups(stats, top, look);
     if look.is_table() {
+        write!(out, "{}, {}", words::count(stats.total.records, "record"), words::size(stats.total.bytes))?;
+        if snapshots.count > 0 {
+            write!(
+                out,
+                "; the node's snapshots take {} in {}",
+                words::size(snapshots.bytes),
+                words::count(snapshots.count, "file")
+            )?;
+        }
+        writeln!(out)?;
         return write_tables(out, stats, [types, topics, brokers, partitions, times], look);
     }
     let mut listing = Listing::new(&[], look);
-    listing.push(out, || row("total", None, stats.total, None), Vec::new)?;
+    listing.push(out, || row("total", None, stats.total, None, Some(snapshots.bytes)), Vec::new)?;
     for (group, period) in
         [(types, None), (topics, None), (brokers, None), (partitions, None), (times, Some(stats.period))]
     {
         for (key, tally) in group.tallies {
-            listing.push(out, || row(group.by, Some(key), tally, period), Vec::new)?;
+            listing.push(out, || row(group.by, Some(key), tally, period, None), Vec::new)?;
         }
     }
     listing.finish(out).map(drop)
 }
 
-fn row(by: &str, key: Option<String>, tally: Tally, period_ms: Option<i64>) -> Row<'_> {
-    row! { "by": by, "key": key, "records": tally.records, "bytes": tally.bytes, "periodMs": period_ms }
+fn row(by: &str, key: Option<String>, tally: Tally, period_ms: Option<i64>, snapshot_bytes: Option<u64>) -> Row<'_> {
+    row! { "by": by, "key": key, "records": tally.records, "bytes": tally.bytes, "periodMs": period_ms, "snapshotBytes": snapshot_bytes }
 }
 
 fn groups(stats: &mut Stats, top: usize, look: &Presentation) -> [Group; 5] {
@@ -56,7 +78,6 @@ fn groups(stats: &mut Stats, top: usize, look: &Presentation) -> [Group; 5] {
 
 fn write_tables(out: &mut dyn Write, stats: &Stats, groups: [Group; 5], look: &Presentation) -> io::Result<()> {
     const BAR_WIDTH: u64 = 20;
-    writeln!(out, "{}, {}", words::count(stats.total.records, "record"), words::size(stats.total.bytes))?;
     for Group { title, tallies, .. } in groups.into_iter().filter(|group| !group.tallies.is_empty()) {
         writeln!(out)?;
         let columns = [

@@ -67,13 +67,14 @@ fn identity(Summary { node, .. }: &Summary) -> Vec<String> {
 
 fn files(Summary { node, .. }: &Summary) -> String {
     let log = &node.log;
-    let newest = log
-        .snapshots
-        .last()
-        .map(|newest| format!(" (the newest {})", words::size(newest.file.size)))
-        .unwrap_or_default();
+    let total = words::size(log.snapshot_size());
+    let sizes = match &*log.snapshots {
+        [] => String::new(),
+        [_] => format!(" ({total})"),
+        [.., newest] => format!(" ({total}, the newest {})", words::size(newest.file.size)),
+    };
     format!(
-        "{} ({}), {}{newest}",
+        "{} ({}), {}{sizes}",
         count(log.segments.len(), "segment"),
         words::size(log.size()),
         count(log.snapshots.len(), "snapshot")
@@ -223,6 +224,7 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "running": node.log.is_running,
         "segments": node.log.segments.len(),
         "logBytes": node.log.size(),
+        "snapshotBytes": node.log.snapshot_size(),
         "snapshots": Value::list(node.log.snapshots.iter().map(|it| shared::snapshot(it.is_named.then_some(it.id)))),
         "firstOffset": summary.first.map(|first| first.offset),
         "firstTimestamp": summary.first.map(|first| first.timestamp),
@@ -280,6 +282,7 @@ pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             Some(summary.problem_count() as f64),
         ),
         ("log_bytes", "Size of the segments.", Some(node.log.size() as f64)),
+        ("snapshot_bytes", "Size of the snapshots.", Some(node.log.snapshot_size() as f64)),
         ("last_offset", "Offset of the last record.", summary.last_offset().map(|offset| offset.0 as f64)),
         ("last_epoch", "Epoch of the last record.", last.map(|last| last.epoch.0.into())),
         (

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use super::entries::{GZIP_MAGIC, plain_names};
 use super::{Disk, Form, Node, archive};
 use crate::config::ServerConfig;
+use crate::disk::FolderName;
 use crate::disk::stored;
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
 use crate::log::walk::{SNIFF_BYTES, Sniffed, sniff};
-use crate::log::{Access, Batch, Log, Segment, Snapshot};
-use crate::wire::Offset;
+use crate::log::{Access, Batch, Log, Segment, Snapshot, topic_id};
+use crate::wire::{Offset, Uuid};
 use crate::words;
 
 /// How many of a folder's log files are looked into, to tell whether it is a metadata partition.
@@ -159,7 +160,7 @@ impl Finder {
             finds.configs.extend(self.read_past(server_config_in(file))?.flatten());
         }
         let is_node = folder.file(names::META_PROPERTIES).is_some()
-            || folder.has_folder(names::METADATA_PARTITION) && is_log_directory(&folder);
+            || folder.has_folder(names::METADATA_PARTITION) && (is_log_directory(&folder) || self.has_topics(&folder));
         if is_node {
             // A node's own folders are partitions, but metadata.log.dir may lie inside log.dirs, or the reverse.
             let is_partition =
@@ -189,6 +190,16 @@ impl Finder {
             finds.loose_files.extend(folder.files.into_iter().filter(is_metadata));
         }
         Ok(folder.folder_paths)
+    }
+
+    /// A name such as `node-1` looks like a partition's too, so the folder must hold a partition's files.
+    fn has_topics(&self, folder: &Folder) -> bool {
+        let named = folder.folders.iter().filter(|name| FolderName::parse(name).is_some());
+        let mut listings = named.take(FILES_SNIFFED).filter_map(|name| self.store.list(&folder.path.join(name)).ok());
+        listings.any(|listing| {
+            let id = listing.file(names::PARTITION_METADATA).and_then(|file| topic_id(&file.read_small().ok()?));
+            id.is_some_and(|id| id != Uuid::METADATA_TOPIC)
+        })
     }
 
     fn directory(&mut self, disks: Vec<Disk>, config: Option<ServerConfig>) -> Result<Node, ReadError> {

@@ -2,6 +2,7 @@
 
 pub mod durable;
 pub mod file;
+pub mod host;
 pub mod lock;
 pub mod mapping;
 pub mod memory;

@@ -72,7 +72,8 @@ codes! {
     }
     LogEndsEarly "log-ends-early" Warning {
         means: "An index, a producer-state file or `leader-epoch-checkpoint` speaks of offsets past the log's \
-            end. The last segment was deleted, cut or left out of a copy.",
+            end. The last segment was deleted, cut or left out of a copy. It is an error when no segment and no \
+            snapshot is left.",
         kafka: "It starts without a warning, on the log that is left.",
         next: "if this is a copy, copy the directory again; if not, `kraftlog compare` shows what other nodes hold",
     }

@@ -12,6 +12,13 @@ codes! {
         kafka: "It fetches the rest from the leader.",
         next: "nothing, while a quorum lives; do not recover from this copy",
     }
+    VotersBehind "voters-behind" Error {
+        means: "Voters that lack committed records are enough to elect a leader among themselves, as when the only \
+            voter was formatted anew or restored from a backup. Another copy holds those records.",
+        kafka: "It elects one of them, and the cluster goes on without those records. Brokers then set aside the \
+            topics that these created.",
+        next: "do not start these voters; `kraftlog recover quorum` builds a controller from the best copy",
+    }
     ObserverAhead "observer-ahead" Warning {
         means: "A broker or another observer holds records that none of the given voters has.",
         kafka: "It drops them if a voter that lacks them is elected.",

@@ -8,8 +8,13 @@ codes! {
         means: "Partitions have no leader. That is so for all of them after a whole cluster was stopped.",
         next: "`kraftlog why TOPIC-N DIR` says how one lost its leader, and which broker must return",
     }
+    NeverElected "never-elected" Warning {
+        means: "Partitions have no leader, and only brokers that are not registered are in sync. With eligible leader \
+            replicas on, a broker's first registration removes it from the ISR, so these partitions stay offline.",
+        next: "before the brokers start, make the replica that is in sync the leader, with `kraftlog produce`",
+    }
     UnderMinIsr "under-min-isr" Warning {
-        means: "Partitions have a leader, but fewer replicas in sync than `min.insync.replicas`.",
+        means: "Partitions have fewer replicas in sync than `min.insync.replicas`, or have no leader.",
         next: "bring back the missing replicas' brokers; writes with acks=all need them",
     }
     UnderReplicated "under-replicated" Warning {
@@ -39,12 +44,14 @@ codes! {
         next: "start it, or move its replicas; `kraftlog history brokers DIR` says when it left",
     }
     GhostBroker "ghost-broker" Warning {
-        means: "A broker is registered but fenced and without replicas, or holds replicas but is not registered.",
+        means: "A broker is registered but fenced and without replicas, or holds replicas but is not registered. \
+            A node that was given is none, nor is a fenced broker while all are stopped.",
         next: "if it is gone for good, move any replicas off it and run `kafka-cluster.sh unregister`",
     }
     GhostController "ghost-controller" Warning {
         means: "A controller is registered but is not a voter.",
-        next: "if it is gone for good, unregister it (Kafka 4.4); if it is new, add it to the voters",
+        next: "if it is gone for good, unregister it, which needs metadata.version 4.4-IV2; if it is new, add it to the \
+            voters",
     }
     UnfinishedMigration "unfinished-migration" Warning {
         means: "A migration from ZooKeeper has begun and is not finalized.",

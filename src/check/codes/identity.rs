@@ -11,17 +11,19 @@ codes! {
             --ignore-formatted` with the cluster's id",
     }
     BadMetaProperties "bad-meta-properties" Error {
-        means: "`meta.properties` lacks a key or has an invalid value, as Java reads it.",
-        kafka: "It refuses to start.",
+        means: "`meta.properties` lacks a key or has an invalid value, as Java reads it, or its version does not fit \
+            the node's mode: ZooKeeper mode needs version 0.",
+        kafka: "It refuses to start. Since 3.7, a broker goes on without a data disk whose file it cannot read.",
         next: "correct the file, and save it as ASCII without a byte order mark or trailing spaces",
     }
     ClusterIdMismatch "cluster-id-mismatch" Error {
         means: "The disks of one node have different cluster ids.",
         kafka: "It refuses to start.",
-        next: "one of the disks belongs to another cluster, or was formatted anew; take it out of log.dirs",
+        next: "one of the disks belongs to another cluster, or was formatted anew; compare the ids with another node's",
     }
     NodeIdMismatch "node-id-mismatch" Error {
-        means: "A disk has another node id than the node's configuration or its other disks.",
+        means: "A disk has another node id than the node's configuration or its other disks, or the metadata knows the \
+            disk as another broker's.",
         kafka: "It refuses to start.",
         next: "check that the disk is this node's; if it is, set node.id to the id in meta.properties",
     }
@@ -54,29 +56,18 @@ codes! {
     }
     MixedClusters "mixed-clusters" Error {
         means: "The nodes have different cluster ids. Each cluster is then checked by itself.",
-        next: "if they are meant to be one cluster, empty the odd node and format it with the others' id",
+        next: "if they are meant to be one cluster, find the id that the brokers' partitions belong to; empty no node that \
+            holds partitions or the only metadata",
     }
     SharedIdentity "shared-identity" Warning {
         means: "Two directories have the same node id but different directory ids, or the reverse.",
         next: "make sure that only one of them is ever started",
     }
     VoterDirectoryMismatch "voter-directory-mismatch" Warning {
-        means: "The voter set knows this node by another directory id, as after its disk was replaced.",
+        means: "The voter set knows this node by another directory id, as after its disk was replaced. It is an \
+            error when the other voters are no majority without it.",
         kafka: "It does not count as that voter; a sole voter never leads.",
         next: "with a living quorum, remove the old voter and add this one with kafka-metadata-quorum.sh; without \
             one, see `kraftlog recover quorum`",
-    }
-    StrayPartition "stray-partition" Warning {
-        means: "A broker has a partition folder that the metadata does not assign to it, that belongs to a topic \
-            with another id, or that has no `partition.metadata`.",
-        kafka: "The broker sets the folder aside, and no longer serves its data.",
-        next: "if the metadata is right, nothing; if it has lost records, copy the folders away before the broker \
-            starts",
-    }
-    MissingPartition "missing-partition" Warning {
-        means: "The metadata assigns a partition to a broker, whose disks lack it. It is a note when the disks \
-            hold no partition at all, as in a copy of the metadata alone.",
-        kafka: "The broker creates the partition empty.",
-        next: "check that every disk is mounted; a partition with no other replica in sync would come back empty",
     }
 }

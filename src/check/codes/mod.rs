@@ -4,7 +4,9 @@ mod bytes;
 mod code;
 mod copies;
 mod health;
+mod host;
 mod identity;
+mod messages;
 mod quorum;
 mod replay;
 mod snapshots;
@@ -18,6 +20,8 @@ const GROUPS: &[&[Code]] = &[
     snapshots::CODES,
     replay::CODES,
     identity::CODES,
+    messages::CODES,
+    host::CODES,
     quorum::CODES,
     health::CODES,
     upgrades::CODES,
@@ -27,6 +31,10 @@ const GROUPS: &[&[Code]] = &[
 impl Code {
     pub fn all() -> impl Iterator<Item = Self> {
         GROUPS.iter().flat_map(|group| group.iter().copied())
+    }
+
+    pub fn is_about_messages(self) -> bool {
+        messages::CODES.contains(&self)
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

@@ -38,7 +38,9 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
-        let log = super::records::records_of(self.source.open(console)?.log, console)?;
+        let log = self.source.open(console)?.log;
+        let snapshots = render::stats::SnapshotFiles { count: log.snapshots.len(), bytes: log.snapshot_size() };
+        let log = super::records::records_of(log, console)?;
         let (from, through) = self.range.resolve(&log, &look.clock)?;
         let mut journal =
             Journal::new(&log, Query { from, through, selector: self.selector.selector(), types: Vec::new() })?;
@@ -46,6 +48,6 @@ impl Stats {
         let _ = journal.read(&log, &mut stats)?;
         console.report_problems(&journal.problems);
         journal.verify_selector()?;
-        Ok(render::stats::write(console, &mut stats, self.top, &look)?)
+        Ok(render::stats::write(console, &mut stats, snapshots, self.top, &look)?)
     }
 }

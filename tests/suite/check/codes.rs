@@ -107,8 +107,6 @@ const IDENTITY: &[Case] = &[
     ("voter-directory-mismatch", "starts", OTHER_ID, "diverged", |rig| {
         rig.replace(META, "directory.id=", &format!("directory.id={OTHER_ID}\n#"))
     }),
-    ("stray-partition", "loses", "gone-0 (no such topic)", "single", |rig| rig.write("node-1/gone-0/file", "")),
-    ("missing-partition", "starts", "lacks 31 partitions", "single", |_| ()),
 ];
 
 const QUORUM: &[Case] = &[
@@ -191,7 +189,7 @@ const COPIES: &[Case] = &[
     }),
 ];
 
-const ALL: &[&[Case]] = &[BYTES, SNAPSHOTS, REPLAY, IDENTITY, QUORUM, HEALTH, UPGRADES, COPIES];
+const ALL: &[&[Case]] = &[super::messages::CASES, BYTES, SNAPSHOTS, REPLAY, IDENTITY, QUORUM, HEALTH, UPGRADES, COPIES];
 
 pub fn explanations() -> Vec<Value> {
     kraftlog("check --explain all -o jsonl").exits(0).rows()
@@ -216,7 +214,8 @@ pub fn raise(cases: &[Case]) {
 fn every_code_has_a_case() {
     let explanations = explanations();
     let explained: BTreeSet<&str> = explanations.iter().map(|it| it["code"].as_str().unwrap()).collect();
-    assert_eq!(explained, ALL.concat().iter().map(|case| case.0).collect());
+    let cases = ALL.concat();
+    assert_eq!(explained, cases.iter().map(|case| case.0).chain(super::host::NEED_ROOT).collect());
 }
 
 macro_rules! raised {

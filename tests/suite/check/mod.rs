@@ -3,8 +3,12 @@
 mod codes;
 mod compare;
 mod damage;
+mod hints;
+mod host;
 mod manual;
+mod messages;
 mod one_answer;
 mod output;
 mod properties;
 mod rig;
+mod verdict;

@@ -28,7 +28,18 @@ pub struct Rig {
 
 impl Rig {
     pub fn of(fixture: &str) -> Self {
-        Self { scratch: Scratch::of(fixture), flags: "" }
+        match fixture.strip_prefix("disks/") {
+            Some(name) => Self::of_disks(name),
+            None => Self { scratch: Scratch::of(fixture), flags: "" },
+        }
+    }
+
+    /// A stopped cluster with messages: controller `c1`, broker 11 on `b11a` and `b11b`, and broker 12 on `b12`.
+    fn of_disks(name: &str) -> Self {
+        let folder = tempfile::TempDir::new().unwrap();
+        let packed = fs::File::open(crate::support::fixture(&format!("disks/{name}.tar.gz"))).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(packed)).unpack(folder.path()).unwrap();
+        Self { scratch: Scratch { path: folder.path().join(name), folder }, flags: "" }
     }
 
     /// A sole static controller.
@@ -120,6 +131,32 @@ impl Rig {
 
     pub fn run(&self, command: &str) -> Output {
         kraftlog(&format!("{command} {} {}", self.scratch, self.flags))
+    }
+
+    /// Runs a line of bash in the copy's folder, where `kraftlog` is the binary under test.
+    pub fn shell(&self, line: &str) -> Output {
+        let script = format!("set -e; kraftlog() {{ \"$0\" \"$@\"; }}\n{line}");
+        let mut bash = std::process::Command::new("bash");
+        Output::of(bash.args(["-c", &script, crate::support::BINARY]).current_dir(&self.scratch.path))
+    }
+
+    /// Runs the command in the finding's hint that contains `word`, with `more` after it.
+    #[track_caller]
+    pub fn follow(&self, finding: &Value, word: &str, more: &str) {
+        let mut commands = finding["hint"].as_str().unwrap().split('`').skip(1).step_by(2);
+        let command = commands.find(|it| it.contains(word)).unwrap_or_else(|| panic!("no {word} in {finding:#}"));
+        self.shell(&format!("{command} {more}")).exits(0);
+    }
+
+    /// Each node's verdict, by id.
+    pub fn verdicts(&self) -> Vec<String> {
+        let report = self.run("check -o json").json();
+        report["nodes"].as_array().unwrap().iter().map(|node| node["verdict"].as_str().unwrap().to_owned()).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_no_errors(&self) {
+        assert!(self.errors().is_empty(), "{:#?}", self.errors());
     }
 
     /// The findings of `check`, whose exit status must fit them.

@@ -94,7 +94,7 @@ public final class StartsOnSettings implements Suite {
     }
 
     private static void partitionFolders(Scope suite) throws Exception {
-        test(suite, "stray and missing partitions", trial -> {
+        test(suite, "empty stray partitions, and missing ones", trial -> {
             Node broker = trial.broker();
             Dirs.copy(broker.dir().resolve("early-0"), broker.dir().resolve("gone-0"));
             for (String name : List.of("gone-0", "early-0")) {
@@ -102,7 +102,7 @@ public final class StartsOnSettings implements Suite {
             }
             Files.delete(broker.dir().resolve("late-0").resolve("partition.metadata"));
             Dirs.delete(broker.dir().resolve("last-0"));
-            String strays = trial.predicted("stray-partition", "loses", broker.config()).get("message").asText();
+            String strays = trial.predicted("stray-partition", "starts", broker.config()).get("message").asText();
             Check.contains(trial.predicted("missing-partition", "starts", broker.config()).get("message").asText(), "last-0");
             Embedded.start(trial.scope, trial.controller);
             Embedded.start(trial.scope, broker);

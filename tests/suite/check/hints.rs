@@ -1,0 +1,163 @@
+//! Advice fits the case, and a guess is not told as a fact.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::check::rig::*;
+use crate::support::log::{record, topic_config};
+
+fn has(rig: &Rig, code: &str) -> bool {
+    rig.findings().iter().any(|finding| finding["code"] == code)
+}
+
+#[test]
+fn damage_is_mended_from_the_copy_at_hand() {
+    let rig = Rig::new();
+    rig.clone_node(11);
+    rig.spoil(272, |it| it[RECORDS + 9] ^= 1);
+    let finding = rig.finding("bad-crc");
+    assert_says(&finding, "hint", "node-11");
+    rig.follow(&finding, "recover log", "--apply");
+    rig.assert_no_errors();
+}
+
+#[test]
+fn a_broker_and_a_lone_file_are_not_told_to_run_what_would_not_help() {
+    let rig = Rig::of("disks/healthy");
+    crate::support::edit(&rig.path("b12/__cluster_metadata-0").join(SEGMENT), |bytes| bytes[70] ^= 1);
+    assert_says(&rig.finding("bad-crc"), "hint", "fetches the log anew");
+    let file = rig.shell(&format!("kraftlog check b12/__cluster_metadata-0/{SEGMENT} -o jsonl")).rows();
+    assert_says(&file[0], "hint", "on the node");
+}
+
+#[test]
+fn a_snapshot_that_its_log_cannot_rebuild_is_borrowed() {
+    let rig = Rig::new();
+    rig.clone_node(11);
+    rig.lose(0..265);
+    rig.batches(SNAPSHOT, |all| all[1][RECORDS + 9] ^= 1);
+    rig.follow(&rig.finding("snapshot-damaged"), "--from-copy", "--apply");
+    rig.assert_no_errors();
+}
+
+#[test]
+fn a_lost_meta_properties_is_written_as_it_was() {
+    let rig = Rig::of("disks/healthy");
+    for disk in ["c1", "b11b", "b12"] {
+        let path = rig.path(disk).join("meta.properties");
+        let lines = || {
+            let text = fs::read_to_string(&path).unwrap();
+            text.lines()
+                .filter(|line| !line.starts_with('#'))
+                .map(str::to_owned)
+                .collect::<std::collections::BTreeSet<_>>()
+        };
+        let before = lines();
+        fs::remove_file(&path).unwrap();
+        rig.follow(&rig.finding("unformatted"), "printf", "");
+        assert_eq!(lines(), before);
+    }
+}
+
+#[test]
+fn partition_folders_show_a_directory_that_has_lost_all_its_files() {
+    let rig = Rig::of("disks/healthy");
+    let findings = rig.shell("find b12 -maxdepth 1 -type f -delete; kraftlog check b12 -o jsonl").exits(1);
+    assert_eq!(findings.column("code")[0], "unformatted");
+}
+
+#[test]
+fn the_disk_with_the_partitions_keeps_its_cluster_id() {
+    let rig = Rig::of("disks/healthy");
+    rig.replace("c1/meta.properties", "cluster.id=", "cluster.id=new");
+    assert_says(&rig.finding("mixed-clusters"), "hint", "belong to 'D0O2");
+    assert!(!rig.verdicts().contains(&"sound".to_owned()));
+
+    rig.shell("mkdir meta; sed s/cluster.id=/cluster.id=new/ b12/meta.properties > meta/meta.properties").exits(0);
+    rig.shell("echo metadata.log.dir=meta >> b12.properties").exits(0);
+    assert_says(&rig.finding("cluster-id-mismatch"), "hint", "b12, which holds the partitions");
+}
+
+#[test]
+fn a_sole_voter_with_another_directory_id_never_leads() {
+    let rig = Rig::of("disks/healthy");
+    rig.replace("c1/meta.properties", "directory.id=4", "directory.id=5");
+    let finding = rig.finding("voter-directory-mismatch");
+    assert_eq!(finding["severity"], "error");
+    assert_says(&finding, "hint", "directory.id=4K08TkYsR8KZ6SPcYIDBkQ");
+}
+
+#[test]
+fn a_ghost_controller_is_removed_in_the_way_that_the_level_allows() {
+    let at_level = |level: &str| {
+        let rig = Rig::of("disks/healthy");
+        let format = format!("kraftlog storage format -c c1.properties -t x --standalone --release-version {level}");
+        let ghost = r#"{"type":"RegisterController","data":{"controllerId":3,"endPoints":[],"features":[{"name":"metadata.version","minSupportedVersion":1,"maxSupportedVersion":21}]}}"#;
+        rig.shell(&format!("rm -r b1* c1; {format}; echo '{ghost}' | kraftlog produce c1 --apply --unchecked"))
+            .exits(0);
+        rig
+    };
+    assert_says(&at_level("4.4").finding("ghost-controller"), "hint", "unregister-controller");
+    let rig = at_level("3.9");
+    rig.follow(&rig.finding("ghost-controller"), "printf", "--apply");
+    assert!(!has(&rig, "ghost-controller"));
+}
+
+#[test]
+fn a_stopped_broker_is_no_ghost() {
+    let rig = Rig::of("disks/healthy");
+    let idle = r#"{"type":"RegisterBroker","data":{"brokerId":13,"endPoints":[],"fenced":true}}"#;
+    rig.shell(&format!("echo '{idle}' | kraftlog produce c1 --apply")).exits(0);
+    assert!(!has(&rig, "ghost-broker"));
+
+    let running = Rig::of("incident");
+    assert_says(&running.finding("ghost-broker"), "hint", "--id 16");
+    running.clone_node(16);
+    assert!(!running.findings().iter().any(|it| it["message"].as_str().unwrap().contains("16 (fenced")));
+}
+
+#[test]
+fn a_migration_is_advised_by_how_far_it_came() {
+    let hint = |rig: Rig, state: u8| {
+        rig.append(&[record(21, &[&[state]])]);
+        rig.finding("unfinished-migration")["hint"].as_str().unwrap().to_owned()
+    };
+    assert!(hint(Rig::new(), 2).starts_with("move no broker yet"));
+    assert!(hint(Rig::new(), 1).starts_with("every broker is in KRaft mode"));
+    let without_topics = Rig::new();
+    without_topics.shell("rm node-1/*/*.checkpoint").exits(0);
+    without_topics.lose(25..END);
+    assert!(hint(without_topics, 1).contains("copied no topic"));
+}
+
+#[test]
+fn a_minimum_above_the_replicas_is_not_blamed_on_brokers() {
+    let rig = Rig::new();
+    rig.append(&[topic_config("guarded", "min.insync.replicas", "9")]);
+    let finding = rig.finding("under-min-isr");
+    assert_says(&finding, "hint", "lower it");
+    assert_says(&finding, "message", &format!("{} partitions", rig.run("status -o json").json()["underMinIsr"]));
+}
+
+#[test]
+fn an_error_names_no_segment_that_never_was() {
+    for lost in [0..273, 270..273] {
+        let rig = Rig::new();
+        rig.lose(lost);
+        let exists = |finding: &Value| Path::new(finding["file"].as_str().unwrap()).exists();
+        assert!(!rig.errors().is_empty() && rig.errors().iter().all(exists), "{:#?}", rig.errors());
+        rig.run("dump").exits(1).says("00000000000000000273.log");
+    }
+}
+
+#[test]
+fn a_log_without_any_segment_is_named() {
+    let rig = Rig::new();
+    rig.shell("cd node-1/*-0; rm -f *.log *index *.snapshot").exits(0);
+    assert_eq!(rig.finding("log-ends-early")["severity"], "warning");
+    assert_eq!(rig.verdicts(), ["at-risk"]);
+    rig.shell("rm node-1/*-0/*.checkpoint").exits(0);
+    assert_eq!(rig.finding("log-ends-early")["severity"], "error");
+}
