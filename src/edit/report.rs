@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
+
 use super::risk::Risk;
 use crate::wire::{Epoch, Offset};
 
@@ -39,6 +41,24 @@ impl Report {
     pub(super) fn lose_committed(&mut self, what: String) {
         self.losses.push(what);
         self.loses_committed = true;
+    }
+
+    /// One report from those of several nodes, each with its label. What they share is said once.
+    pub(super) fn of_nodes(reports: Vec<(String, Self)>) -> Self {
+        let (mut all, is_labelled) = (Self::default(), reports.len() > 1);
+        let [mut actions, mut losses]: [IndexMap<String, Vec<String>>; 2] = Default::default();
+        for (label, mut report) in reports {
+            for (labels, lines) in [(&mut actions, &mut report.actions), (&mut losses, &mut report.losses)] {
+                lines.drain(..).for_each(|line| labels.entry(line).or_default().push(label.clone()));
+            }
+            all.absorb(report, None);
+        }
+        let labelled = |(line, labels): (String, Vec<String>)| {
+            if is_labelled { format!("{}: {line}", labels.join(", ")) } else { line }
+        };
+        all.actions = actions.into_iter().map(labelled).collect();
+        all.losses = losses.into_iter().map(labelled).collect();
+        all
     }
 
     /// Takes in the report of one node. Among several, `label` says which.

@@ -34,7 +34,7 @@ const POLICIES: [&str; 6] = [
 
 /// The records that take `base` to the lost state, as far as messages depend on it.
 pub fn carry_forward(base: &Image, lost: &LostRecords, disks: &Disks, report: &mut Report) -> Vec<Versioned<'static>> {
-    let mut carrier = Carrier { base, later: lost.image(), records: Vec::new(), told: Told::default() };
+    let mut carrier = Carrier { base, later: lost.image(), records: Vec::new(), carried: Carried::default() };
     let brokers = [base, lost.image()].into_iter().flat_map(|image| image.configs.get(&BROKER_CONFIG));
     for broker in brokers.flat_map(|by_name| by_name.keys()).collect::<BTreeSet<_>>() {
         carrier.settings(BROKER_CONFIG, broker);
@@ -45,14 +45,14 @@ pub fn carry_forward(base: &Image, lost: &LostRecords, disks: &Disks, report: &m
             carrier.settings(TOPIC_CONFIG, &topic.name);
             carrier.partitions(topic);
             if is_deleted {
-                carrier.told.undeleted.push(topic.name.to_string());
+                carrier.carried.undeleted.push(topic.name.to_string());
             }
         } else if !is_deleted && topic.partition_count() > 0 {
             carrier.new_topic(topic);
         }
     }
     carrier.producer_ids(lost.next_producer_id);
-    carrier.told.describe(disks, report);
+    carrier.carried.describe(disks, report);
 
     let level = base.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
     let versioned = |record: Record<'static>| Versioned { version: level.record_version(record.record_type()), record };
@@ -63,7 +63,7 @@ struct Carrier<'a> {
     base: &'a Image,
     later: &'a Image,
     records: Vec<Record<'static>>,
-    told: Told,
+    carried: Carried,
 }
 
 impl Carrier<'_> {
@@ -84,7 +84,7 @@ impl Carrier<'_> {
         for partition in self.later.topics.partitions_of(topic) {
             self.records.push(Record::Partition(self.record_of(partition)));
         }
-        self.told.topics.push(name.to_owned());
+        self.carried.topics.push(name.to_owned());
     }
 
     fn partitions(&mut self, topic: &Topic) {
@@ -101,7 +101,7 @@ impl Carrier<'_> {
                 record.partition_epoch = record.partition_epoch.max(before.partition_epoch() + 1);
             }
             self.records.push(Record::Partition(record));
-            self.told.partitions.push(later.to_string());
+            self.carried.partitions.push(later.to_string());
         }
     }
 
@@ -148,10 +148,10 @@ impl Carrier<'_> {
             let entry = ConfigEntry { resource_type, resource_name: resource, name: key, value: "" };
             let setting = format!("{key} of {}", entry.resource());
             if value == new {
-                self.told.settings.push(setting);
+                self.carried.settings.push(setting);
             } else {
-                self.told.held.push(setting);
-                self.told.held_topics.extend((resource_type == TOPIC_CONFIG).then(|| resource.to_owned()));
+                self.carried.held.push(setting);
+                self.carried.held_topics.extend((resource_type == TOPIC_CONFIG).then(|| resource.to_owned()));
             }
         }
     }
@@ -161,7 +161,7 @@ impl Carrier<'_> {
         if next_producer_id > self.base.producer_ids.as_ref().map_or(0, |block| block.next_producer_id) {
             let block = ProducerIds { broker_id: NodeId(-1), next_producer_id, ..Default::default() };
             self.records.push(Record::ProducerIds(block));
-            self.told.next_producer_id = Some(next_producer_id);
+            self.carried.next_producer_id = Some(next_producer_id);
         }
     }
 
@@ -204,7 +204,7 @@ fn config(resource_type: i8, resource: &str, key: &str, value: Option<&str>) -> 
 
 /// What was carried, by name.
 #[derive(Default)]
-struct Told {
+struct Carried {
     partitions: Vec<String>,
     topics: Vec<String>,
     settings: Vec<String>,
@@ -214,7 +214,7 @@ struct Told {
     next_producer_id: Option<i64>,
 }
 
-impl Told {
+impl Carried {
     fn describe(&self, disks: &Disks, report: &mut Report) {
         for (what, names) in [
             ("these partitions keep their latest replicas, ISR, leader and epochs", &self.partitions),

@@ -65,7 +65,7 @@ impl LogRequest<'_> {
 
 pub fn log(request: &LogRequest<'_>) -> Result<Plan> {
     let brokers = if request.disks.is_empty() { Vec::new() } else { target::nodes_in(request.disks)? };
-    let copies = Copies::read(&request.targets, request.from_copy, &brokers)?;
+    let copies = Copies::read(&request.targets, request.from_copy, &brokers, request.risks_fork)?;
     let disks = Disks::read(&brokers)?.found_in(request.disks);
     if disks.is_empty() && !request.disks.is_empty() {
         return refuse(
@@ -91,26 +91,27 @@ pub fn log(request: &LogRequest<'_>) -> Result<Plan> {
 
     let mut job = Job { request, copies: &copies, disks: &disks, cut_at, report, appended: None };
     let repairs = job.run()?;
-    let Job { mut report, appended, .. } = job;
-    (report.appended, report.epoch) = appended.map(|it| ((it.first, it.last), it.epoch)).unzip();
+    let Job { report: quorum_report, appended, .. } = job;
 
-    let (mut patches, mut strictness) = (Vec::new(), Strictness::Replayable);
-    let mut nodes_report = Report::default();
+    let (mut patches, mut reports, mut strictness) = (Vec::new(), Vec::new(), Strictness::Replayable);
     for mut repair in repairs {
-        if repair.conclude(&copies, cut_at.is_some(), request.is_bare)? {
+        let is_poisoned = repair.conclude(&copies, cut_at.is_some(), request.is_bare)?;
+        if is_poisoned {
             strictness = Strictness::Framed;
         }
-        let label = (request.targets.len() > 1).then(|| repair.member.node().label());
-        nodes_report.absorb(repair.report, label);
+        reports.push((repair.member.node().label(), repair.report));
         patches.push((repair.member.target, repair.member.patch));
     }
-    (nodes_report.appended, nodes_report.epoch) = (report.appended, report.epoch);
-    nodes_report.absorb(report, None);
-    // New records would be cut and written again by a repeat, so that must be known as one.
+    let mut report = Report::of_nodes(reports);
+    report.absorb(quorum_report, None);
+    report.appended = appended.map(|it| (it.first, it.last));
+    report.epoch = appended.map(|it| it.epoch);
+
+    // A repeat would cut the new records and write them again, so it must be known as one.
     let options = appended.map(|_| request.options(&copies, &brokers));
     let offset = asked.or(appended.map(|it| it.first));
-    let memo = offset.map(|offset| Request { arguments, offset, options });
-    Ok(Plan::new(COMMAND, nodes_report, Patches::new(patches, strictness, memo)))
+    let for_repeat = offset.map(|offset| Request { arguments, offset, options });
+    Ok(Plan::new(COMMAND, report, Patches::new(patches, strictness, for_repeat)))
 }
 
 /// What goes beyond the repair of each node on its own.
@@ -173,7 +174,7 @@ impl<'a> Job<'a> {
         }
         if !request.is_bare {
             let own = lead(&repairs)?.own;
-            let records = self.sequel(own, &kept, &state, is_lost)?;
+            let records = self.new_records(own, &kept, &state, is_lost)?;
             if !records.is_empty() {
                 let mut packer = self.packer_at(state.offset() + 1)?;
                 packer.push_all(records);
@@ -217,7 +218,7 @@ impl<'a> Job<'a> {
     }
 
     /// The records to follow `state`. The lost records followed `kept`, which is the same unless some were dropped.
-    fn sequel(
+    fn new_records(
         &mut self,
         own: &VettedCopy,
         kept: &Replay,
@@ -234,13 +235,17 @@ impl<'a> Job<'a> {
             return Ok(Vec::new());
         }
         if let Some(vendor) = image.vendor() {
-            return refuse(
-                format!("this is a log of {vendor}, whose partitions kraftlog cannot write again without loss"),
-                format!("--bare goes ahead without them, but messages may then be lost; ask {vendor}'s support first"),
-            );
+            self.report.warnings.push(format!(
+                "this is a log of {vendor}, which keeps data of its own in the records, so nothing is carried forward and \
+                 no disk is looked at. A stale replica may then lead, and messages may be lost; ask {vendor}'s support first"
+            ));
+            return Ok(Vec::new());
         }
         let lost = LostRecords::read(own, self.copies, kept)?;
         let mut records = carry_forward(&image, &lost, self.disks, &mut self.report);
+        if !records.is_empty() {
+            self.report.losses.push("but what the messages depend on is kept, as listed among the changes".into());
+        }
         let at =
             Mark { offset: state.offset(), base_offset: state.offset(), epoch: Epoch(0), timestamp: packer::now() };
         for versioned in &records {

@@ -46,18 +46,20 @@ impl LostRecords {
         let next_producer_id = image.producer_ids.as_ref().map_or(0, |block| block.next_producer_id);
         let state = ControllerImage::new(image, ());
         let mut lost = Self { state, deleted: BTreeSet::new(), next_producer_id, is_complete: true };
+        let mut undecoded_count = 0;
         for run in after(due)? {
             lost.is_complete &= run.offsets.start == due;
             due = run.offsets.end;
             for batch in runs::batches(&run.bytes()?) {
-                let split = batch.for_each_record(|raw| {
-                    if let Ok(versioned) = raw.decode() {
-                        lost.add(&versioned, Mark::within(&batch, raw.offset));
-                    }
+                let split = batch.for_each_record(|raw| match raw.decode() {
+                    Ok(versioned) => lost.add(&versioned, Mark::within(&batch, raw.offset)),
+                    Err(_) => undecoded_count += 1,
                 });
                 lost.is_complete &= split.is_ok() || batch.count() == 1;
             }
         }
+        // One is the poison record. If there are more, a newer Kafka may have written them, and acted on them.
+        lost.is_complete &= undecoded_count <= 1;
         // With records missing, the end of a transaction may be among them.
         if lost.is_complete {
             lost.state.abort();

@@ -113,7 +113,7 @@ pub fn require_replayable(
     report: &mut Report,
 ) -> Result {
     let Some(first) = drops.first() else { return Ok(()) };
-    if after.image().metadata_version().is_none() {
+    if after.image().metadata_version().is_none() && after.image().vendor().is_none() {
         return refuse(
             "the log would have no metadata.version, and Kafka before 3.3 cannot read a no-op",
             format!("use --cut-at {first}"),

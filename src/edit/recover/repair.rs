@@ -34,11 +34,12 @@ pub struct Copies {
     lenders: Vec<VettedCopy>,
     /// Who voted at the end of the best target's log.
     pub electorate: Electorate,
+    risks_fork: bool,
 }
 
 impl Copies {
     /// The copies on the brokers' disks lend too, since they may hold just what the voters have lost.
-    pub fn read(targets: &[Target], from: &[PathBuf], brokers: &[Node]) -> Result<Self> {
+    pub fn read(targets: &[Target], from: &[PathBuf], brokers: &[Node], risks_fork: bool) -> Result<Self> {
         let lenders = if from.is_empty() { Vec::new() } else { target::usable_copies(from)? };
         target::require_one_cluster(targets.iter().map(|target| &target.node).chain(&lenders).chain(brokers))?;
         let mut lenders = lenders.iter().map(VettedCopy::of).collect::<Result<Vec<_>>>()?;
@@ -55,7 +56,7 @@ impl Copies {
             }
         }
         let electorate = Electorate::of(&own.node, &voters::latest_quorum(own.log())?);
-        Ok(Self { targets, best, lenders, electorate })
+        Ok(Self { targets, best, lenders, electorate, risks_fork })
     }
 
     /// Of the targets.
@@ -112,9 +113,12 @@ impl Copies {
     }
 
     pub fn repair(&self, cut_at: Option<Offset>, peers: Peers) -> Result<Vec<Repair<'_>>> {
+        // As in `produce`, a broker's copy stands for the quorum if it is edited alone and the fork is risked.
+        let counts_all =
+            self.electorate.0.is_empty() || self.risks_fork && !self.nodes().any(|node| self.electorate.includes(node));
         let mut repairs = Vec::new();
         for (target, own) in &self.targets {
-            let is_voter = self.electorate.0.is_empty() || self.electorate.includes(&own.node);
+            let is_voter = counts_all || self.electorate.includes(&own.node);
             repairs.push(Repair::of(target, own, &self.lenders_to(own, peers)?, cut_at, is_voter)?);
         }
         Ok(repairs)

@@ -290,3 +290,23 @@ fn a_node_with_topic_data_and_no_log_is_seeded_if_its_configuration_is_given() {
     site.run("recover log b12.properties --from-copy c1 --apply").exits(0);
     assert_eq!(site.state("b12"), site.state("c1"));
 }
+
+#[test]
+fn a_brokers_copy_can_be_rid_of_a_record_for_recover_quorum() {
+    let site = Site::with("incident", &["node-12"]);
+    let change = site.rows("dump node-12 --type RegisterController").last().unwrap()["offset"].clone();
+    site.run(&format!("recover log node-12 --drop {change}")).exits(2).says("none of these nodes is a voter");
+    recover(&site, &format!("node-12 --drop {change} --risk-fork"));
+    assert_eq!(site.rows(&format!("dump node-12 --from {change} --to {change}"))[0]["type"], "NO_OP_RECORD");
+}
+
+#[test]
+fn what_several_nodes_share_is_said_once() {
+    let site = Site::with("incident", &["node-1", "node-2", "node-3"]);
+    let plan = site.run("recover log node-1 node-2 node-3 --cut-at 528 -o json").exits(0).json();
+    assert_eq!(
+        plan["actions"][0],
+        "node 1 (node-1), node 2 (node-2), node 3 (node-3): cut the log at offset 528, as asked"
+    );
+    assert_eq!(plan["losses"].as_array().unwrap().len(), 1, "{plan}");
+}
