@@ -238,7 +238,7 @@ impl Carried {
         }
         if !self.undeleted.is_empty() {
             let names = words::some_of(&self.undeleted, NAMED);
-            report.changes.push(format!("these deleted topics come back: {names}"));
+            report.changes.push(format!("the deletion of these topics is not carried forward: {names}"));
             // With the disks, levelling says this for each broker that needs it.
             if disks.is_empty() {
                 report.next_steps.push(format!(

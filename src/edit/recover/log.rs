@@ -18,6 +18,7 @@ use crate::edit::backup::{Backup, Request};
 use crate::edit::error::{Result, refuse};
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
+use crate::edit::snapshot::seal;
 use crate::edit::swap::Patches;
 use crate::edit::voters;
 use crate::edit::{Plan, Report, Target, files, target};
@@ -186,6 +187,12 @@ impl<'a> Job<'a> {
         }
         if is_lost || self.appended.is_some() {
             self.report.next_steps.insert(0, set_aside_step(kept_end));
+            // Voters that are left out could still replace the edit, and a snapshot cannot be taken back.
+            if !request.is_bare && copies.has_all_voters(true) {
+                for Member { patch, target, .. } in self.alike(&mut repairs)? {
+                    seal(patch, &target.folder, &mut self.report)?;
+                }
+            }
         }
         Ok(repairs)
     }
@@ -214,7 +221,16 @@ impl<'a> Job<'a> {
         let first = self.appended.map_or(lead(repairs)?.member.survey.end(), |earlier| earlier.first);
         self.appended = Some(Appended { first, last: packer.next_offset() - 1, epoch: packer.epoch });
         let tail = packer.into_tail();
-        repairs.iter_mut().filter(|repair| repair.is_voter).try_for_each(|repair| repair.member.extend(&tail))
+        self.alike(repairs)?.into_iter().try_for_each(|member| member.extend(&tail))
+    }
+
+    /// The nodes that get the new records. A broker that ends as the voters do gets them too, since it would otherwise
+    /// start from the state without them.
+    fn alike<'r>(&self, repairs: &'r mut [Repair<'_>]) -> Result<Vec<&'r mut Member>> {
+        let (reach, is_certain) = (lead(repairs)?.member.survey.reach(), self.copies.has_all_voters(true));
+        let is_alike =
+            |repair: &&mut Repair<'_>| repair.is_voter || is_certain && repair.member.survey.reach() == reach;
+        Ok(repairs.iter_mut().filter(is_alike).map(|repair| &mut repair.member).collect())
     }
 
     /// The records to follow `state`. The lost records followed `kept`, which is the same unless some were dropped.

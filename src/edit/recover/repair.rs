@@ -168,11 +168,6 @@ impl<'a> Repair<'a> {
 
     /// Takes the log of a cut, but not its losses: what it cuts off is about to be written again.
     pub fn shorten_to(&mut self, cut: Self) {
-        if cut.is_shortened && !self.is_voter {
-            self.report
-                .actions
-                .push(format!("cut the log at offset {}; it will fetch the rest from the voters", cut.end));
-        }
         (self.member, self.end, self.is_shortened) = (cut.member, cut.end, cut.is_shortened);
     }
 

@@ -65,6 +65,8 @@ fn a_cut_keeps_what_the_messages_depend_on_and_nothing_else() {
 
     let plan = recover(&site, &format!("node-1 --cut-at {cut}"));
     assert_eq!(site.state("node-1"), wanted);
+    let sealed = format!("{:020}-{:010}.checkpoint", site.last_offset("node-1") + 1, plan["epoch"].as_i64().unwrap());
+    assert_eq!(site.state(&format!("node-1/{LOG}/{sealed}")), wanted);
     assert_eq!((&plan["firstOffset"], &plan["atRisk"]), (&json!(cut), &json!([])));
     assert!(plan["changes"].to_string().contains("t-0") && plan["changes"].to_string().contains("later"), "{plan}");
     site.run("recover undo node-1 --apply").exits(0);
@@ -236,7 +238,7 @@ fn a_record_that_cannot_be_decoded_or_split_can_be_dropped() {
 }
 
 #[test]
-fn a_drop_levels_the_voters_and_cuts_a_broker_that_is_given() {
+fn a_drop_levels_the_voters_and_a_broker_that_is_given() {
     const NODES: &str = "node-1 node-2 node-3 node-11";
     let site = Site::with("diverged", &["node-1", "node-2", "node-3", "node-11"]);
     copy(&site.path("node-2").join(LOG), &site.path("old/node-2").join(LOG));
@@ -245,7 +247,7 @@ fn a_drop_levels_the_voters_and_cuts_a_broker_that_is_given() {
     let election = site.rows("dump node-2 --type LeaderChange").last().unwrap()["offset"].clone();
     recover(&site, &format!("{NODES} --drop {election}"));
     assert!(site.log("node-1") == site.log("node-2") && site.log("node-2") == site.log("node-3"));
-    assert_eq!((site.state("node-1"), site.last_offset("node-11") + 1), (state, election.as_i64().unwrap()));
+    assert!(site.state("node-1") == state && site.log("node-11") == site.log("node-1"));
     // A copy that still has the record differs by its epoch, as Raft expects.
     let comparison = site.run("compare node-2 old -o json").json();
     assert!(comparison["divergesAt"] == election && !comparison.to_string().contains("forked"), "{comparison}");
