@@ -21,22 +21,31 @@ impl Candidates {
         Self { current, last_run, target }
     }
 
-    /// Asks each release for its faults. Returns each fault once, with the releases that have it.
+    /// Each fault once, with the releases that have it.
     pub fn refusals<T: PartialEq, Faults: IntoIterator<Item = T>>(
         &self,
         faults_of: impl Fn(Release) -> Faults,
     ) -> Vec<(T, Vec<Release>)> {
-        let mut refusals: Vec<(T, Vec<Release>)> = Vec::new();
         let is_asked = |release: &Release| self.current.contains(release) || self.target == Some(*release);
-        for release in RELEASES.into_iter().filter(is_asked) {
-            for fault in faults_of(release) {
-                match refusals.iter_mut().find(|(known, _)| *known == fault) {
-                    Some((_, releases)) => releases.push(release),
-                    None => refusals.push((fault, vec![release])),
-                }
-            }
+        release::gather(RELEASES.into_iter().filter(is_asked), faults_of)
+    }
+
+    /// The one to judge by where a rule needs a single release.
+    pub fn likeliest(&self) -> Release {
+        self.target.or(self.last_run).or(self.current.last().copied()).unwrap_or(release::NEWEST)
+    }
+
+    /// Whether the next start is sure to be on one of these releases, as far as we know.
+    pub fn expects_one_of(&self, releases: &[Release]) -> bool {
+        match self.target.or(self.last_run) {
+            Some(expected) => releases.contains(&expected),
+            None => self.current.iter().all(|release| releases.contains(release)),
         }
-        refusals
+    }
+
+    /// Whether the release that runs today may be none of these, so that Kafka's own tools can still be used.
+    pub fn may_run_without(&self, releases: &[Release]) -> bool {
+        !releases.contains(&self.current[0])
     }
 
     /// Whether what these releases refuse stands in the way of `--upgrade-to`, while another release would start.

@@ -1,16 +1,13 @@
 //! Runs every rule on the nodes of one cluster.
 
 use super::audit::{self, Audit};
-use super::candidates::Candidates;
 use super::commands::Commands;
+use super::context::Context;
 use super::future::{Future, Metadata};
 use super::messages::{self, Assumptions, Expected, Judged};
 use super::verdict::{Condition, Verdict};
 use super::{Code, Finding, Severity};
-use super::{
-    compare, folders, health, host, identity, quorum, repairs, segments, settings, side_files, snapshots, upgrade,
-    vendor,
-};
+use super::{compare, folders, health, host, identity, repairs, segments, side_files, snapshots, startup, vendor};
 use crate::copies::{Comparison, Pairs, Survey};
 use crate::files::ReadError;
 use crate::release::{Release, Vendor};
@@ -25,7 +22,8 @@ struct Cluster<'a> {
     best: &'a Survey<'a>,
     /// The best copy's state. No other is kept, so that memory does not grow with the number of nodes.
     latest: &'a Audit,
-    commands: Commands<'a>,
+    commands: &'a Commands<'a>,
+    context: Context<'a>,
     target: Option<Release>,
 }
 
@@ -40,13 +38,22 @@ pub fn check(nodes: &[&Node], target: Option<Release>) -> Result<(Vec<Verdict>, 
     let mut best_findings = Vec::new();
     let latest = audit::replay(best, &mut best_findings)?;
     let commands = Commands::new(nodes, best);
-    let cluster = Cluster { surveys: &surveys, pairs: pairs.as_ref(), best, latest: &latest, commands, target };
+    let context = Context::new(&surveys, best, &latest, &commands, target)?;
+    let cluster = Cluster {
+        surveys: &surveys,
+        pairs: pairs.as_ref(),
+        best,
+        latest: &latest,
+        commands: &commands,
+        context,
+        target,
+    };
 
     let future = Future::of(&surveys, compared)?;
     let (mut verdicts, mut findings) = (Vec::new(), Vec::new());
     for (index, mut judged) in cluster.judge_messages(future.metadata)?.into_iter().enumerate() {
         if future.voters_behind.contains(&index) {
-            judged.findings.insert(0, future.finding(best, &cluster.commands)?);
+            judged.findings.insert(0, future.finding(best, &commands)?);
         }
         let (verdict, found) = if index == best_index {
             cluster.check_node(index, &latest, std::mem::take(&mut best_findings), judged)?
@@ -68,14 +75,11 @@ pub fn check(nodes: &[&Node], target: Option<Release>) -> Result<(Vec<Verdict>, 
     let will_lead =
         |it: &Finding| future.voters_behind.iter().any(|index| it.node_path.as_ref() == Some(&nodes[*index].path));
     shared.retain(|finding| finding.code != Code::CopyBehind || !will_lead(finding));
-    quorum::check(&surveys, best, &mut shared);
     if latest.is_whole {
         let voters = best.voters();
-        health::check(&latest, &surveys, &voters, &cluster.commands, &mut shared);
-        if let Some(target) = target {
-            upgrade::check_cluster(&latest.image, &voters, target, &mut shared);
-        }
+        health::check(&latest, &surveys, &voters, &commands, &mut shared);
     }
+    startup::check_cluster(&cluster.context, &mut shared);
     findings.extend(shared.into_iter().map(|finding| finding.read_from(best.node)));
     Ok((verdicts, findings))
 }
@@ -107,7 +111,7 @@ impl Cluster<'_> {
             }
         };
         let assumptions =
-            Assumptions { expected, latest: &self.latest.image, target: self.target, commands: &self.commands };
+            Assumptions { expected, latest: &self.latest.image, target: self.target, commands: self.commands };
         messages::check(self.surveys, &assumptions)
     }
 
@@ -136,12 +140,7 @@ impl Cluster<'_> {
         findings.extend(judged.findings);
         host::check(survey, is_log_sound, &mut findings);
         vendor::check(own, &mut findings);
-        let releases = upgrade::check_node(survey, own, self.target, &mut findings);
-        let last_run = node.id().and_then(|id| latest.image.release_of(id));
-        let candidates = Candidates::new(releases.as_deref(), last_run, self.target);
-        if let Some(config) = &node.config {
-            settings::check(config, &candidates, &mut findings);
-        }
+        let releases = startup::check_node(&self.context, survey, own, &mut findings)?;
 
         let verdict = Verdict {
             cluster_id: node.cluster_id().map(str::to_owned),

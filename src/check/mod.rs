@@ -3,19 +3,23 @@
 //! Each node is read twice: a survey of its batches, which is all that comparing takes, and one replay, the `audit`.
 //! The other modules are rules over those two.
 
+mod access;
 mod audit;
 mod candidates;
 mod cluster;
 mod codes;
 mod commands;
 mod compare;
+mod connections;
 mod contents;
+mod context;
 mod finding;
 mod folders;
 mod future;
 mod health;
 mod host;
 mod identity;
+mod levels;
 mod messages;
 mod meta_file;
 mod quorum;
@@ -27,6 +31,9 @@ mod segments;
 mod settings;
 mod side_files;
 mod snapshots;
+mod startup;
+mod stored;
+mod stores;
 mod upgrade;
 mod vendor;
 mod verdict;

@@ -2,33 +2,38 @@
 
 use std::collections::BTreeMap;
 
+use super::context::{Configured, Context, Member};
 use super::settings::finding;
-use super::{Code, Finding};
+use super::{AtStart, Code, Finding, Severity};
+use crate::config::listener::host_and_port;
 use crate::config::server::VOTERS;
 use crate::config::{NodeConfig, ServerConfig};
 use crate::copies::Survey;
-use crate::release::RELEASES;
+use crate::log::names::QUORUM_STATE;
+use crate::release::Behaviour;
 use crate::wire::{NodeId, Offset};
 use crate::words;
 
-/// `best` is the most advanced copy, whose voter set counts.
-pub fn check(surveys: &[Survey<'_>], best: &Survey<'_>, findings: &mut Vec<Finding>) {
-    let voters = best.voters();
-    findings.extend(voter_count(&voters));
-    findings.extend(unlike_formatting(surveys));
-    if best.stored_voters.is_none() {
-        findings.extend(differing_lists(surveys, best));
+const MAY_FIND_NO_LEADER: &str = "Kafka may find no leader, and a broker then exits";
+
+pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
+    findings.extend(voter_count(&context.voters));
+    findings.extend(unlike_formatting(context.surveys));
+    if context.best.stored_voters.is_none() {
+        findings.extend(differing_lists(context.surveys, context.best));
     }
-    for survey in surveys {
-        let Some(settings) = survey.settings() else { continue };
-        let Ok(config) = NodeConfig::accepted_by_any(settings, &RELEASES) else { continue };
-        let found = [
-            mixed_modes(settings, &config, best),
-            not_voter(settings, &config, best),
-            endpoint(settings, &config, best),
-        ];
-        findings.extend(found.into_iter().flatten().map(|finding| finding.on(survey.node)));
-    }
+}
+
+pub fn check_node(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
+    let Some(own @ Configured { file, node }) = &member.configured else { return };
+    let found = [
+        mixed_modes(context, own),
+        not_voter(file, node, context.best),
+        endpoint(file, node, context.best),
+        other_voters(context, member, file),
+        other_port(context, own),
+    ];
+    findings.extend(found.into_iter().flatten());
 }
 
 fn voter_count(voters: &[NodeId]) -> Option<Finding> {
@@ -90,23 +95,88 @@ fn unlike_formatting(surveys: &[Survey<'_>]) -> Option<Finding> {
     ))
 }
 
-fn mixed_modes(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
-    match (&best.stored_voters, config.is_dynamic) {
-        (Some(_), false) => {
-            let finding = finding(
-                settings,
-                Code::MixedQuorumModes,
-                VOTERS,
-                format!("the quorum is dynamic, but {VOTERS} is set"),
-            );
-            Some(if best.node.log.size() > 0 { finding.starts("Kafka takes the voters from the log") } else { finding })
-        }
-        (None, true) if config.is_controller && !best.electors.is_empty() => {
-            let message = format!("the quorum is static, but this controller does not set {VOTERS}");
-            Some(finding(settings, Code::MixedQuorumModes, VOTERS, message).starts("Kafka starts, but never leads"))
-        }
-        _ => None,
+fn mixed_modes(context: &Context<'_>, Configured { file, node }: &Configured<'_>) -> Option<Finding> {
+    let best = context.best;
+    if best.stored_voters.is_some() && !node.is_dynamic {
+        let finding =
+            finding(file, Code::MixedQuorumModes, VOTERS, format!("the quorum is dynamic, but {VOTERS} is set"));
+        return Some(if best.node.log.size() > 0 {
+            finding.starts("Kafka takes the voters from the log")
+        } else {
+            finding
+        });
     }
+    if !node.is_dynamic || !node.is_controller || !is_static(context) {
+        return None;
+    }
+    let message = format!("the quorum is static, but this controller does not set {VOTERS}");
+    let ids = words::join(context.voters.iter().map(|id| format!("{id}@HOST:PORT")), ",");
+    let finding = finding(file, Code::MixedQuorumModes, VOTERS, message).hint(format!("set {VOTERS}={ids}"));
+    Some(match context.voters == [node.node_id] {
+        true if node.is_broker => finding
+            .severity(Severity::Error)
+            .predict(AtStart::Refuses, "Kafka never leads, and exits when its broker's registration times out"),
+        true => finding.severity(Severity::Error).starts("Kafka starts, but never leads, so every broker exits"),
+        false => finding.starts("Kafka starts, but never votes or leads"),
+    })
+}
+
+/// A log that lacks its start may have lost its voters with it, so their absence proves nothing there.
+fn is_static(context: &Context<'_>) -> bool {
+    let states = || context.surveys.iter().filter_map(|survey| survey.quorum_state.as_ref());
+    if context.best.stored_voters.is_some() || states().any(|state| state.version > 0) {
+        return false;
+    }
+    states().any(|state| !state.voters.is_empty()) || context.latest.is_whole && !context.best.electors.is_empty()
+}
+
+/// The node's list against the voters that its own `quorum-state` and the last election had.
+fn other_voters(context: &Context<'_>, member: &Member<'_>, file: &ServerConfig) -> Option<Finding> {
+    let mut listed = file.voter_ids();
+    listed.dedup();
+    if listed.is_empty() || context.best.stored_voters.is_some() {
+        return None;
+    }
+    let mut remembered: Vec<NodeId> =
+        member.survey.quorum_state.iter().flat_map(|state| state.voters.clone()).collect();
+    remembered.sort_unstable();
+    let differs = |ids: &[NodeId]| !ids.is_empty() && ids != listed;
+    let describe = |code, source: &str, ids: &[NodeId]| {
+        let message = format!("{VOTERS} lists {}, but {source} {}", words::join(&listed, ", "), words::join(ids, ", "));
+        finding(file, code, VOTERS, message)
+    };
+    let refusals =
+        member.candidates.refusals(|release| release.has(Behaviour::ComparesVotersWithQuorumState).then_some(()));
+    if let Some(((), refusing)) = refusals.first().filter(|_| differs(&remembered)) {
+        let hint = format!(
+            "restore the old list. If the new one is meant, and no two majorities can arise from the change, move \
+             {QUORUM_STATE} out of the directory; to go on with fewer voters, use `kraftlog recover quorum`"
+        );
+        let finding = describe(Code::QuorumStateVoters, &format!("{QUORUM_STATE} has"), &remembered).hint(hint);
+        if let Some(finding) = member.candidates.refused_by(refusing, finding) {
+            return Some(finding);
+        }
+    }
+    let electors = &context.best.electors;
+    differs(electors)
+        .then(|| describe(Code::VoterListsDiffer, "the last election had", electors).unsure(MAY_FIND_NO_LEADER))
+}
+
+/// The node's list against the ports on which the other voters listen.
+fn other_port(context: &Context<'_>, Configured { file, node }: &Configured<'_>) -> Option<Finding> {
+    if context.best.stored_voters.is_some() {
+        return None;
+    }
+    let (id, listed, bound) =
+        file.voters().into_iter().filter(|(id, _)| *id != node.node_id).find_map(|(id, address)| {
+            let voter = &context.controllers.iter().find(|it| it.node.node_id == id)?.node;
+            let (listed, bound) = (host_and_port(address)?.1, voter.controller_address.as_ref()?.1);
+            let is_bound = listed == bound || voter.listeners.bound.iter().any(|listener| listener.port == listed);
+            (!is_bound).then_some((id, listed, bound))
+        })?;
+    let message = format!("{VOTERS} has voter {id} on port {listed}, but that listens on port {bound}");
+    let finding = finding(file, Code::EndpointMismatch, VOTERS, message).hint(format!("correct {VOTERS}"));
+    Some(finding.unsure(format!("unless something forwards the port, {MAY_FIND_NO_LEADER}")))
 }
 
 fn not_voter(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> Option<Finding> {
@@ -140,6 +210,8 @@ fn endpoint(settings: &ServerConfig, config: &NodeConfig, best: &Survey<'_>) -> 
     let message =
         format!("it is configured as {}://{host}:{port}, but {source} has {known}", config.controller_listener);
     let finding = Finding::new(Code::EndpointMismatch, message).file(&settings.path);
+    let finding =
+        finding.unsure("unless something forwards that address, other nodes cannot reach it, and brokers may exit");
     Some(if source == VOTERS { finding.hint(format!("make listeners and {VOTERS} agree")) } else { finding })
 }
 

@@ -3,18 +3,20 @@
 use std::fmt::Display;
 
 use super::candidates::Candidates;
+use super::context::{Context, Member};
 use super::{Code, Finding, Severity};
 use crate::config::properties::Quirk;
-use crate::config::server::VOTERS;
+use crate::config::server::{METADATA_DIRECTORY, VOTERS};
 use crate::config::{Fault, NodeConfig, ServerConfig};
 use crate::copies::Survey;
-use crate::release::Kind;
 use crate::release::keys::{self, Scope};
+use crate::release::{Kind, NEWEST};
 use crate::source::Node;
-use crate::words;
+use crate::words::{self, SHOWN};
 
-const FETCH_TIMEOUT: (&str, i32) = ("controller.quorum.fetch.timeout.ms", 2000);
-const ELECTION_TIMEOUT: (&str, i32) = ("controller.quorum.election.timeout.ms", 1000);
+const FETCH_TIMEOUT: &str = "controller.quorum.fetch.timeout.ms";
+const ELECTION_TIMEOUT: &str = "controller.quorum.election.timeout.ms";
+const BUILT_IN_ASSIGNORS: [&str; 4] = ["uniform", "range", "simple", "sticky"];
 
 impl<'a> Survey<'a> {
     pub fn settings(&self) -> Option<&'a ServerConfig> {
@@ -28,26 +30,59 @@ pub fn finding(config: &ServerConfig, code: Code, key: &str, message: impl Displ
     Finding::new(code, format!("{message}{}", line.unwrap_or_default())).file(&config.path)
 }
 
-pub fn check(config: &ServerConfig, candidates: &Candidates, findings: &mut Vec<Finding>) {
+pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
+    let Some(config) = member.survey.settings() else { return };
     findings.extend(config.properties.quirks.iter().map(|quirk| misreading(quirk).file(&config.path)));
     findings.extend(unknown_values(config));
+    findings.extend(plug_ins(config));
+    findings.extend(misread_directory(config));
     match left_out(config) {
         Some(finding) => findings.push(finding),
         None if config.is_for_zookeeper() => {}
-        None => check_rules(config, candidates, findings),
+        None => check_rules(config, &member.candidates, context.is_apache(), findings),
     }
-    match [FETCH_TIMEOUT, ELECTION_TIMEOUT]
-        .map(|(key, default)| config.get(key).map_or(Ok(default), str::parse).or(Err(key)))
-    {
-        [Err(key), _] | [_, Err(key)] => {
-            findings.push(finding(config, Code::BadSetting, key, format!("{key} is not a number")).refuses());
-        }
-        [Ok(fetch), Ok(election)] if fetch < election => {
-            let message = format!("the fetch timeout, {fetch} ms, is below the election timeout, {election} ms");
-            findings.push(finding(config, Code::ShortFetchTimeout, FETCH_TIMEOUT.0, message));
-        }
-        _ => {}
+    findings.extend(short_fetch_timeout(config));
+    for key in config.starved_keys() {
+        let finding =
+            finding(config, Code::BadSetting, key, format!("{key} is far too low")).severity(Severity::Warning);
+        findings.push(finding.unsure("Kafka is unlikely to start, or to reach the other nodes"));
     }
+}
+
+fn short_fetch_timeout(config: &ServerConfig) -> Option<Finding> {
+    let timeout = |key| {
+        let default = keys::find(Scope::Broker, key, NEWEST)?.default;
+        config.value(key).ok()?.or(default)?.parse::<i32>().ok()
+    };
+    let (fetch, election) = timeout(FETCH_TIMEOUT).zip(timeout(ELECTION_TIMEOUT))?;
+    let message = format!("the fetch timeout, {fetch} ms, is below the election timeout, {election} ms");
+    (fetch < election).then(|| finding(config, Code::ShortFetchTimeout, FETCH_TIMEOUT, message))
+}
+
+/// The files were found where the author meant, but Kafka looks elsewhere.
+fn misread_directory(config: &ServerConfig) -> Option<Finding> {
+    let is_lost = |key: &&str| match config.value(key) {
+        Ok(Some(text)) => text
+            .split(',')
+            .any(|path| !path.trim().is_empty() && !path.is_ascii() && !config.directories().contains(&path.trim())),
+        _ => false,
+    };
+    let is_misread = |key: &&str| config.properties.property(key).is_some_and(|property| property.misread.is_some());
+    let key = [METADATA_DIRECTORY, "log.dirs"].into_iter().filter(is_misread).find(is_lost)?;
+    let finding = finding(config, Code::MisreadProperty, key, format!("Kafka looks for {key} under another name"));
+    Some(finding.severity(Severity::Error).refuses())
+}
+
+/// Kafka exits if it cannot load a class, and we cannot see its class path.
+fn plug_ins(config: &ServerConfig) -> Option<Finding> {
+    let is_foreign = |class: &&str| {
+        let is_kafkas = ["org.apache.kafka.", "kafka."].iter().any(|package| class.starts_with(package));
+        !is_kafkas && !BUILT_IN_ASSIGNORS.contains(class)
+    };
+    let keys = config.known().filter(|(key, _)| keys::names_classes(key) && config.list(key).iter().any(is_foreign));
+    let keys = words::some_of(keys.map(|(key, _)| key), SHOWN);
+    let finding = Finding::new(Code::IndirectSettings, format!("plug-in classes, which are not checked: {keys}"));
+    (!keys.is_empty()).then(|| finding.file(&config.path).hint("make sure that Kafka's class path has them"))
 }
 
 /// Passwords are left out: no rule looks at them, and they are what providers are mostly for.
@@ -68,11 +103,19 @@ fn left_out(config: &ServerConfig) -> Option<Finding> {
     Some(finding.severity(Severity::Error).refuses().hint(format!("correct node.id or {VOTERS}")))
 }
 
-fn check_rules(config: &ServerConfig, candidates: &Candidates, findings: &mut Vec<Finding>) {
-    for (fault, refusing) in candidates.refusals(|release| NodeConfig::of(config, release).err()) {
+/// A vendor's Kafka has keys and ranges of its own, so only its roles and listeners are judged.
+fn check_rules(config: &ServerConfig, candidates: &Candidates, is_apache: bool, findings: &mut Vec<Finding>) {
+    let faults_of = |release| {
+        let layout = NodeConfig::of(config, release).err();
+        let mut faults = if is_apache { config.start_faults(release) } else { Vec::new() };
+        faults.retain(|fault| layout.as_ref().is_none_or(|first| first.key() != fault.key()));
+        layout.into_iter().chain(faults)
+    };
+    for (fault, refusing) in candidates.refusals(faults_of) {
         if let Fault::Refused { key, message } = fault {
             let code = if candidates.blocks_only_target(&refusing) { Code::BlockingSetting } else { Code::BadSetting };
-            findings.extend(candidates.refused_by(&refusing, finding(config, code, &key, message)));
+            let finding = finding(config, code, &key, message).hint(Code::BadSetting.next_step());
+            findings.extend(candidates.refused_by(&refusing, finding));
         }
     }
 }

@@ -1,105 +1,100 @@
-//! Which releases can start on a directory, and what stands in the way of a chosen one.
+//! What stands in the way of the release that `--upgrade-to` names, apart from levels and values.
 
-use super::audit::Audit;
+use serde_json::{Value, json};
+
+use super::context::{Context, Member};
 use super::health::unfinished_migration;
 use super::settings::finding;
-use super::{AtStart, Code, Finding, Severity, vendor};
-use crate::copies::Survey;
-use crate::record::MetadataVersion;
+use super::{Code, Finding, Severity};
+use crate::advice::CommandLine;
 use crate::record::metadata::SupportedFeature;
-use crate::record::version::METADATA_VERSION;
-use crate::release::{self, Behaviour, Release};
+use crate::release::{Behaviour, FEATURES, METADATA_VERSION, Release};
 use crate::state::{BrokerState, Image};
 use crate::wire::NodeId;
 use crate::words;
 
 const MIGRATION_SWITCH: &str = "zookeeper.metadata.migration.enable";
-const ZOOKEEPER_AUTHORIZER: &str = "kafka.security.authorizer.AclAuthorizer";
 
-/// The levels that a release must support. `None` if the source does not show them.
-fn levels(audit: &Audit) -> Option<Vec<(&str, i16)>> {
-    let mut levels: Vec<_> = audit.levels.iter().map(|(name, level)| (name.as_str(), *level)).collect();
-    if levels.iter().all(|(name, _)| *name != METADATA_VERSION) && vendor::declared(audit).is_none() {
-        // Only a log from before 3.3 has brokers but no level.
-        if !audit.is_whole || audit.image.brokers.is_empty() {
-            return None;
-        }
-        levels.push((METADATA_VERSION, MetadataVersion::IMPLIED.0));
+pub fn check_node(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
+    let Some(config) = member.survey.settings().filter(|_| drops_zookeeper(context)) else { return };
+    if config.is_for_zookeeper() {
+        let finding = finding(config, Code::BlockingSetting, "zookeeper.connect", "the broker is in ZooKeeper mode");
+        findings.push(finding.hint("migrate the cluster to KRaft on Kafka 3.9 first"));
+    } else if config.is_true(MIGRATION_SWITCH) {
+        let message = "the migration from ZooKeeper is still switched on";
+        let hint = match unfinished_migration(&context.latest.image) {
+            Some(_) => Code::BlockingSetting.next_step(),
+            None => "no migration is running, so remove the ZooKeeper settings",
+        };
+        findings.push(finding(config, Code::BlockingSetting, MIGRATION_SWITCH, message).hint(hint));
     }
-    Some(levels)
 }
 
-fn describe(levels: impl IntoIterator<Item = (impl AsRef<str>, i16)>) -> String {
-    let one = |(name, level): (_, i16)| match AsRef::<str>::as_ref(&name) {
-        METADATA_VERSION => format!("{METADATA_VERSION} {}", MetadataVersion(level)),
-        name => format!("{name} {level}"),
-    };
-    words::join(levels.into_iter().map(one), ", ")
+fn drops_zookeeper(context: &Context<'_>) -> bool {
+    context.target.is_some_and(|target| !target.has(Behaviour::ZooKeeper))
 }
 
-/// Returns the releases that support the node's feature levels, if those are known.
-pub fn check_node(
-    survey: &Survey<'_>,
-    audit: &Audit,
-    target: Option<Release>,
-    findings: &mut Vec<Finding>,
-) -> Option<Vec<Release>> {
-    if let Some(settings) = survey.settings().filter(|_| target.is_some_and(lacks_zookeeper)) {
-        let blockers = [
-            ("zookeeper.connect", settings.is_for_zookeeper(), "the broker is in ZooKeeper mode"),
-            (MIGRATION_SWITCH, settings.is_true(MIGRATION_SWITCH), "the migration from ZooKeeper is still switched on"),
-            (
-                "authorizer.class.name",
-                settings.get("authorizer.class.name") == Some(ZOOKEEPER_AUTHORIZER),
-                "the authorizer keeps its ACLs in ZooKeeper",
-            ),
-        ];
-        let blockers = blockers.into_iter().filter(|(_, blocks, _)| *blocks);
-        findings.extend(blockers.map(|(key, _, message)| finding(settings, Code::BlockingSetting, key, message)));
-    }
-    let levels = levels(audit)?;
-    let supporting = release::supporting(levels.iter().copied());
-    if let Some(target) = target.filter(|target| !supporting.contains(target)) {
-        let unsupported = describe(levels.iter().copied().filter(|(name, level)| !target.supports(name, *level)));
-        let finding = Finding::new(Code::UnsupportedLevel, format!("Kafka {target} does not support {unsupported}"));
-        let text = format!("Kafka {target} refuses to start");
-        findings.push(if survey.is_only_broker() { finding } else { finding.predict(AtStart::Refuses, text) });
-    } else if vendor::declared(audit).is_some() {
-        return None;
-    } else if supporting.is_empty() {
-        findings.push(Finding::new(Code::NoKnownRelease, format!("no known release supports {}", describe(levels))));
-    }
-    Some(supporting)
-}
-
-fn lacks_zookeeper(release: Release) -> bool {
-    !release.has(Behaviour::ZooKeeper)
-}
-
-pub fn check_cluster(image: &Image, voters: &[NodeId], target: Release, findings: &mut Vec<Finding>) {
-    let migration = unfinished_migration(image).filter(|_| lacks_zookeeper(target));
+pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
+    let Some((image, target)) = context.state().zip(context.target) else { return };
+    let migration = unfinished_migration(image).filter(|_| drops_zookeeper(context));
     findings.extend(migration.map(|message| Finding::new(Code::BlockingSetting, message)));
-
-    let level = target.newest;
-    if image.metadata_version().is_some_and(|current| current >= level) {
-        return;
+    if context.is_apache() && image.metadata_version() < Some(target.newest) {
+        blocking_registrations(context, image, target, findings);
     }
+}
+
+/// Kafka raises a level only if every registration supports it, also that of a node which is long gone.
+fn blocking_registrations(context: &Context<'_>, image: &Image, target: Release, findings: &mut Vec<Finding>) {
     let falls_short = |features: &[SupportedFeature<'_>]| {
-        !features.iter().any(|feature| feature.name == METADATA_VERSION && feature.max_supported_version >= level.0)
+        !features.iter().any(|it| it.name == METADATA_VERSION && it.max_supported_version >= target.newest.0)
     };
     let brokers = image.brokers.iter().filter(|(_, broker)| falls_short(&broker.registration.features));
+    let (fenced, active): (Vec<NodeId>, _) =
+        brokers.map(|(id, _)| *id).partition(|id| image.brokers[id].state() == BrokerState::Fenced);
     let controllers = image.controllers.iter().filter(|(_, controller)| falls_short(&controller.registration.features));
-    let blockers: Vec<(String, bool)> = brokers
-        .map(|(id, broker)| (format!("broker {id}"), broker.state() != BrokerState::Fenced))
-        .chain(controllers.map(|(id, _)| (format!("controller {id}"), voters.contains(id))))
-        .collect();
-    for (is_active, who, severity) in
-        [(false, "fenced or not voting", Severity::Warning), (true, "active", Severity::Note)]
-    {
-        let names = words::some_of(blockers.iter().filter(|(_, it)| *it == is_active).map(|(name, _)| name), 12);
-        if !names.is_empty() {
-            let message = format!("registered without support for {METADATA_VERSION} {level}, and {who}: {names}");
-            findings.push(Finding::new(Code::BlockingRegistration, message).severity(severity));
-        }
-    }
+    let (voting, retired): (Vec<NodeId>, _) =
+        controllers.map(|(id, _)| *id).partition(|id| context.voters.contains(id));
+
+    let finding = |who: &str, brokers: &[NodeId], controllers: &[NodeId]| {
+        let brokers = brokers.iter().map(|id| format!("broker {id}"));
+        let names = words::some_of(brokers.chain(controllers.iter().map(|id| format!("controller {id}"))), 12);
+        let message =
+            format!("registered without support for {METADATA_VERSION} {}, and {who}: {names}", target.newest);
+        (!names.is_empty()).then(|| Finding::new(Code::BlockingRegistration, message))
+    };
+    let restart = format!("restart each on Kafka {target} before you raise the level");
+    let hint = [restart.clone()]
+        .into_iter()
+        .chain(gone_broker_hint(image, &fenced))
+        .chain(gone_controller_hint(context, &retired, target));
+    let hint = words::join(hint, ". ");
+    findings.extend(finding("fenced or not voting", &fenced, &retired).map(|it| it.hint(hint)));
+    findings.extend(finding("active", &active, &voting).map(|it| it.severity(Severity::Note).hint(restart)));
+}
+
+fn gone_broker_hint(image: &Image, fenced: &[NodeId]) -> Option<String> {
+    let id = fenced.first()?;
+    let unregister =
+        CommandLine::new("kafka-cluster.sh unregister").fixed("--bootstrap-server HOST:PORT").option("--id", id);
+    let has_replicas =
+        image.topics.partitions().any(|partition| partition.replicas().iter().any(|id| fenced.contains(id)));
+    let first = if has_replicas { "move its replicas to other brokers, and then " } else { "" };
+    Some(format!("If a broker is gone for good, {first}remove it as in `{unregister}`"))
+}
+
+/// Kafka can remove a controller only at the very level that it blocks. Renewing its registration raises no level, so
+/// it is safe whichever releases the other nodes run.
+fn gone_controller_hint(context: &Context<'_>, retired: &[NodeId], target: Release) -> Option<String> {
+    let range = |name, lowest: i16, highest: i16| json!({"name": name, "minSupportedVersion": lowest, "maxSupportedVersion": highest});
+    let mut features = vec![range(METADATA_VERSION, target.oldest.0, target.newest.0)];
+    features.extend(
+        FEATURES.into_iter().filter(|name| target.highest(name) > 0).map(|name| range(name, 0, target.highest(name))),
+    );
+    let row =
+        |id| json!({"type": "RegisterController", "data": {"controllerId": id, "endPoints": [], "features": features}});
+    let rows: Vec<Value> = retired.iter().map(|id| row(id.0)).collect();
+    let edit = (!rows.is_empty()).then(|| context.offline_edit(&rows))?;
+    Some(format!(
+        "Kafka refuses to remove a controller at this level. If one is gone for good, renew its registration: {edit}"
+    ))
 }

@@ -79,6 +79,17 @@ impl ConfigFile {
         self.get(key).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
+    /// Every key with its value, where that is known.
+    pub fn known(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().filter_map(|(key, value)| Some((key.as_str(), java_trim(value.as_ref().ok()?))))
+    }
+
+    /// Takes some keys out, and gives one a value.
+    pub fn replace(&mut self, old_keys: &[&str], key: &str, value: &str) {
+        self.values.retain(|known, _| !old_keys.contains(&known.as_str()));
+        self.values.insert(key.to_owned(), Ok(value.to_owned()));
+    }
+
     pub fn unknowns(&self) -> impl Iterator<Item = &Unknown> {
         self.values.values().filter_map(|value| value.as_ref().err())
     }

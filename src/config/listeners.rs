@@ -43,6 +43,7 @@ impl Listeners {
         listeners.check_ports(settings.release)?;
         listeners.check_protocols()?;
         listeners.check_inter_broker(settings)?;
+        listeners.check_mechanism(settings)?;
         Ok(listeners)
     }
 
@@ -144,6 +145,20 @@ impl Listeners {
             return Ok(());
         };
         refuse(INTER_BROKER_NAME, message)
+    }
+
+    /// Kafka asks this even of a node that is only a controller.
+    fn check_mechanism(&self, settings: Reading<'_>) -> Result<(), Fault> {
+        const MECHANISM: &str = "sasl.mechanism.inter.broker.protocol";
+        let (config, name) = (settings.config, &self.inter_broker_name);
+        let key = config.key_for_listener(name, "sasl.enabled.mechanisms");
+        let (Ok(mechanism), Ok(enabled)) = (config.value(MECHANISM), config.value(&key)) else { return Ok(()) };
+        let (mechanism, enabled) = (mechanism.unwrap_or("GSSAPI"), enabled.unwrap_or("GSSAPI"));
+        let has_sasl = self.protocol_of(name).unwrap_or(name).starts_with("SASL_");
+        if has_sasl && enabled.split(',').all(|offered| offered.trim() != mechanism) {
+            return refuse(MECHANISM, format!("the brokers log in to each other with {mechanism}, which {key} lacks"));
+        }
+        Ok(())
     }
 }
 

@@ -5,17 +5,23 @@
 
 mod defaults;
 mod file;
+pub mod jaas;
+mod late;
 pub mod listener;
 mod listeners;
+mod login;
 mod meta;
 mod node;
 pub mod properties;
 mod providers;
 mod reading;
+pub mod scram;
 pub mod server;
+mod values;
 
 pub use defaults::{MIN_ISR, StaticDefaults, UNCLEAN_ELECTIONS};
 pub use file::{ConfigFile, Purpose, Unknown};
+pub use login::{Login, Route};
 pub use meta::MetaProperties;
 pub use node::NodeConfig;
 pub use properties::Properties;

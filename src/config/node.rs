@@ -33,6 +33,7 @@ pub struct NodeConfig {
     pub stated_address: Option<(String, u16)>,
     /// The node's own address in `controller.quorum.voters`.
     pub voter_address: Option<(String, u16)>,
+    pub listeners: Listeners,
 }
 
 impl NodeConfig {
@@ -84,6 +85,7 @@ impl NodeConfig {
             stated_address: named.filter(|(host, _)| host != "::"),
             voter_address,
             controller_listener: listeners.controller_names[0].clone(),
+            listeners,
         })
     }
 

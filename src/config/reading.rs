@@ -15,6 +15,14 @@ pub enum Fault {
     Unknown(#[from] Unknown),
 }
 
+impl Fault {
+    pub fn key(&self) -> &str {
+        match self {
+            Self::Refused { key, .. } | Self::Unknown(Unknown { key, .. }) => key,
+        }
+    }
+}
+
 impl crate::advice::Advice for Fault {
     fn hint(&self) -> String {
         match self {
@@ -41,6 +49,17 @@ impl<'a> Reading<'a> {
             return Ok(None);
         }
         Ok(self.config.value(key).map_err(Unknown::clone)?)
+    }
+
+    /// `None` also for a value that is unknown.
+    pub fn known(self, key: &str) -> Option<&'a str> {
+        self.text(key).ok()?
+    }
+
+    /// The value, or else the release's default. `None` if it is unknown or no whole number.
+    pub fn number(self, key: &str) -> Option<i64> {
+        let default = keys::find(Scope::Broker, key, self.release)?.default;
+        self.text(key).ok()?.or(default)?.parse().ok()
     }
 
     pub fn flag(self, key: &str) -> Result<bool, Fault> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::file::has_blank;
 pub use super::file::read_file;
-use super::listener::split_voter;
+use super::listener::{Listener, split_voter};
 use super::{ConfigFile, Properties, Purpose, Unknown};
 use crate::files::{ReadError, SourceFile};
 use crate::wire::{NodeId, java_trim};
@@ -18,7 +18,7 @@ pub const DATA_DIRECTORIES: [&str; 2] = ["log.dirs", "log.dir"];
 /// Where Kafka keeps its logs if nothing else is set.
 pub const DEFAULT_LOG_DIRECTORY: &str = "/tmp/kafka-logs";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ServerConfig(pub ConfigFile);
 
 impl Deref for ServerConfig {
@@ -61,6 +61,17 @@ impl ServerConfig {
 
     pub fn node_id(&self) -> Option<NodeId> {
         self.get("node.id").or_else(|| self.get("broker.id"))?.parse().ok()
+    }
+
+    /// Whether `listeners` has one of this name, in any case.
+    pub fn binds(&self, name: &str) -> bool {
+        self.list("listeners").into_iter().filter_map(Listener::parse).any(|it| it.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The key from which a listener takes a setting: `listener.name.NAME.KEY` if that is set, or else the key itself.
+    pub fn key_for_listener(&self, listener: &str, key: &str) -> String {
+        let own = format!("listener.name.{}.{key}", listener.to_lowercase());
+        if self.value(&own) == Ok(None) { key.to_owned() } else { own }
     }
 
     /// The static voters with their `HOST:PORT`, sorted.

@@ -2,9 +2,9 @@
 
 use zeroize::Zeroizing;
 
+use super::LiveError;
 use super::client_file::{ClientFile, quote};
-use super::{LiveError, jaas};
-use crate::edit::format::scram;
+use crate::config::{jaas, scram};
 
 const MECHANISM: &str = "sasl.mechanism";
 const JAAS: &str = "sasl.jaas.config";

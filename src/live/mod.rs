@@ -7,7 +7,6 @@ mod client_file;
 mod connection;
 mod error;
 pub mod fetch;
-mod jaas;
 mod login;
 pub mod membership;
 pub mod quorum;
@@ -30,7 +29,7 @@ pub fn fuzz(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     replies::decode_as_each(data);
     let _ = Address::parse_list(&text);
-    let _ = jaas::parse(&text);
+    let _ = crate::config::jaas::parse(&text);
     let _ = sasl::Challenge::parse(&text, "");
     let _ = tls::parse_store(data, None, None);
     fetch::fuzz(data);

@@ -10,7 +10,8 @@ use super::api::{self, Api};
 use super::error::Trouble;
 use super::login::Login;
 use super::replies::{self, Reply};
-use crate::edit::format::{random, scram};
+use crate::config::scram;
+use crate::edit::format::random;
 use crate::words;
 
 /// A connection on which nobody has logged in yet.

@@ -43,6 +43,16 @@ behaviours! {
     TrimsControllerNames "4.1",
     /// Even on a node that is only a controller, `inter.broker.listener.name` must not name a controller listener.
     ChecksInterBrokerNameOnControllers "4.0",
+    /// A group's heartbeat interval must be below its session timeout.
+    ChecksGroupHeartbeats "4.0",
+    /// Tiered storage cannot be used with several `log.dirs`.
+    TiersOneDiskOnly "3.6" "3.7",
+    /// Every start fails on a level in `bootstrap.checkpoint` that the release does not know, even if the log has its own.
+    AlwaysReadsBootstrapLevel "3.3" "3.9",
+    /// The first leader takes its bootstrap records from the checkpoint at offset 0, if that has any.
+    BootstrapsFromZeroCheckpoint "4.4",
+    /// Records in the checkpoint at offset 0 count as committed state, though no log holds them.
+    LoadsZeroCheckpointAsState "3.9" "4.2",
 }
 
 impl Release {

@@ -137,6 +137,12 @@ pub fn is_known(scope: Scope, name: &str) -> bool {
     !history(scope, name).is_empty()
 }
 
+/// Whether a broker key's value is a Java class, or a list of them.
+pub fn names_classes(name: &str) -> bool {
+    let is_by_name = [".class", ".class.name", ".reporters", ".assignors"].iter().any(|ending| name.ends_with(ending));
+    is_by_name && is_known(Scope::Broker, name)
+}
+
 /// The keys of all releases. A name can come more than once.
 pub fn names(scope: Scope) -> impl Iterator<Item = &'static str> {
     KEYS.iter().filter(move |key| key.scope == scope).map(|key| key.name)

@@ -34,6 +34,9 @@ const DEFAULT_LEVELS: [(&str, i16, i16); 7] = [
 /// The one level that the newest release runs only with `unstable.feature.versions.enable`, and its name.
 pub const UNSTABLE: (MetadataVersion, &str) = (MetadataVersion(34), "4.5-IV0");
 
+/// How many unstable levels a release has beyond its newest, for those with [`Behaviour::AlwaysReadsBootstrapLevel`].
+const UNSTABLE_LEVELS: [(&str, i16); 3] = [("3.7", 1), ("3.8", 1), ("3.9", 2)];
+
 /// A release line, as of its latest patch. A later one is greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release {
@@ -79,8 +82,18 @@ impl Release {
         if feature == METADATA_VERSION {
             return (self.oldest..=self.newest).contains(&MetadataVersion(level));
         }
-        let highest = FEATURES.iter().position(|known| *known == feature).map_or(0, |index| self.feature_levels[index]);
-        (0..=highest).contains(&level)
+        (0..=self.highest(feature)).contains(&level)
+    }
+
+    /// The highest stable level of one of [`FEATURES`]. It is 0 for any other.
+    pub fn highest(&self, feature: &str) -> i16 {
+        FEATURES.iter().position(|known| *known == feature).map_or(0, |index| self.feature_levels[index])
+    }
+
+    /// Whether it has a name for the level, stable or not.
+    pub fn knows(&self, level: MetadataVersion) -> bool {
+        let unstable = UNSTABLE_LEVELS.iter().find(|(name, _)| *name == self.name).map_or(0, |(_, count)| *count);
+        level.0 <= self.newest.0 + unstable
     }
 }
 
@@ -105,6 +118,23 @@ pub fn default_levels(version: MetadataVersion) -> impl Iterator<Item = (&'stati
         let reached = DEFAULT_LEVELS.iter().filter(|(name, _, from)| *name == feature && *from <= version.0);
         (feature, reached.map(|(_, level, _)| *level).max().unwrap_or(0))
     })
+}
+
+/// Asks each release for some items, and returns each item once, with the releases that gave it.
+pub fn gather<T: PartialEq, Items: IntoIterator<Item = T>>(
+    releases: impl IntoIterator<Item = Release>,
+    items_of: impl Fn(Release) -> Items,
+) -> Vec<(T, Vec<Release>)> {
+    let mut gathered: Vec<(T, Vec<Release>)> = Vec::new();
+    for release in releases {
+        for item in items_of(release) {
+            match gathered.iter_mut().find(|(known, _)| *known == item) {
+                Some((_, giving)) => giving.push(release),
+                None => gathered.push((item, vec![release])),
+            }
+        }
+    }
+    gathered
 }
 
 /// Sorted releases for a sentence: `3.6`, `3.3 to 3.6`, `3.9 and later`, or several of these.

@@ -9,6 +9,7 @@ mod identity;
 mod messages;
 mod quorum;
 mod replay;
+mod settings;
 mod snapshots;
 mod upgrades;
 
@@ -23,6 +24,7 @@ const GROUPS: &[&[Code]] = &[
     messages::CODES,
     host::CODES,
     quorum::CODES,
+    settings::CODES,
     health::CODES,
     upgrades::CODES,
     copies::CODES,

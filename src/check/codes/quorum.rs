@@ -14,13 +14,13 @@ codes! {
     IndirectSettings "indirect-settings" Note {
         means: "Some settings have a value that cannot be told here, so they are not checked. It comes from a config \
             provider that fails or that only Kafka can run, or it is a template's blank. No provider is run for a \
-            file in an archive.",
+            file in an archive. Nor can a plug-in's class be checked, or a login that is in a JAAS file.",
         next: "run check with Kafka's environment and user, or on a copy of the file with the values filled in",
     }
     BadSetting "bad-setting" Error {
-        means: "The roles, node id, voters, bootstrap servers, listeners or quorum timeouts are missing or \
-            invalid, or do not fit each other. It is a warning where only some releases refuse, and the \
-            node is not known to run one of them.",
+        means: "A value does not fit its key's type or range, settings do not fit each other, or the roles, node id, \
+            voters or listeners are missing. It is a warning where only some releases refuse, and the node is not \
+            known to run one of them, and for a timeout or buffer that is allowed but far too small.",
         kafka: "It refuses to start.",
         next: "correct the setting in the node's properties file",
     }
@@ -33,7 +33,14 @@ codes! {
     VoterListsDiffer "voter-lists-differ" Warning {
         means: "Nodes of a static quorum list different voters, or other voters than the last election had. \
             Majorities of different lists need not overlap.",
+        kafka: "It starts. A node whose list is wrong may find no leader, or elect one of its own.",
         next: "give every node the same controller.quorum.voters",
+    }
+    QuorumStateVoters "quorum-state-voters" Error {
+        means: "`controller.quorum.voters` lists other ids than the node's `quorum-state`, and the node may run Kafka \
+            3.7 or older. It is a warning unless it is known to.",
+        kafka: "Kafka 3.7 and older refuse to start, brokers too.",
+        next: "restore the old list; to go on with fewer voters, use `kraftlog recover quorum`",
     }
     VoterCount "voter-count" Warning {
         means: "The quorum has one, two or an even number of voters. One or two survive no failure, and an even \
@@ -42,13 +49,14 @@ codes! {
     }
     EndpointMismatch "endpoint-mismatch" Warning {
         means: "The address at which other nodes look for a voter is not the one in its own configuration.",
+        kafka: "It starts. Unless something forwards that address, the other nodes cannot reach it.",
         next: "restore the old address; if most voters have moved, `kraftlog recover endpoints` rewrites the \
             stored ones",
     }
     MixedQuorumModes "mixed-quorum-modes" Warning {
         means: "Static and dynamic quorums are mixed: in a node's directory and its configuration, or in how the \
-            nodes of a new cluster were formatted.",
-        kafka: "Stored voters override `controller.quorum.voters`. A controller that has neither never leads.",
+            nodes of a new cluster were formatted. It is an error if a static quorum's only voter lacks its list.",
+        kafka: "Stored voters override `controller.quorum.voters`. A controller that has neither never leads, and brokers that find no leader exit.",
         next: "use controller.quorum.voters with a static quorum, and controller.quorum.bootstrap.servers with a \
             dynamic one",
     }

@@ -66,6 +66,7 @@ impl Fetch {
             if self.follow { fetcher.follow() } else { fetcher.catch_up() }?;
             fetcher.summary()?
         };
+        console.mark_written();
         let look = Presentation { format: self.output, ..Presentation::default() };
         match self.output {
             Format::Table => writeln!(console, "{}", escape(&sentence(&summary, &self.into)))?,

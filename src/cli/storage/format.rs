@@ -4,16 +4,17 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::ConfigFile;
+use super::config_flag::ConfigFlag;
 use crate::cli::{Console, Outcome};
+use crate::config::NodeConfig;
 use crate::edit::format::features::version_name;
 use crate::edit::format::{Plan, Quorum, Request};
-use crate::release::Release;
+use crate::release::{NEWEST, Release};
 
 #[derive(Args)]
 pub struct Format {
     #[command(flatten)]
-    file: ConfigFile,
+    file: ConfigFlag,
 
     /// The cluster's id: any string, the same on every node
     #[arg(short = 't', long, value_name = "ID", allow_hyphen_values = true)]
@@ -50,8 +51,10 @@ pub struct Format {
 
 impl Format {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let config = self.file.read(console)?;
+        let file = self.file.read(console)?;
+        let config = NodeConfig::of(&file, NEWEST)?;
         let plan = Plan::new(&config, self.request())?;
+        plan.check_values(&file)?.iter().for_each(|warning| console.warn(warning));
         // Nothing is flushed before the end, so a reader that goes away cannot stop the work half way.
         let mut report = String::new();
         let outcome = carry_out(&plan, &mut report);

@@ -1,19 +1,19 @@
 //! The stand-in for kafka-storage.
 
 mod arguments;
+mod config_flag;
 mod format;
 mod lookup;
 
 use std::io::Write;
-use std::path::PathBuf;
 
-use clap::{Args, Subcommand, ValueHint};
+use clap::Subcommand;
 
 pub use self::arguments::translate;
+use self::config_flag::ConfigFlag;
 use super::failure::FOUND_ERRORS;
 use super::{Console, Failure, Outcome};
-use crate::config::properties::Quirk;
-use crate::config::{NodeConfig, ServerConfig};
+use crate::config::NodeConfig;
 use crate::edit::format::{Survey, random};
 use crate::release::NEWEST;
 use crate::words;
@@ -43,7 +43,7 @@ Exit status: 0 fine, 1 a refusal or a problem."
 pub enum Storage {
     /// Say whether a node's log directories are formatted, and for which cluster
     #[command(after_help = "Examples:\n  kraftlog storage info --config server.properties")]
-    Info(ConfigFile),
+    Info(ConfigFlag),
 
     /// Format a node's log directories; formatted ones are never overwritten
     #[command(after_help = "\
@@ -75,30 +75,6 @@ Examples:
     RandomUuid,
 }
 
-#[derive(Args)]
-pub struct ConfigFile {
-    /// The node's server.properties
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    config: PathBuf,
-}
-
-impl ConfigFile {
-    fn read(&self, console: &mut Console) -> Outcome<NodeConfig> {
-        let config = ServerConfig::open(&self.config)
-            .map_err(|error| Failure::new(error, "give --config the node's server.properties"))?;
-        for quirk in &config.properties.quirks {
-            match quirk {
-                Quirk::MarkBeforeKey { .. } => console.warn(quirk),
-                Quirk::NotLatin1 { key, .. } if key.contains("log.dir") => {
-                    console.warn(format!("{quirk}; write such letters as \\uXXXX"));
-                }
-                _ => {}
-            }
-        }
-        Ok(NodeConfig::of(&config, NEWEST)?)
-    }
-}
-
 impl Command {
     pub fn run(self, console: &mut Console) -> Outcome {
         let Self::Storage(command) = self;
@@ -118,8 +94,8 @@ fn random_uuid(console: &mut Console) -> Outcome {
     Ok(writeln!(console, "{id}")?)
 }
 
-fn info(file: &ConfigFile, console: &mut Console) -> Outcome {
-    let survey = Survey::of(&file.read(console)?);
+fn info(file: &ConfigFlag, console: &mut Console) -> Outcome {
+    let survey = Survey::of(&NodeConfig::of(&file.read(console)?, NEWEST)?);
     let section = |one: &str, several: &str, lines: &[String]| match lines.len() {
         0 => String::new(),
         count => format!("Found {}:\n  {}\n\n", if count == 1 { one } else { several }, lines.join("\n  ")),

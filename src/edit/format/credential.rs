@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use zeroize::Zeroizing;
 
-use super::scram::{ITERATIONS, Mechanism};
 use super::{Refusal, java, random};
+use crate::config::scram::{ITERATIONS, Mechanism};
 use crate::record::field::MAX_STRING_BYTES;
 use crate::record::metadata::UserScramCredential;
 use crate::record::{Bytes, MetadataVersion};

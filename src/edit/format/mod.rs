@@ -9,7 +9,6 @@ pub mod meta;
 mod plan;
 pub mod random;
 mod refusal;
-pub mod scram;
 mod voters;
 mod write;
 

@@ -8,7 +8,7 @@ use super::features::Levels;
 use super::voters::{self, InitialVoter};
 use super::{Refusal, credential, java, meta, random};
 use crate::advice::Advice;
-use crate::config::{MetaProperties, NodeConfig};
+use crate::config::{Fault, MetaProperties, NodeConfig, ServerConfig};
 use crate::files::ReadError;
 use crate::files::folder::Store;
 use crate::log::names::{LogFile, METADATA_PARTITION};
@@ -101,6 +101,22 @@ impl<'a> Plan<'a> {
         }
         let hint = "repair meta.properties, or empty the directory if it holds nothing of value";
         Err(Refusal::new("no log directory can be formatted", hint))
+    }
+
+    /// Refuses values with which none of [`Self::releases`] starts, and returns a warning for those that only some refuse.
+    pub fn check_values(&self, file: &ServerConfig) -> Result<Vec<String>, Fault> {
+        let releases = if self.releases.is_empty() { &[release::NEWEST][..] } else { &self.releases };
+        let faults = release::gather(releases.iter().copied(), |release| file.value_faults(release));
+        let is_refusing = |release: &Release| faults.iter().any(|(_, refusing)| refusing.contains(release));
+        match faults.last() {
+            Some((fault, _)) if releases.iter().all(is_refusing) => Err(fault.clone()),
+            _ => {
+                let warn = |(fault, refusing): &(Fault, Vec<Release>)| {
+                    format!("Kafka {} will not start: {fault}", release::describe(refusing))
+                };
+                Ok(faults.iter().map(warn).collect())
+            }
+        }
     }
 
     /// What is allowed, but probably not meant.

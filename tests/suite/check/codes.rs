@@ -119,11 +119,11 @@ const QUORUM: &[Case] = &[
         rig.replace(META, "node.id=1", "node.id=4");
         rig.set("node.id=4")
     }),
-    ("voter-lists-differ", "-", "1 at the last election", "upgrade", |rig| {
+    ("voter-lists-differ", "unsure", "the last election had 1", "upgrade", |rig| {
         rig.set("controller.quorum.voters=1@127.0.0.1:22001,2@b:1,3@c:1")
     }),
     ("voter-count", "-", "2 voters (1, 2) survives no failure", "kafka-4.4", |_| ()),
-    ("endpoint-mismatch", "-", "has CONTROLLER://127.0.0.1:24001", "diverged", |rig| {
+    ("endpoint-mismatch", "unsure", "has CONTROLLER://127.0.0.1:24001", "diverged", |rig| {
         rig.set("listeners=CONTROLLER://moved:24001")
     }),
     ("mixed-quorum-modes", "starts", "the quorum is dynamic", "diverged", |rig| {
@@ -189,7 +189,18 @@ const COPIES: &[Case] = &[
     }),
 ];
 
-const ALL: &[&[Case]] = &[super::messages::CASES, BYTES, SNAPSHOTS, REPLAY, IDENTITY, QUORUM, HEALTH, UPGRADES, COPIES];
+const ALL: &[&[Case]] = &[
+    super::messages::CASES,
+    super::settings::CASES,
+    BYTES,
+    SNAPSHOTS,
+    REPLAY,
+    IDENTITY,
+    QUORUM,
+    HEALTH,
+    UPGRADES,
+    COPIES,
+];
 
 pub fn explanations() -> Vec<Value> {
     kraftlog("check --explain all -o jsonl").exits(0).rows()

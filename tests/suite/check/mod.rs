@@ -11,4 +11,5 @@ mod one_answer;
 mod output;
 mod properties;
 mod rig;
+mod settings;
 mod verdict;

@@ -66,7 +66,8 @@ fn utf_16_and_utf_8_are_named() {
     let rig = Rig::new();
     fs::rename(rig.path("node-1"), rig.path("nœud")).unwrap();
     rig.set("log.dirs=nœud");
-    assert_says(&rig.finding("misread-property"), "message", "log.dirs is in UTF-8");
+    rig.run("check").prints("log.dirs is in UTF-8");
+    assert_says(&rig.errors()[0], "message", "Kafka looks for log.dirs under another name");
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Configurations and stored configs. The interop suites hold the same rules against real Kafka.
 
+mod access;
 mod providers;
+mod releases;
 mod secrets;
+mod stored;
+mod values;
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,7 +13,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Output, command};
+use crate::support::{BINARY, Output, command};
 
 /// A node with both roles, in `data`.
 const COMBINED: &str = "node.id=1\nprocess.roles=broker,controller\ncontroller.listener.names=CONTROLLER\nlog.dirs=data\n\
@@ -58,5 +62,55 @@ impl Host {
     fn store(&self, resource: &str, name: &str, value: &str) {
         let (kind, resource) = resource.split_once(':').unwrap();
         self.append("Config", json!({"resourceType": kind, "resourceName": resource, "name": name, "value": value}));
+    }
+
+    /// [`Self::formatted`], with the topic `orders` and a broker that last ran this release's newest level.
+    fn running(release: &str) -> Self {
+        let host = Self::formatted(release);
+        host.append("RegisterBroker", json!({"brokerId": 1, "endPoints": [], "fenced": false}));
+        host.append("Topic", json!({"name": "orders"}));
+        host
+    }
+
+    /// The findings of `check ARGUMENTS` that have this code.
+    fn findings(&self, arguments: &str, code: &str) -> Vec<Value> {
+        let rows = self.run(&format!("check {arguments} -o jsonl")).rows();
+        rows.into_iter().filter(|finding| finding["code"] == code).collect()
+    }
+
+    /// The first of them, which must have this severity and prediction, as in `error refuses` or `note -`.
+    #[track_caller]
+    fn finding(&self, arguments: &str, code: &str, wanted: &str) -> Finding {
+        let found = self.findings(arguments, code).into_iter().next();
+        let found =
+            found.unwrap_or_else(|| panic!("no {code} in:\n{}", self.run(&format!("check {arguments}")).stdout));
+        let got = format!("{} {}", found["severity"].as_str().unwrap(), found["atStart"].as_str().unwrap_or("-"));
+        assert_eq!(got, wanted, "{found:#}");
+        Finding(found)
+    }
+
+    #[track_caller]
+    fn lacks(&self, arguments: &str, code: &str) {
+        assert_eq!(self.findings(arguments, code), [] as [Value; 0]);
+    }
+
+    /// Runs the offline edit in a finding's hint as a shell would, with `PASSWORD` and `VALUE` replaced.
+    #[track_caller]
+    fn follow(&self, finding: &Finding, blank: &str) {
+        let line = finding.0["hint"].as_str().unwrap().split('`').find(|text| text.starts_with("printf")).unwrap();
+        let line = line.replace("PASSWORD", blank).replace("VALUE", blank);
+        let script = format!("kraftlog() {{ \"$0\" \"$@\"; }}; {line} --apply");
+        Output::of(std::process::Command::new("bash").args(["-c", &script, BINARY]).current_dir(self.0.path()))
+            .exits(0);
+    }
+}
+
+struct Finding(Value);
+
+impl Finding {
+    #[track_caller]
+    fn says(self, key: &str, words: &str) -> Self {
+        assert!(self.0[key].as_str().is_some_and(|text| text.contains(words)), "{key} lacks {words:?}: {:#}", self.0);
+        self
     }
 }

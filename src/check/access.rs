@@ -1,0 +1,191 @@
+//! Findings about whether a node can log in to the others, and is then allowed to do a node's work.
+
+use serde_json::json;
+
+use super::context::{Configured, Context, Member};
+use super::{AtStart, Code, Finding, settings};
+use crate::config::scram::{ITERATIONS, Mechanism};
+use crate::config::{Login, Route, ServerConfig};
+use crate::query::authorizer::{Authorizer, CLUSTER, CLUSTER_ACTION, CLUSTER_NAME, Request, SUPER_USERS, Verdict};
+use crate::record::codes::ACL_OPERATION;
+use crate::state::Image;
+use crate::words;
+
+const NO_REGISTRATION: &str = "the broker cannot register, and exits when that times out";
+const NO_REPLICATION: &str = "Kafka starts, but the broker cannot copy messages from the others";
+
+pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
+    let Some(own) = &member.configured else { return };
+    findings.extend(malformed_super_user(own.file));
+    if let Some(login) = Login::of(own.file, &own.node, Route::ToController) {
+        findings.extend(login_elsewhere(own, &login));
+        findings.extend(to_controllers(context, own, &login));
+    }
+    if let Some(login) = Login::of(own.file, &own.node, Route::ToBroker).filter(|_| own.node.is_broker) {
+        findings.extend(login_elsewhere(own, &login));
+        findings.extend(to_brokers(context, own, &login));
+    }
+}
+
+fn malformed_super_user(config: &ServerConfig) -> Option<Finding> {
+    let user = Authorizer::of(config)?.super_users.into_iter().find(|user| !user.contains(':'))?;
+    let message = format!("'{user}' in {SUPER_USERS} is not TYPE:NAME, such as User:{user}");
+    Some(settings::finding(config, Code::BadSetting, SUPER_USERS, message).refuses())
+}
+
+fn login_elsewhere(own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
+    let key = login.jaas_key().filter(|key| own.file.get(key).is_none())?;
+    let message = format!("the login for the listener {} is not in this file, so it is not checked", login.listener);
+    let hint = format!("make sure that Kafka's JAAS file or a config provider has it, or else set {key}");
+    Some(Finding::new(Code::IndirectSettings, message).file(&own.file.path).hint(hint))
+}
+
+/// The first obstacle between a node and the controllers. Where none of their files was given, its own stands in.
+fn to_controllers(context: &Context<'_>, own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
+    let is_other = |it: &&Configured<'_>| own.node.is_broker || it.node.node_id != own.node.node_id;
+    let mut servers: Vec<&Configured<'_>> = context.controllers.iter().filter(is_other).collect();
+    if !own.node.is_broker && context.voters == [own.node.node_id] {
+        return None;
+    }
+    if servers.is_empty() {
+        servers.push(own);
+    }
+    let obstacle = |server: &&Configured<'_>| {
+        let refused = other_protocol(login, server).or_else(|| unknown_user(context, login, server.file));
+        refused.or_else(|| locked_out(context, login, server.file))
+    };
+    let mut obstacles: Vec<Finding> = servers.iter().filter_map(obstacle).collect();
+    let is_sure = obstacles.len() == servers.len() && context.has_all_controllers();
+    let Some(finding) = obstacles.pop() else { return no_vote(context, own, login, &servers) };
+    let finding = finding.file(&own.file.path);
+    // With several voters, a node of both roles may be the leader itself.
+    Some(match own.node.is_broker {
+        true if is_sure => finding.predict(AtStart::Refuses, NO_REGISTRATION),
+        true => finding.unsure(format!("{NO_REGISTRATION}, unless the leading controller has other settings")),
+        false => finding.unsure("Kafka starts, but cannot work with the other controllers"),
+    })
+}
+
+fn to_brokers(context: &Context<'_>, own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
+    // A sole broker connects to itself only for transactions.
+    if context.state()?.brokers.keys().all(|id| *id == own.node.node_id) && login.scram(own.file).is_none() {
+        return None;
+    }
+    let finding = unknown_user(context, login, own.file).or_else(|| locked_out(context, login, own.file))?;
+    Some(finding.file(&own.file.path).starts(NO_REPLICATION))
+}
+
+fn other_protocol(login: &Login<'_>, server: &Configured<'_>) -> Option<Finding> {
+    // A controller with several listeners may be reached on any of them.
+    let listeners = &server.node.listeners;
+    let offered: Vec<&str> = listeners.controller_names.iter().filter_map(|name| listeners.protocol_of(name)).collect();
+    if offered.contains(&login.protocol) {
+        return None;
+    }
+    let (id, offered) = (server.node.node_id, offered.join(" or "));
+    let message =
+        format!("it connects to the controllers with {}, but controller {id} listens with {offered}", login.protocol);
+    let hint = "give the controller listener the same protocol in every node's listener.security.protocol.map";
+    Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
+}
+
+fn unknown_user(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -> Option<Finding> {
+    let (mechanism, name) = (login.scram(server)?, login.option("username")?);
+    let fault = match context.state()?.users.get(&(name.clone(), mechanism as i8)) {
+        None => "the metadata has no such user",
+        Some(user) if is_other_password(mechanism, &login.option("password")?, user)? => {
+            "the metadata has another password"
+        }
+        Some(_) => return None,
+    };
+    let mechanism = mechanism.name();
+    let message = format!("it logs in to the listener {} as '{name}' with {mechanism}, but {fault}", login.listener);
+    let row =
+        json!({"type": "UserScramCredential", "data": {"name": name, "mechanism": mechanism, "password": "PASSWORD"}});
+    let hint = format!(
+        "correct the login in the file; or put its password in place of PASSWORD and, {}",
+        context.offline_edit(&[row])
+    );
+    Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
+}
+
+/// `None` for a count of iterations that Kafka would not store, which could hold us for hours.
+fn is_other_password(
+    mechanism: Mechanism,
+    password: &str,
+    user: &crate::record::metadata::UserScramCredential<'_>,
+) -> Option<bool> {
+    let iterations = u32::try_from(user.iterations).ok().filter(|count| ITERATIONS.contains(count))?;
+    let salted = mechanism.salted_password(password.as_bytes(), &user.salt.0, iterations);
+    Some(mechanism.stored_key(&salted) != *user.stored_key.0)
+}
+
+/// Fetching, voting, registering and heartbeats all take the operation `CLUSTER_ACTION`.
+fn locked_out(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -> Option<Finding> {
+    let (authorizer, principal, image) = (Authorizer::of(server)?, login.principal(server)?, context.state()?);
+    let decide = |host| {
+        let (operation, resource_type) = (CLUSTER_ACTION, CLUSTER);
+        authorizer.decide(
+            image,
+            &Request { principal: &principal, host, operation, resource_type, resource_name: CLUSTER_NAME },
+        )
+    };
+    // We do not know the address that it connects from, so it is locked out only if every one is.
+    if named_hosts(image).any(|host| decide(host).is_allowed()) {
+        return None;
+    }
+    let reason = match decide("") {
+        Verdict::Denied(acls) => {
+            format!("an ACL denies {} to {} on the cluster", ACL_OPERATION.name(acls[0].operation), acls[0].principal)
+        }
+        Verdict::NoMatch(acls) if authorizer.allows_everyone => format!(
+            "the cluster has {} for others, so allow.everyone.if.no.acl.found does not apply",
+            words::count(acls.len(), "ACL")
+        ),
+        Verdict::NoMatch(_) | Verdict::NoAcls { is_allowed: false } => "no ACL allows it CLUSTER_ACTION".into(),
+        _ => return None,
+    };
+    let message = format!(
+        "it connects to the listener {} as {principal}, who is not in {SUPER_USERS}, and {reason}",
+        login.listener
+    );
+    Some(Finding::new(Code::NodeLockedOut, message).hint(add_super_user(&authorizer, &principal)))
+}
+
+/// A controller loads its ACLs only once there is a leader, so only a super user's vote can make one.
+fn no_vote(
+    context: &Context<'_>,
+    own: &Configured<'_>,
+    login: &Login<'_>,
+    servers: &[&Configured<'_>],
+) -> Option<Finding> {
+    if context.voters.len() < 2 || !context.voters.contains(&own.node.node_id) {
+        return None;
+    }
+    let (authorizer, principal) = servers.iter().find_map(|server| {
+        let (authorizer, principal) = (Authorizer::of(server.file)?, login.principal(server.file)?);
+        (!authorizer.super_users.contains(&&*principal)).then_some((authorizer, principal))
+    })?;
+    let message = format!("it connects to the other controllers as {principal}, who is not in their {SUPER_USERS}");
+    let finding =
+        Finding::new(Code::NodeLockedOut, message).file(&own.file.path).hint(add_super_user(&authorizer, &principal));
+    Some(finding.unsure("it can join a leader that runs; once all controllers have stopped, they cannot elect one"))
+}
+
+fn named_hosts(image: &Image) -> impl Iterator<Item = &str> {
+    let on_cluster = image.acls.values().filter(|acl| acl.resource_type == CLUSTER && acl.host != "*");
+    on_cluster.map(|acl| acl.host.split_once('/').map_or(&*acl.host, |(network, _)| network))
+}
+
+fn add_super_user(authorizer: &Authorizer<'_>, principal: &str) -> String {
+    let listed = words::join(&authorizer.super_users, ";").replace(",User:", ";User:");
+    let others = listed.split(';').filter(|user| !user.is_empty() && *user != principal);
+    let users = words::join(others.chain([principal]), ";");
+    let has_comma = authorizer.super_users.iter().any(|user| user.contains(",User:"));
+    let caution = match principal {
+        _ if has_comma => "; a semicolon parts the users, not a comma",
+        "User:ANONYMOUS" => ". That gives all rights to anyone who reaches a listener without a login",
+        _ => "",
+    };
+    format!("set {SUPER_USERS}={users} on every node{caution}")
+}

@@ -1,0 +1,166 @@
+package mistakes;
+
+import harness.Dirs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import startup.Embedded;
+
+/** Starts all nodes of a site, and sees what becomes of each and of the messages. */
+public final class Start {
+    public enum Outcome {
+        /** A broker has finished its start; a controller has caught up with a leader. */
+        WORKS,
+        /** A controller that runs, but is in no working quorum. */
+        IDLES,
+        /** It never finishes its start. A broker exits when its registration times out. */
+        HANGS,
+        EXITS
+    }
+
+    /** For what is expected to happen. */
+    private static final Duration LONG = Duration.ofSeconds(90);
+    /** How much longer to wait for what is not. */
+    private static final Duration SHORT = Duration.ofSeconds(6);
+
+    private final Site site;
+    private final Map<Machine, Embedded> running = new LinkedHashMap<>();
+    private final Map<String, Long> bytesBefore;
+
+    /** Waits long only for the nodes that are expected to work. */
+    public Start(Site site, Set<Machine> expected) throws Exception {
+        this.site = site;
+        bytesBefore = messageBytes();
+        launch(site.controllers());
+        long sound = site.controllers().stream().filter(expected::contains).count();
+        await(2 * sound > site.controllers().size() ? LONG : SHORT, () -> leader().isPresent() || hasNoMajority());
+        boolean isLed = leader().isPresent();
+        launch(site.machines.stream().filter(machine -> !machine.isController).toList());
+        if (isLed) {
+            await(LONG, () -> hasNoMajority() || expected.stream().allMatch(this::isSettled));
+        }
+        // Without a quorum, a node can only exit, which it does early.
+        await(isLed ? SHORT : Duration.ofSeconds(1), () -> site.machines.stream().allMatch(this::isSettled));
+        site.scope.own((AutoCloseable) this::stop);
+    }
+
+    public Outcome outcome(Machine machine) {
+        Embedded kafka = running.get(machine);
+        if (kafka.hasExited()) {
+            return Outcome.EXITS;
+        }
+        if (!kafka.hasStarted()) {
+            return Outcome.HANGS;
+        }
+        boolean follows = leader().filter(leader -> epoch(kafka) == epoch(leader)).isPresent();
+        return machine.isBroker || follows ? Outcome.WORKS : Outcome.IDLES;
+    }
+
+    public void stop() throws InterruptedException {
+        stopAll(running.values());
+    }
+
+    public Optional<Embedded> leader() {
+        return site.controllers().stream().map(running::get).filter(kafka -> !kafka.hasExited() && leads(kafka)).findFirst();
+    }
+
+    /** Waits until each partition has a leader and all its working replicas in sync, and says whether that came about. */
+    public boolean replicates(boolean isExpected) throws Exception {
+        List<Integer> working = site.brokers().stream().filter(broker -> outcome(broker) == Outcome.WORKS).map(broker -> broker.id).toList();
+        return await(isExpected ? LONG : SHORT, () -> leader().filter(leader -> leader.image().topics().topicsByName().values().stream()
+            .flatMap(topic -> topic.partitions().values().stream()).allMatch(partition -> working.stream().allMatch(id ->
+                !has(partition.replicas, id) || partition.leader >= 0 && has(partition.isr, id)))).isPresent());
+    }
+
+    /** The partitions of which no live folder holds as much as one did before the start. */
+    public Set<String> lostPartitions() throws IOException {
+        Map<String, Long> now = messageBytes();
+        return bytesBefore.keySet().stream().filter(name -> now.getOrDefault(name, 0L) < bytesBefore.get(name)).collect(Collectors.toSet());
+    }
+
+    @Override
+    public String toString() {
+        return site.machines.stream().map(machine -> machine + " " + outcome(machine)
+            + (outcome(machine) == Outcome.EXITS ? " (" + running.get(machine).fault() + ")" : "")).collect(Collectors.joining("; "));
+    }
+
+    /** All at once, so that no voter sees another leave and holds an election. */
+    static void stopAll(Collection<Embedded> servers) throws InterruptedException {
+        List<Thread> stoppers = servers.stream().map(kafka -> new Thread(() -> {
+            try {
+                kafka.stop();
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        })).toList();
+        stoppers.forEach(Thread::start);
+        for (Thread stopper : stoppers) {
+            stopper.join();
+        }
+    }
+
+    private void launch(List<Machine> machines) {
+        machines.forEach(machine -> running.put(machine, Embedded.launch(site.scope, machine.config)));
+    }
+
+    private boolean hasNoMajority() {
+        return 2 * site.controllers().stream().filter(machine -> !running.get(machine).hasExited()).count() <= site.controllers().size();
+    }
+
+    private boolean isSettled(Machine machine) {
+        return outcome(machine) == Outcome.WORKS || outcome(machine) == Outcome.EXITS;
+    }
+
+    private Map<String, Long> messageBytes() throws IOException {
+        Map<String, Long> longest = new TreeMap<>();
+        for (Machine broker : site.brokers()) {
+            for (Path dir : broker.dirs) {
+                for (String name : List.of("solo-0", "shared-0")) {
+                    Path folder = dir.resolve(name);
+                    List<Path> segments = Files.isDirectory(folder) ? Dirs.list(folder, ".log") : List.of();
+                    longest.merge(name, segments.stream().mapToLong(segment -> segment.toFile().length()).sum(), Math::max);
+                }
+            }
+        }
+        return longest;
+    }
+
+    /** A mistake can take the controller's role from a node, which then has no controller to ask. */
+    private static boolean leads(Embedded kafka) {
+        try {
+            return kafka.isWriting();
+        } catch (IllegalStateException noController) {
+            return false;
+        }
+    }
+
+    private static int epoch(Embedded kafka) {
+        return kafka.image().provenance().lastContainedEpoch();
+    }
+
+    private static boolean has(int[] ids, int wanted) {
+        return Arrays.stream(ids).anyMatch(id -> id == wanted);
+    }
+
+    private static boolean await(Duration limit, Callable<Boolean> condition) throws Exception {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (!condition.call()) {
+            if (System.nanoTime() - deadline > 0) {
+                return false;
+            }
+            Thread.sleep(50);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,67 @@
+package mistakes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import harness.Check;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import mistakes.Start.Outcome;
+
+/** What {@code check} said of each node of a site, to be held against a start. */
+public record Verdicts(Site site, JsonNode report) {
+    /** "sound", "refuses", or "other" for every verdict that promises neither. */
+    public String of(Machine machine) {
+        if (report.has("failure")) {
+            return "other";
+        }
+        // Nodes are reported by cluster, and by their directory, which a mistake may have changed.
+        String first = machine.get("metadata.log.dir") != null ? machine.get("metadata.log.dir") : machine.get("log.dirs").split(",")[0];
+        for (JsonNode node : report.get("nodes")) {
+            if (node.get("nodePath").asText().equals(first)) {
+                String atStart = node.path("atStart").asText();
+                return atStart.equals("refuses") ? atStart : node.get("sound").asBoolean() ? "sound" : "other";
+            }
+        }
+        throw new AssertionError("check has no verdict on " + machine + ": " + report.get("nodes"));
+    }
+
+    public Start start() throws Exception {
+        return new Start(site, site.machines.stream().filter(machine -> of(machine).equals("sound")).collect(Collectors.toSet()));
+    }
+
+    /** Fails if a sound node does not work or loses a message, or if a node that is to refuse starts. */
+    public void holdAgainst(Start start) throws Exception {
+        boolean isLed = start.leader().isPresent();
+        boolean isAllSound = site.machines.stream().allMatch(machine -> of(machine).equals("sound"));
+        for (Machine machine : site.machines) {
+            Outcome outcome = start.outcome(machine);
+            boolean holds = switch (of(machine)) {
+                case "refuses" -> outcome == Outcome.EXITS || outcome == Outcome.HANGS;
+                // A node is not to blame for the quorum that others leave it without.
+                case "sound" -> outcome == Outcome.WORKS || outcome != Outcome.EXITS && !isLed && !isAllSound;
+                default -> true;
+            };
+            Check.that(holds, "check says " + of(machine) + " of " + machine + ". Kafka: " + start + ". " + this);
+        }
+        if (isAllSound) {
+            Check.that(start.replicates(true), "all nodes are sound, but a partition does not get its replicas in sync. " + this);
+            Check.equal(Set.of(), start.lostPartitions(), "partitions that lost messages on sound nodes. " + this);
+        }
+    }
+
+    public boolean has(String code) {
+        return report.path("findings").findValuesAsText("code").contains(code);
+    }
+
+    @Override
+    public String toString() {
+        List<String> findings = new ArrayList<>();
+        for (JsonNode finding : report.path("findings")) {
+            if (!finding.get("atStart").isNull() || finding.get("severity").asText().equals("error")) {
+                findings.add(finding.get("code").asText() + " on " + finding.get("nodeId") + " (" + finding.get("message").asText() + ")");
+            }
+        }
+        return "Findings: " + (report.has("failure") ? report.get("failure") : findings);
+    }
+}

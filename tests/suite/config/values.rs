@@ -1,0 +1,84 @@
+//! The values in a `server.properties`.
+
+use super::Host;
+
+const FORMAT: &str = "storage format -c s.properties -t test";
+
+#[test]
+fn check_and_format_refuse_the_same_values() {
+    let formatted = Host::formatted("4.3");
+    for (line, words) in [
+        ("num.io.threads=0", "num.io.threads must be at least 1"),
+        ("log.retention.hours=7d", "must be a whole number"),
+        ("num.partitions=99999999999", "must be at most 2147483647"),
+        ("auto.create.topics.enable=yes", "must be true or false"),
+        ("log.cleaner.min.cleanable.ratio=half", "must be a number"),
+        ("log.cleanup.policy=Compact", "can only be compact, delete"),
+        ("compression.gzip.level=0", "must be from 1 to 9, or -1"),
+        ("listener.name.plaintext.num.network.threads=0", "must be at least 1"),
+        ("log.retention.minutes=0", "or -1 for no limit"),
+        ("replica.lag.time.max.ms=100", "must not be above replica.lag.time.max.ms"),
+        ("group.consumer.session.timeout.ms=10000", "group.consumer.min.session.timeout.ms is 45000"),
+        ("max.connections.per.ip=0", "can be 0 only if"),
+        ("early.start.listeners=OTHER", "not in listeners"),
+    ] {
+        formatted.configure(line);
+        formatted
+            .finding("s.properties", "bad-setting", "error refuses")
+            .says("message", words)
+            .says("message", "(line 7)");
+        let host = Host::unformatted();
+        host.configure(line);
+        host.run(FORMAT).exits(1).says(words);
+        assert!(!host.path("data").exists(), "{line}");
+    }
+}
+
+#[test]
+fn what_kafka_accepts_is_accepted() {
+    let host = Host::unformatted();
+    host.configure(
+        "num.io.threads=+8 \nauto.create.topics.enable=FALSE\nlog.cleaner.min.cleanable.ratio=.5f\n\
+         log.cleanup.policy=compact , delete\nlog.retention.hours=0\nlog.retention.ms=-5\nmy.plugin.size=big\n\
+         listener.name.gone.num.network.threads=x\nzookeeper.session.timeout.ms=x",
+    );
+    host.run(FORMAT).exits(0);
+    host.lacks("s.properties", "bad-setting");
+}
+
+#[test]
+fn a_value_is_judged_by_the_releases_that_can_run() {
+    let host = Host::unformatted();
+    host.configure("log.segment.bytes=100000");
+    host.run(FORMAT).exits(1).says("log.segment.bytes must be at least 1048576");
+    host.run(&format!("{FORMAT} -r 3.9")).exits(0).says("and later will not start");
+    host.finding("s.properties", "bad-setting", "warning unsure");
+    host.lacks("s.properties --upgrade-to 3.9", "bad-setting");
+    host.finding("s.properties --upgrade-to 4.4", "blocking-setting", "error refuses")
+        .says("hint", "correct the setting");
+}
+
+#[test]
+fn a_value_that_fails_only_later_in_the_start_is_refused_too() {
+    let host = Host::formatted("4.3");
+    for line in ["broker.heartbeat.interval.ms=0", "log.flush.interval.ms=-1", "log.dirs=data,./data"] {
+        host.configure(line);
+        host.finding("s.properties", "bad-setting", "error refuses").says("message", line.split('=').next().unwrap());
+    }
+    host.configure("authorizer.class.name=kafka.security.authorizer.AclAuthorizer");
+    host.finding("s.properties", "bad-setting", "error refuses").says("message", "StandardAuthorizer");
+}
+
+#[test]
+fn a_bad_value_is_not_repeated_since_a_lost_line_end_can_put_a_password_in_it() {
+    let host = Host::formatted("4.3");
+    host.configure("num.io.threads=8 ssl.key.password=canary");
+    assert!(!host.run("check s.properties").exits(1).stdout.contains("canary"));
+}
+
+#[test]
+fn a_plug_in_leaves_the_node_partly_seen() {
+    let host = Host::formatted("4.3");
+    host.configure("metric.reporters=com.example.Reporter");
+    host.finding("s.properties", "indirect-settings", "note -").says("message", "metric.reporters");
+}
