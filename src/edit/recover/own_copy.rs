@@ -52,14 +52,16 @@ impl Recovered {
             return Ok(());
         }
         let own = SurveyedLog::of(&broker.log)?;
-        if own.reach() > self.survey.reach() {
+        // An earlier attempt at this recovery ends alike, but holds other records.
+        let is_other_attempt = own.reach().0 == self.survey.reach().0 && own.overlap(&self.survey)?.is_fork;
+        if own.reach() > self.survey.reach() && !is_other_attempt {
             report.warnings.push(format!(
                 "{} has later metadata than was given, and will start on that. If it is not the recovered cluster's, run \
                  `kraftlog recover set-aside` there",
                 broker.label()
             ));
         }
-        if own.reach() >= self.survey.reach() {
+        if own.reach() >= self.survey.reach() && !is_other_attempt {
             return Ok(());
         }
         report.actions.push(format!(

@@ -1,15 +1,15 @@
 //! `recover topic`: undoes a topic's deletion, in the metadata, in the brokers' folders and for the consumer groups.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::catch_up::caught_up;
 use super::folders::restore_folders;
+use super::group_offsets::{describe_offsets, lost_offsets, offsets_csv, offsets_path};
 use super::level::{self, Basis, Disks, Knowledge, Past, Revival};
 use super::own_copy::Recovered;
 use crate::advice::{CommandLine, nearest};
 use crate::copies::SurveyedLog;
-use crate::disk::{CONSUMER_OFFSETS, GroupOffset};
 use crate::edit::append::Appendable;
 use crate::edit::backup::Backup;
 use crate::edit::error::{Result, refuse, require_apache};
@@ -22,7 +22,6 @@ use crate::edit::swap::Patches;
 use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, Target, files, target};
 use crate::log::Mark;
-use crate::query::replicas;
 use crate::source::{Node, OpenOptions, find_nodes};
 use crate::state::{Focus, Image, Replay};
 use crate::wire::Uuid;
@@ -106,7 +105,7 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
     let offsets = lost_offsets(name, id, &disks, image, &mut report);
     if !offsets.is_empty() {
         let text = offsets_csv(&offsets);
-        let path = offsets_path(&request, &work.backup_root(request.backup_dir)?, &text)?;
+        let path = offsets_path(request.offsets_file, name, &work.backup_root(request.backup_dir)?, &text)?;
         describe_offsets(&offsets, &path, &mut report);
         work = work.with_output(path, text);
     }
@@ -213,73 +212,4 @@ fn warn_of_unseen_brokers(name: &str, image: &Image, disks: &Disks, report: &mut
              where COPY is a copy or bundle of an edited controller. Without this, it deletes the topic's messages."
         ));
     }
-}
-
-/// Kafka forgets a deleted topic's offsets, but they stay in `__consumer_offsets` until that is compacted.
-fn lost_offsets(name: &str, id: Uuid, disks: &Disks, image: &Image, report: &mut Report) -> Vec<GroupOffset> {
-    let Some(topic) = image.topics.named(CONSUMER_OFFSETS) else { return Vec::new() };
-    let sets = replicas::compare(&disks.inventory, Some(image));
-    let best: BTreeMap<_, _> =
-        sets.iter().filter(|set| set.topic_id == Some(topic.id)).map(|set| (set.partition, set.best())).collect();
-    let (mut offsets, mut unread) = (Vec::new(), Vec::new());
-    for partition in image.topics.partitions_of(topic) {
-        match best.get(&partition.index()).copied().flatten().map(|best| best.folder.group_offsets()) {
-            Some(Ok(found)) => offsets.extend(found),
-            Some(Err(error)) => unread.push(format!("{partition} ({error})")),
-            None => unread.push(format!("{partition} (on no given disk)")),
-        }
-    }
-    if !unread.is_empty() {
-        let unread = words::some_of(unread, 4);
-        report.warnings.push(format!("the offsets of the groups in these partitions cannot be restored: {unread}"));
-    }
-    offsets.retain(|offset| offset.topic == name && offset.topic_id.is_none_or(|it| it == id || it == Uuid::ZERO));
-    offsets.sort_by(|a, b| (&a.group, a.partition).cmp(&(&b.group, b.partition)));
-    offsets
-}
-
-/// As `kafka-consumer-groups --from-file` reads it.
-fn offsets_csv(offsets: &[GroupOffset]) -> Vec<u8> {
-    let line = |GroupOffset { group, topic, partition, offset, .. }: &GroupOffset| {
-        let is_plain = group.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
-        let group = if is_plain { group.clone() } else { format!("\"{}\"", group.replace('"', "\"\"")) };
-        format!("{group},{topic},{partition},{offset}\n")
-    };
-    offsets.iter().map(line).collect::<String>().into_bytes()
-}
-
-/// The one that was asked for, or the first free name among the backups. No other file is overwritten.
-fn offsets_path(request: &TopicRequest<'_>, backups: &Path, text: &[u8]) -> Result<PathBuf> {
-    let is_usable = |path: &PathBuf| !path.exists() || std::fs::read(path).is_ok_and(|found| found == text);
-    if let Some(path) = request.offsets_file.map(Path::to_owned) {
-        if !is_usable(&path) {
-            return refuse(
-                format!("{} exists, and is not overwritten", path.display()),
-                "give --offsets-file another name",
-            );
-        }
-        return Ok(path);
-    }
-    // A topic's name may take up nearly all of a file's.
-    let stem: String = request.name.chars().take(200).collect();
-    let mut path = backups.join(format!("{stem}-offsets.csv"));
-    for number in 2.. {
-        if is_usable(&path) {
-            break;
-        }
-        path = backups.join(format!("{stem}-offsets-{number}.csv"));
-    }
-    Ok(path)
-}
-
-fn describe_offsets(offsets: &[GroupOffset], path: &Path, report: &mut Report) {
-    let groups: BTreeSet<&str> = offsets.iter().map(|offset| offset.group.as_str()).collect();
-    let names = words::some_of(&groups, NAMED);
-    report.actions.push(format!("write the last offsets of these groups to {}: {names}", path.display()));
-    let reset = CommandLine::new("kafka-consumer-groups.sh")
-        .fixed("--bootstrap-server HOST:PORT --reset-offsets")
-        .path_option("--from-file", path);
-    let reset = groups.iter().fold(reset, |command, group| command.option("--group", group)).fixed("--execute");
-    report.next_steps.push(format!("Give the groups their offsets back: `{reset}`"));
-    report.offsets_file = Some(path.to_owned());
 }

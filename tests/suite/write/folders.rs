@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use serde_json::{Value, json};
 
-use crate::support::{assert_matches_schema, copy, edit};
+use crate::support::{assert_matches_schema, copy, edit, fixture};
 use crate::write::cluster::{assert_says, risks, topic_id};
 use crate::write::{LOG, Site, rows};
 
@@ -300,6 +300,39 @@ fn an_install_in_the_wrong_place_or_at_the_wrong_time_is_refused() {
     apply(&site, "finish c1");
     site.produce("c1 --apply", &crate::write::topic("later")).exits(0);
     site.run("recover install new c1 --apply").exits(2).says("--accept-loss");
+}
+
+#[test]
+fn a_stored_backup_of_renames_is_still_undone() {
+    let site = Site::cluster("stale");
+    let before = site.files("b12");
+    let stored = fs::read_to_string(fixture("backups/version-2.json")).unwrap();
+    let stored = stored.replace("/var/lib/kafka", site.path("b12").to_str().unwrap());
+    let manifest: Value = serde_json::from_str(&stored).unwrap();
+    let aside = manifest["renames"][0]["steps"][0]["to"].as_str().unwrap();
+    fs::rename(site.path("b12").join(LOG), site.path("b12").join(aside)).unwrap();
+    fs::create_dir(site.path("saved")).unwrap();
+
+    fs::write(site.path("saved/kraftlog-backup.json"), stored.replace(aside, "../c1")).unwrap();
+    site.run("recover undo saved --apply").exits(2).says("outside the node's directory");
+    fs::write(site.path("saved/kraftlog-backup.json"), &stored).unwrap();
+    apply(&site, "undo saved");
+    assert_eq!(site.files("b12"), before);
+}
+
+#[test]
+fn a_deleted_topic_comes_back_through_bundles() {
+    let site = Site::cluster("deleted");
+    for broker in ["b11", "b12"] {
+        site.run(&format!("bundle {broker}.properties --into {broker}.tar.gz")).exits(0);
+    }
+    let plan = apply(&site, "topic payments c1 b11.tar.gz b12.tar.gz --offsets-file p.csv");
+    assert_says(&plan, "nextSteps", "On broker 12, before it starts, put back or repair the folders of payments-0");
+    assert_eq!(fs::read_to_string(site.path("p.csv")).unwrap(), "search,payments,0,17\nsearch,payments,1,23\n");
+    site.run("bundle c1.properties --into c1.tar.gz").exits(0);
+    apply(&site, "folders b12.properties --metadata c1.tar.gz");
+    assert_eq!(site.names("b12", "payments"), ["payments-0", "payments-1"]);
+    assert_eq!(site.log("b12"), site.log("c1"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{assert_matches_schema, edit};
 use crate::write::cluster::{assert_says, risks, topic_id};
-use crate::write::{Site, rows};
+use crate::write::{LOG, Site, rows};
 
 const HELD: [&str; 3] = ["cleanup.policy=delete", "retention.bytes=-1", "retention.ms=-1"];
 const ALL_SMALL: &str = "node-1 b11.properties b12.properties b13.properties";
@@ -154,6 +154,17 @@ fn diverged_replicas_are_named_with_the_offset_at_which_they_part() {
     );
     assert_says(&plan, "nextSteps", "--salvage");
     assert_eq!(["ledger-0", "ledger-1"].map(|name| site.partition("new", name)["leader"].clone()), [13, 11]);
+}
+
+#[test]
+fn a_brokers_metadata_alone_does_not_pass_for_an_empty_disk() {
+    let site = Site::cluster("stale");
+    fs::rename(site.path("b12"), site.path("whole")).unwrap();
+    fs::create_dir(site.path("b12")).unwrap();
+    for name in ["meta.properties", LOG] {
+        fs::rename(site.path("whole").join(name), site.path("b12").join(name)).unwrap();
+    }
+    assert_eq!(risks(&recover(&site, "b11.properties b12.properties"))[0], "unseen-broker 12");
 }
 
 #[test]

@@ -86,5 +86,7 @@ fn is_really_empty(broker: &BrokerDisks, nodes: &[Node]) -> bool {
         return true;
     }
     let once_held_partitions = broker.directories.iter().any(|directory| !directory.checkpoints.is_empty());
-    broker.has_all_disks && !once_held_partitions
+    // A broker that has started writes checkpoint files beside its log, unless the log has a directory of its own.
+    let is_log_alone = own_nodes().all(|node| node.disks.len() == 1 && !node.disks[0].has_data());
+    broker.has_all_disks && !once_held_partitions && !is_log_alone
 }

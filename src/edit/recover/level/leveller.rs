@@ -238,10 +238,10 @@ impl<'a> Leveller<'a> {
                 None => self.place_anew(set, replica_count),
             };
             self.outcome.note_partition(name, index, partition.as_ref(), &placement, set, &self.cluster);
+            has_stale_replica |= is_any_behind(&placement, set);
             if placement.is_level {
                 continue;
             }
-            has_stale_replica |= is_any_behind(&placement, set);
             let blank = || metadata::Partition { topic_id, partition_id: index, ..Default::default() };
             let before = partition.map_or_else(blank, |it| it.to_record(self.cluster.image.has_elr()));
             self.records.push(Record::Partition(self.cluster.record(before, &placement, set)?));

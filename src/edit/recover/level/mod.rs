@@ -5,6 +5,7 @@
 //! metadata that may be old, the metadata has to be made to say what the disks hold.
 
 mod basis;
+mod describe;
 mod disks;
 mod internal;
 mod leveller;
