@@ -2,7 +2,6 @@
 //!
 //! Disks are large, so a folder is known by its side files and by a few batches at the ends of its log. Only where
 //! those disagree or are damaged is all of it read. [`Inventory`] holds the result for a whole cluster.
-#![allow(dead_code, unused_imports)]
 
 mod batches;
 mod checkpoints;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::producers::snapshot_offset_in;
 use crate::wire::PartitionOffset;
 use crate::words;
 
@@ -43,6 +44,14 @@ impl FolderProblem {
     /// Whether messages in the folder cannot be read.
     pub fn is_damage(&self) -> bool {
         matches!(self, Self::Unreadable { .. } | Self::Damaged { .. })
+    }
+
+    /// Whether someone has to act. Kafka starts despite the others, and writes a spoilt producer snapshot anew.
+    pub fn is_error(&self) -> bool {
+        match self {
+            Self::BadSideFile { file, .. } => snapshot_offset_in(file).is_none(),
+            _ => self.is_damage(),
+        }
     }
 }
 

@@ -255,7 +255,9 @@ impl Reading<'_> {
         for (index, stretch, bad) in damaged.take(DAMAGE_LISTED) {
             let file = format!("{:020}.log", stretch.segment_base);
             let last_sound = stretches[index + 1..].iter().rev().find_map(|later| later.edges.0.last());
-            if !bad.is_torn || last_sound.is_some() {
+            // After a clean stop Kafka looks for no unfinished write, and would append behind it.
+            let is_mended = self.is_running || cut.is_some_and(|cut| cut <= index);
+            if !bad.is_torn || last_sound.is_some() || !is_mended {
                 problems.push(FolderProblem::Damaged {
                     file,
                     position: bad.position,

@@ -8,7 +8,7 @@ use super::entries::{GZIP_MAGIC, plain_names};
 use super::{Disk, Form, Node, archive};
 use crate::config::ServerConfig;
 use crate::disk::FolderName;
-use crate::disk::stored;
+use crate::disk::{CheckpointFile, stored};
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
@@ -160,6 +160,7 @@ impl Finder {
             finds.configs.extend(self.read_past(server_config_in(file))?.flatten());
         }
         let is_node = folder.file(names::META_PROPERTIES).is_some()
+            || folder.file(CheckpointFile::RecoveryPoints.name()).is_some()
             || folder.has_folder(names::METADATA_PARTITION) && (is_log_directory(&folder) || self.has_topics(&folder));
         if is_node {
             // A node's own folders are partitions, but metadata.log.dir may lie inside log.dirs, or the reverse.

@@ -26,7 +26,7 @@ pub fn report<'a>(problems: impl Iterator<Item = (&'a Path, &'a FolderProblem)>,
     const ERRORS_NAMED: usize = 100;
     const WARNINGS_NAMED: usize = 10;
     const ALL_ARE_LISTED: &str = "`kraftlog replicas SOURCE -o json` lists them all";
-    let (errors, warnings): (Vec<_>, Vec<_>) = problems.partition(|(_, problem)| problem.is_damage());
+    let (errors, warnings): (Vec<_>, Vec<_>) = problems.partition(|(_, problem)| problem.is_error());
     for (path, problem) in warnings.iter().take(WARNINGS_NAMED) {
         console.warn(format!("{}: {problem}", path.display()));
     }

@@ -1,7 +1,6 @@
 //! Each partition's replicas on the brokers' disks, held against each other and against the metadata.
 //!
 //! This is the one place that says which replica is best, where two replicas part, and what electing one would lose.
-#![allow(dead_code, unused_imports)]
 
 mod best;
 mod group;

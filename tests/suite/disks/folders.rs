@@ -199,6 +199,10 @@ fn a_running_broker_may_be_in_the_middle_of_a_write() {
     place.run("replicas c").exits(0).says("ends in 70 bytes of an unfinished write");
     place.run("replicas c --if-elected 1").exits(1).says("broker 2 holds messages at offsets 99 to 104");
 
+    one.stop_cleanly();
+    place.run("replicas c").exits(1).says("is damaged at byte 26631, where offset 99 was due");
+    fs::remove_file(one.0.join(".kafka_cleanshutdown")).unwrap();
+
     let _running = start(&one);
     place.run("bundle c --into b.tar.gz").exits(0).says("is running");
     for source in ["c", "b.tar.gz"] {
@@ -254,4 +258,17 @@ fn brokers_of_two_clusters_are_not_compared() {
     two.folder("t-0", &[]);
     fs::write(two.0.join("meta.properties"), "version=1\nnode.id=2\ncluster.id=another\n").unwrap();
     place.run("replicas c").exits(2).says("brokers of different clusters: another (c/2), made-up (c/1)");
+}
+
+#[test]
+fn a_disk_that_does_not_say_whose_it_is_is_named() {
+    let (place, one, two) = two_brokers();
+    one.folder("t-0", &log(&[(0, 5)]));
+    two.folder("t-0", &log(&[(0, 9)]));
+    two.checkpoint("recovery-point-offset-checkpoint", &[]);
+    fs::remove_file(two.0.join("meta.properties")).unwrap();
+    place.run("replicas c").exits(1).says("the partitions in c/2 are left out").prints("t-0");
+
+    fs::write(place.path("c/2.properties"), "node.id=2\nprocess.roles=broker\nlog.dirs=2\n").unwrap();
+    assert_eq!(pick(&place.replicas("c"), &["brokerId", "best"]), json!([[1, false], [2, true]]));
 }
