@@ -66,10 +66,13 @@ pub fn check(
     // A broker that is stopped is fenced too, so only one that stays away from a running cluster is a ghost.
     let is_cluster_up = image.brokers.values().any(|broker| broker.state() != BrokerState::Fenced);
     let is_at_hand = |id: &NodeId| surveys.iter().any(|survey| survey.node.id() == Some(*id));
+    // A broker's own copy ends when it stops, so it cannot show that the broker stayed away.
+    let latest = surveys.iter().map(Survey::reach).max();
+    let is_witness = |id: &NodeId| surveys.iter().any(|it| it.node.id() == Some(*id) && Some(it.reach()) == latest);
     for (id, broker) in image.brokers.iter().filter(|(_, broker)| broker.state() == BrokerState::Fenced) {
         match holders.get(&broker.id()) {
             Some(count) => add(Code::FencedBroker, &format_args!("{id} ({})", words::count(count, "replica"))),
-            None if is_cluster_up && !is_at_hand(id) && !voters.contains(id) => {
+            None if is_cluster_up && !is_witness(id) && !voters.contains(id) => {
                 case.idle_broker.get_or_insert(*id);
                 add(Code::GhostBroker, &format_args!("{id} (fenced, without replicas)"));
             }

@@ -37,8 +37,8 @@ pub fn fit(finding: &mut Finding, survey: &Survey<'_>, lender: Option<&Node>) {
                 log` before Kafka starts"
                     .into();
         } else if survey.is_only_broker() {
-            finding.hint = "a broker fetches the log anew if you move its __cluster_metadata-0 out of the log \
-                directories. If the controllers are lost, keep it for `kraftlog recover quorum` instead"
+            finding.hint = "after `kraftlog recover set-aside DIR`, a broker fetches the log anew. If the controllers \
+                are lost, give this copy to `kraftlog recover quorum` instead"
                 .into();
         } else if lender.is_some() {
             finding.hint = "before Kafka starts, run `kraftlog recover log DIR --from-copy OTHER`".into();

@@ -45,7 +45,7 @@ codes! {
     }
     GhostBroker "ghost-broker" Warning {
         means: "A broker is registered but fenced and without replicas, or holds replicas but is not registered. \
-            A node that was given is none, nor is a fenced broker while all are stopped.",
+            A fenced broker is none while all are stopped, or if no copy is later than its own.",
         next: "if it is gone for good, move any replicas off it and run `kafka-cluster.sh unregister`",
     }
     GhostController "ghost-controller" Warning {

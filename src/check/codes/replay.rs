@@ -3,8 +3,8 @@
 use super::code::codes;
 use crate::state::KEEP_UNKNOWN;
 
-const CUT_RECORD: &str = "`kraftlog recover log DIR --cut-at POINT` removes the record and what follows; every copy \
-    that holds it needs the same cut";
+const DROP_RECORD: &str = "`kraftlog recover log DIR --drop POINT` removes the record and keeps what follows; add every \
+    other voter's directory. With --cut-at POINT instead, what follows goes too";
 
 codes! {
     group: "replay",
@@ -24,35 +24,35 @@ codes! {
             timestamp of its own.",
         kafka: "A controller exits, unless the newest snapshot covers the record. It overlooks a record whose \
             only fault is its offset within the batch.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     WrongBrokerEpoch "wrong-broker-epoch" Error {
         means: "A record names a broker that is not registered, or another epoch than its registration.",
         kafka: "A controller exits, unless the newest snapshot covers the record.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     UnknownTopic "unknown-topic" Error {
         means: "A record names a topic or partition that does not exist at that point.",
         kafka: "A controller exits, unless the newest snapshot covers the record.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     DuplicateTopic "duplicate-topic" Error {
         means: "A record creates a topic whose name or id is taken.",
         kafka: "A controller exits on a name that is taken, unless the newest snapshot covers the record. With \
             an id that is taken, the new topic replaces the old.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     BadTransaction "bad-transaction" Error {
         means: "A metadata transaction begins inside another, or ends without having begun.",
         kafka: "A controller exits, unless the newest snapshot covers the record.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     RejectedRecord "rejected-record" Error {
         means: "Another record does not fit the state: it removes an ACL, user or controller that does not exist, \
             repeats an ACL, takes producer ids back, or has an impossible value.",
         kafka: "A controller exits on most of these, unless the newest snapshot covers the record. It overlooks \
             a repeated ACL.",
-        next: CUT_RECORD,
+        next: DROP_RECORD,
     }
     OpenTransaction "open-transaction" Note {
         means: "The log of a stopped node ends inside a metadata transaction, whose records are not state.",

@@ -65,8 +65,7 @@ fn gravest_cut(scene: &Scene<'_>, set: &ReplicaSet<'_>, folder: &PartitionFolder
     });
     let (risk, from, leader) = cuts.min()?;
     let mut served = set.replicas.iter().filter(|other| is_served(other));
-    let can_lead = served.all(|other| parts_at(other.folder, folder).is_none())
-        && set.highest_epoch() <= Some(partition.leader_epoch());
+    let can_lead = served.all(|other| parts_at(other.folder, folder).is_none()) && !set.is_ahead_of_metadata;
     Some(Cut { risk, from, leader, can_lead })
 }
 
@@ -97,12 +96,11 @@ fn may_be_acknowledged(
     let is_shortened =
         |problem: &FolderProblem| matches!(problem, FolderProblem::EndsEarly { .. } | FolderProblem::Damaged { .. });
     let has_lost_its_own = set.live_on(leader).is_none_or(|replica| replica.folder.problems.iter().any(is_shortened));
-    let log = folder.log.as_ref();
-    let epoch = log.and_then(|log| log.epoch_at(from));
+    let epoch = folder.log.as_ref().and_then(|log| log.epoch_at(from));
     has_lost_its_own
         || folder.high_watermark > Some(from)
         || partition.is_recovering()
-        || log.and_then(|log| log.last_epoch) > Some(partition.leader_epoch())
+        || set.is_ahead_of_metadata
         || epoch.is_some_and(|epoch| scene.past.may_have_lost(partition, epoch, leader))
 }
 

@@ -30,6 +30,8 @@ fn a_broker_and_a_lone_file_are_not_told_to_run_what_would_not_help() {
     assert_says(&rig.finding("bad-crc"), "hint", "fetches the log anew");
     let file = rig.shell(&format!("kraftlog check b12/__cluster_metadata-0/{SEGMENT} -o jsonl")).rows();
     assert_says(&file[0], "hint", "on the node");
+    rig.follow(&rig.finding("bad-crc"), "set-aside", "--apply");
+    rig.assert_no_errors();
 }
 
 #[test]
@@ -40,6 +42,16 @@ fn a_snapshot_that_its_log_cannot_rebuild_is_borrowed() {
     rig.batches(SNAPSHOT, |all| all[1][RECORDS + 9] ^= 1);
     rig.follow(&rig.finding("snapshot-damaged"), "--from-copy", "--apply");
     rig.assert_no_errors();
+}
+
+#[test]
+fn a_poison_record_is_dropped_by_the_hint() {
+    let rig = Rig::new();
+    rig.append(&[fence(12, 5)]);
+    rig.append(&[crate::support::log::topic("later", 7)]);
+    rig.follow(&rig.finding("wrong-broker-epoch"), "--drop 277", "--apply --accept-loss");
+    rig.assert_no_errors();
+    rig.run("show topics").prints("later");
 }
 
 #[test]
@@ -115,7 +127,8 @@ fn a_stopped_broker_is_no_ghost() {
     let running = Rig::of("incident");
     assert_says(&running.finding("ghost-broker"), "hint", "--id 16");
     running.clone_node(16);
-    assert!(!running.findings().iter().any(|it| it["message"].as_str().unwrap().contains("16 (fenced")));
+    let own = running.shell("kraftlog check node-16 -o jsonl").exits(0);
+    assert!(!own.stdout.contains("16 (fenced"));
 }
 
 #[test]

@@ -54,7 +54,10 @@ pub const CASES: &[Case] = &[
     ("missing-partition", "starts", "lacks 31 partitions", "single", |_| ()),
     ("leader-lacks-messages", "loses", "broker 13 lacks partition offsets 100 to 209", "disks/unclean", |_| ()),
     ("metadata-behind-disks", "unsure", "higher leader epoch", "disks/stale", |rig| {
-        spoil(rig, "rm -r backup b1*/__cluster_metadata-0; kraftlog recover log c1 --cut-at 237 --apply --accept-loss")
+        spoil(
+            rig,
+            "rm -r backup b1*/__cluster_metadata-0; kraftlog recover log c1 --cut-at 237 --bare --apply --accept-loss",
+        )
     }),
     ("expired-messages", "loses", "archive-0 (messages 30 d", HEALTHY, |rig| forget_retention(rig)),
     ("untrimmed-index", "loses", "orders-0", HEALTHY, |rig| {
@@ -198,9 +201,30 @@ fn a_folder_that_was_set_aside_matters_as_much_as_its_messages() {
         spoil(&rig, &format!("mv {folder} {folder}.{SUFFIX}-{suffix}"));
         let finding = rig.finding("set-aside-folder");
         assert_eq!(finding["severity"], severity);
-        assert_says(&finding, "hint", if severity == "error" { "kraftlog recover folders" } else { "delete them" });
+        if severity == "error" {
+            rig.follow(&finding, "recover folders", "--apply");
+            assert!(rig.path(folder).is_dir());
+        }
+        rig.assert_no_errors();
     }
-    assert_says(&Rig::of("disks/deleted").finding("set-aside-folder"), "hint", "kraftlog recover topic orders");
+}
+
+#[test]
+fn a_deleted_topic_is_brought_back_by_the_hint() {
+    let rig = Rig::of("disks/deleted");
+    rig.follow(&rig.finding("set-aside-folder"), "recover topic orders", "--apply");
+    assert!(rig.path("b12/orders-0").is_dir());
+    rig.assert_no_errors();
+}
+
+#[test]
+fn older_metadata_is_levelled_by_the_hint() {
+    let rig = Rig::of("disks/stale");
+    spoil(&rig, "rm -r backup b1*/__cluster_metadata-0");
+    spoil(&rig, "kraftlog recover log c1 --cut-at 237 --bare --apply --accept-loss");
+    rig.follow(&rig.finding("metadata-behind-disks"), "recover quorum", "--apply --accept-loss");
+    spoil(&rig, "rm -r c1; mv NEW c1");
+    rig.assert_no_errors();
 }
 
 #[test]
@@ -257,7 +281,10 @@ fn a_disk_that_was_left_out_of_log_dirs_is_missed() {
 #[test]
 fn producer_ids_on_disk_must_have_been_handed_out() {
     let rig = Rig::of("disks/stale");
-    spoil(&rig, "rm -r backup b1*/__cluster_metadata-0; kraftlog recover log c1 --cut-at 237 --apply --accept-loss");
+    spoil(
+        &rig,
+        "rm -r backup b1*/__cluster_metadata-0; kraftlog recover log c1 --cut-at 237 --bare --apply --accept-loss",
+    );
     let findings = of_node(&rig, "metadata-behind-disks", 11);
     assert_says(&findings[1], "message", "producer id");
     assert_eq!(findings[1]["severity"], "error");

@@ -150,6 +150,13 @@ public final class StartsOnDamage implements Suite {
             Files.delete(trial.segment(trial.offsetOf("last")));
             trial.loses("log-ends-early", "last");
         });
+        test(suite, "without the files that may go when the volume is full", trial -> {
+            trial.roll(trial.offsetOf("quiet"));
+            Files.delete(trial.segment(0));
+            Files.delete(trial.snapshot(trial.specimen.olderSnapshot()));
+            Check.equal(0, trial.check(trial.config()).get("errors").asInt(), "the errors");
+            Check.equal("starts", trial.observe(), "Kafka's start");
+        });
         test(suite, "no segment at all", trial -> {
             Files.delete(trial.segment(0));
             trial.loses("log-ends-early", "late", "last");
