@@ -1,12 +1,12 @@
 //! Findings about whether a node can log in to the others, and is then allowed to do a node's work.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::context::{Configured, Context, Member};
-use super::{AtStart, Code, Finding, settings};
+use super::{AtStart, Code, Finding, Severity, settings};
 use crate::config::scram::{ITERATIONS, Mechanism};
 use crate::config::{Login, Route, ServerConfig};
-use crate::query::authorizer::{Authorizer, CLUSTER, CLUSTER_ACTION, CLUSTER_NAME, Request, SUPER_USERS, Verdict};
+use crate::query::authorizer::{Acl, Authorizer, CLUSTER, CLUSTER_ACTION, CLUSTER_NAME, Request, SUPER_USERS, Verdict};
 use crate::record::codes::ACL_OPERATION;
 use crate::state::Image;
 use crate::words;
@@ -40,25 +40,39 @@ fn login_elsewhere(own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
     Some(Finding::new(Code::IndirectSettings, message).file(&own.file.path).hint(hint))
 }
 
-/// The first obstacle between a node and the controllers. Where none of their files was given, its own stands in.
+/// The first obstacle between a node and the controllers.
 fn to_controllers(context: &Context<'_>, own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
-    let is_other = |it: &&Configured<'_>| own.node.is_broker || it.node.node_id != own.node.node_id;
-    let mut servers: Vec<&Configured<'_>> = context.controllers.iter().filter(is_other).collect();
     if !own.node.is_broker && context.voters == [own.node.node_id] {
         return None;
     }
-    if servers.is_empty() {
-        servers.push(own);
+    let is_server = |it: &&Configured<'_>| own.node.is_broker || it.node.node_id != own.node.node_id;
+    let servers: Vec<&Configured<'_>> = context.controllers.iter().filter(is_server).collect();
+    if !servers.is_empty() {
+        return obstacle_at(context, own, login, &servers);
     }
+    // Its own file stands in for theirs, though a broker's does not say whether they ask for a certificate.
+    if login.protocol == "SSL" && !own.node.is_controller {
+        return None;
+    }
+    let finding = obstacle_at(context, own, login, &[own])?;
+    let message = format!("if the controllers have the same settings, {}", finding.message);
+    Some(Finding { message, ..finding }.severity(Severity::Warning))
+}
+
+fn obstacle_at(
+    context: &Context<'_>,
+    own: &Configured<'_>,
+    login: &Login<'_>,
+    servers: &[&Configured<'_>],
+) -> Option<Finding> {
     let obstacle = |server: &&Configured<'_>| {
         let refused = other_protocol(login, server).or_else(|| unknown_user(context, login, server.file));
         refused.or_else(|| locked_out(context, login, server.file))
     };
     let mut obstacles: Vec<Finding> = servers.iter().filter_map(obstacle).collect();
     let is_sure = obstacles.len() == servers.len() && context.has_all_controllers();
-    let Some(finding) = obstacles.pop() else { return no_vote(context, own, login, &servers) };
+    let Some(finding) = obstacles.pop() else { return no_vote(context, own, login, servers) };
     let finding = finding.file(&own.file.path);
-    // With several voters, a node of both roles may be the leader itself.
     Some(match own.node.is_broker {
         true if is_sure => finding.predict(AtStart::Refuses, NO_REGISTRATION),
         true => finding.unsure(format!("{NO_REGISTRATION}, unless the leading controller has other settings")),
@@ -134,7 +148,8 @@ fn locked_out(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -
     if named_hosts(image).any(|host| decide(host).is_allowed()) {
         return None;
     }
-    let reason = match decide("") {
+    let verdict = decide("");
+    let reason = match &verdict {
         Verdict::Denied(acls) => {
             format!("an ACL denies {} to {} on the cluster", ACL_OPERATION.name(acls[0].operation), acls[0].principal)
         }
@@ -149,7 +164,19 @@ fn locked_out(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -
         "it connects to the listener {} as {principal}, who is not in {SUPER_USERS}, and {reason}",
         login.listener
     );
-    Some(Finding::new(Code::NodeLockedOut, message).hint(add_super_user(&authorizer, &principal)))
+    let (what, rows) = acl_edit(&verdict, &principal);
+    let hint = format!("{}. Or {what}: {}", add_super_user(&authorizer, &principal), context.offline_edit(&rows));
+    Some(Finding::new(Code::NodeLockedOut, message).hint(hint))
+}
+
+/// What changes a verdict that denies, in words and as rows for `produce`.
+fn acl_edit(verdict: &Verdict<'_>, principal: &str) -> (&'static str, Vec<Value>) {
+    if let Verdict::Denied(acls) = verdict {
+        let removal = |acl: &&Acl| json!({"type": "RemoveAccessControlEntry", "data": {"id": acl.id.to_string()}});
+        return ("remove what denies it, and check again", acls.iter().map(removal).collect());
+    }
+    let data = json!({"resourceType": "CLUSTER", "resourceName": CLUSTER_NAME, "principal": principal, "operation": "CLUSTER_ACTION"});
+    ("allow it just that operation", vec![json!({"type": "AccessControlEntry", "data": data})])
 }
 
 /// A controller loads its ACLs only once there is a leader, so only a super user's vote can make one.

@@ -34,7 +34,6 @@ pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Find
     let Some(config) = member.survey.settings() else { return };
     findings.extend(config.properties.quirks.iter().map(|quirk| misreading(quirk).file(&config.path)));
     findings.extend(unknown_values(config));
-    findings.extend(plug_ins(config));
     findings.extend(misread_directory(config));
     match left_out(config) {
         Some(finding) => findings.push(finding),
@@ -74,7 +73,7 @@ fn misread_directory(config: &ServerConfig) -> Option<Finding> {
 }
 
 /// Kafka exits if it cannot load a class, and we cannot see its class path.
-fn plug_ins(config: &ServerConfig) -> Option<Finding> {
+pub fn plug_ins(config: &ServerConfig) -> Option<Finding> {
     let is_foreign = |class: &&str| {
         let is_kafkas = ["org.apache.kafka.", "kafka."].iter().any(|package| class.starts_with(package));
         !is_kafkas && !BUILT_IN_ASSIGNORS.contains(class)
@@ -82,7 +81,7 @@ fn plug_ins(config: &ServerConfig) -> Option<Finding> {
     let keys = config.known().filter(|(key, _)| keys::names_classes(key) && config.list(key).iter().any(is_foreign));
     let keys = words::some_of(keys.map(|(key, _)| key), SHOWN);
     let finding = Finding::new(Code::IndirectSettings, format!("plug-in classes, which are not checked: {keys}"));
-    (!keys.is_empty()).then(|| finding.file(&config.path).hint("make sure that Kafka's class path has them"))
+    (!keys.is_empty()).then(|| finding.hint("make sure that Kafka's class path has them"))
 }
 
 /// Passwords are left out: no rule looks at them, and they are what providers are mostly for.

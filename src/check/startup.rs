@@ -29,6 +29,8 @@ pub fn check_node(
     if let Some(in_force) = &in_force {
         connections::check(context, &member, in_force, findings);
     }
+    let config = in_force.as_ref().map(|in_force| &in_force.config).or(survey.settings());
+    findings.extend(config.and_then(settings::plug_ins));
     stores::check(context, &member, in_force.as_ref(), findings);
     Ok(releases)
 }

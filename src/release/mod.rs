@@ -1,7 +1,6 @@
 //! What differs by Kafka release: the feature levels that each supports, its behaviours and its config keys.
 //!
 //! Only stable levels count: a release runs the others under a hidden setting, and their meaning can change.
-#![allow(dead_code)]
 
 mod behaviour;
 pub mod keys;

@@ -1,5 +1,4 @@
 //! What an image says about the Kafka releases that run it.
-#![allow(dead_code)]
 
 use super::Image;
 use crate::record::metadata::SupportedFeature;

@@ -47,7 +47,8 @@ codes! {
     NodeLockedOut "node-locked-out" Error {
         means: "The StandardAuthorizer denies a node the operation `CLUSTER_ACTION`, which all work between nodes \
             takes. One ACL on the cluster, for anyone, ends `allow.everyone.if.no.acl.found` for it. In a quorum of \
-            several voters no ACL is enough: they must be in `super.users`.",
+            several voters no ACL is enough: they must be in `super.users`. It is a warning if no \
+            controller's file was given.",
         kafka: "A broker that the controllers lock out exits. Voters that are no super users elect no leader.",
         next: "add the nodes' own principals to super.users on every node",
     }

@@ -47,6 +47,17 @@ fn one_acl_on_the_cluster_ends_the_default_for_the_nodes_too() {
 }
 
 #[test]
+fn the_hints_edits_let_a_node_back_in() {
+    let host = Host::running("4.3");
+    host.configure(AUTHORIZER);
+    add_acl(&host, "User:*", "ALL", "DENY", "*");
+    for words in ["denies ALL", "no ACL allows"] {
+        host.follow(&host.finding("s.properties", "node-locked-out", "error refuses").says("message", words), "");
+    }
+    host.lacks("s.properties", "node-locked-out");
+}
+
+#[test]
 fn a_misspelt_list_of_super_users_is_explained() {
     let host = Host::running("4.3");
     host.configure(&format!("{AUTHORIZER}\nsuper.users=User:admin,User:ANONYMOUS"));
@@ -62,6 +73,18 @@ fn voters_must_be_super_users_whatever_the_acls_say() {
     let host = Host::formatted("4.3");
     host.configure(&format!("{AUTHORIZER}\n{OPEN}\ncontroller.quorum.voters=1@127.0.0.1:32100,2@b:1,3@c:1"));
     host.finding("s.properties", "node-locked-out", "error unsure").says("consequence", "cannot elect one");
+}
+
+#[test]
+fn a_brokers_file_only_suggests_what_the_controllers_do() {
+    let host = Host::running("4.3");
+    let broker = "process.roles=broker\nlisteners=PLAINTEXT://127.0.0.1:1\ncontroller.quorum.voters=2@b:1";
+    host.configure(&format!("{AUTHORIZER}\n{broker}"));
+    host.finding("s.properties", "node-locked-out", "warning unsure").says("message", "if the controllers have");
+    host.configure(&format!(
+        "{AUTHORIZER}\n{broker}\nlistener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SSL"
+    ));
+    host.lacks("s.properties", "node-locked-out");
 }
 
 #[test]

@@ -81,4 +81,7 @@ fn a_plug_in_leaves_the_node_partly_seen() {
     let host = Host::formatted("4.3");
     host.configure("metric.reporters=com.example.Reporter");
     host.finding("s.properties", "indirect-settings", "note -").says("message", "metric.reporters");
+    let host = Host::running("4.3");
+    host.store("BROKER:", "metric.reporters", "com.example.Reporter");
+    host.finding("s.properties", "indirect-settings", "note -").says("message", "metric.reporters");
 }

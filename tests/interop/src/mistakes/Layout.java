@@ -2,12 +2,17 @@ package mistakes;
 
 import harness.Check;
 import harness.Cluster;
+import harness.Dirs;
 import harness.Kafka;
 import harness.Node;
 import harness.Scope;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +60,7 @@ public enum Layout {
     }
 
     private Path make(Scope suite) throws Exception {
-        // Without no-ops, all voters stop at the same offset.
+        // Without no-ops, the logs stay short.
         Cluster cluster = suite.cluster(this == DYNAMIC_QUORUM ? Cluster.Quorum.DYNAMIC : Cluster.Quorum.STATIC)
             .set("metadata.max.idle.interval.ms", 0).set("log.cleaner.enable", false)
             .set("controller.quorum.fetch.timeout.ms", 2000).set("broker.heartbeat.interval.ms", 100);
@@ -77,9 +82,22 @@ public enum Layout {
         for (Embedded broker : brokers) {
             broker.stop();
         }
-        Check.eventually("the voters to agree", () -> controllers.stream().map(kafka -> kafka.image().offset()).distinct().count() == 1);
         Start.stopAll(controllers);
+        level(cluster.controllers());
         return cluster.dir();
+    }
+
+    /** An election during the stop can leave one voter a record ahead, and an edit needs them all alike. */
+    private static void level(List<Node> voters) throws IOException {
+        String segment = "00000000000000000000.log";
+        Node furthest = Collections.max(voters, Comparator.comparing(node -> node.metadataDir().resolve(segment).toFile().length()));
+        for (Node voter : voters) {
+            if (voter != furthest) {
+                byte[] state = Files.readAllBytes(voter.metadataDir().resolve("quorum-state"));
+                Dirs.delete(voter.metadataDir());
+                Files.write(Dirs.copy(furthest.metadataDir(), voter.metadataDir()).resolve("quorum-state"), state);
+            }
+        }
     }
 
     private void addNodes(Cluster cluster) {

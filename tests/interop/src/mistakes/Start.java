@@ -40,18 +40,24 @@ public final class Start {
 
     /** Waits long only for the nodes that are expected to work. */
     public Start(Site site, Set<Machine> expected) throws Exception {
+        this(site, expected, Set.copyOf(site.machines));
+    }
+
+    /** Waits a while for the watched nodes too, and not at all for the others. */
+    Start(Site site, Set<Machine> expected, Set<Machine> watched) throws Exception {
         this.site = site;
         bytesBefore = messageBytes();
         launch(site.controllers());
         long sound = site.controllers().stream().filter(expected::contains).count();
-        await(2 * sound > site.controllers().size() ? LONG : SHORT, () -> leader().isPresent() || hasNoMajority());
+        await(2 * sound > site.controllers().size() ? LONG : SHORT, () -> leader().isPresent() || hasNoMajority()
+            || watched.stream().allMatch(machine -> machine.isController && running.get(machine).hasExited()));
         boolean isLed = leader().isPresent();
         launch(site.machines.stream().filter(machine -> !machine.isController).toList());
         if (isLed) {
             await(LONG, () -> hasNoMajority() || expected.stream().allMatch(this::isSettled));
         }
         // Without a quorum, a node can only exit, which it does early.
-        await(isLed ? SHORT : Duration.ofSeconds(1), () -> site.machines.stream().allMatch(this::isSettled));
+        await(isLed ? SHORT : Duration.ofSeconds(1), () -> watched.stream().allMatch(this::isSettled));
         site.scope.own((AutoCloseable) this::stop);
     }
 

@@ -27,7 +27,8 @@ public record Verdicts(Site site, JsonNode report) {
     }
 
     public Start start() throws Exception {
-        return new Start(site, site.machines.stream().filter(machine -> of(machine).equals("sound")).collect(Collectors.toSet()));
+        Set<Machine> sound = site.machines.stream().filter(machine -> of(machine).equals("sound")).collect(Collectors.toSet());
+        return new Start(site, sound, site.machines.stream().filter(machine -> !of(machine).equals("other")).collect(Collectors.toSet()));
     }
 
     /** Fails if a sound node does not work or loses a message, or if a node that is to refuse starts. */

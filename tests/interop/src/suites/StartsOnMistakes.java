@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
 import mistakes.Layout;
+import mistakes.Machine;
 import mistakes.Operator;
 import mistakes.Site;
 import mistakes.Start;
@@ -31,7 +32,10 @@ public final class StartsOnMistakes implements Suite {
                 System.out.println("      " + new Operator(site, random).err());
                 Verdicts verdicts = new Verdicts(site, site.check());
                 Start start = verdicts.start();
-                site.machines.forEach(machine -> seen.merge(verdicts.of(machine) + " and " + start.outcome(machine), 1, Integer::sum));
+                for (Machine machine : site.machines) {
+                    String verdict = verdicts.of(machine);
+                    seen.merge(verdict.equals("other") ? "no promise" : verdict + " and " + start.outcome(machine), 1, Integer::sum);
+                }
                 verdicts.holdAgainst(start);
             });
         }
