@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::heartbeat::SESSION_TIMEOUT_MS;
+use super::impact::ClusterStop;
 use super::recorder::Recorder;
 use super::{Cause, Effect, Family, Moment, Note, Outage, Role, Shape, Stop};
 use crate::log::Mark;
@@ -263,7 +264,8 @@ impl Brokers {
         let members: Vec<usize> = affected.filter_map(recent_outage).collect();
         if members.len() > 1 {
             if shape == Shape::ClusterDown {
-                recorder.timeline.impact.stop_cluster(now);
+                let began = members.iter().map(|member| recorder[*member].at).max().unwrap_or(now);
+                recorder.timeline.impact.stop_cluster(ClusterStop { began, fenced: now.offset });
             }
             self.joint_outages.push((shape, members));
         }

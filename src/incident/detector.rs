@@ -9,7 +9,7 @@ use super::brokers::Brokers;
 use super::controllers::Controllers;
 use super::event::PartitionKey;
 use super::length::BlindSpot;
-use super::partitions::{self, PartitionUpdate};
+use super::partitions::{self, KnownSetting, PartitionUpdate};
 use super::recorder::Recorder;
 use super::spans::{Entry, LostDisk, OpenSpans};
 use super::store::Store;
@@ -50,6 +50,7 @@ pub struct Detector {
     disks: HashMap<NodeId, Vec<Uuid>>,
     /// Spares each change a hash lookup. A snapshot gives new serials, so the id is checked.
     by_serial: Vec<Option<(Uuid, KnownTopic)>>,
+    last_setting: Option<KnownSetting>,
     deleted_names: HashSet<Arc<str>>,
     /// The topic that this batch is giving partitions.
     growing: Option<(u32, Entry)>,
@@ -70,6 +71,7 @@ impl Detector {
             period_edge: Offset::MAX,
             disks: HashMap::default(),
             by_serial: Vec::new(),
+            last_setting: None,
             deleted_names: HashSet::default(),
             growing: None,
             deletion: None,
@@ -157,6 +159,7 @@ impl Detector {
             partition: PartitionKey { topic: known.number, index: partition.index() },
             min_isr: known.min_isr,
             period: &self.period,
+            last_setting: &mut self.last_setting,
             image,
             is_selected: known.is_selected
                 && (self.selector.partitions.is_empty() || self.selector.covers_partition(partition)),

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::{Length, Moment, Weakness};
 use crate::wire::Offset;
 
-/// A partition that fails this soon before the last broker does was part of the cluster's stop.
-const CLUSTER_STOP_MS: i64 = 30_000;
+/// Brokers that stop together are noticed within one heartbeat of each other, which by default takes 2 s.
+const TOGETHER_MS: i64 = 3000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Harm {
@@ -46,14 +46,21 @@ pub struct Suffering {
     pub since: Moment,
 }
 
+/// The loss of the last broker.
+#[derive(Debug, Clone, Copy)]
+pub struct ClusterStop {
+    /// When it began to shut down, or else its fence.
+    pub began: Moment,
+    pub fenced: Offset,
+}
+
 #[derive(Debug, Default)]
 pub struct Impact {
     /// By the topic's index in the timeline.
     pub topics: HashMap<(u32, Harm), Downtime>,
     /// Of a single partition.
     pub longest_offline: Option<Length>,
-    /// When no broker was left.
-    cluster_stops: Vec<Moment>,
+    cluster_stops: Vec<ClusterStop>,
     start: Option<Moment>,
     is_closed: bool,
 }
@@ -83,8 +90,8 @@ impl Impact {
         downtime.total = downtime.total.plus(Length { ms, ..length });
     }
 
-    pub(super) fn stop_cluster(&mut self, at: Moment) {
-        self.cluster_stops.push(at);
+    pub(super) fn stop_cluster(&mut self, stop: ClusterStop) {
+        self.cluster_stops.push(stop);
     }
 
     /// Forgets all that was over before the period.
@@ -130,7 +137,7 @@ impl Impact {
             self.longest_offline = Some(self.longest_offline.unwrap_or_default().longer(length));
         }
         let next_stop = self.next_cluster_stop(suffering.since.offset);
-        let is_part_of_stop = next_stop.is_some_and(|stop| stop.since(suffering.since) <= CLUSTER_STOP_MS);
+        let is_part_of_stop = next_stop.is_some_and(|stop| stop.began.since(suffering.since) <= TOGETHER_MS);
         let weakness = match suffering.weakness {
             // Here a broker that was running could have taken over, had it been in sync.
             Weakness::OutOfSync => Weakness::OutOfSync,
@@ -142,7 +149,7 @@ impl Impact {
         Some(downtime)
     }
 
-    fn next_cluster_stop(&self, from: Offset) -> Option<Moment> {
-        self.cluster_stops.get(self.cluster_stops.partition_point(|stop| stop.offset < from)).copied()
+    fn next_cluster_stop(&self, from: Offset) -> Option<ClusterStop> {
+        self.cluster_stops.get(self.cluster_stops.partition_point(|stop| stop.fenced < from)).copied()
     }
 }

@@ -6,7 +6,7 @@ use super::brokers::Brokers;
 use super::event::{Move, PartitionKey};
 use super::impact::Suffering;
 use super::recorder::Recorder;
-use super::spans::{OpenSpan, OpenSpans};
+use super::spans::{LostDisk, OpenSpan, OpenSpans};
 use super::{
     Effect, Ending, Family, Harm, Loss, Moment, Risk, RiskyElection, Severity, UncleanSetting, Weakness, What,
 };
@@ -73,6 +73,9 @@ fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
     }
 }
 
+/// The setting of a topic, by its number, in the batch at an offset.
+pub type KnownSetting = ((Offset, u32), UncleanSetting);
+
 /// What one record means for one partition.
 pub struct PartitionUpdate<'a> {
     pub at: Mark,
@@ -81,6 +84,7 @@ pub struct PartitionUpdate<'a> {
     pub is_selected: bool,
     pub period: &'a RangeInclusive<Offset>,
     pub image: &'a Image,
+    pub last_setting: &'a mut Option<KnownSetting>,
     pub spans: &'a mut OpenSpans,
     pub brokers: &'a mut Brokers,
     pub recorder: &'a mut Recorder,
@@ -136,10 +140,23 @@ impl PartitionUpdate<'_> {
             }
         }
         let Some(snapshot) = snapshot else { return };
+        if partition.is_offline() {
+            self.find_lost_disks(partition);
+        }
         for &broker in partition.replicas() {
             let is_missing = !partition.isr().contains(&broker) && !partition.adding_replicas().contains(&broker);
             if is_missing && self.absence(broker).is_none() {
                 self.begin_absence(self.brokers.absence(broker).unwrap_or(snapshot), broker);
+            }
+        }
+    }
+
+    /// A snapshot does not show a disk being lost, only a replica in a directory that its broker does not list.
+    fn find_lost_disks(&mut self, partition: &Partition<'_>) {
+        for (&broker, directory) in partition.replicas().iter().zip(partition.directories()) {
+            let Some(listed) = self.image.brokers.get(&broker).map(|it| &it.registration.log_dirs) else { continue };
+            if !directory.is_reserved_directory() && !listed.is_empty() && listed.iter().all(|it| it != directory) {
+                self.spans.lost_disks.insert((self.partition, broker), LostDisk { directory, at: self.at.offset });
             }
         }
     }
@@ -184,7 +201,7 @@ impl PartitionUpdate<'_> {
         // A replica that lost its disk while the partition still had a leader may have copied most of it again.
         let lost_disk = if before.is_offline() { self.spans.lost_disks.remove(&(partition, to)) } else { None };
         let had_no_source =
-            |at: Offset| kind != Election::Unclean || offline.is_some_and(|span| at > span.since.offset);
+            |at: Offset| kind != Election::Unclean || offline.is_some_and(|span| at >= span.since.offset);
         let effect = match kind {
             _ if lost_disk.is_some_and(|disk| had_no_source(disk.at)) => Effect::EmptyLeader,
             Election::Clean if before.is_offline() => Effect::LeaderRestored,
@@ -211,7 +228,7 @@ impl PartitionUpdate<'_> {
                 risk: Risk {
                     left_isr: absence.map(|span| span.since),
                     led_until: offline.map_or(now, |span| span.since),
-                    setting: UncleanSetting::of(after.topic_name(), self.image),
+                    setting: self.unclean_setting(after),
                 },
                 loss: Loss::Unchecked,
             };
@@ -230,6 +247,16 @@ impl PartitionUpdate<'_> {
             self.end(Effect::Offline, Ending::Elected(kind, to));
         }
         incident
+    }
+
+    /// Finding the release takes a look at every node, and one batch can elect thousands of a topic's partitions.
+    fn unclean_setting(&mut self, partition: &Partition<'_>) -> UncleanSetting {
+        let key = (self.at.base_offset, self.partition.topic);
+        let known = self.last_setting.filter(|(known, _)| *known == key);
+        let setting =
+            known.map_or_else(|| UncleanSetting::of(partition.topic_name(), self.image), |(_, setting)| setting);
+        *self.last_setting = Some((key, setting));
+        setting
     }
 
     fn list(&mut self, election: RiskyElection) {

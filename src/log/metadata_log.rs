@@ -123,14 +123,15 @@ impl Log {
     /// The same log as it is on disk now. One from an archive stays as it is.
     pub fn reopened(&self) -> Result<Self, ReadError> {
         let access = Access { includes_deleted: self.includes_deleted, is_running: self.is_running };
-        match &*self.segments {
+        let log = match &*self.segments {
             _ if self.path.is_dir() => retrying(&self.path, || Self::in_folder(&Folder::read(&self.path)?, access)),
             [Segment { base_offset, file }] if file.is_on_disk() => {
                 let file = SourceFile::open(&file.path)?.for_scanning(self.is_running)?;
                 Ok(Self::of_segment(Segment { base_offset: *base_offset, file }, access))
             }
             _ => Ok(self.clone()),
-        }
+        };
+        Ok(Self { defaults: self.defaults, ..log? })
     }
 
     /// The snapshot that is all of this log, if its name gives no offset.

@@ -1,7 +1,6 @@
 //! `kraftlog report`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -15,6 +14,7 @@ use crate::cli::{Console, Failure, Outcome};
 use crate::incident::Request;
 use crate::render::post_mortem::PostMortem;
 use crate::render::{Format, html, markdown};
+use crate::sys::{Ownership, durable};
 use crate::words;
 
 /// Write the post-mortem, as text for a ticket or as one HTML page
@@ -49,6 +49,7 @@ impl Report {
         if self.into.symlink_metadata().is_ok() {
             return Err(unwritable(&self.into, &io::ErrorKind::AlreadyExists.into()));
         }
+        durable::parent(&self.into).metadata().map_err(|error| unwritable(&self.into, &error))?;
         let look = self.view.presentation(Format::Table, console);
         let (node, cluster) = self.sources.open(console)?;
         let (from, through) = self.range.resolve(&node.log, &look.clock)?;
@@ -63,7 +64,8 @@ impl Report {
         let mut report = PostMortem::of(node, request, checkup, &cluster.sources, &look)?;
         cluster.consult_disks(&mut report.view.timeline, &report.view.replay, console)?;
         let page = if is_markdown { markdown::document(&report) } else { html::page(&report)? };
-        create(&self.into, &page).map_err(|error| unwritable(&self.into, &error))?;
+        durable::publish(&self.into, page.as_bytes(), Ownership::USUAL)
+            .map_err(|error| unwritable(&self.into, &error.source))?;
         console.mark_written();
         console.report_replay(&report.view.replay);
         if errors > 0 {
@@ -73,11 +75,6 @@ impl Report {
         console.note(format!("wrote {} ({})", self.into.display(), words::size(page.len() as u64)));
         Ok(())
     }
-}
-
-fn create(path: &Path, page: &str) -> io::Result<()> {
-    // Half a page would look like a whole one, and stand in the way of the next try.
-    File::create_new(path)?.write_all(page.as_bytes()).inspect_err(|_| _ = fs::remove_file(path))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {

@@ -1,7 +1,7 @@
 //! The case for an incident's cause: what the log shows, what follows from that, and what it cannot say.
 
 use super::{losses, sentences};
-use crate::incident::{Cause, Failover, Family, Incident, Loss, Moment, Outage, Shape, Stop, Timeline, What};
+use crate::incident::{Cause, Failover, Family, Incident, Moment, Outage, Shape, Stop, Timeline, What};
 use crate::row::{Row, row};
 use crate::wire::Offset;
 use crate::words::{self, count, duration};
@@ -134,13 +134,18 @@ impl Statements {
 
     fn losses(&mut self, incident: &Incident, timeline: &Timeline) {
         const MOST_LISTED: usize = 20;
-        let own = timeline.risky_elections.iter().filter(|election| election.incident == incident.index);
-        for election in own.filter(|election| election.loss != Loss::Unchecked).take(MOST_LISTED) {
+        if timeline.disks.brokers.is_empty() {
+            return self.unknown(
+                "whether any write was really lost; give the brokers' log directories or bundles to find out",
+            );
+        }
+        let all = &timeline.risky_elections;
+        let later = &all[all.partition_point(|election| election.at.offset < incident.first.offset)..];
+        let during = later.iter().take_while(|election| election.at.offset <= incident.last.offset);
+        let own = during.filter(|election| election.incident == incident.index);
+        for election in own.take(MOST_LISTED) {
             let (name, verdict) = (timeline.name(election.partition), losses::verdict(election).unwrap_or_default());
             self.add(Basis::OnDisks, Some(election.at.offset), format!("{name}: {verdict}"));
-        }
-        if timeline.disks.brokers.is_empty() {
-            self.unknown("whether any write was really lost; give the brokers' log directories or bundles to find out");
         }
     }
 

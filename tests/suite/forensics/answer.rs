@@ -48,6 +48,16 @@ fn it_tells_the_ways_to_lose_two_replicas_apart() {
 }
 
 #[test]
+fn a_later_stop_of_the_whole_cluster_does_not_hide_an_earlier_cause() {
+    for (seconds, cause) in [(1, "every broker was down at once"), (7, "only one replica")] {
+        let mut story = Story::new(&[&[1]]);
+        story.then(60, &[change(0, &[Leader(NONE)]), fence(1)]);
+        story.then(seconds, &[2, 3, 4, 5, 6].map(fence));
+        assert_has(&section(&story.node.to_string(), "Why"), cause);
+    }
+}
+
+#[test]
 fn it_says_what_is_still_wrong_and_what_mends_it() {
     assert_has(
         &section(INCIDENT, "What is still wrong"),
