@@ -20,7 +20,9 @@ pub fn partition_change(before: &Partition<'_>, after: &Partition<'_>) -> String
         parts.push(format!("leader {} → {}{kind}", words::leader(before.leader()), words::leader(after.leader())));
     }
     let mut list = |label: &str, old: &[NodeId], new: &[NodeId]| {
-        parts.extend((old != new).then(|| format!("{label} {} → {}", words::ids(old), words::ids(new))))
+        if old != new {
+            parts.push(format!("{label} {} → {}", words::ids(old), words::ids(new)));
+        }
     };
     list("ISR", before.isr(), after.isr());
     list("replicas", before.replicas(), after.replicas());

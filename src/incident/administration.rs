@@ -22,7 +22,7 @@ pub fn enter(at: Mark, change: Change<'_>, is_selected: bool, recorder: &mut Rec
         Entity::Migration(_) => (Effect::Migration, Family::Migration),
         _ => return None,
     };
-    let creation = recorder.creation(at.into()).filter(|_| family != Family::Migration);
+    let creation = if family == Family::Migration { None } else { recorder.creation(at.into()) };
     let incident = creation.unwrap_or_else(|| recorder.routine(family, at.into()));
     let broker = match entity {
         Entity::Config(config) if config.resource_type == BROKER_CONFIG => config.resource_name.parse().ok(),

@@ -192,7 +192,10 @@ impl Brokers {
                 outage.shutdown.get_or_insert(now);
             }
             match state {
-                BrokerState::Fenced if outage.fenced.is_none() => (outage.fenced, is_newly_fenced) = (Some(now), true),
+                BrokerState::Fenced if outage.fenced.is_none() => {
+                    outage.fenced = Some(now);
+                    is_newly_fenced = true;
+                }
                 BrokerState::Fenced => {}
                 BrokerState::ShuttingDown if outage.fenced.is_none() => {}
                 _ => outage.unfenced = Some(now),

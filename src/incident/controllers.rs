@@ -8,7 +8,7 @@ use super::recorder::Recorder;
 use super::{Cause, Effect, Failover, Family, Moment, Note, Role, VoterChange};
 use crate::history::EventKind;
 use crate::log::Mark;
-use crate::state::{Change, Image, Quorum};
+use crate::state::{Change, Image, Leadership, Quorum};
 use crate::wire::{NodeId, Offset};
 
 /// A former leader that registers again within this was down for the failover.
@@ -67,39 +67,52 @@ impl Controllers {
 
     pub fn change_quorum(&mut self, before: &Quorum, at: Mark, image: &Image, recorder: &mut Recorder) {
         let after = &image.quorum;
-        if let Some(new) = after.leadership.as_ref().filter(|_| before.leadership != after.leadership) {
-            let from = before.leadership.as_ref().map(|old| old.leader);
-            match recorder.creation(at.into()).filter(|_| from.is_none()) {
-                Some(creation) => recorder.note(
-                    creation,
-                    Effect::Voters,
-                    at.into(),
-                    Note::FirstLeader { id: new.leader, epoch: at.epoch },
-                ),
-                None => {
-                    let failover = Failover {
-                        from,
-                        to: new.leader,
-                        epoch: at.epoch,
-                        votes: new.granting_voters.clone(),
-                        previous: self.handover.map(|handover| handover.previous),
-                        silence_ms: self.handover.map(|handover| handover.pause_ms),
-                        has_heartbeat: self.heartbeat.was_seen,
-                        is_long: self.handover.is_some_and(|handover| handover.is_silence),
-                    };
-                    if let Some((leader, previous)) = from.zip(failover.previous).filter(|_| failover.has_heartbeat) {
-                        self.roles.insert(leader, Role::Silent);
-                        recorder.timeline.roles.push((previous.into(), leader, Role::Silent));
-                    }
-                    let incident = recorder.open(Cause::Failover(failover), at.into());
-                    from.into_iter().chain([new.leader]).for_each(|node| recorder[incident].involve(node));
-                    recorder.last_failover = Some(incident);
-                }
-            }
+        if let Some(new) = &after.leadership
+            && before.leadership != after.leadership
+        {
+            self.elect(before.leadership.as_ref().map(|old| old.leader), new, at, recorder);
         }
+        // The first list of voters is no change of voters.
+        if !before.voter_ids().is_empty() {
+            Self::change_voters(before, after, at, recorder);
+        }
+        self.follow_roles(at.into(), image, recorder);
+    }
+
+    fn elect(&mut self, from: Option<NodeId>, new: &Leadership, at: Mark, recorder: &mut Recorder) {
+        if from.is_none()
+            && let Some(creation) = recorder.creation(at.into())
+        {
+            let first = Note::FirstLeader { id: new.leader, epoch: at.epoch };
+            return recorder.note(creation, Effect::Voters, at.into(), first);
+        }
+        let failover = Failover {
+            from,
+            to: new.leader,
+            epoch: at.epoch,
+            votes: new.granting_voters.clone(),
+            previous: self.handover.map(|handover| handover.previous),
+            silence_ms: self.handover.map(|handover| handover.pause_ms),
+            has_heartbeat: self.heartbeat.was_seen,
+            is_long: self.handover.is_some_and(|handover| handover.is_silence),
+        };
+        if failover.has_heartbeat
+            && let Some((leader, previous)) = from.zip(failover.previous)
+        {
+            self.roles.insert(leader, Role::Silent);
+            recorder.timeline.roles.push((previous.into(), leader, Role::Silent));
+        }
+        let incident = recorder.open(Cause::Failover(failover), at.into());
+        for node in from.into_iter().chain([new.leader]) {
+            recorder[incident].involve(node);
+        }
+        recorder.last_failover = Some(incident);
+    }
+
+    fn change_voters(before: &Quorum, after: &Quorum, at: Mark, recorder: &mut Recorder) {
         let (old, new) = (before.voter_ids(), after.voter_ids());
         let entry = |quorum: &'_ Quorum, id| quorum.voters.iter().flatten().find(|it| it.voter_id == id).cloned();
-        for &id in old.iter().chain(new.iter().filter(|id| !old.contains(id))).filter(|_| !old.is_empty()) {
+        for &id in old.iter().chain(new.iter().filter(|id| !old.contains(id))) {
             let change = match (entry(before, id), entry(after, id)) {
                 _ if !new.contains(&id) => VoterChange::Removed,
                 _ if !old.contains(&id) => VoterChange::Added,
@@ -110,7 +123,6 @@ impl Controllers {
             let incident = recorder.routine(Family::Quorum, at.into());
             recorder.note(incident, Effect::Voters, at.into(), Note::Voter { id, change, voters: new.clone() });
         }
-        self.follow_roles(at.into(), image, recorder);
     }
 
     pub fn change_controller(

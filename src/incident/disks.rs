@@ -1,5 +1,7 @@
 //! Holds a timeline against the brokers' disks, which alone show whether messages were lost.
 
+use std::path::PathBuf;
+
 use foldhash::{HashMap, HashSet};
 
 use super::loss::{Doubt, Loss, LostMessages, RiskyElection};
@@ -58,6 +60,10 @@ fn folders<'a>(set: &ReplicaSet<'a>) -> impl Iterator<Item = &'a PartitionFolder
     set.replicas.iter().map(|replica| replica.folder)
 }
 
+fn in_place(folder: &PartitionFolder) -> Option<PathBuf> {
+    folder.path.is_dir().then(|| folder.path.clone())
+}
+
 fn has_messages(folder: &PartitionFolder) -> bool {
     folder.log.as_ref().is_some_and(|log| !log.is_empty())
 }
@@ -69,12 +75,8 @@ fn shortfall(set: &ReplicaSet<'_>, broker: NodeId) -> Option<Option<LostMessages
         return None;
     }
     let best = set.best()?.folder;
-    let lost = |offsets| LostMessages {
-        offsets,
-        holder: best.broker,
-        folder: best.path.clone(),
-        is_all: set.unseen.is_empty(),
-    };
+    let lost =
+        |offsets| LostMessages { offsets, holder: best.broker, folder: in_place(best), is_all: set.unseen.is_empty() };
     Some(set.lost_if_led_by(broker).map(lost))
 }
 
@@ -97,12 +99,7 @@ fn judge(election: &RiskyElection, set: &ReplicaSet<'_>, image: &Image) -> Loss 
         let later = log.epochs.iter().find(|(epoch, _)| *epoch >= election.leader_epoch);
         let offsets = start..later.map_or(log.end_offset, |(_, offset)| *offset);
         let is_all = doubt.is_none();
-        (!offsets.is_empty()).then(|| LostMessages {
-            offsets,
-            holder: folder.broker,
-            folder: folder.path.clone(),
-            is_all,
-        })
+        (!offsets.is_empty()).then(|| LostMessages { offsets, holder: folder.broker, folder: in_place(folder), is_all })
     });
     match (losses.max_by_key(|lost| lost.offsets.end - lost.offsets.start), doubt) {
         (Some(lost), _) => Loss::Lost(lost),

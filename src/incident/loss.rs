@@ -78,7 +78,8 @@ pub enum Doubt {
 pub struct LostMessages {
     pub offsets: Range<PartitionOffset>,
     pub holder: NodeId,
-    pub folder: PathBuf,
+    /// `None` if it was read from an archive or a bundle, and so is not where the broker keeps it.
+    pub folder: Option<PathBuf>,
     /// False if later messages may be gone from every disk that was given.
     pub is_all: bool,
 }

@@ -134,8 +134,10 @@ impl PartitionUpdate<'_> {
                 // The last leader is in one of these lists. After it, any replica that is away will do.
                 let suspects = partition.last_known_elr().iter().chain(partition.isr()).chain(partition.replicas());
                 let mut outages = suspects.filter_map(|broker| self.brokers.absence(*broker));
-                let is_from_outage = matches!(effect, Effect::Offline | Effect::UnderMinIsr);
-                let cause = outages.next().filter(|_| is_from_outage).or(snapshot);
+                let cause = match effect {
+                    Effect::Offline | Effect::UnderMinIsr => outages.next().or(snapshot),
+                    _ => snapshot,
+                };
                 self.begin_for(cause, effect, partition, None);
             }
         }
@@ -186,15 +188,16 @@ impl PartitionUpdate<'_> {
             self.begin(incident, Effect::Offline, suffering, || What::Offline { partition, last_leader: from });
             return incident;
         };
-        let offline = before.is_offline().then(|| self.open(Effect::Offline)).flatten();
-        let absence = (kind == Election::Unclean).then(|| self.absence(to)).flatten();
+        let offline = if before.is_offline() { self.open(Effect::Offline) } else { None };
+        let absence = if kind == Election::Unclean { self.absence(to) } else { None };
         let incident = match (offline.map(|span| span.incident()).or(moving), absence) {
             (Some(incident), _) => incident,
             _ if !after.isr().contains(&from) || self.brokers.absence(from).is_some() => self.blame_leader(from),
             (None, Some(absence)) => absence.incident(),
             (None, None) => {
                 let incident = self.recorder.routine(Family::Elections, now);
-                [from, to].into_iter().for_each(|broker| self.recorder[incident].involve(broker));
+                self.recorder[incident].involve(from);
+                self.recorder[incident].involve(to);
                 incident
             }
         };
@@ -280,7 +283,7 @@ impl PartitionUpdate<'_> {
         for &broker in before.replicas().iter().filter(|broker| !after.replicas().contains(broker)) {
             self.end_absence(broker, Ending::Removed);
         }
-        let under_way = self.open(Effect::Reassignment).filter(|_| step != Reassignment::Started);
+        let under_way = if step == Reassignment::Started { None } else { self.open(Effect::Reassignment) };
         let incident = under_way.map(|span| span.incident()).unwrap_or_else(|| {
             self.end(Effect::Reassignment, Ending::Replaced);
             let incident = self.recorder.routine(Family::Reassignments, self.at.into());

@@ -102,9 +102,11 @@ impl View {
         let room = if is_overview { Store::UNBOUNDED } else { EVENTS_HELD };
         let view = Self::read(log, request, detail, room, &mut ())?;
         // An incident's id is known only once all are found, so listing one in full takes another reading.
-        let lacks_events = is_complete && matches!(detail, Detail::Samples(_));
+        if !(is_complete && matches!(detail, Detail::Samples(_))) {
+            return Ok(view);
+        }
         let focal = view.timeline.incidents.iter().position(|incident| Some(incident.id) == view.request.incident);
-        let detail = match focal.filter(|_| lacks_events) {
+        let detail = match focal {
             Some(index) if view.timeline.incidents[index].members().is_empty() => Detail::Of(index),
             // A pattern's overview lists its incidents, not their events.
             Some(_) if !is_overview => Detail::Notable,
@@ -200,8 +202,12 @@ impl View {
             is_at_end = !detector.is_done();
             for event in detector.store().take(is_at_end).take(left) {
                 left -= 1;
-                let is_known = event.topic().is_none_or(|topic| (topic as usize) < self.timeline.topics.len());
-                if *self.is_shown.get(event.incident as usize).filter(|_| is_known).ok_or(ExplainError::Truncated)? {
+                // The second reading met an incident or a topic that the first did not.
+                let is_new_topic = event.topic().is_some_and(|topic| topic as usize >= self.timeline.topics.len());
+                if is_new_topic || event.incident as usize >= self.is_shown.len() {
+                    return Err(ExplainError::Truncated.into());
+                }
+                if self.is_shown[event.incident as usize] {
                     visit(&event)?;
                 }
             }

@@ -90,7 +90,9 @@ fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, changed: &Row
     let moved =
         new.iter().filter(|(broker, new)| compares_directories && old.get(broker).is_some_and(|old| old != *new));
     let moved: Vec<_> = moved.map(|(broker, _)| *broker).collect();
-    parts.extend((!moved.is_empty()).then(|| format!("directory on {}", text::ids(&moved))));
+    if !moved.is_empty() {
+        parts.push(format!("directory on {}", text::ids(&moved)));
+    }
     parts.join("; ")
 }
 

@@ -204,7 +204,9 @@ fn trouble(summary: &Summary) -> Vec<Cell> {
     if let Some(began) = summary.replay.open_transaction() {
         lines.push(Cell::toned(format!("a metadata transaction is open since offset {}", began.offset), Tone::Warning));
     }
-    lines.extend(lines.is_empty().then(|| Cell::toned("none seen", Tone::Good)));
+    if lines.is_empty() {
+        lines.push(Cell::toned("none seen", Tone::Good));
+    }
     lines
 }
 

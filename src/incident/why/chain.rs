@@ -99,16 +99,14 @@ impl<'a> PartitionSteps<'a> {
             picked.extend(
                 previous.filter(|previous| steps[*previous].event == EventKind::Offline).into_iter().chain([index]),
             );
-            if let Some(leader) = step.leader.filter(|_| is_risky(step) || step.election == Some(Election::Eligible)) {
-                let left = last_before(index, &|step| step.left_isr.contains(&leader));
-                let dropped = last_before(index, &|step| step.dropped_from_elr.contains(&leader));
-                picked.extend(left.into_iter().chain(dropped.filter(|_| dropped > left)));
+            if let Some(leader) = step.leader
+                && (is_risky(step) || step.election == Some(Election::Eligible))
+            {
+                picked.extend(departure(&steps[..index], leader));
             }
         }
         for broker in now.replicas().iter().filter(|broker| !now.isr().contains(broker)) {
-            let left = last(&|step| step.left_isr.contains(broker));
-            let dropped = last(&|step| step.dropped_from_elr.contains(broker));
-            picked.extend(left.into_iter().chain(dropped.filter(|_| dropped > left)));
+            picked.extend(departure(steps, *broker));
         }
         if let Some(index) = last(&|step| step.reassignment.is_some()) {
             let previous = last_before(index, &|step| step.reassignment.is_some());
@@ -187,6 +185,13 @@ impl Observer for PartitionSteps<'_> {
             }
         }
     }
+}
+
+/// The step in which the broker last left the ISR, and that in which it then left the ELR.
+fn departure(steps: &[Step], broker: NodeId) -> impl Iterator<Item = usize> {
+    let left = steps.iter().rposition(|step| step.left_isr.contains(&broker));
+    let dropped = steps.iter().rposition(|step| step.dropped_from_elr.contains(&broker));
+    [left, if dropped > left { dropped } else { None }].into_iter().flatten()
 }
 
 fn links(steps: &[Step], picked: &BTreeSet<usize>, timeline: &Timeline) -> Vec<Link> {

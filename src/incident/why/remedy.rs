@@ -73,7 +73,10 @@ impl<'a> Remedy<'a> {
 
     /// The stale replicas of an offline partition, the one that loses least first.
     pub fn ranking(&self) -> Vec<NodeId> {
-        let mut replicas: Vec<NodeId> = self.stale_replicas().filter(|_| self.partition.is_offline()).collect();
+        if !self.partition.is_offline() {
+            return Vec::new();
+        }
+        let mut replicas: Vec<NodeId> = self.stale_replicas().collect();
         if self.is_ranked_by_disks() {
             replicas.sort_by_key(|broker| self.lacks(*broker).map(|lost| lost.offsets.end - lost.offsets.start));
             return replicas;

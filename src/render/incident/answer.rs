@@ -122,7 +122,7 @@ fn why(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
     if !rest.is_empty() {
         let mut ids: Vec<usize> = rest.iter().map(|incident| incident.id).collect();
         ids.sort_unstable();
-        items.push(format!("Partitions also suffered in {}.", named("incident", &ids)).into());
+        items.push(format!("Partitions also went offline or refused writes in {}.", named("incident", &ids)).into());
     }
     items.extend(answer.causes.iter().map(|blame| cause(blame).into()));
     items

@@ -1,7 +1,6 @@
 //! What an election lost, or may have lost, in words.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::item::{Item, Style, is_cut_short, listed, named};
 use crate::incident::{Doubt, Effect, Loss, LostMessages, Risk, RiskyElection, Timeline};
@@ -124,22 +123,22 @@ fn of_group(group: &[&RiskyElection], timeline: &Timeline, style: Style<'_>) -> 
 
 /// Asks for a copy of what only a returning broker still has.
 pub fn rescue(elections: &[&RiskyElection], timeline: &Timeline, image: &Image) -> Vec<Item> {
-    // By broker and partition, the folder's path where the disks have shown lost messages in it.
-    let mut held: BTreeMap<NodeId, BTreeMap<String, Option<&Path>>> = BTreeMap::new();
+    // By broker and partition, what the disks have shown to be there.
+    let mut held: BTreeMap<NodeId, BTreeMap<String, Option<&LostMessages>>> = BTreeMap::new();
     for election in elections {
         for broker in election.holders(image) {
-            let path = held.entry(broker).or_default().entry(timeline.name(election.partition)).or_default();
+            let shown = held.entry(broker).or_default().entry(timeline.name(election.partition)).or_default();
             if let Loss::Lost(lost) = &election.loss
                 && lost.holder == broker
             {
-                *path = Some(&lost.folder);
+                *shown = Some(lost);
             }
         }
     }
-    let item = |(broker, folders): (NodeId, BTreeMap<String, Option<&Path>>)| {
+    let item = |(broker, folders): (NodeId, BTreeMap<String, Option<&LostMessages>>)| {
         let holds = if folders.values().any(Option::is_some) { "holds" } else { "may hold" };
-        let names: Vec<String> =
-            folders.into_iter().map(|(name, path)| path.map_or(name, |path| path.display().to_string())).collect();
+        let path = |lost: Option<&LostMessages>| Some(lost?.folder.as_ref()?.display().to_string());
+        let names: Vec<String> = folders.into_iter().map(|(name, lost)| path(lost).unwrap_or(name)).collect();
         let whole = if is_cut_short(names.len() as u64) { ", or better all its log directories," } else { "" };
         let folders = named("folder", &names);
         format!("Before you start broker {broker}, copy its {folders}{whole} to a safe place. It {holds} lost messages, and deletes them as soon as it follows the new leader.").into()

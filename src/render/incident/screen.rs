@@ -113,7 +113,9 @@ pub fn overview(view: &View) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", words::join(totals, " and "), words::join(by_severity, ", "))];
     let open = still_open(&incidents);
     let label = if view.is_filtered() { "Of these, open at the log's end" } else { "Open at the end" };
-    lines.extend((!open.is_empty()).then(|| format!("{label}: {}", open.join(", "))));
+    if !open.is_empty() {
+        lines.push(format!("{label}: {}", open.join(", ")));
+    }
     lines
 }
 

@@ -279,7 +279,7 @@ pub fn event(event: &Event, timeline: &Timeline, look: &Presentation) -> String 
                     format!("deleted with its topic after {}", duration(end.since(event.at)))
                 }
                 Some((_, Ending::Unseen)) => "ended where records are lost".into(),
-                Some((end, ending)) => format!("{} after {}", ending.name(), duration(end.since(event.at))),
+                Some((_, ending)) => format!("{} after {}", ending.name(), length(timeline.length_of_span(event))),
                 None => format!("still running after {}", duration(timeline.end().since(event.at))),
             };
             format!(

@@ -46,6 +46,20 @@ fn the_disks_tell_a_loss_from_none() {
 }
 
 #[test]
+fn bundles_tell_the_same() {
+    let (folder, mut bundles) = (unpacked(), String::new());
+    for names in [&["c1"][..], &["b11a", "b11b"], &["b12"], &["b13"]] {
+        let bundle = folder.path().join(format!("{}.tar.gz", names[0]));
+        kraftlog(&format!("bundle {} --into {}", sources(folder.path(), names), bundle.display())).exits(0);
+        bundles += &format!("{} ", bundle.display());
+    }
+    assert_eq!(losses(&bundles), ["ledger-0 lost 100 209 11", "ledger-2 none - - -"]);
+    kraftlog(&format!("why ledger-1 {bundles}")).exits(0).prints("It lacks offsets 150 to 209 (60 in all)");
+    // A path within a bundle is of no use on the broker.
+    assert_has(&section(&bundles, "What is still wrong"), "copy its folder ledger-0 to a safe place");
+}
+
+#[test]
 fn without_the_former_leaders_disk_nothing_is_promised() {
     let folder = unpacked();
     assert_eq!(losses(&sources(folder.path(), &["c1"])), ["ledger-0 unknown - - -", "ledger-2 unknown - - -"]);

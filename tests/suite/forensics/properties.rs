@@ -178,9 +178,12 @@ fn all_commands_agree_on_the_counts() {
             let finding = check["findings"].as_array().unwrap().iter().find(|finding| finding["code"] == code);
             let counted =
                 finding.map_or("0", |finding| finding["message"].as_str().unwrap().split(' ').next().unwrap());
-            if key == "offline" {
-                assert_eq!(status[key].to_string(), counted, "seed {seed}: {key} in check");
-            }
+            // Partitions that are under their minimum only by being offline get no second finding.
+            let is_implied = key == "underMinIsr" && status[key] == offline;
+            assert!(
+                status[key].to_string() == counted || is_implied && finding.is_none(),
+                "seed {seed}: {key} in check"
+            );
         }
         if offline > 0 {
             let verb = if offline == 1 { "partition is" } else { "partitions are" };
