@@ -9,34 +9,38 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
 /** Seeded random values that favour the awkward ones. */
-final class Dice {
+public final class Dice {
     private static final int[] AWKWARD_CHARACTERS = {
         0, 1, 8, 9, 10, 12, 13, 0x1b, 0x1f, ' ', '"', '\'', ',', '/', '<', '\\', 0x7f, 0x80, 0x9b, 0xe9, 0x7ff, 0x800,
         0x2028, 0x202e, 0x65e5, 0xfeff, 0xfffd, 0xffff, 0x1f600, 0x10ffff};
 
     private final Random random;
 
-    Dice(long seed) {
+    public Dice(long seed) {
         random = new Random(seed);
     }
 
-    int below(int bound) {
+    public int below(int bound) {
         return random.nextInt(bound);
     }
 
-    boolean oneIn(int chances) {
+    public boolean oneIn(int chances) {
         return below(chances) == 0;
     }
 
-    <T> T pick(List<T> choices) {
+    public <T> T pick(List<T> choices) {
         return choices.get(below(choices.size()));
     }
 
     /** At least this many of the choices, in any order. */
-    <T> List<T> some(int least, List<T> choices) {
+    public <T> List<T> some(int least, List<T> choices) {
+        return shuffled(choices).subList(0, least + below(choices.size() - least + 1));
+    }
+
+    public <T> List<T> shuffled(List<T> choices) {
         List<T> shuffled = new ArrayList<>(choices);
         Collections.shuffle(shuffled, random);
-        return shuffled.subList(0, least + below(choices.size() - least + 1));
+        return shuffled;
     }
 
     <T> List<T> repeat(int times, Supplier<T> value) {

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 /** Assertions. The wanted value, which is Kafka's, comes first. */
 public final class Check {
     /** How long anything may take. It is generous because CI machines are slow and shared. */
-    public static final Duration PATIENCE = Duration.ofSeconds(180);
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.parseLong(System.getenv().getOrDefault("INTEROP_PATIENCE", "180")));
 
     private static final int TAIL_CHARS = 4000;
     private static final long POLL_MS = 100;

@@ -157,10 +157,10 @@ public final class Node {
     public Node format(Object... arguments) throws Exception {
         List<String> words = Command.flatten("format", "--config", config(), "--cluster-id=" + cluster.id(), arguments);
         if (!Kafka.atLeast("3.9")) {
-            cluster.scope.tool(Tool.STORAGE, words).ok();
+            InProcess.run(Tool.STORAGE, words).expectExit(0);
             return this;
         }
-        // Newer formatters can be called without exiting, which saves starting a JVM.
+        // Newer formatters can be called without exiting.
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         Object exit = Class.forName(Tool.STORAGE.mainClass()).getMethod("execute", String[].class, PrintStream.class)
             .invoke(null, words.toArray(String[]::new), new PrintStream(output, true, StandardCharsets.UTF_8));

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
 /** A suite or a case: a scratch directory, and the processes and clients that end with it. */
@@ -26,8 +27,8 @@ public final class Scope {
     }
 
     static final class Tally {
-        int passed;
-        int failed;
+        final AtomicInteger passed = new AtomicInteger();
+        final AtomicInteger failed = new AtomicInteger();
     }
 
     private final String name;
@@ -55,7 +56,7 @@ public final class Scope {
         long start = System.nanoTime();
         boolean passed = new Scope(fullName, unusedPath("case"), tally).execute(body);
         if (passed) {
-            tally.passed++;
+            tally.passed.incrementAndGet();
             System.out.printf("ok    %s (%.1f s)%n", fullName, (System.nanoTime() - start) / 1e9);
         }
         return passed;
@@ -96,7 +97,7 @@ public final class Scope {
         return command(Jvm.command(List.of()), tool.mainClass(), Arrays.asList(arguments));
     }
 
-    Path unusedPath(String prefix) {
+    synchronized Path unusedPath(String prefix) {
         return dir.resolve(prefix + "-" + ++names);
     }
 
@@ -106,9 +107,11 @@ public final class Scope {
             body.run(this);
             return true;
         } catch (Exception | AssertionError | LinkageError failure) {
-            tally.failed++;
-            System.out.printf("FAIL  %s (in %s)%n", name, dir);
-            failure.printStackTrace(System.out);
+            tally.failed.incrementAndGet();
+            synchronized (System.out) {
+                System.out.printf("FAIL  %s (in %s)%n", name, dir);
+                failure.printStackTrace(System.out);
+            }
             return false;
         } finally {
             closeResources();

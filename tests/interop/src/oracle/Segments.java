@@ -35,8 +35,7 @@ public final class Segments {
     /** The batches of one segment or checkpoint. */
     public static List<Batch> readFile(Path path) throws IOException {
         List<Batch> batches = new ArrayList<>();
-        Object file = Reflect.call(recordClass("MemoryRecords"), "readableRecords", ByteBuffer.wrap(Files.readAllBytes(path)));
-        for (Object batch : (Iterable<?>) Reflect.call(file, "batches")) {
+        for (Object batch : recordBatches(path)) {
             List<KafkaRecord> records = new ArrayList<>();
             for (Object record : (Iterable<?>) batch) {
                 records.add(KafkaRecord.decode((ByteBuffer) Reflect.call(record, "key"), (ByteBuffer) Reflect.call(record, "value")));
@@ -45,6 +44,17 @@ public final class Segments {
                 (Long) Reflect.call(batch, "maxTimestamp"), records));
         }
         return batches;
+    }
+
+    /** Kafka's {@code RecordBatch} for each whole batch in a segment of any topic. Each is an iterable of records. */
+    public static Iterable<?> recordBatches(Path path) throws IOException {
+        Object file = Reflect.call(recordClass("MemoryRecords"), "readableRecords", ByteBuffer.wrap(Files.readAllBytes(path)));
+        return (Iterable<?>) Reflect.call(file, "batches");
+    }
+
+    /** The size of the batch that starts at this position of a segment. */
+    public static int batchSize(byte[] segment, int position) {
+        return UNCOUNTED_BYTES + ByteBuffer.wrap(segment).getInt(position + Long.BYTES);
     }
 
     /** Writes one segment into the folder, and returns its path. */
@@ -56,7 +66,7 @@ public final class Segments {
         return Files.write(Files.createDirectories(folder).resolve("%020d.log".formatted(batches.get(0).baseOffset())), segment.toByteArray());
     }
 
-    private static byte[] encode(Batch batch) throws IOException {
+    public static byte[] encode(Batch batch) throws IOException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         int count = batch.records().size();
         for (int index = 0; index < count; index++) {

@@ -1,8 +1,10 @@
 package rescue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import harness.Check;
 import harness.Command;
 import harness.Jvm;
+import harness.Kafka;
 import harness.Node;
 import harness.Result;
 import harness.Scope;
@@ -27,12 +29,12 @@ public final class Runbook {
         this.scope = scope;
         Path bin = Files.createDirectories(scope.dir().resolve("bin"));
         Files.createSymbolicLink(bin.resolve("kraftlog"), Scope.BINARY);
-        String java = Jvm.command(List.of()).stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "));
-        Path tool = Files.writeString(bin.resolve("kafka-metadata-quorum.sh"),
-            "#!/bin/sh\nexec " + java + " " + Tool.METADATA_QUORUM.mainClass() + " \"$@\"\n");
-        Files.setPosixFilePermissions(tool, PosixFilePermissions.fromString("rwxr-xr-x"));
+        wrap(bin.resolve("kafka-metadata-quorum.sh"), Tool.METADATA_QUORUM);
+        wrap(bin.resolve("kafka-consumer-groups.sh"), Tool.CONSUMER_GROUPS);
         set("PATH", bin + ":" + System.getenv("PATH"));
-        set("COPIES", Files.createDirectories(scope.dir().resolve("copies"))).set("NEW", scope.dir().resolve("recovered"));
+        Path copies = Files.createDirectories(scope.dir().resolve("copies"));
+        set("COPIES", copies).set("SOURCES", copies + "/*.tar.gz");
+        set("NEW", scope.dir().resolve("recovered")).set("VERSION", Kafka.LINE);
     }
 
     public Runbook set(String name, Object value) {
@@ -45,8 +47,13 @@ public final class Runbook {
         return set("DIR", node.dir()).set("CONFIG", node.config()).set("NAME", "node-" + node.id());
     }
 
+    /** Sets a variable to several paths, with spaces between them. */
+    public Runbook list(String name, List<Path> paths) {
+        return set(name, paths.stream().map(Path::toString).collect(Collectors.joining(" ")));
+    }
+
     public Runbook voters(List<Node> voters) {
-        return set("VOTER_DIRS", voters.stream().map(node -> node.dir().toString()).collect(Collectors.joining(" ")));
+        return list("VOTER_DIRS", voters.stream().map(Node::dir).toList());
     }
 
     public Result run(String step) throws Exception {
@@ -54,11 +61,30 @@ public final class Runbook {
     }
 
     public Result attempt(String step) throws Exception {
+        return shell(block(step));
+    }
+
+    /** What a step of one command says that it will do, when it is run without {@code --apply}. */
+    public JsonNode plan(String step) throws Exception {
+        return shell(block(step).replace(" --apply", "").strip() + " -o json").expectExit(0).json();
+    }
+
+    private Result shell(String script) throws Exception {
+        Command command = scope.command("sh", "-euxc", script);
+        variables.forEach(command::env);
+        return command.run();
+    }
+
+    private static String block(String step) throws IOException {
         Pattern block = Pattern.compile("<!-- step: " + step + " -->\n```sh\n(.*?)```", Pattern.DOTALL);
         Matcher found = block.matcher(Files.readString(Scope.ROOT.resolve("docs/recovery.md")));
         Check.that(found.find(), "docs/recovery.md has no step " + step);
-        Command command = scope.command("sh", "-euc", found.group(1));
-        variables.forEach(command::env);
-        return command.run();
+        return found.group(1);
+    }
+
+    private static void wrap(Path script, Tool tool) throws IOException {
+        String java = Jvm.command(List.of()).stream().map(word -> "'" + word + "'").collect(Collectors.joining(" "));
+        Files.writeString(script, "#!/bin/sh\nexec " + java + " " + tool.mainClass() + " \"$@\"\n");
+        Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-xr-x"));
     }
 }

@@ -4,6 +4,7 @@ import harness.Check;
 import harness.Kafka;
 import harness.Node;
 import harness.Scope;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import oracle.Reflect;
@@ -127,6 +128,20 @@ public final class Embedded {
         return image.offset() + 1;
     }
 
+    /** Ends a broker's heartbeats and closes its ports. To the cluster it is dead, and a later stop waits for no controller. */
+    public void disconnect() {
+        Reflect.call(Reflect.call(broker(), "lifecycleManager"), "close");
+        Reflect.call(Reflect.call(broker(), "socketServer"), "stopProcessingRequests");
+    }
+
+    /** Has a broker delete what its retention settings allow, which it would otherwise do after 30 seconds. */
+    public void applyRetention() throws ReflectiveOperationException {
+        Object logs = Reflect.call(broker(), "logManager");
+        Method sweep = logs.getClass().getDeclaredMethod("cleanupLogs");
+        sweep.setAccessible(true);
+        sweep.invoke(logs);
+    }
+
     public void stop() throws InterruptedException {
         if (stopped) {
             return;
@@ -155,6 +170,10 @@ public final class Embedded {
         });
         Reflect.call(exit, "setExitProcedure", recordExit);
         Reflect.call(exit, "setHaltProcedure", recordExit);
+    }
+
+    private Object broker() {
+        return Reflect.call(Reflect.field(server, "broker").orElseThrow(), "get");
     }
 
     private Object shared(String name) {

@@ -9,6 +9,7 @@ import harness.Runs;
 import harness.Scope;
 import harness.Suite;
 import harness.Tier;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -58,7 +59,7 @@ public final class LostQuorum implements Suite {
             first.kill();
             ledger.create("missed", broker.id());
             destroy(others);
-            recover(List.of(first, broker), "put-in-place");
+            recover(List.of(first, broker));
             first.start();
             ledger.create("after", broker.id()).verify();
             regrow();
@@ -67,7 +68,7 @@ public final class LostQuorum implements Suite {
         void loseAll() throws Exception {
             destroy(voters);
             broker.kill();
-            recover(List.of(broker), "put-in-place");
+            recover(List.of(broker));
             first.start();
             broker.start();
             ledger.create("after", broker.id()).verify();
@@ -98,7 +99,7 @@ public final class LostQuorum implements Suite {
             first.kill();
             broker.kill();
             String line = "1@" + first.address(Node.CONTROLLER);
-            Check.contains(recover(List.of(first, broker), "put-in-place"), "controller.quorum.voters=" + line);
+            Check.contains(recover(List.of(first, broker)), "controller.quorum.voters=" + line);
             first.set("controller.quorum.voters", line).start();
             broker.set("controller.quorum.voters", line).start();
             ledger.create("after", broker.id()).verify();
@@ -121,7 +122,7 @@ public final class LostQuorum implements Suite {
             for (Node node : voters) {
                 node.kill();
             }
-            recover(voters, "put-beside-data");
+            recover(voters);
             first.start();
             grow();
             ledger.create("after", first.id()).verify();
@@ -135,15 +136,16 @@ public final class LostQuorum implements Suite {
         }
 
         /** Returns the plan. */
-        private String recover(List<Node> survivors, String placing) throws Exception {
+        private String recover(List<Node> survivors) throws Exception {
             for (Node node : survivors) {
-                // tar fails on a file that grows, and a running broker may still be taking in the last records.
-                Check.eventually("a copy of node " + node.id(), () -> runbook.on(node).attempt("collect").exit() == 0);
+                runbook.on(node).run("collect");
             }
             String plan = runbook.on(first).run("recover-quorum").stdout();
-            runbook.run(placing);
+            runbook.run("install");
             for (Node node : others) {
-                runbook.on(node).run("wipe");
+                if (Files.exists(node.dir())) {
+                    runbook.on(node).run("set-aside");
+                }
             }
             return plan;
         }

@@ -47,9 +47,14 @@ public final class Repairs implements Suite {
             flip(file(copy, ".log", 0));
             runbook.run("repair-log");
         });
-        repair(suite, "damage after the snapshot is cut off", TOPICS.subList(0, 2), (copy, runbook) -> {
+        repair(suite, "a topic behind the damage is carried forward", List.of("covered", "second", "fourth"), (copy, runbook) -> {
             flip(file(copy, ".log", -2));
-            Check.contains(runbook.run("repair-log").stdout(), "fourth");
+            Check.contains(runbook.attempt("repair-log").expectExit(2).stderr(), "--accept-loss");
+            acceptLoss(suite, copy);
+        });
+        repair(suite, "a bare repair cuts off all after the damage", TOPICS.subList(0, 2), (copy, runbook) -> {
+            flip(file(copy, ".log", -2));
+            Check.contains(acceptLoss(suite, copy, "--bare"), "fourth");
         });
         repair(suite, "another copy restores the damage", TOPICS, (copy, runbook) -> {
             flip(file(copy, ".log", -2));
@@ -58,24 +63,20 @@ public final class Repairs implements Suite {
         });
         repair(suite, "a gap is padded", List.of("covered", "second", "fourth"), (copy, runbook) -> {
             Files.delete(file(copy, ".log", -2));
-            runbook.run("repair-log");
+            acceptLoss(suite, copy);
         });
         repair(suite, "a log that ends before its snapshot", TOPICS.subList(0, 1), (copy, runbook) -> {
             for (Path segment : Dirs.list(copy.metadataDir(), ".log")) {
                 Files.write(segment, new byte[] {1, 2, 3});
             }
-            runbook.run("repair-log");
+            acceptLoss(suite, copy);
         });
         repair(suite, "a snapshot is rebuilt", TOPICS, (copy, runbook) -> {
             flip(file(copy, ".checkpoint", -1));
             runbook.run("recover-snapshot");
         });
-        repair(suite, "a poison record is cut off", TOPICS, (copy, runbook) -> {
-            String poison = "{\"type\":\"UnregisterBroker\",\"data\":{\"brokerId\":9,\"brokerEpoch\":1}}";
-            long offset = suite.kraftlog("produce", copy.dir(), "--unchecked", "--apply", "-o", "json").stdin(poison).ok().json().get("firstOffset").asLong();
-            Check.equal(1, copy.launch().awaitExit().exit(), "Kafka's exit status on the poison record");
-            runbook.voters(List.of(copy)).set("OFFSET", offset).run("cut");
-        });
+        repair(suite, "a poison record is cut off", TOPICS, (copy, runbook) -> acceptLoss(suite, copy, "--cut-at", poison(suite, copy)));
+        repair(suite, "a poison record is dropped", TOPICS, (copy, runbook) -> acceptLoss(suite, copy, "--drop", poison(suite, copy)));
         repair(suite, "an undone edit leaves no trace", TOPICS, (copy, runbook) -> {
             produce(suite, copy, "{\"type\":\"RemoveTopic\",\"data\":{\"topic\":\"third\"}}");
             runbook.run("undo");
@@ -84,7 +85,7 @@ public final class Repairs implements Suite {
             produce(suite, copy, "{\"type\":\"NoOp\"}\n".repeat(25_000) + "{\"type\":\"RemoveTopic\",\"data\":{\"topic\":\"fourth\"}}"));
         repair(suite, "a quorum is recovered from inside a transaction", TOPICS, (copy, runbook) -> {
             produce(suite, copy, "{\"type\":\"BeginTransaction\"}\n{\"type\":\"RemoveTopic\",\"data\":{\"topic\":\"fourth\"}}");
-            for (String step : List.of("collect", "recover-quorum", "put-in-place")) {
+            for (String step : List.of("collect", "recover-quorum", "install")) {
                 runbook.run(step);
             }
         });
@@ -109,6 +110,19 @@ public final class Repairs implements Suite {
             test.kraftlog("check", copy.dir()).ok();
             Check.equal(kept, served(Controllers.startAndConnect(cluster, copy)), "the topics that Kafka has");
         });
+    }
+
+    /** These logs have no brokers, so there are no disks to give as the runbook does. Returns the plan. */
+    private static String acceptLoss(Scope scope, Node node, Object... options) throws Exception {
+        return scope.kraftlog("recover", "log", node.dir(), options, "--apply", "--accept-loss").ok().stdout();
+    }
+
+    /** Appends a record that stops Kafka, and returns its offset. */
+    private static long poison(Scope scope, Node node) throws Exception {
+        String row = "{\"type\":\"UnregisterBroker\",\"data\":{\"brokerId\":9,\"brokerEpoch\":1}}";
+        long offset = scope.kraftlog("produce", node.dir(), "--unchecked", "--apply", "-o", "json").stdin(row).ok().json().get("firstOffset").asLong();
+        Check.equal(1, node.launch().awaitExit().exit(), "Kafka's exit status on the poison record");
+        return offset;
     }
 
     private static List<String> served(Admin admin) throws Exception {
