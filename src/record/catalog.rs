@@ -186,7 +186,7 @@ impl RecordType {
 
     /// The layout that this key had in earlier releases, under the same version number.
     pub fn former_layout(self) -> Option<Self> {
-        Self::find(Class::Former, self.key()).filter(|_| self.class() == Class::Data)
+        if self.class() == Class::Data { Self::find(Class::Former, self.key()) } else { None }
     }
 
     pub fn is_control(self) -> bool {

@@ -115,7 +115,9 @@ impl Json {
         while let Some(at) = rest.bytes().position(|byte| !is_plain(byte)) {
             self.raw(&rest[..at]);
             let mut others = rest[at..].chars();
-            others.next().into_iter().for_each(|character| self.character(character));
+            if let Some(character) = others.next() {
+                self.character(character);
+            }
             rest = others.as_str();
         }
         self.raw(rest);

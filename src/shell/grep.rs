@@ -56,7 +56,7 @@ impl Printer<'_> {
             let lines = self.field_lines(path.name(), node, &value);
             return self.print_matches(path, &lines, search);
         }
-        let configs = matches!(node.body, Body::Topic(..)).then(|| node.child(TOPIC_CONFIGS)).flatten();
+        let configs = if let Body::Topic(..) = node.body { node.child(TOPIC_CONFIGS) } else { None };
         let is_root = path.0.is_empty();
         // Every topic would be found twice.
         let children = node.children().filter(|(name, _)| !is_root || name != TOPIC_IDS);

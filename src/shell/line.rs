@@ -42,13 +42,19 @@ pub fn unfinished(text: &str) -> Unfinished {
             line.start = at;
         }
         let kept = match (character, line.open_quote) {
-            (_, Some(quote)) if character == quote => line.open_quote.take().and(None),
+            (_, Some(quote)) if character == quote => {
+                line.open_quote = None;
+                None
+            }
             ('\\', Some('"')) => {
                 characters.next_if(|(_, next)| matches!(next, '"' | '\\')).map(|(_, next)| next).or(Some('\\'))
             }
             (_, Some(_)) => Some(character),
             ('\\', None) => characters.next().map(|(_, next)| next),
-            ('\'' | '"', None) => line.open_quote.replace(character),
+            ('\'' | '"', None) => {
+                line.open_quote = Some(character);
+                None
+            }
             ('#', None) if line.word.is_none() => {
                 while characters.next_if(|(_, next)| *next != '\n').is_some() {}
                 continue;

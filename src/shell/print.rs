@@ -33,7 +33,8 @@ impl Printer<'_> {
         // Kafka 3.3 had these paths too, and printed names and configs without quotes.
         let is_bare =
             self.look.is_table() && (matches!(node.body, Body::Text(_)) || self.tree.dialect == Dialect::Kafka);
-        match is_bare.then(|| node.leaf()).flatten() {
+        let bare_value = if is_bare { node.leaf() } else { None };
+        match bare_value {
             Some(Value::Text(text)) => self.line(&text),
             Some(Value::Secret(text)) if self.look.secrets == Secrets::Show => self.line(&text),
             Some(Value::Uuid(id)) => writeln!(self.out, "{id}"),

@@ -59,8 +59,10 @@ impl PartitionState {
     /// Applies a change, or leaves the state as it was.
     #[inline(always)]
     pub fn merge(&mut self, change: &PartitionChange<'_>, lists: &mut Lists) -> Result<(), Rejection> {
-        let recovery =
-            (change.leader_recovery_state != -1).then(|| recovery_state(change.leader_recovery_state)).transpose()?;
+        let recovery = match change.leader_recovery_state {
+            -1 => None,
+            code => Some(recovery_state(code)?),
+        };
         if change.replicas.is_some() || change.directories.is_some() {
             self.reassign(change.replicas.as_ref(), change.directories.as_ref(), lists)?;
         }

@@ -30,7 +30,9 @@ impl SeenNames {
         self.nodes.extend(image.brokers.keys().chain(image.controllers.keys()));
         for topic in image.topics.iter() {
             self.add(Entity::Topic(topic));
-            image.topics.partitions_of(topic).last().into_iter().for_each(|last| self.add(Entity::Partition(last)));
+            if let Some(last) = image.topics.partitions_of(topic).last() {
+                self.add(Entity::Partition(last));
+            }
         }
         // A replica can be assigned to a broker that is no longer registered.
         self.nodes.extend(image.topics.lists.all_brokers());

@@ -226,7 +226,10 @@ impl Loader {
                 Ok(())
             }
             (Some(Ok(Marker::End)), _) => return self.commit(observer, problems),
-            (Some(Ok(Marker::Abort)), _) => return self.transaction = None,
+            (Some(Ok(Marker::Abort)), _) => {
+                self.transaction = None;
+                Ok(())
+            }
             // Raft's records take effect when they are appended.
             (_, Some(open)) if !raw.is_control => return open.withhold(raw.value_bytes(), at, file, place),
             _ => self.image.apply(&record, at, observer),

@@ -41,5 +41,6 @@ pub fn translate(arguments: Vec<OsString>, grammar: &clap::Command) -> Vec<OsStr
 fn only_flag_starting_with<'a>(typed: &str, grammar: &'a clap::Command) -> Option<(&'a str, &'a Arg)> {
     let flags = grammar.get_arguments().filter_map(|flag| Some((flag.get_long()?, flag)));
     let mut matching = flags.filter(|(long, _)| long.starts_with(typed));
-    matching.next().filter(|_| matching.next().is_none())
+    let first = matching.next()?;
+    matching.next().is_none().then_some(first)
 }

@@ -127,7 +127,10 @@ impl Dump {
         if hidden > 0 {
             console.note(format!("{} hidden; --all shows them", words::count(hidden, "NoOp record")));
         }
-        if let Some(covered) = trimmed_before(&log).filter(|_| from.is_none() && self.tail.is_none()) {
+        if from.is_none()
+            && self.tail.is_none()
+            && let Some(covered) = trimmed_before(&log)
+        {
             console.note(format!(
                 "the records before offset {covered} are gone; `kraftlog show records` gives the state that they left"
             ));
@@ -163,8 +166,8 @@ impl Dump {
 
 /// The offset at which a node's records begin, if it has given up the earlier ones for a snapshot.
 fn trimmed_before(log: &Log) -> Option<Offset> {
-    let snapshot = log.snapshots.last().filter(|_| log.is_whole)?;
-    Some(log.start_offset().unwrap_or(snapshot.id.end_offset)).filter(|start| *start > Offset::ZERO)
+    let start = log.start_offset().unwrap_or(log.snapshots.last()?.id.end_offset);
+    (log.is_whole && start > Offset::ZERO).then_some(start)
 }
 
 fn is_no_op(line: &Line<'_>) -> bool {

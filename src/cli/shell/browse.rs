@@ -17,10 +17,10 @@ impl Session {
                 globs.push(self.directory.glob(typed));
             }
         }
-        let layout = match console.width.filter(|_| self.is_on_screen) {
+        let layout = match console.width {
             _ if is_long => Layout::Long,
-            Some(width) => Layout::Columns { width },
-            None => Layout::OnePerLine,
+            Some(width) if self.is_on_screen => Layout::Columns { width },
+            _ => Layout::OnePerLine,
         };
         Ok(self.printer(&self.look, console).list(&globs, layout)?)
     }

@@ -41,7 +41,9 @@ impl Pager {
             command.env(variable, std::env::var_os(variable).unwrap_or_else(|| default.into()));
         }
         self.running = command.stdin(Stdio::piped()).spawn().ok();
-        self.program = self.program.take().filter(|_| self.running.is_some());
+        if self.running.is_none() {
+            self.program = None;
+        }
     }
 
     fn pass_on(&mut self) -> io::Result<()> {

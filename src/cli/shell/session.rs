@@ -151,9 +151,9 @@ impl Session {
 
     /// Fails, except that Kafka's shell prints its own words as output and goes on.
     pub fn report(&self, mistake: Mistake<'_>, failure: Failure, console: &mut Console) -> Outcome {
-        match mistake.in_kafkas_words().filter(|_| self.dialect == Dialect::Kafka) {
-            Some(message) => Ok(writeln!(console, "{}", escape(&message))?),
-            None => Err(failure),
+        match mistake.in_kafkas_words() {
+            Some(message) if self.dialect == Dialect::Kafka => Ok(writeln!(console, "{}", escape(&message))?),
+            _ => Err(failure),
         }
     }
 }

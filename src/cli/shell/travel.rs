@@ -42,7 +42,7 @@ impl Session {
                 if direction == Direction::Forward { ("after", "prev") } else { ("before", "next") };
             let message = format!("{glob} does not change {side} {}", self.cursor.here().offset_in_words());
             let elsewhere = format!("`{other_way}` looks the other way, and `log` lists every change");
-            let correction = self.tree().correction(&glob).filter(|_| !self.tree().holds(&glob));
+            let correction = if self.tree().holds(&glob) { None } else { self.tree().correction(&glob) };
             return Err(Failure::new(message, words::join(correction.into_iter().chain([elsewhere]), "; ")));
         };
         let look = self.presentation(Format::Table, console);

@@ -10,7 +10,8 @@ pub type Reason = String;
 #[inline]
 pub fn batch_size(bytes: &[u8], room: u64) -> Result<Option<usize>, Reason> {
     let length = bytes.get(8..).and_then(|rest| Reader::new(rest).i32().ok());
-    match length.filter(|_| room > MAGIC_POSITION as u64 + 1) {
+    match length {
+        _ if room <= MAGIC_POSITION as u64 + 1 => Ok(None),
         Some(length @ ..SMALLEST_LENGTH) => Err(format!("a batch has length {length}, less than any record takes")),
         length => Ok(length.map(|length| length as usize + PREFIX_BYTES).filter(|size| *size as u64 <= room)),
     }

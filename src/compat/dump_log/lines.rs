@@ -140,7 +140,9 @@ impl<'a> Printer<'a> {
                 control::print(raw, &mut self.out)?;
             }
         }
-        if let Some(decoder) = self.options.decoder.filter(|_| !raw.is_control) {
+        if !raw.is_control
+            && let Some(decoder) = self.options.decoder
+        {
             self.contents(decoder, raw.offset.0, raw.key, raw.value)?;
         }
         self.out.raw("\n");

@@ -16,7 +16,7 @@ impl<'a, T: Field<'a>, const IS_TAGGED: bool> Field<'a> for Nullable<T, IS_TAGGE
 
     fn read(reader: &mut Reader<'a>, layout: Layout) -> Result<Self, FieldError> {
         let is_present = if IS_TAGGED { reader.unsigned_varint()? as i32 > 0 } else { reader.i8()? >= 0 };
-        is_present.then(|| T::read(reader, layout)).transpose().map(Self)
+        Ok(Self(if is_present { Some(T::read(reader, layout)?) } else { None }))
     }
 
     fn write(&self, out: &mut Vec<u8>, layout: Layout) {
