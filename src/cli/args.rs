@@ -14,7 +14,7 @@ use crate::log::{Point, PointError};
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
 use crate::source::{Found, Node, OpenOptions};
-use crate::state::{PartitionPattern, Selector};
+use crate::state::{Entity, Kind, PartitionPattern, Selector};
 use crate::wire::{NodeId, Offset};
 use crate::words;
 
@@ -43,10 +43,18 @@ pub struct SourceArgs {
 
 impl SourceArgs {
     pub fn open(&self, console: &mut Console) -> Outcome<Node> {
+        Ok(self.open_with_peers(console)?.0)
+    }
+
+    /// Also gives every node of the chosen one's cluster, that one first.
+    pub fn open_with_peers(&self, console: &mut Console) -> Outcome<(Node, Vec<Node>)> {
         console.stop_watching();
         let options = OpenOptions { include_deleted: self.include_deleted };
-        let nodes = find_nodes(std::slice::from_ref(&self.source), options, console)?;
-        choose_node(nodes, self.node.as_deref(), console)
+        let mut nodes = find_nodes(std::slice::from_ref(&self.source), options, console)?;
+        let chosen = choose_node(nodes.clone(), self.node.as_deref(), console)?;
+        nodes.retain(|node| node.cluster_id().is_none() || node.cluster_id() == chosen.cluster_id());
+        nodes.sort_by_key(|node| node.path != chosen.path);
+        Ok((chosen, nodes))
     }
 }
 
@@ -119,6 +127,35 @@ impl SelectorArgs {
     }
 }
 
+#[derive(Debug, Clone, Default, Args)]
+pub struct PrincipalArgs {
+    /// Only the ACLs that apply to this principal, those for User:* too; repeatable
+    #[arg(long, value_name = "TYPE:NAME", value_parser = principal)]
+    principal: Vec<String>,
+}
+
+impl PrincipalArgs {
+    pub fn is_empty(&self) -> bool {
+        self.principal.is_empty()
+    }
+
+    pub fn check_applies_to(&self, kind: Option<Kind>) -> Outcome {
+        if self.is_empty() || kind == Some(Kind::Acls) {
+            return Ok(());
+        }
+        Err(Failure::new("--principal applies to acls only", "try `kraftlog show acls`"))
+    }
+
+    pub fn admits(&self, entity: &Entity<'_>) -> bool {
+        self.is_empty() || matches!(entity, Entity::Acl(acl) if self.principal.iter().any(|it| acl.applies_to(it)))
+    }
+}
+
+/// The `value_parser` of every principal.
+pub fn principal(text: &str) -> Result<String, String> {
+    if text.contains(':') { Ok(text.to_owned()) } else { Err(format!("give its type too, as in User:{text}")) }
+}
+
 #[derive(Debug, Clone, Args)]
 pub struct RangeArgs {
     /// Start at this point, inclusive
@@ -170,6 +207,7 @@ impl ViewArgs {
             clock: self.tz.clone().map(|zone| Clock { zone }).unwrap_or_default(),
             width: console.width,
             has_colour: console.has_colour,
+            is_markdown: false,
         }
     }
 }
@@ -187,6 +225,47 @@ pub struct OutputArgs {
 impl OutputArgs {
     pub fn presentation(&self, console: &Console) -> Presentation {
         self.view.presentation(self.output, console)
+    }
+}
+
+/// For a command that prints tables, and no screen of its own.
+#[derive(Debug, Clone, Default, Args)]
+pub struct ListOutputArgs {
+    /// The format of the output
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub output: ListFormat,
+
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum ListFormat {
+    /// For people
+    #[default]
+    Table,
+    /// One document; an array for lists
+    Json,
+    /// One object a line
+    Jsonl,
+    /// One header line, then one line a row
+    Csv,
+    /// The table in Markdown, for a ticket
+    Markdown,
+}
+
+impl ListOutputArgs {
+    pub fn presentation(&self, console: &Console) -> Presentation {
+        let in_format = |format| self.view.presentation(format, console);
+        match self.output {
+            ListFormat::Table => in_format(Format::Table),
+            ListFormat::Json => in_format(Format::Json),
+            ListFormat::Jsonl => in_format(Format::Jsonl),
+            ListFormat::Csv => in_format(Format::Csv),
+            ListFormat::Markdown => {
+                Presentation { is_markdown: true, width: None, has_colour: false, ..in_format(Format::Table) }
+            }
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::advice::CommandLine;
 use crate::log::{Log, Reading};
 use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
-use crate::render::{Cell, Listing, Presentation, Tone};
+use crate::render::{Cell, Listing, Presentation, Tone, markup};
 use crate::state::{Problem, Problems, Replay};
 use crate::sys::terminal;
 use crate::words;
@@ -131,6 +131,20 @@ impl Console {
         }
         let text = String::from_utf8_lossy(text);
         self.write_all(text.split('\n').map(escape).collect::<Vec<_>>().join("\n").as_bytes())
+    }
+
+    /// Writes the sentences that answer a question: above a table, or as notes beside a machine format.
+    pub fn answer(&mut self, sentences: &[Cell], has_table: bool, look: &Presentation) -> io::Result<()> {
+        for sentence in sentences {
+            if look.is_markdown {
+                writeln!(self, "{}\n", markup::inline(sentence.text()))?;
+            } else if look.is_table() {
+                write_labelled(self, &Cell::default(), 0, sentence, look)?;
+            } else {
+                self.note(sentence.text());
+            }
+        }
+        if has_table && look.is_table() && !look.is_markdown { writeln!(self) } else { Ok(()) }
     }
 
     /// Ends a list, and says if it is empty or if columns did not fit. `nothing` is such as `no offline partitions`.

@@ -9,6 +9,7 @@ mod failure;
 #[cfg(feature = "network")]
 mod live;
 mod progress;
+mod questions;
 mod read;
 mod setup;
 mod shell;
@@ -57,6 +58,8 @@ enum Command {
     #[command(flatten)]
     Explain(explain::Command),
     #[command(flatten)]
+    Questions(questions::Command),
+    #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
     Disks(disks::Command),
@@ -79,6 +82,7 @@ impl Command {
             Self::Read(command) => command.run(console),
             Self::Shell(command) => command.run(console),
             Self::Explain(command) => command.run(console),
+            Self::Questions(command) => command.run(console),
             Self::Verify(command) => command.run(console),
             Self::Disks(command) => command.run(console),
             Self::Write(command) => command.run(console),

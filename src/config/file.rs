@@ -90,6 +90,10 @@ impl ConfigFile {
         self.values.insert(key.to_owned(), Ok(value.to_owned()));
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().map(|(key, _)| key)
+    }
+
     pub fn unknowns(&self) -> impl Iterator<Item = &Unknown> {
         self.values.values().filter_map(|value| value.as_ref().err())
     }

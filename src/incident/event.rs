@@ -1,12 +1,10 @@
 //! One effect of an incident on one thing. A log can hold millions, so the rarer parts are boxed.
 
 use super::{Effect, Ending};
-use crate::config::UNCLEAN_ELECTIONS;
 use crate::history::{Election, EventKind, ValueChange};
 use crate::log::Mark;
 use crate::record::metadata::{AccessControlEntry, DelegationToken};
-use crate::release::Behaviour;
-use crate::state::Image;
+pub use crate::state::UncleanSetting;
 use crate::wire::{Epoch, NodeId, Offset, Timestamp};
 
 /// A record's offset and its batch's time.
@@ -94,37 +92,6 @@ pub struct Risk {
     /// When the partition last had a leader to take writes.
     pub led_until: Moment,
     pub setting: UncleanSetting,
-}
-
-/// What `unclean.leader.election.enable` means for a topic.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum UncleanSetting {
-    /// The log does not set it, and no controller's `server.properties` was given.
-    Unknown,
-    Off,
-    On,
-    /// It is on, but this release of Kafka ignores it.
-    Ignored,
-    /// It is on, and the log leaves open whether the release heeds it.
-    OnIfHeeded,
-}
-
-impl UncleanSetting {
-    pub fn of(topic: &str, image: &Image) -> Self {
-        let in_log =
-            image.topic_config(topic, UNCLEAN_ELECTIONS).map(|value| value.trim().eq_ignore_ascii_case("true"));
-        let is_heeded = || Behaviour::UncleanElectionSetting.holds_on(&image.running_releases());
-        match in_log.or(image.defaults.allows_unclean) {
-            None if is_heeded() == Some(false) => Self::Off,
-            None => Self::Unknown,
-            Some(false) => Self::Off,
-            Some(true) => match is_heeded() {
-                Some(true) => Self::On,
-                Some(false) => Self::Ignored,
-                None => Self::OnIfHeeded,
-            },
-        }
-    }
 }
 
 #[derive(Debug)]

@@ -63,7 +63,7 @@ impl Verdict<'_> {
 }
 
 /// The part of the authorizer that comes from a node's configuration. The default is Kafka's.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Authorizer<'a> {
     pub super_users: Vec<&'a str>,
     pub allows_everyone: bool,
@@ -72,9 +72,12 @@ pub struct Authorizer<'a> {
 impl<'a> Authorizer<'a> {
     /// `None` if the node has no authorizer or another one, or if one of its settings is unknown.
     pub fn of(config: &'a ServerConfig) -> Option<Self> {
-        if config.get(AUTHORIZER_CLASS) != Some(STANDARD_AUTHORIZER) || config.value(ALLOW_EVERYONE).is_err() {
-            return None;
-        }
+        if config.get(AUTHORIZER_CLASS) == Some(STANDARD_AUTHORIZER) { Self::with_settings_of(config) } else { None }
+    }
+
+    /// Whichever authorizer the node has. `None` if one of the settings is unknown.
+    pub fn with_settings_of(config: &'a ServerConfig) -> Option<Self> {
+        config.value(ALLOW_EVERYONE).ok()?;
         let listed = config.value(SUPER_USERS).ok()?.unwrap_or_default().split(';');
         Some(Self {
             super_users: listed.map(str::trim).filter(|user| !user.is_empty()).collect(),
@@ -104,7 +107,14 @@ impl<'a> Authorizer<'a> {
     }
 }
 
-fn covers_resource(acl: &Acl, request: &Request<'_>) -> bool {
+impl AccessControlEntry<'_> {
+    /// Whether it names the principal, or everyone.
+    pub fn applies_to(&self, principal: &str) -> bool {
+        self.principal == principal || self.principal == "User:*"
+    }
+}
+
+pub fn covers_resource(acl: &Acl, request: &Request<'_>) -> bool {
     if acl.resource_type != request.resource_type {
         return false;
     }
@@ -115,7 +125,7 @@ fn covers_resource(acl: &Acl, request: &Request<'_>) -> bool {
 }
 
 fn covers_client(acl: &Acl, request: &Request<'_>) -> bool {
-    let is_principal = acl.principal == request.principal || acl.principal == "User:*";
+    let is_principal = acl.applies_to(request.principal);
     is_principal && (acl.host == "*" || acl.host == request.host || is_in_subnet(request.host, &acl.host) == Some(true))
 }
 

@@ -18,6 +18,15 @@ impl Codes {
         known.map_or_else(|| code.to_string().into(), |(_, name)| (*name).into())
     }
 
+    /// As people type it, such as `transactional-id`.
+    pub fn typed_name(&self, code: impl Into<i16>) -> String {
+        self.name(code).to_lowercase().replace('_', "-")
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (i16, &'static str)> {
+        self.0.iter().copied()
+    }
+
     /// The code for a name, in any case.
     pub fn code(&self, name: &str) -> Option<i16> {
         self.0.iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|(code, _)| *code)

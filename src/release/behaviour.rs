@@ -27,6 +27,10 @@ behaviours! {
     DirectoryIds "3.7",
     /// The voters can be kept in the log, so `controller.quorum.voters` may be left out.
     DynamicQuorum "3.9",
+    /// A reassignment ends only when all of its replicas are in sync. Otherwise it waits for those that it adds.
+    MoveAwaitsAllReplicas "3.8" "4.2",
+    /// The same, for a reassignment that lowers the replication factor.
+    ShrinkingMoveAwaitsAllReplicas "4.3",
     /// It can run with ZooKeeper, and migrate from it.
     ZooKeeper "3.3" "3.9",
     /// A controller's registration can be removed.

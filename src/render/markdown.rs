@@ -5,6 +5,7 @@ use comfy_table::presets::ASCII_MARKDOWN;
 use super::incident::evidence::{self, Basis};
 use super::incident::item::{Item, capitalized};
 use super::incident::{answer, screen, sentences};
+use super::markup::{code, inline, table_cell};
 use super::post_mortem::PostMortem;
 use super::text::escape;
 use crate::check::{self, Finding};
@@ -48,7 +49,7 @@ pub fn table<R: IntoIterator<Item = String>>(titles: &[&str], rows: impl Iterato
     let mut table = comfy_table::Table::new();
     table.load_style(ASCII_MARKDOWN).set_header(titles);
     for row in rows {
-        table.add_row(row.into_iter().map(|cell| inline(&cell).replace('|', "\\|")));
+        table.add_row(row.into_iter().map(|cell| table_cell(&cell)));
     }
     table.to_string()
 }
@@ -176,32 +177,4 @@ fn with_code(text: &str) -> String {
         .enumerate()
         .map(|(index, part)| if index % 2 == 1 { code(&escape(part)) } else { inline(part) });
     parts.collect()
-}
-
-/// Text that stays text. A word that Markdown or a ticket system could act on is set as code, which unlike
-/// backslashes also reads well unrendered.
-fn inline(text: &str) -> String {
-    let text = escape(text);
-    let words = text.split(' ').enumerate().map(|(index, word)| {
-        let (opening, rest) = word.split_at(word.len() - word.trim_start_matches('(').len());
-        let core = rest.trim_end_matches([',', '.', ':', ';', ')']);
-        let has_markup = core.contains(['`', '*', '_', '[', ']', '<', '>', '&', '\\', '~', '#', '@', '$', '{']);
-        let is_link = core.contains("://") || core.contains("www.");
-        let starts_list = index == 0
-            && (["-", "+"].contains(&word)
-                || word.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u64>().is_ok()));
-        if has_markup || is_link || starts_list {
-            format!("{opening}{}{}", code(core), &rest[core.len()..])
-        } else {
-            word.to_owned()
-        }
-    });
-    words::join(words, " ")
-}
-
-/// A code span, with more backticks around it than any run within.
-fn code(text: &str) -> String {
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{padding}{text}{padding}{fence}")
 }

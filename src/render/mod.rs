@@ -1,6 +1,7 @@
 //! Turns values into tables, JSON, CSV, Markdown and HTML. Everything here writes to a writer that it is given.
 
 pub mod batches;
+pub mod can;
 pub mod changes;
 pub mod check;
 mod clock;
@@ -14,6 +15,7 @@ pub mod incident;
 mod listing;
 pub mod machine;
 pub mod markdown;
+pub mod markup;
 pub mod post_mortem;
 pub mod prometheus;
 pub mod records;
@@ -23,6 +25,8 @@ pub mod stats;
 pub mod status;
 mod table;
 pub mod text;
+pub mod views;
+pub mod what_if;
 
 pub use clock::Clock;
 pub use listing::{Listing, write_document};
@@ -53,6 +57,8 @@ pub struct Presentation {
     /// The terminal's width in columns. Without one, nothing is wrapped or left out.
     pub width: Option<usize>,
     pub has_colour: bool,
+    /// Whether tables are drawn in Markdown.
+    pub is_markdown: bool,
 }
 
 impl Presentation {

@@ -5,7 +5,8 @@
 use std::io::{self, Write};
 
 use super::text::{width, wrap};
-use super::{Cell, Presentation, Tone};
+use super::{Cell, Presentation, Tone, markup};
+use crate::words;
 
 const SAMPLE_LINES: usize = 2000;
 const GAP: usize = 2;
@@ -114,7 +115,17 @@ impl Table {
         }
         self.layout = Some(layout);
         let titles: Vec<Cell> = self.columns.iter().map(|column| Cell::toned(column.title, Tone::Strong)).collect();
-        [titles].iter().chain(&sample).try_for_each(|cells| self.write_line(out, cells))
+        self.write_line(out, &titles)?;
+        if self.look.is_markdown {
+            self.write_markdown(out, |index| if self.columns[index].is_right_aligned { "---:" } else { "---" }.into())?;
+        }
+        sample.iter().try_for_each(|cells| self.write_line(out, cells))
+    }
+
+    /// Cells are not padded, so that the table can stream.
+    fn write_markdown(&self, out: &mut dyn Write, text_of: impl Fn(usize) -> String) -> io::Result<()> {
+        let texts = self.layout.iter().flatten().map(|(index, _)| text_of(*index));
+        writeln!(out, "| {} |", words::join(texts, " | "))
     }
 
     /// A cell's text, and the date that a narrow terminal shows apart from it.
@@ -126,6 +137,9 @@ impl Table {
 
     /// A cell that is wider than its column widens it from here on.
     fn write_line(&mut self, out: &mut dyn Write, cells: &[Cell]) -> io::Result<()> {
+        if self.look.is_markdown {
+            return self.write_markdown(out, |index| markup::table_cell(&cells[index].text));
+        }
         let mut layout = self.layout.take().unwrap_or_default();
         let mut line = Line::new(self.look.has_colour);
         let (mut start, last) = (0, layout.len().saturating_sub(1));

@@ -56,6 +56,10 @@ pub struct Cell {
 }
 
 impl Cell {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn toned(text: impl ToString, tone: Tone) -> Self {
         let text = text.to_string();
         match escape(&text) {

@@ -98,7 +98,7 @@ fn grouped(image: &Image, kind: Kind) -> Node<'_> {
 
 /// `topics`, `broker-loggers`, `client-metrics`.
 fn config_type_name(code: i8) -> String {
-    let name = codes::CONFIG_RESOURCE.name(code).to_lowercase().replace('_', "-");
+    let name = codes::CONFIG_RESOURCE.typed_name(code);
     if name.ends_with(|last: char| last == 's' || last.is_ascii_digit()) { name } else { name + "s" }
 }
 

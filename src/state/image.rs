@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Focus, Topics};
+use super::{Focus, Partition, Topics};
 use crate::config::StaticDefaults;
 use crate::log::Mark;
 use crate::record::control::Voter;
@@ -90,6 +90,19 @@ impl Broker {
         self.registration.log_dirs.iter().filter(is_lost)
     }
 
+    /// Whether it still has this log directory. One that the log does not know counts as there.
+    pub fn has_disk(&self, directory: Uuid) -> bool {
+        let disks = &self.registration.log_dirs;
+        let is_unknown = directory.is_reserved_directory() || disks.is_empty();
+        directory != Uuid::LOST_DIRECTORY && (is_unknown || disks.iter().any(|disk| disk == directory))
+    }
+
+    /// Whether it still has the disk that holds its replica of the partition.
+    pub fn has_disk_of(&self, partition: &Partition<'_>) -> bool {
+        let mut assigned = partition.replicas().iter().zip(partition.directories());
+        assigned.all(|(replica, directory)| *replica != self.id() || self.has_disk(directory))
+    }
+
     pub fn rack(&self) -> Option<&str> {
         self.registration.rack.as_deref()
     }
@@ -149,7 +162,7 @@ impl ConfigEntry<'_> {
     pub fn resource(&self) -> String {
         match (self.resource_type, self.resource_name) {
             (codes::BROKER_CONFIG, "") => "all brokers".into(),
-            (code, name) => format!("{} {name}", codes::CONFIG_RESOURCE.name(code).to_lowercase().replace('_', "-")),
+            (code, name) => format!("{} {name}", codes::CONFIG_RESOURCE.typed_name(code)),
         }
     }
 }

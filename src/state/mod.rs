@@ -26,6 +26,7 @@ mod selector;
 mod topic;
 mod topics;
 mod transaction;
+mod unclean;
 mod vendor;
 
 pub use by_topic::ByTopic;
@@ -47,3 +48,4 @@ pub use selector::{Focus, PartitionPattern, Selector, matches_glob};
 pub use topic::Topic;
 pub use topics::Topics;
 pub use transaction::{ControllerImage, Extent, Fate};
+pub use unclean::UncleanSetting;

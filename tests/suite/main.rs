@@ -15,6 +15,7 @@ mod live;
 mod manual;
 mod output;
 mod points;
+mod questions;
 mod shell;
 mod shell_terminal;
 mod shell_transcripts;

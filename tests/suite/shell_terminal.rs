@@ -114,7 +114,7 @@ fn tab_completes_commands_paths_and_fields() {
     let home = TempDir::new().unwrap();
     let mut terminal = Terminal::on_incident(&home, "");
     assert!(terminal.enter("pw\t", PROMPT).contains("/\r\n"));
-    assert!(terminal.enter("ca\t/br\t16/fe\tn\t", PROMPT).contains("true\r\n"));
+    assert!(terminal.enter("cat\t/br\t16/fe\tn\t", PROMPT).contains("true\r\n"));
     assert!(terminal.enter("cat '/quotas/cl\t\t", PROMPT).contains("1.0E7\r\n"));
     terminal.press("cd /topics/s\t\t").expect("scratch/");
     terminal.expect("solo/");

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
+use crate::cli::args::{ListOutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
+use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Outcome};
 use crate::log::{Log, Point};
 use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
 use crate::state::Sides;
-use crate::state::{Change, Focus, Image, Kind, Replay, SeenNames};
+use crate::state::{Change, Difference, Focus, Image, Kind, Replay, SeenNames};
 use crate::wire::Offset;
 use crate::words;
 
@@ -53,11 +54,15 @@ pub struct Diff {
     #[arg(long, conflicts_with = "output")]
     summary: bool,
 
+    /// Exit 1 if anything differs, as git does
+    #[arg(long)]
+    exit_code: bool,
+
     #[command(flatten)]
     selector: SelectorArgs,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListOutputArgs,
 }
 
 impl Diff {
@@ -92,6 +97,11 @@ impl Diff {
         let sides = Sides { from: from.image(), to: to.image(), is_one_cluster };
         let is_wanted =
             |change: &Change<'_>, image: &Image| self.wants(change.kind()) && selector.covers_change(change, image);
+        // The first difference ends the comparison.
+        let mut stop_at_first = |it: Difference<'_>| if is_wanted(&it.change, it.image) { Err(()) } else { Ok(()) };
+        if self.exit_code && sides.compare(&mut stop_at_first).is_err() {
+            console.raise_status(FOUND_ERRORS);
+        }
         if self.summary { count(sides, &is_wanted, &look, console) } else { print(sides, &is_wanted, &look, console) }
     }
 

@@ -9,7 +9,7 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 
 use crate::advice::nearest;
-use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
+use crate::cli::args::{ListOutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::files::SourceFile;
 use crate::history::{Discontinuity, Follower, Journal, Line, Query, Visitor};
@@ -78,7 +78,7 @@ pub struct Dump {
     verify_encoding: bool,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListOutputArgs,
 }
 
 fn record_type(name: &str) -> Result<RecordType, String> {

@@ -1,18 +1,20 @@
 //! `kraftlog history`.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::LazyLock;
 
-use clap::Args;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
 
-use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
-use crate::cli::{Console, Outcome};
+use crate::cli::args::{ListOutputArgs, PrincipalArgs, RangeArgs, SelectorArgs, SourceArgs};
+use crate::cli::{Console, Failure, Outcome};
 use crate::history::{Scope, rows, trace};
 use crate::log::Log;
-use crate::render::{Listing, Presentation, changes};
+use crate::render::{Format, Listing, Presentation, changes};
 use crate::row::row;
 use crate::state::{Focus, Kind, Observer, SeenNames};
 
-/// List every change of one kind of thing, with before and after
+/// List every change of one kind of thing, or of all, with before and after
 ///
 /// The history starts at the earliest state that can be rebuilt. When that is a snapshot, what it holds comes first,
 /// as `baseline` rows.
@@ -22,10 +24,11 @@ Examples:
   kraftlog history brokers /var/lib/kafka/data --broker 14
   kraftlog history partitions /var/lib/kafka/data --partition orders-3
   kraftlog history configs /var/lib/kafka/data --from end-2h
+  kraftlog history all /var/lib/kafka/data --topic orders
   kraftlog history partitions /var/lib/kafka/data -o jsonl | jq 'select(.election == \"unclean\")'")]
 pub struct History {
     /// Whose history to list; singulars work too
-    kind: Kind,
+    kind: Kinds,
 
     #[command(flatten)]
     source: SourceArgs,
@@ -37,29 +40,64 @@ pub struct History {
     selector: SelectorArgs,
 
     #[command(flatten)]
-    output: OutputArgs,
+    principals: PrincipalArgs,
+
+    #[command(flatten)]
+    output: ListOutputArgs,
+}
+
+/// One kind, or `None` for all.
+#[derive(Clone, Copy)]
+struct Kinds(Option<Kind>);
+
+impl ValueEnum for Kinds {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Kinds>> =
+            LazyLock::new(|| Kind::ALL.map(Some).into_iter().chain([None]).map(Kinds).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        self.0.map_or(Some(PossibleValue::new("all")), |kind| kind.to_possible_value())
+    }
 }
 
 impl History {
     pub fn run(self, console: &mut Console) -> Outcome {
         let (look, selector) = (self.output.presentation(console), self.selector.selector());
-        selector.check_applies_to(self.kind)?;
+        let Kinds(kind) = self.kind;
+        match kind {
+            Some(kind) => selector.check_applies_to(kind)?,
+            None if look.format == Format::Csv => {
+                return Err(Failure::new(
+                    "the kinds have different columns, so one CSV cannot hold all",
+                    "use -o jsonl, or name a kind",
+                ));
+            }
+            None => {}
+        }
+        self.principals.check_applies_to(kind)?;
         let log = self.source.open(console)?.log;
         let (from, through) = self.range.resolve(&log, &look.clock)?;
         let needs_partitions =
-            !selector.is_empty() || matches!(self.kind, Kind::Brokers | Kind::Topics | Kind::Partitions);
-        let focus = if needs_partitions { selector.focus() } else { Focus::NoPartitions };
+            !selector.is_empty() || matches!(kind, None | Some(Kind::Brokers | Kind::Topics | Kind::Partitions));
         let scope = Scope {
-            kind: Some(self.kind),
-            is_wanted: &|change, image| selector.covers_change(change, image),
-            focus,
+            kind,
+            is_wanted: &|change, image| {
+                selector.covers_change(change, image)
+                    && (self.principals.is_empty() || self.principals.admits(&change.latest()))
+            },
+            focus: if needs_partitions { selector.focus() } else { Focus::NoPartitions },
             from,
             through,
         };
-        let mut seen_names = (!selector.is_empty()).then(SeenNames::default);
+        // An ACL can be for a topic that does not exist.
+        let mut seen_names = (!selector.is_empty() && kind != Some(Kind::Acls)).then(SeenNames::default);
         let listing = list_steps(&log, &scope, &mut seen_names, &look, console)?;
-        seen_names.map_or(Ok(()), |seen_names| seen_names.verify(&selector))?;
-        console.finish(listing, &look, &format!("no changes of {} in this range", self.kind.name()))
+        if let Some(seen_names) = seen_names {
+            seen_names.verify(&selector)?;
+        }
+        console.finish(listing, &look, &format!("no changes of {} in this range", kind.map_or("any kind", Kind::name)))
     }
 }
 

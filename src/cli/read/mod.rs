@@ -3,9 +3,11 @@
 mod dump;
 pub mod history;
 mod records;
-mod show;
+pub mod show;
+pub mod state;
 mod stats;
 mod status;
+mod views;
 
 use clap::builder::PossibleValue;
 use clap::{Subcommand, ValueEnum};

@@ -3,43 +3,56 @@
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use crate::cli::args::{OutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
+use super::state::{Needs, StateArgs};
+use super::views;
+use crate::cli::args::{ListOutputArgs, PrincipalArgs, SelectorArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{Load, concerns, rows};
-use crate::log::Point;
 use crate::record::Record;
 use crate::render::text::cells;
 use crate::render::{Column, Format, Listing, Presentation, entities, records};
+use crate::source::Node;
 use crate::state::{Entity, Focus, Health, Image, Kind, Replay, SeenNames, Selector};
 
 /// Show the state at a point: brokers, partitions, configs and the rest
 ///
 /// The state is rebuilt from the newest sound snapshot at or before the point. `records` is the whole state, as the
-/// records that Kafka would put in a snapshot.
+/// records that Kafka would put in a snapshot. `disks` and `racks` say how replicas and leaders are spread.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kraftlog show brokers /var/lib/kafka/data
   kraftlog show partitions /var/lib/kafka/data --offline
   kraftlog show partitions /var/lib/kafka/data --topic orders --at before:285
+  kraftlog show configs /etc/kafka/server.properties --topic orders --effective
+  kraftlog show acls /var/lib/kafka/data --principal User:billing
   kraftlog show configs bundle.tar.gz --at '2026-12-25 05:46:56,291' -o json")]
 pub struct Show {
+    #[command(flatten)]
+    flags: ShowFlags,
+
+    #[command(flatten)]
+    state: StateArgs,
+
+    #[command(flatten)]
+    output: ListOutputArgs,
+}
+
+#[derive(Args)]
+pub struct ShowFlags {
     /// What to show; singulars work too
     #[arg(value_name = "KIND")]
     subject: Subject,
 
     #[command(flatten)]
-    source: SourceArgs,
-
-    /// The point whose state to show
-    #[arg(long, value_name = "POINT", value_parser = point, default_value = "end", long_help = format!("The point whose state to show\n\n{POINT_HELP}"))]
-    at: Point,
-
-    #[command(flatten)]
     selector: SelectorArgs,
 
     #[command(flatten)]
-    output: OutputArgs,
+    principals: PrincipalArgs,
+
+    /// With configs: every value in force, defaults too, and where it comes from
+    #[arg(long)]
+    effective: bool,
 
     #[command(flatten)]
     trouble: Trouble,
@@ -48,13 +61,19 @@ pub struct Show {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Subject {
     Entities(Kind),
+    Disks,
+    Racks,
     Records,
 }
 
 impl ValueEnum for Subject {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: std::sync::LazyLock<Vec<Subject>> = std::sync::LazyLock::new(|| {
-            Kind::ALL.map(Subject::Entities).into_iter().chain([Subject::Records]).collect()
+            Kind::ALL
+                .map(Subject::Entities)
+                .into_iter()
+                .chain([Subject::Disks, Subject::Racks, Subject::Records])
+                .collect()
         });
         &ALL
     }
@@ -62,28 +81,31 @@ impl ValueEnum for Subject {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         match self {
             Self::Entities(kind) => kind.to_possible_value(),
+            Self::Disks => Some(PossibleValue::new("disks").alias("disk")),
+            Self::Racks => Some(PossibleValue::new("racks").alias("rack")),
             Self::Records => Some(PossibleValue::new("records").alias("record")),
         }
     }
 }
 
+const TROUBLE: &str = "Only the partitions, or topics with partitions, that are any of";
+
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Only the partitions, or topics with partitions, that are any of")]
 struct Trouble {
     /// Without a leader
-    #[arg(long)]
+    #[arg(long, help_heading = TROUBLE)]
     offline: bool,
 
     /// Offline, or with a replica out of sync that no reassignment is still adding
-    #[arg(long)]
+    #[arg(long, help_heading = TROUBLE)]
     under_replicated: bool,
 
     /// Offline, or with fewer in sync than the min.insync.replicas that the log shows
-    #[arg(long)]
+    #[arg(long, help_heading = TROUBLE)]
     under_min_isr: bool,
 
     /// Having replicas added or removed
-    #[arg(long)]
+    #[arg(long, help_heading = TROUBLE)]
     reassigning: bool,
 }
 
@@ -112,37 +134,59 @@ impl Trouble {
 
 impl Show {
     pub fn run(self, console: &mut Console) -> Outcome {
-        use Kind::*;
-        let (look, selector) = (self.output.presentation(console), self.selector.selector());
-        if let Subject::Entities(kind) = self.subject {
+        let look = self.output.presentation(console);
+        self.flags.check()?;
+        let (replay, nodes) = self.state.open(self.flags.needs(), &look, console)?;
+        self.flags.print(&replay, &nodes, &look, console)
+    }
+}
+
+impl ShowFlags {
+    fn kind(&self) -> Option<Kind> {
+        if let Subject::Entities(kind) = self.subject { Some(kind) } else { None }
+    }
+
+    /// Refuses flags that do not apply to the subject.
+    pub fn check(&self) -> Outcome {
+        let (kind, selector) = (self.kind(), self.selector.selector());
+        if let Some(kind) = kind {
             selector.check_applies_to(kind)?;
         }
-        if self.trouble.is_asked() && !matches!(self.subject, Subject::Entities(Partitions | Topics)) {
-            return Err(Failure::new(
-                "--offline and its like apply to partitions and topics only",
-                "try `kraftlog show partitions`",
-            ));
+        if self.trouble.is_asked() && !matches!(kind, Some(Kind::Partitions | Kind::Topics)) {
+            let message = "--offline and its like apply to partitions and topics only";
+            return Err(Failure::new(message, "try `kraftlog show partitions`"));
         }
-        let log = self.source.open(console)?.log;
-        let offset = self.at.state_offset(&log, &look.clock.zone)?;
-        let needs_partitions = !selector.is_empty()
-            || matches!(self.subject, Subject::Records | Subject::Entities(Brokers | Topics | Partitions));
-        let mut replay =
-            Replay::near(&log, offset, if needs_partitions { selector.focus() } else { Focus::NoPartitions })?;
-        if matches!(self.subject, Subject::Entities(Quorum | Controllers)) {
-            replay = replay.verifying_earlier_segments();
+        if self.effective && kind != Some(Kind::Configs) {
+            return Err(Failure::new("--effective applies to configs only", "try `kraftlog show configs --effective`"));
         }
-        replay.advance(offset, &mut ())?;
-        console.report_replay(&replay);
-        if !selector.is_empty() {
-            SeenNames::of(replay.image()).verify(&selector).map_err(|error| error.at(&replay))?;
+        if self.effective && selector.names_topics() && selector.brokers.len() > 1 {
+            return Err(Failure::new("a topic's configs are shown as one broker sees them", "give one --broker"));
         }
-        if let Some(last) = replay.last.filter(|_| look.is_table() && self.at != Point::END) {
-            console.note(format!("the state after {}, {}", replay.offset_in_words(), look.clock.full(last.timestamp)));
+        self.principals.check_applies_to(kind)
+    }
+
+    fn needs(&self) -> Needs {
+        let (kind, selector) = (self.kind(), self.selector.selector());
+        let has_partitions =
+            !selector.is_empty() || matches!(kind, None | Some(Kind::Brokers | Kind::Topics | Kind::Partitions));
+        Needs {
+            focus: if has_partitions { selector.focus() } else { Focus::NoPartitions },
+            election: matches!(kind, Some(Kind::Quorum | Kind::Controllers)),
+        }
+    }
+
+    pub fn print(&self, replay: &Replay, nodes: &[Node], look: &Presentation, console: &mut Console) -> Outcome {
+        let (image, selector) = (replay.image(), self.selector.selector());
+        // An ACL can be for a topic that does not exist.
+        if !selector.is_empty() && self.kind() != Some(Kind::Acls) {
+            SeenNames::of(image).verify(&selector).map_err(|error| error.at(replay))?;
         }
         match self.subject {
-            Subject::Entities(kind) => self.list_entities(kind, replay.image(), &selector, &look, console),
-            Subject::Records => list_records(replay.image(), &selector, &look, console),
+            _ if self.effective => views::list_effective(image, nodes, &selector, look, console),
+            Subject::Entities(kind) => self.list_entities(kind, image, &selector, look, console),
+            Subject::Disks => views::list_disks(image, nodes, &selector, look, console),
+            Subject::Racks => views::list_racks(image, &selector, look, console),
+            Subject::Records => list_records(image, &selector, look, console),
         }
     }
 
@@ -156,9 +200,9 @@ impl Show {
     ) -> Outcome {
         let load = if kind == Kind::Brokers { Load::of(image) } else { Load::default() };
         let mut listing = Listing::new(&entities::columns(kind), look);
-        for entity in
-            image.entities(kind).filter(|entity| selector.covers(entity, image) && self.trouble.admits(entity, image))
-        {
+        for entity in image.entities(kind).filter(|entity| {
+            selector.covers(entity, image) && self.trouble.admits(entity, image) && self.principals.admits(entity)
+        }) {
             if look.is_table() {
                 entities::lines(&entity, image, &load, look)
                     .into_iter()
@@ -171,7 +215,11 @@ impl Show {
             Kind::Quorum => "the log shows no election and no voters up to here".into(),
             _ => format!(
                 "no {}{} at this point",
-                if selector.is_empty() && !self.trouble.is_asked() { "" } else { "such " },
+                if selector.is_empty() && self.principals.is_empty() && !self.trouble.is_asked() {
+                    ""
+                } else {
+                    "such "
+                },
                 kind.name()
             ),
         };

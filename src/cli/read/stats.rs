@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs, SourceArgs};
+use crate::cli::args::{ListOutputArgs, RangeArgs, SelectorArgs, SourceArgs};
 use crate::cli::{Console, Outcome};
 use crate::history::{Journal, Query, stats};
 use crate::render;
@@ -32,7 +32,7 @@ pub struct Stats {
     top: usize,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListOutputArgs,
 }
 
 impl Stats {

@@ -4,6 +4,9 @@ use clap::{Args, CommandFactory, Parser, ValueEnum};
 
 use crate::cli::args::{POINT_HELP, RangeArgs};
 use crate::cli::explain::timeline::TimelineFlags;
+use crate::cli::questions::can::Question;
+use crate::cli::questions::what_if::WhatIfFlags;
+use crate::cli::read::show::ShowFlags;
 use crate::log::Point;
 use crate::render::Format;
 
@@ -137,6 +140,36 @@ Examples:
     Timeline {
         #[command(flatten)]
         flags: TimelineFlags,
+
+        #[command(flatten)]
+        output: Output,
+    },
+
+    /// Show one kind of thing here, or disks, racks or the configs in force
+    #[command(after_help = "Examples:\n  show racks\n  show configs --topic orders --effective")]
+    Show {
+        #[command(flatten)]
+        flags: ShowFlags,
+
+        #[command(flatten)]
+        output: Output,
+    },
+
+    /// Say what would happen here if brokers or a rack went down
+    #[command(after_help = "Examples:\n  what-if\n  what-if --down 11 12")]
+    WhatIf {
+        #[command(flatten)]
+        flags: WhatIfFlags,
+
+        #[command(flatten)]
+        output: Output,
+    },
+
+    /// Say whether a principal may do something here
+    #[command(after_help = "Examples:\n  can User:billing read topic:orders")]
+    Can {
+        #[command(flatten)]
+        question: Question,
 
         #[command(flatten)]
         output: Output,

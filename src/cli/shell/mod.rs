@@ -87,7 +87,7 @@ struct Script {
 impl Shell {
     fn run(self, console: &mut Console) -> Outcome {
         let look = self.view.presentation(Format::Table, console);
-        let node = self.source.open(console)?;
+        let (node, peers) = self.source.open_with_peers(console)?;
         let is_interactive = self.command.is_empty() && io::stdin().is_terminal();
         // An index and checkpoints cost time and memory that a script which stays put would never get back.
         let typed = self.command.iter().flat_map(|text| line::commands(text).unwrap_or_default());
@@ -101,7 +101,7 @@ impl Shell {
         }
         console.stop_watching();
         console.report_replay(cursor.here());
-        let mut session = Session::new(node, cursor, Dialect::Own, look);
+        let mut session = Session { peers, ..Session::new(node, cursor, Dialect::Own, look) };
         if is_interactive {
             terminal::converse(session, &self.source.source, console)
         } else if self.command.is_empty() {

@@ -24,6 +24,8 @@ pub enum Flow {
 
 pub struct Session {
     pub node: Node,
+    /// Every node of the SOURCE, for its settings and disks.
+    pub peers: Vec<Node>,
     pub cursor: Cursor,
     pub dialect: Dialect,
     pub directory: Path,
@@ -38,6 +40,7 @@ pub struct Session {
 impl Session {
     pub fn new(node: Node, cursor: Cursor, dialect: Dialect, look: Presentation) -> Self {
         Self {
+            peers: vec![node.clone()],
             node,
             cursor,
             dialect,
@@ -134,6 +137,19 @@ impl Session {
             Order::Diff(diff) => self.diff(&diff, console),
             Order::Why { partition, output } => self.why(&partition, output.format, console),
             Order::Timeline { flags, output } => self.timeline(&flags, output.format, console),
+            Order::Show { flags, output } => {
+                flags.check()?;
+                flags.print(self.cursor.here(), &self.peers, &self.presentation(output.format, console), console)
+            }
+            Order::WhatIf { flags, output } => {
+                flags.print(self.cursor.here(), &self.presentation(output.format, console), console)
+            }
+            Order::Can { question, output } => question.print(
+                self.cursor.here().image(),
+                &self.peers,
+                &self.presentation(output.format, console),
+                console,
+            ),
             Order::Reload => self.reload(console),
             Order::History { count } => {
                 let skipped = self.history.len().saturating_sub(count.unwrap_or(usize::MAX));

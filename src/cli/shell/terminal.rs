@@ -134,7 +134,7 @@ impl Completer for Completions {
             Some(command @ ("seek" | "diff")) if command == "seek" || typed.words.len() == 1 => {
                 among(["start", "end", "before:"].map(str::to_owned).into())
             }
-            Some("pwd" | "exit" | "history" | "reload" | "timeline") => Vec::new(),
+            Some("pwd" | "exit" | "history" | "reload" | "timeline" | "show" | "what-if" | "can") => Vec::new(),
             Some(command) => session.tree().complete(&session.directory, word, command != "cd"),
         };
         let pairs = found.into_iter().map(|Completion { name, word }| {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::incident::event::PartitionKey;
 use crate::incident::{Effect, LostMessages, Risk, RiskyElection, Timeline, UncleanSetting};
 use crate::state::{BrokerState, Image, Partition};
-use crate::wire::{NodeId, Offset, Uuid};
+use crate::wire::{NodeId, Offset};
 
 #[derive(Clone, Copy)]
 pub struct Remedy<'a> {
@@ -140,11 +140,7 @@ impl<'a> Remedy<'a> {
         if broker.state() != BrokerState::Active {
             return Some(Obstacle::NotActive { state: broker.state(), since: broker.since.map(|since| since.offset) });
         }
-        let place = self.partition.replicas().iter().position(|replica| *replica == id)?;
-        let directory = self.partition.directories().nth(place)?;
-        let disks = broker.registration.log_dirs.to_vec();
-        let is_gone = !directory.is_reserved_directory() && !disks.is_empty() && !disks.contains(&directory);
-        (is_gone || directory == Uuid::LOST_DIRECTORY).then_some(Obstacle::DiskIsGone)
+        (!broker.has_disk_of(&self.partition)).then_some(Obstacle::DiskIsGone)
     }
 
     pub fn risk(&self, replica: NodeId) -> Risk {

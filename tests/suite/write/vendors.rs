@@ -155,7 +155,9 @@ fn no_cut_is_advised_for_a_record_that_is_merely_unknown() {
         let features: Vec<_> = product.features.iter().map(|(name, level)| feature(name, *level)).collect();
         fs::write(site.segment("node-1", 0), [batch(0, 1, NOON, &features), batch(2, 1, NOON, &[last])].concat())
             .unwrap();
-        for line in ["check node-1", "recover log node-1"] {
+        for line in
+            ["check node-1", "recover log node-1", "recover quorum node-1 --config node-1.properties --into new"]
+        {
             let output = site.run(line);
             assert!(output.status != 0 && !format!("{output:?}").contains("--cut-at"), "{line}: {output:?}");
         }
