@@ -28,9 +28,9 @@ that point's batch.";
 /// For a command that reads one node.
 #[derive(Debug, Clone, Args)]
 pub struct SourceArgs {
-    /// A node's directory, segment, checkpoint or server.properties, or a folder or archive of these
-    #[arg(env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
-    pub source: PathBuf,
+    /// A node's directory, segment, checkpoint or server.properties, or a folder or archive of these; repeatable
+    #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
+    pub sources: Vec<PathBuf>,
 
     /// Which of several nodes to read [default: the most advanced copy]
     #[arg(long, value_name = "ID|PATH")]
@@ -50,7 +50,7 @@ impl SourceArgs {
     pub fn open_with_peers(&self, console: &mut Console) -> Outcome<(Node, Vec<Node>)> {
         console.stop_watching();
         let options = OpenOptions { include_deleted: self.include_deleted };
-        let mut nodes = find_nodes(std::slice::from_ref(&self.source), options, console)?;
+        let mut nodes = find_nodes(&self.sources, options, console)?;
         let chosen = choose_node(nodes.clone(), self.node.as_deref(), console)?;
         nodes.retain(|node| node.cluster_id().is_none() || node.cluster_id() == chosen.cluster_id());
         nodes.sort_by_key(|node| node.path != chosen.path);

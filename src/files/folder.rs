@@ -42,6 +42,14 @@ impl Folder {
         Ok(folder)
     }
 
+    /// A folder that is on no disk, from the names and bytes of its files.
+    pub fn in_memory(path: PathBuf, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        let files = files.into_iter().map(|(name, bytes)| SourceFile::in_memory(path.join(name), bytes)).collect();
+        let mut folder = Self { path, files, ..Self::default() };
+        folder.finish();
+        folder
+    }
+
     /// Sorts the entries, and takes the folders' names from their paths.
     pub fn finish(&mut self) {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));

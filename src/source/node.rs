@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::config::{MetaProperties, ServerConfig};
 use crate::files::{Folder, ReadError};
 use crate::log::names::{self, split_partition};
-use crate::log::{Log, QuorumState, Snapshot};
+use crate::log::{Access, Log, QuorumState, Snapshot};
 use crate::wire::{NodeId, Uuid};
 
 /// How much of the node the SOURCE holds. A file outside that is not missing.
@@ -75,6 +75,15 @@ impl Node {
     /// A log that belongs to no directory, such as one that an edit has only planned.
     pub fn of_log(log: Log) -> Self {
         Self { path: log.path.clone(), form: Form::File, disks: Vec::new(), partition: None, config: None, log }
+    }
+
+    /// A node whose folders are already listed, such as those [in memory](Folder::in_memory).
+    pub fn of_folders(mut directory: Folder, partition: Folder) -> Result<Self, ReadError> {
+        directory.folder_paths.push(partition.path.clone());
+        directory.finish();
+        let (path, log) = (directory.path.clone(), Log::in_folder(&partition, Access::STOPPED)?);
+        let disks = vec![Disk::new(directory)];
+        Ok(Self { path, form: Form::Directory, disks, partition: Some(partition), config: None, log })
     }
 
     pub fn meta(&self) -> Option<&MetaProperties> {

@@ -76,7 +76,8 @@ impl Diff {
         let from = self.state(&first.log, self.from.unwrap_or(default_from), None, &look, console)?;
         let second = match self.against.clone() {
             Some(source) => {
-                Some(SourceArgs { source, node: self.against_node.clone(), ..self.source.clone() }.open(console)?)
+                let (sources, node) = (vec![source], self.against_node.clone());
+                Some(SourceArgs { sources, node, ..self.source.clone() }.open(console)?)
             }
             None => None,
         };

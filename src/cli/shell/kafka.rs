@@ -51,7 +51,7 @@ impl MetadataShell {
     }
 
     fn browse(mut self, console: &mut Console) -> Outcome {
-        let source = SourceArgs { source: self.snapshot, node: None, include_deleted: false };
+        let source = SourceArgs { sources: vec![self.snapshot], node: None, include_deleted: false };
         let mut node = source.open(console)?;
         let is_one_command = !self.command.is_empty();
         if let Err(error @ PointError::NoBeginning { .. }) = earliest_state(&node.log) {
@@ -71,7 +71,7 @@ impl MetadataShell {
         }
         writeln!(console, "Loading...\nStarting...\n[ Kafka Metadata Shell ]")?;
         if io::stdin().is_terminal() {
-            return terminal::converse(session, &source.source, console);
+            return terminal::converse(session, &source.sources, console);
         }
         let mut lines = standard_input();
         loop {

@@ -103,7 +103,7 @@ impl Shell {
         console.report_replay(cursor.here());
         let mut session = Session { peers, ..Session::new(node, cursor, Dialect::Own, look) };
         if is_interactive {
-            terminal::converse(session, &self.source.source, console)
+            terminal::converse(session, &self.source.sources, console)
         } else if self.command.is_empty() {
             self.script.run(&mut session, standard_input(), console)
         } else {

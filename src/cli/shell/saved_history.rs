@@ -19,12 +19,12 @@ pub fn file() -> Option<PathBuf> {
     }
 }
 
-/// Whether writing `file` would write into the source, or into any node's directory.
+/// Whether writing `file` would write into a source, or into any node's directory.
 ///
 /// The home of Kafka's user is often a log directory, and one stray folder there stops the node from starting.
-pub fn would_disturb(file: &Path, source: &Path, node: &Node) -> bool {
+pub fn would_disturb(file: &Path, sources: &[PathBuf], node: &Node) -> bool {
     let Some(existing) = file.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()) else { return true };
-    let given = [source, &node.path].into_iter().chain(node.disks.iter().map(|disk| &*disk.folder.path));
+    let given = sources.iter().chain([&node.path]).chain(node.disks.iter().map(|disk| &disk.folder.path));
     given.filter_map(|path| path.canonicalize().ok()).any(|path| existing.starts_with(path))
         || existing
             .ancestors()

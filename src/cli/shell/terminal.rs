@@ -23,7 +23,7 @@ use crate::words;
 
 const SAVED_LINES: usize = 1000;
 
-pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> Outcome {
+pub fn converse(mut session: Session, sources: &[PathBuf], console: &mut Console) -> Outcome {
     let unusable = |error: &dyn std::error::Error| {
         Failure::new(format!("cannot use the terminal: {error}"), "give the commands with -c, or through a pipe")
     };
@@ -34,7 +34,7 @@ pub fn converse(mut session: Session, source: &Path, console: &mut Console) -> O
         greet(&session, console)?;
     }
     console.flush()?;
-    let mut history_file = history_file(source, &session, console);
+    let mut history_file = history_file(sources, &session, console);
     // A first run has nothing to load.
     if history_file.as_ref().is_some_and(|file| editor.load_history(file).is_ok()) {
         session.history = editor.history().iter().cloned().collect();
@@ -100,9 +100,9 @@ fn greet(session: &Session, console: &mut Console) -> Outcome {
     Ok(())
 }
 
-fn history_file(source: &Path, session: &Session, console: &mut Console) -> Option<PathBuf> {
+fn history_file(sources: &[PathBuf], session: &Session, console: &mut Console) -> Option<PathBuf> {
     let file = saved_history::file()?;
-    if saved_history::would_disturb(&file, source, &session.node) {
+    if saved_history::would_disturb(&file, sources, &session.node) {
         let (file, variable) = (file.display(), saved_history::VARIABLE);
         console.note(format!("history is not saved, as {file} lies among Kafka's files; {variable} names another"));
         return None;
