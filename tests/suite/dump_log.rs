@@ -66,10 +66,7 @@ fn it_runs_through_links() {
 }
 
 #[test]
-fn other_decoders_are_refused_by_name() {
-    for flag in ["--remote-log-metadata-decoder", "--share-group-state-decoder"] {
-        dump_log(&format!("--files {SEGMENT} {flag}")).exits(1).says(flag);
-    }
+fn a_decoder_class_of_the_users_own_is_refused_by_name() {
     dump_log(&format!("--files {SEGMENT} --value-decoder-class com.example.Avro")).exits(1).says("com.example.Avro");
     let string_decoder = format!("--files {SEGMENT} --key-decoder-class org.apache.kafka.tools.api.StringDecoder");
     assert_eq!(dump_log(&string_decoder).exits(0).stdout, answer("print-data-log").2);

@@ -70,6 +70,14 @@ pub struct DumpLog {
     #[arg(long)]
     transaction_log_decoder: bool,
 
+    /// Decode the records of __remote_log_metadata
+    #[arg(long)]
+    remote_log_metadata_decoder: bool,
+
+    /// Decode the records of __share_group_state
+    #[arg(long)]
+    share_group_state_decoder: bool,
+
     /// Print only the key and value on a record's line
     #[arg(long)]
     skip_record_metadata: bool,
@@ -98,12 +106,6 @@ pub struct DumpLog {
     /// Like --print-data-log; only Kafka's StringDecoder is available
     #[arg(long, value_name = "CLASS", num_args = 0..=1, default_missing_value = STRING_DECODERS[0])]
     value_decoder_class: Option<String>,
-
-    #[arg(long, hide = true)]
-    remote_log_metadata_decoder: bool,
-
-    #[arg(long, hide = true)]
-    share_group_state_decoder: bool,
 
     /// Print the Kafka release whose output this follows
     #[arg(long)]
@@ -154,10 +156,6 @@ impl DumpLog {
 
     /// Of several, the first in Kafka's order wins.
     fn decoder(&self) -> Outcome<Option<Decoder>> {
-        let unavailable = |what: &str| {
-            let hint = "run Kafka's own kafka-dump-log.sh, or use --print-data-log for keys and values as UTF-8";
-            Err(Failure::new(format!("{what} is not available in kraftlog"), hint))
-        };
         let mut classes = self.key_decoder_class.iter().chain(&self.value_decoder_class);
         let prints_text = self.print_data_log || classes.clone().next().is_some();
         if self.offsets_decoder {
@@ -167,11 +165,14 @@ impl DumpLog {
         } else if self.cluster_metadata_decoder {
             Ok(Some(Decoder::ClusterMetadata))
         } else if self.remote_log_metadata_decoder {
-            unavailable("--remote-log-metadata-decoder")
+            Ok(Some(Decoder::RemoteLogMetadata))
         } else if self.share_group_state_decoder {
-            unavailable("--share-group-state-decoder")
+            Ok(Some(Decoder::ShareGroupState))
         } else if let Some(class) = classes.find(|class| !STRING_DECODERS.contains(&class.as_str())) {
-            unavailable(&format!("the decoder class {class}"))
+            Err(Failure::new(
+                format!("the decoder class {class} is not available in kraftlog"),
+                "run Kafka's own kafka-dump-log.sh, or use --print-data-log for keys and values as UTF-8",
+            ))
         } else {
             Ok(prints_text.then_some(Decoder::Text))
         }

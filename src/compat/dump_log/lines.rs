@@ -4,7 +4,7 @@ use super::any_batch::AnyBatch;
 use super::frame::{Reason, advance_sequence, last_offset};
 use super::legacy::Message;
 use super::records::{self, DataRecord};
-use super::{Decoder, Options, control, coordinator, metadata};
+use super::{Decoder, Options, control, coordinator, metadata, remote};
 use crate::log::batch::{Batch, HEADER_BYTES};
 use crate::log::batch::{DELETE_HORIZON, LOG_APPEND_TIME, TRANSACTIONAL};
 use crate::log::codec::Codec;
@@ -205,7 +205,7 @@ impl<'a> Printer<'a> {
         key: Option<&[u8]>,
         value: Option<&[u8]>,
     ) -> Result<(), Reason> {
-        if key.is_none() && matches!(decoder, Decoder::Offsets | Decoder::TransactionLog) {
+        if key.is_none() && matches!(decoder, Decoder::Offsets | Decoder::TransactionLog | Decoder::ShareGroupState) {
             return Err(format!("the record at offset {offset} has no key, so it is not a coordinator's"));
         }
         let out = &mut self.out;
@@ -220,6 +220,13 @@ impl<'a> Printer<'a> {
             Decoder::Offsets => coordinator::print(coordinator::GROUPS, offset, key.unwrap_or_default(), value, out),
             Decoder::TransactionLog => {
                 coordinator::print(coordinator::TRANSACTIONS, offset, key.unwrap_or_default(), value, out);
+            }
+            Decoder::ShareGroupState => {
+                coordinator::print(coordinator::SHARES, offset, key.unwrap_or_default(), value, out);
+            }
+            Decoder::RemoteLogMetadata => {
+                out.raw(" payload: ");
+                remote::print(offset, value, out);
             }
             Decoder::Text => {
                 for (label, bytes) in [(" key: ", key), (" payload: ", value)] {

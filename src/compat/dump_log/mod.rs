@@ -7,6 +7,7 @@ mod any_batch;
 mod complaint;
 mod control;
 mod coordinator;
+mod envelope;
 mod frame;
 mod index;
 mod input;
@@ -17,6 +18,7 @@ mod options;
 mod output;
 mod producer;
 mod records;
+mod remote;
 mod segment;
 
 use std::path::Path;
@@ -104,7 +106,8 @@ pub fn fuzz(data: &[u8]) {
         only_verifies_index: false,
         only_checks_index_sanity: false,
     };
-    for decoder in [Decoder::Text, Decoder::ClusterMetadata, Decoder::Offsets, Decoder::TransactionLog] {
+    use Decoder::*;
+    for decoder in [Text, ClusterMetadata, Offsets, TransactionLog, RemoteLogMetadata, ShareGroupState] {
         options.decoder = Some(decoder);
         drop(segment::dump(&input, &options, sink, findings, &AtomicU64::new(0)));
     }

@@ -6,6 +6,8 @@ pub enum Decoder {
     ClusterMetadata,
     Offsets,
     TransactionLog,
+    RemoteLogMetadata,
+    ShareGroupState,
 }
 
 #[derive(Debug, Clone, Copy)]

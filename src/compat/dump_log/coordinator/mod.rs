@@ -1,10 +1,11 @@
-//! `--offsets-decoder` and `--transaction-log-decoder`: the records of `__consumer_offsets` and `__transaction_state`.
+//! The coordinators' records, in `__consumer_offsets`, `__transaction_state` and `__share_group_state`.
 //!
 //! A key begins with the record's type, and a value with its version. A null value deletes the key.
 
 mod classic;
 mod fields;
 mod groups;
+mod shares;
 mod streams;
 mod transactions;
 
@@ -93,6 +94,9 @@ pub const TRANSACTIONS: &[RecordKind] = &[RecordKind {
     flexible_from: 1,
     ..kind!(0, transactions::Key<'_>, transactions::Transaction<'_>)
 }];
+
+pub const SHARES: &[RecordKind] =
+    &[kind!(0, shares::Key<'_>, shares::Snapshot<'_>), kind!(1, shares::Key<'_>, shares::Update<'_>)];
 
 /// Appends the key and the payload. A record that cannot be decoded gets Kafka's complaint in place of its key.
 pub fn print(kinds: &[RecordKind], offset: i64, key: &[u8], value: Option<&[u8]>, out: &mut Json) {

@@ -43,6 +43,7 @@ public final class Samples {
     public static final List<String> LEGACY_CODECS = List.of("none", "gzip", "snappy", "lz4");
     public static final Class<?> GROUP_RECORDS = org.apache.kafka.coordinator.group.generated.CoordinatorRecordType.class;
     public static final Class<?> TRANSACTION_RECORDS = org.apache.kafka.coordinator.transaction.generated.CoordinatorRecordType.class;
+    public static final Class<?> SHARE_RECORDS = org.apache.kafka.coordinator.share.generated.CoordinatorRecordType.class;
 
     private static final long TIME = 1_700_000_000_000L;
     private static final long FIRST_OFFSET = 100;
@@ -139,6 +140,11 @@ public final class Samples {
                 MessageUtil.toVersionPrefixedBytes(version, group))));
         }
         return this;
+    }
+
+    /** One batch of records without keys. A value may be null. */
+    public Samples values(List<byte[]> values) {
+        return add(values.stream().map(value -> new SimpleRecord(TIME, value)).toList());
     }
 
     /** Metadata records with the longest list and the most tags that Kafka reads, and with one more of each. */

@@ -3,6 +3,7 @@ package suites;
 import static dumplog.Comparison.files;
 import static dumplog.Comparison.same;
 
+import dumplog.RemoteRecords;
 import dumplog.Samples;
 import harness.Check;
 import harness.Dirs;
@@ -27,6 +28,8 @@ public final class DumpLog implements Suite {
         "", "--deep-iteration", "--print-data-log", "--print-data-log --skip-record-metadata", "--deep-iteration --skip-record-metadata",
         "--skip-record-metadata", "--cluster-metadata-decoder", "--offsets-decoder", "--transaction-log-decoder --skip-record-metadata",
         "--cluster-metadata-decoder --transaction-log-decoder --offsets-decoder", "--verify-index-only", "--index-sanity-check",
+        "--share-group-state-decoder", "--share-group-state-decoder --remote-log-metadata-decoder --skip-record-metadata",
+        "--remote-log-metadata-decoder --cluster-metadata-decoder",
         "--max-bytes 0", "--max-bytes 400 --deep-iteration", "--max-bytes 2147483647", "--max-message-size 100", "--max-message-size 0",
         "--key-decoder-class", "--value-decoder-class org.apache.kafka.tools.api.StringDecoder");
     private static final List<String> SPELLINGS = List.of(
@@ -60,6 +63,12 @@ public final class DumpLog implements Suite {
         });
         codecs(suite);
         coordinators(suite);
+        suite.test("remote log metadata", test -> decodes(test, "--remote-log-metadata-decoder",
+            new Samples(Scope.SEED).values(new RemoteRecords(Scope.SEED).sound(RANDOM_RECORDS))));
+        suite.test("remote log metadata that Kafka refuses", test -> {
+            Path segment = new Samples(Scope.SEED).values(new RemoteRecords(Scope.SEED).unchecked(RANDOM_RECORDS)).write(test.dir());
+            Check.contains(same(test, "--remote-log-metadata-decoder", "--files", segment).expectExit(0).stdout(), ", skipping. ");
+        });
         suite.test("transactions and compaction", test -> printsAlike(test, new Samples(Scope.SEED).transactions().write(test.dir())));
         suite.test("the metadata fixtures", DumpLog::metadata);
         suite.test("through a link, against the tool in a JVM of its own", test -> {
@@ -92,6 +101,10 @@ public final class DumpLog implements Suite {
         for (Object type : Samples.TRANSACTION_RECORDS.getEnumConstants()) {
             suite.test("random " + type,
                 test -> decodes(test, "--transaction-log-decoder", new Samples(Scope.SEED).coordinatorRecords(type, RANDOM_RECORDS)));
+        }
+        for (Object type : Samples.SHARE_RECORDS.getEnumConstants()) {
+            suite.test("random " + type,
+                test -> decodes(test, "--share-group-state-decoder", new Samples(Scope.SEED).coordinatorRecords(type, RANDOM_RECORDS)));
         }
         suite.test("random subscriptions", test -> decodes(test, "--offsets-decoder", new Samples(Scope.SEED).consumers(RANDOM_RECORDS)));
     }

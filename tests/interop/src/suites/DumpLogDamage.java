@@ -53,6 +53,8 @@ public final class DumpLogDamage implements Suite {
         records(suite, "--offsets-decoder", FILES.resolve("group-records-0"));
         records(suite, "--offsets-decoder", FILES.resolve("__consumer_offsets-0"));
         records(suite, "--transaction-log-decoder", FILES.resolve("__transaction_state-0"));
+        records(suite, "--share-group-state-decoder", FILES.resolve("share-records-0"));
+        records(suite, "--remote-log-metadata-decoder", FILES.resolve("remote-records-0"));
     }
 
     private static void partition(Scope suite, String damaged, String printed, String flag) {

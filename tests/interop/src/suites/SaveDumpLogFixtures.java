@@ -1,6 +1,7 @@
 package suites;
 
 import dumplog.Comparison;
+import dumplog.RemoteRecords;
 import dumplog.Samples;
 import dumplog.Traffic;
 import harness.Dirs;
@@ -49,6 +50,11 @@ public final class SaveDumpLogFixtures implements Suite {
         Samples groups = new Samples(Scope.SEED).consumers(0);
         Arrays.stream(Samples.GROUP_RECORDS.getEnumConstants()).forEach(type -> groups.coordinatorRecords(type, 0));
         groups.write(emptied(FILES.resolve("group-records-0")));
+        Samples shares = new Samples(Scope.SEED);
+        Arrays.stream(Samples.SHARE_RECORDS.getEnumConstants()).forEach(type -> shares.coordinatorRecords(type, 2));
+        shares.write(emptied(FILES.resolve("share-records-0")));
+        RemoteRecords remote = new RemoteRecords(Scope.SEED);
+        new Samples(Scope.SEED).values(remote.sound(4)).values(remote.unchecked(3)).write(emptied(FILES.resolve("remote-records-0")));
         Path offsets = Dirs.list(FILES.resolve(Traffic.OFFSETS), ".log").get(0);
         new Samples(Scope.SEED).mangledRecords(offsets, 2).write(emptied(FILES.resolve("mangled-groups-0")));
 
@@ -77,6 +83,8 @@ public final class SaveDumpLogFixtures implements Suite {
         answer(test, "offsets", Traffic.OFFSETS, ".log", "--offsets-decoder");
         answer(test, "transactions", Traffic.TRANSACTIONS, ".log", "--transaction-log-decoder");
         answer(test, "group-records", "group-records-0", ".log", "--offsets-decoder", "--skip-record-metadata");
+        answer(test, "share-records", "share-records-0", ".log", "--share-group-state-decoder");
+        answer(test, "remote-records", "remote-records-0", ".log", "--remote-log-metadata-decoder", "--skip-record-metadata");
         answer(test, "mangled-groups", "mangled-groups-0", ".log", "--offsets-decoder", "--skip-record-metadata");
         for (String name : List.of("legacy", "compacted", "torn", "zeroed", "flipped")) {
             answer(test, name, name + "-0", ".log", "--print-data-log");
