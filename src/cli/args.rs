@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
+use super::connection::ConnectionArgs;
 use super::progress::Progress;
 use super::{Console, Failure, Outcome};
 use crate::advice::Advice;
@@ -28,7 +29,8 @@ that point's batch.";
 /// For a command that reads one node.
 #[derive(Debug, Clone, Args)]
 pub struct SourceArgs {
-    /// A node's directory, segment, checkpoint or server.properties, or a folder or archive of these; repeatable
+    /// A node's directory, segment, checkpoint or server.properties, a folder or archive of these, or a running cluster as
+    /// kafka://HOST:PORT; repeatable
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     pub sources: Vec<PathBuf>,
 
@@ -39,6 +41,9 @@ pub struct SourceArgs {
     /// Also read the files named *.deleted and *.part, for a longer history
     #[arg(long)]
     pub include_deleted: bool,
+
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
 }
 
 impl SourceArgs {
@@ -50,7 +55,7 @@ impl SourceArgs {
     pub fn open_with_peers(&self, console: &mut Console) -> Outcome<(Node, Vec<Node>)> {
         console.stop_watching();
         let options = OpenOptions { include_deleted: self.include_deleted };
-        let mut nodes = find_nodes(&self.sources, options, console)?;
+        let mut nodes = find_nodes(&self.sources, options, &self.connection, console)?;
         let chosen = choose_node(nodes.clone(), self.node.as_deref(), console)?;
         nodes.retain(|node| node.cluster_id().is_none() || node.cluster_id() == chosen.cluster_id());
         nodes.sort_by_key(|node| node.path != chosen.path);
@@ -59,7 +64,19 @@ impl SourceArgs {
 }
 
 /// The nodes that a reader can see. What it cannot read is named, and makes the command exit 1.
-pub fn find_nodes(sources: &[PathBuf], options: OpenOptions, console: &mut Console) -> Outcome<Vec<Node>> {
+pub fn find_nodes(
+    sources: &[PathBuf],
+    options: OpenOptions,
+    connection: &ConnectionArgs,
+    console: &mut Console,
+) -> Outcome<Vec<Node>> {
+    let (clusters, paths) = connection.fetch_clusters(sources, console)?;
+    let mut nodes = if paths.is_empty() { Vec::new() } else { find_in_files(&paths, options, console)? };
+    nodes.extend(clusters);
+    Ok(nodes)
+}
+
+fn find_in_files(sources: &[PathBuf], options: OpenOptions, console: &mut Console) -> Outcome<Vec<Node>> {
     const NAMED_AT_MOST: usize = 100;
     warn_of_unopened_archives(sources, console);
     let progress = Progress::spinner("opening");

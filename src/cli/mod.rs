@@ -1,11 +1,13 @@
 //! The command line. Only this module prints or decides an exit status.
 
 mod args;
+mod connection;
 mod console;
 mod disks;
 mod dump_log;
 mod explain;
 mod failure;
+mod follow;
 #[cfg(feature = "network")]
 mod live;
 mod progress;

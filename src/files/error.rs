@@ -51,6 +51,11 @@ pub enum ReadError {
     DamagedBundle { path: PathBuf, reason: String },
     #[error("{} says that a file is not in the bundle: {reason}", manifest.display())]
     NotBundled { manifest: PathBuf, reason: String },
+    #[error("{} is a running cluster, but this works only on files", path.display())]
+    NeedsFiles { path: PathBuf },
+    /// A running cluster cannot be read. `may_pass` is set if waiting can cure that.
+    #[error("{problem}")]
+    Cluster { problem: String, hint: String, may_pass: bool },
     #[error("interrupted")]
     Interrupted,
 }
@@ -157,6 +162,12 @@ impl Advice for ReadError {
             Self::NotBundled { .. } => {
                 "on the node, make that file readable or move it away, and bundle it again".into()
             }
+            Self::NeedsFiles { .. } => {
+                "change a running cluster with Kafka's admin tools; to work on its log, copy it with \
+                 `kraftlog fetch --bootstrap-controller HOST:PORT --into DIR`, and give DIR"
+                    .into()
+            }
+            Self::Cluster { hint, .. } => hint.clone(),
             Self::Interrupted => String::new(),
             Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
         }

@@ -54,8 +54,8 @@ impl<F: FnMut(&Line<'_>) -> ControlFlow<()>> Visitor for F {
 pub struct Journal {
     query: Query,
     /// Where the next read goes on.
-    pub(super) place: Place,
-    pub(super) transaction: Option<Extent>,
+    place: Place,
+    transaction: Option<Extent>,
     names: Names,
     /// Kept only for a selector. It has the records before `image_from` already.
     image: Image,
@@ -96,9 +96,20 @@ impl Journal {
 
     /// Reads on from where it stopped, to the end of the range or the log. It breaks unless the log ended first.
     pub fn read(&mut self, log: &Log, visitor: &mut impl Visitor) -> Result<ControlFlow<()>, ReadError> {
+        self.read_until(log, Offset::MAX, visitor)
+    }
+
+    /// The same, as if the log ended with the batch that holds `last`.
+    pub fn read_until(
+        &mut self,
+        log: &Log,
+        last: Offset,
+        visitor: &mut impl Visitor,
+    ) -> Result<ControlFlow<()>, ReadError> {
         let mut flow = Continue(());
         log.scan(self.place, |entry| {
             match entry {
+                Entry::Batch { batch, .. } if batch.base_offset > last => return Break(()),
                 Entry::Batch { batch, place, file } => flow = self.batch(log, &batch, place, file, visitor),
                 Entry::Damage(damage) => {
                     let ends_before_range = damage.resumes_at.is_some_and(|end| Some(end) < self.query.from);

@@ -48,16 +48,42 @@ pub fn trace(
     observer: &mut impl Observer,
     visit: &mut dyn FnMut(&Step<'_>) -> ControlFlow<()>,
 ) -> Result<Replay, PointError> {
-    let earliest = earliest_state(log)?;
-    let mut replay = match scope.from.filter(|from| *from > earliest) {
-        Some(from) => Replay::near(log, from - 1, scope.focus.clone())?,
-        None => Replay::from_start(log, scope.focus.clone())?,
-    };
-    let counts_load = scope.kind.is_none_or(|kind| kind == Kind::Brokers);
-    let mut tracer = Tracer { scope, visit, counts_load, load: Load::default(), growing: None, is_done: false };
-    replay.advance(scope.through, &mut (&mut tracer, observer))?;
-    tracer.finish_growing(None, replay.image());
-    Ok(replay)
+    let mut trace = Trace::start(log, scope)?;
+    trace.advance(scope, observer, visit)?;
+    Ok(trace.replay)
+}
+
+/// A [`trace`] that can go on when the log has grown.
+pub struct Trace {
+    pub replay: Replay,
+    load: Load,
+}
+
+impl Trace {
+    pub fn start(log: &Log, scope: &Scope<'_>) -> Result<Self, PointError> {
+        let earliest = earliest_state(log)?;
+        let replay = match scope.from.filter(|from| *from > earliest) {
+            Some(from) => Replay::near(log, from - 1, scope.focus.clone())?,
+            None => Replay::from_start(log, scope.focus.clone())?,
+        };
+        Ok(Self { replay, load: Load::default() })
+    }
+
+    /// Between two calls, only the end of the scope may change.
+    pub fn advance(
+        &mut self,
+        scope: &Scope<'_>,
+        observer: &mut impl Observer,
+        visit: &mut dyn FnMut(&Step<'_>) -> ControlFlow<()>,
+    ) -> Result<(), PointError> {
+        let counts_load = scope.kind.is_none_or(|kind| kind == Kind::Brokers);
+        let load = std::mem::take(&mut self.load);
+        let mut tracer = Tracer { scope, visit, counts_load, load, growing: None, is_done: false };
+        self.replay.advance(scope.through, &mut (&mut tracer, observer))?;
+        tracer.finish_growing(None, self.replay.image());
+        self.load = tracer.load;
+        Ok(())
+    }
 }
 
 /// A topic that is getting partitions. Each has a record of its own, but together they are one step.

@@ -8,7 +8,7 @@ use crate::wire::Timestamp;
 /// Kafka's default for how long a broker may miss its heartbeats. A shorter silence hides nothing.
 pub const SESSION_TIMEOUT_MS: i64 = 9000;
 /// A busy controller may be late with a few.
-const MISSED_NO_OPS: i64 = 4;
+pub const MISSED_NO_OPS: i64 = 4;
 
 #[derive(Default)]
 pub struct Heartbeat {
@@ -26,6 +26,11 @@ impl Heartbeat {
         if now > previous && !self.is_silence(now - previous) {
             self.interval_ms = Some(now - previous);
         }
+    }
+
+    /// `None` until the current leader has written two NoOps.
+    pub fn interval_ms(&self) -> Option<i64> {
+        self.interval_ms
     }
 
     /// Whether the leader would have written something in so long a pause, had it been working.

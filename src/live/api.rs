@@ -58,6 +58,7 @@ pub const FETCH: Api = Api::new(1, "Fetch", 13..=17, "ClusterAction").with_recor
 pub const SASL_HANDSHAKE: Api = Api::new(17, "SaslHandshake", 1..=1, "");
 /// Version 3 is older than KRaft, so every node that matters has it.
 pub const API_VERSIONS: Api = Api::new(18, "ApiVersions", 3..=3, "");
+pub const DESCRIBE_CONFIGS: Api = Api::new(32, "DescribeConfigs", 4..=4, "DescribeConfigs");
 pub const SASL_AUTHENTICATE: Api = Api::new(36, "SaslAuthenticate", 2..=2, "");
 pub const DESCRIBE_QUORUM: Api = Api::new(55, "DescribeQuorum", 0..=2, "Describe");
 pub const FETCH_SNAPSHOT: Api = Api::new(59, "FetchSnapshot", 0..=1, "ClusterAction").with_records();

@@ -9,9 +9,10 @@ use kafka_protocol::messages::DescribeClusterRequest;
 use super::connection::Connection;
 use super::error::{Attempts, Trouble};
 use super::{Address, LiveError, Role, Settings, api, replies};
+use crate::wire::NodeId;
 
 /// How many addresses the cluster can add to those that the user gave.
-const LEARNED_ADDRESSES: usize = 16;
+pub(super) const LEARNED_ADDRESSES: usize = 16;
 
 /// Pauses that double in length.
 #[derive(Default)]
@@ -35,6 +36,8 @@ pub struct Client {
     bootstrap: Vec<Address>,
     /// The newest first.
     learned: VecDeque<Address>,
+    /// The last node that did not answer in time. It may still hang, so it is tried after the others.
+    silent: Option<Address>,
     connection: Option<Connection>,
     /// Set once the settings are known to work. Any failure may then pass: a node that has just started even refuses
     /// logins until it has read its log.
@@ -43,9 +46,13 @@ pub struct Client {
 
 impl Client {
     /// Connects only when there is something to ask.
-    pub fn new(bootstrap: Vec<Address>, role: Role, settings: Settings) -> Self {
-        let settings = Arc::new(settings);
-        Self { settings, role, bootstrap, learned: VecDeque::new(), connection: None, persists: false }
+    pub fn new(bootstrap: Vec<Address>, role: Role, settings: impl Into<Arc<Settings>>) -> Self {
+        let settings = settings.into();
+        Self { settings, role, bootstrap, learned: VecDeque::new(), silent: None, connection: None, persists: false }
+    }
+
+    pub(super) fn bootstrap(&self) -> &[Address] {
+        &self.bootstrap
     }
 
     /// The node that answered last.
@@ -99,13 +106,17 @@ impl Client {
     ) -> Result<Option<T>, LiveError> {
         let known = self.address().into_iter().chain(&self.bootstrap).chain(&self.learned);
         let mut queue: VecDeque<Address> = known.cloned().collect();
+        queue.make_contiguous().sort_by_key(|address| Some(address) == self.silent.as_ref());
         let mut redirects = 0..LEARNED_ADDRESSES;
         while let Some(address) = queue.pop_front() {
             if attempts.0.iter().any(|(tried, _)| *tried == address) {
                 continue;
             }
             let trouble = match self.attempt(&address, request) {
-                Ok(answer) => return Ok(Some(answer)),
+                Ok(answer) => {
+                    self.silent.take_if(|silent| *silent == address);
+                    return Ok(Some(answer));
+                }
                 Err(_) if self.settings.is_stopped() => return Err(LiveError::Interrupted),
                 Err(trouble) if trouble.is_final() && !self.persists => {
                     return Err(LiveError::Peers(Attempts(vec![(address, trouble)])));
@@ -117,6 +128,9 @@ impl Client {
             {
                 queue.push_front(leader.clone());
                 self.learn(leader.clone());
+            }
+            if matches!(trouble, Trouble::Silent(_)) {
+                self.silent = Some(address.clone());
             }
             attempts.0.push((address, trouble));
         }
@@ -155,7 +169,7 @@ impl Client {
 pub(super) struct Cluster {
     pub id: String,
     /// The nodes of the same role as the one that was asked.
-    pub nodes: Vec<Address>,
+    pub nodes: Vec<(NodeId, Address)>,
     /// Meaningless from a broker.
     pub leader: Option<Address>,
 }
@@ -172,7 +186,7 @@ pub(super) fn describe_cluster(connection: &mut Connection) -> Result<Cluster, T
     let address = |node: &replies::ClusterNode| Address::advertised(&node.host, node.port);
     Ok(Cluster {
         id: cluster.cluster_id.to_string(),
-        nodes: cluster.nodes.iter().filter_map(address).take(LEARNED_ADDRESSES).collect(),
+        nodes: cluster.nodes.iter().filter_map(|node| Some((node.node_id, address(node)?))).collect(),
         leader: cluster.nodes.iter().find(|node| node.node_id == cluster.controller_id).and_then(address),
     })
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use kafka_protocol::messages::{ApiVersionsRequest, RequestHeader};
 use kafka_protocol::protocol::Encodable;
@@ -15,6 +16,9 @@ use super::{Address, Settings};
 use crate::record::field::{Field, Layout};
 use crate::wire::{Fault, Reader};
 use crate::words;
+
+/// A leader holds a follower's request for half a second at most. One that takes this long is given up on.
+const PROMPT_REPLY: Duration = Duration::from_secs(3);
 
 /// The kind of listener.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +35,7 @@ pub struct Connection {
     stream: Stream,
     apis: Vec<replies::ApiRange<'static>>,
     requests_sent: i32,
+    expects_prompt_reply: bool,
 }
 
 impl Connection {
@@ -65,8 +70,14 @@ impl Connection {
         api.versions.clone().rfind(is_shared).ok_or(Trouble::Unsupported(api.name))
     }
 
+    /// The next reply must begin within seconds, though a long one may take the usual time to arrive.
+    pub fn expect_prompt_reply(&mut self) {
+        self.expects_prompt_reply = true;
+    }
+
     pub fn call(&mut self, api: &Api, request: &impl Encodable) -> Result<Reply, Trouble> {
-        self.stream.allow(self.settings.request_timeout);
+        let allowed = self.settings.request_timeout;
+        self.stream.allow(if self.expects_prompt_reply { allowed.min(PROMPT_REPLY) } else { allowed });
         // Only the greeting has been sent, so there was no login. A SASL listener just hangs up on that.
         let may_need_login = self.requests_sent == 1;
         self.call_during_setup(api, request).map_err(|trouble| match trouble {
@@ -83,7 +94,8 @@ impl Connection {
         let (address, settings) = (address.clone(), settings.clone());
         static OPENED: AtomicU64 = AtomicU64::new(0);
         let serial = OPENED.fetch_add(1, Ordering::Relaxed);
-        let mut connection = Self { address, serial, settings, stream, apis: Vec::new(), requests_sent: 0 };
+        let mut connection =
+            Self { address, serial, settings, stream, apis: Vec::new(), requests_sent: 0, expects_prompt_reply: false };
         let request = ApiVersionsRequest::default()
             .with_client_software_name(api::text("kraftlog"))
             .with_client_software_version(api::text(env!("CARGO_PKG_VERSION")));
@@ -129,6 +141,9 @@ impl Connection {
 
     fn receive_frame(&mut self, api: &Api) -> Result<Vec<u8>, Trouble> {
         let prefix = self.stream.receive(4)?;
+        if std::mem::take(&mut self.expects_prompt_reply) {
+            self.stream.allow(self.settings.request_timeout);
+        }
         let size = prefix.iter().fold(0, |size, byte| size << 8 | usize::from(*byte));
         match prefix[..] {
             // The start of a TLS alert or handshake.

@@ -25,6 +25,12 @@ pub enum LiveError {
     NoLeader { waited: Duration, attempts: Attempts },
     #[error("cannot learn the cluster's id, because the leader {0}")]
     NoClusterId(Trouble),
+    #[error("{broker} is a broker, which does not serve the log, and it does not say where the controllers are")]
+    NoControllers { broker: Address },
+    #[error("the cluster's log and snapshots are past a limit: at most {} of them are held in memory", words::limit(*limit_bytes))]
+    TooLarge { limit_bytes: u64 },
+    #[error("there is not enough memory to hold the cluster's log and snapshots")]
+    NoMemory,
     #[error("the copy is damaged: {0}")]
     CopyDamaged(Box<Damage>),
     #[error("the leader served no further committed record within {}; the copy ends before offset {end}", spell(*waited))]
@@ -52,6 +58,20 @@ impl LiveError {
         Self::Setting { problem: problem.to_string(), hint: hint.to_string() }
     }
 
+    /// Whether waiting may cure it.
+    pub(super) fn may_pass(&self) -> bool {
+        matches!(self, Self::NoLeader { .. } | Self::Stalled { .. } | Self::NoSnapshot)
+    }
+
+    /// Whether the cluster seems no longer to have the log that was copied from it.
+    pub(super) fn suggests_another_history(&self) -> bool {
+        match self {
+            Self::Diverged(_) => true,
+            Self::NoLeader { attempts, .. } => attempts.any(|trouble| matches!(trouble, Trouble::Behind { .. })),
+            _ => false,
+        }
+    }
+
     /// For `map_err`.
     pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
@@ -70,14 +90,18 @@ impl Advice for LiveError {
             Self::Setting { hint, .. } => return hint.clone(),
             Self::Peers(attempts) => return attempts.hint(),
             Self::Storage(error) => return error.hint(),
-            Self::NoLeader { attempts, .. } if attempts.any(|trouble| matches!(trouble, Trouble::Behind { .. })) => {
-                KEEP_THE_COPY
-            }
+            Self::NoLeader { .. } if self.suggests_another_history() => KEEP_THE_COPY,
             Self::NoLeader { .. } => {
                 "a leader needs a majority of the voters running, and you must be able to reach it; list every \
                  controller, or read their directories with `kraftlog compare`"
             }
             Self::NoClusterId(_) => "pass --cluster-id, which is in any node's meta.properties",
+            Self::NoControllers { .. } => {
+                "give a controller's address, which is in controller.quorum.voters or \
+                 controller.quorum.bootstrap.servers of any node's server.properties; a broker tells it only to a user \
+                 with DescribeConfigs on the cluster or, from Kafka 3.9 on, with Describe"
+            }
+            Self::TooLarge { .. } | Self::NoMemory => "copy the log to disk with `kraftlog fetch`, and read the copy",
             Self::Stalled { .. } | Self::NoSnapshot => {
                 "check the quorum with `kraftlog metadata-quorum`, then run fetch again to resume"
             }
@@ -108,7 +132,7 @@ impl Attempts {
     }
 
     /// A node that said something tells more than one that is down.
-    fn hint(&self) -> String {
+    pub(super) fn hint(&self) -> String {
         let troubles = self.0.iter().rev().map(|(_, trouble)| trouble);
         troubles.min_by_key(|trouble| trouble.is_absence()).map(Trouble::hint).unwrap_or_default()
     }

@@ -5,6 +5,7 @@ mod api;
 mod client;
 mod client_file;
 mod connection;
+mod discovery;
 mod error;
 pub mod fetch;
 mod login;

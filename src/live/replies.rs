@@ -68,6 +68,36 @@ message! {
         authorized_operations: i32;
     }
 
+    struct Synonym {
+        name: Text<'a>;
+        value: Option<Text<'a>>;
+        source: i8;
+    }
+
+    struct Setting {
+        name: Text<'a>;
+        value: Option<Text<'a>>;
+        is_read_only: bool;
+        source: i8;
+        is_sensitive: bool;
+        synonyms: Vec<Synonym<'a>>;
+        value_type: i8;
+        documentation: Option<Text<'a>>;
+    }
+
+    struct ConfigResource {
+        error_code: i16;
+        error_message: Option<Text<'a>>;
+        resource_type: i8;
+        name: Text<'a>;
+        settings: Vec<Setting<'a>>;
+    }
+
+    struct DescribeConfigs {
+        throttle_time_ms: i32;
+        resources: Vec<ConfigResource<'a>>;
+    }
+
     struct ReplicaState {
         replica_id: NodeId;
         directory_id: Uuid, since 2;
@@ -193,6 +223,7 @@ pub fn decode_as_each(data: &[u8]) {
     for layout in [0, 1, 2, 17].map(Layout::flexible) {
         let _ = (ApiVersions::read(&mut reader(), layout), SaslAuthenticate::read(&mut reader(), layout));
         let _ = (DescribeCluster::read(&mut reader(), layout), DescribeQuorum::read(&mut reader(), layout));
+        let _ = DescribeConfigs::read(&mut reader(), layout);
         let _ = (Fetch::read(&mut reader(), layout), FetchSnapshot::read(&mut reader(), layout));
     }
 }

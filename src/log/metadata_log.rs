@@ -1,6 +1,7 @@
 //! A node's segments and snapshots as one timeline.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::panic::RefUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -51,6 +52,11 @@ impl Access {
     }
 }
 
+/// Where a log comes from that is on no disk, and yet grows.
+pub trait Origin: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    fn latest(&self) -> Result<Log, ReadError>;
+}
+
 /// Clones share the files.
 #[derive(Debug, Clone, Default)]
 pub struct Log {
@@ -72,6 +78,8 @@ pub struct Log {
     pub sparse_index: SparseIndex,
     /// From the `server.properties` files that were given with it. Each state that is rebuilt from it has them.
     pub defaults: StaticDefaults,
+    /// Set for the log of a running cluster.
+    pub origin: Option<Arc<dyn Origin>>,
     includes_deleted: bool,
     progress: Arc<AtomicU64>,
 }
@@ -120,8 +128,11 @@ impl Log {
         Self { path: snapshot.file.path.clone(), snapshots: [snapshot].into(), ..Self::default() }
     }
 
-    /// The same log as it is on disk now. One from an archive stays as it is.
+    /// The same log as it is now. One from an archive stays as it is.
     pub fn reopened(&self) -> Result<Self, ReadError> {
+        if let Some(origin) = &self.origin {
+            return Ok(Self { defaults: self.defaults, origin: Some(origin.clone()), ..origin.latest()? });
+        }
         let access = Access { includes_deleted: self.includes_deleted, is_running: self.is_running };
         let log = match &*self.segments {
             _ if self.path.is_dir() => retrying(&self.path, || Self::in_folder(&Folder::read(&self.path)?, access)),

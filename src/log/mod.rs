@@ -21,7 +21,7 @@ pub mod walk;
 pub use batch::{Batch, RawRecord};
 pub use builder::BatchBuilder;
 pub use damage::{Damage, DamageKind};
-pub use metadata_log::{Access, Log, Mark};
+pub use metadata_log::{Access, Log, Mark, Origin};
 pub use names::SnapshotId;
 pub use point::{Point, PointError, parse_duration};
 pub use quorum_state::QuorumState;

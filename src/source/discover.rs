@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::address::refuse_address;
 use super::finder::{Found, OpenOptions, nodes_in};
 use super::{Form, Node};
 use crate::files::folder::Store;
@@ -22,6 +23,7 @@ pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>
 pub fn search(sources: &[PathBuf], options: OpenOptions) -> Result<Found, ReadError> {
     let Found { mut nodes, mut unread } = Found::default();
     for source in sources {
+        refuse_address(source)?;
         let found = retrying(source, || nodes_in(source, options))?;
         nodes.extend(found.nodes);
         unread.extend(found.unread);

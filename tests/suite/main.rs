@@ -6,6 +6,7 @@ mod damage;
 mod disks;
 mod dump;
 mod dump_log;
+mod follow;
 mod forensics;
 mod kafka_fixtures;
 mod layers;

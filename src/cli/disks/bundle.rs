@@ -8,6 +8,7 @@ use clap::{Args, ValueHint};
 use super::problems::{self, DepthArgs};
 use crate::check::pair_configs;
 use crate::cli::args::{SOURCE_VARIABLE, find_nodes};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::files::ReadError;
@@ -33,6 +34,9 @@ pub struct Bundle {
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
 
+    #[command(flatten)]
+    connection: ConnectionArgs,
+
     /// The archive to write, which must not exist; - is standard output
     #[arg(long, value_name = "FILE.tar.gz", default_value = "-", value_hint = ValueHint::FilePath)]
     into: PathBuf,
@@ -54,7 +58,7 @@ impl Bundle {
                 "give --into FILE.tar.gz; through ssh, docker or kubectl, leave out -t",
             ));
         }
-        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
+        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         nodes.iter().try_for_each(require_directory)?;
         let bundled = if is_for_stdout { self.to_stdout(&nodes)? } else { self.to_file(&nodes)? };
         console.mark_written();

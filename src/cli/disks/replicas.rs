@@ -9,6 +9,7 @@ use super::problems::{self, DepthArgs};
 use crate::advice::{Advice, CommandLine};
 use crate::check::pair_configs;
 use crate::cli::args::{OutputArgs, POINT_HELP, SOURCE_VARIABLE, SelectorArgs, choose_node, find_nodes, point};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::disk::{Inventory, LeftOut};
@@ -42,6 +43,9 @@ pub struct Replicas {
     /// Brokers' log directories, server.properties files or bundles, or folders or archives of these; and a controller's
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
+
+    #[command(flatten)]
+    connection: ConnectionArgs,
 
     /// Whose copy of the metadata to use [default: the most advanced copy]
     #[arg(long, value_name = "ID|PATH")]
@@ -83,7 +87,7 @@ type Listed<'s, 'a> = (&'s ReplicaSet<'a>, &'s Replica<'a>);
 impl Replicas {
     pub fn run(self, console: &mut Console) -> Outcome {
         let (look, selector) = (self.output.presentation(console), self.selector.selector());
-        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
+        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         let inventory = self.inventory(&nodes, console)?;
         let replay = self.metadata(nodes, &inventory, &selector, &look, console)?;
 

@@ -6,17 +6,18 @@ use clap::{Args, ValueHint};
 
 use crate::check::pair_configs;
 use crate::cli::args::{SOURCE_VARIABLE, choose_node, find_nodes};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
 use crate::disk::Depth;
 use crate::incident::Timeline;
-use crate::source::{self, Node, OpenOptions};
+use crate::source::{self, Node, OpenOptions, addresses_in};
 use crate::state::Replay;
 
 #[derive(Args)]
 pub struct ClusterArgs {
-    /// Nodes' directories, server.properties files or bundles, or folders or archives of these. With the brokers'
-    /// directories or bundles, the answer says which messages were really lost
+    /// Nodes' directories, server.properties files or bundles, folders or archives of these, or a running cluster as
+    /// kafka://HOST:PORT. With the brokers' directories or bundles, the answer says which messages were really lost
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
 
@@ -27,6 +28,9 @@ pub struct ClusterArgs {
     /// Also read the files named *.deleted and *.part, for a longer history
     #[arg(long)]
     include_deleted: bool,
+
+    #[command(flatten)]
+    connection: ConnectionArgs,
 }
 
 /// What was given besides the log that tells the story.
@@ -38,21 +42,33 @@ pub struct Cluster {
 impl ClusterArgs {
     /// Returns the node whose log tells the story, and all nodes of its cluster.
     pub fn open(&self, console: &mut Console) -> Outcome<(Node, Cluster)> {
-        let mut nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
+        let mut nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         // Files that Kafka has dropped may tell the story, but are no part of a node as it is now.
         let candidates = match self.include_deleted {
-            true => source::search(&self.sources, OpenOptions { include_deleted: true })?.nodes,
+            true => self.with_deleted_files(&nodes)?,
             false => nodes.clone(),
         };
         let node = choose_node(candidates, self.node.as_deref(), console)?;
         nodes.retain(|other| other.cluster_id().is_none() || other.cluster_id() == node.cluster_id());
         Ok((node, Cluster { nodes, sources: self.sources.clone() }))
     }
+
+    /// A running cluster has no such files, and is not fetched again.
+    fn with_deleted_files(&self, nodes: &[Node]) -> Outcome<Vec<Node>> {
+        let paths: Vec<PathBuf> = self.sources.iter().filter(|it| addresses_in(it).is_none()).cloned().collect();
+        let mut found = source::search(&paths, OpenOptions { include_deleted: true })?.nodes;
+        found.extend(nodes.iter().filter(|node| node.log.origin.is_some()).cloned());
+        Ok(found)
+    }
 }
 
 impl Cluster {
     pub fn of(node: &Node) -> Self {
         Self { nodes: vec![node.clone()], sources: vec![node.path.clone()] }
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.nodes.iter().find_map(Node::cluster_id)
     }
 
     /// Adds what the brokers' disks say. `replay` must be at the end of the log, which is the time that the disks show.

@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::cluster::{Cluster, ClusterArgs};
 use crate::cli::args::{OutputArgs, RangeArgs, SelectorArgs};
-use crate::cli::{Console, Failure, Outcome};
-use crate::incident::{Purpose, Request, Severity, View};
+use crate::cli::{Console, Failure, Outcome, follow};
+use crate::incident::{News, Purpose, Request, Severity, View};
 use crate::log::Log;
 use crate::render::incident::{rows, screen};
 use crate::render::{Listing, Presentation};
@@ -23,6 +23,7 @@ Examples:
   kraftlog timeline /var/lib/kafka/data --incident 10
   kraftlog timeline /var/lib/kafka/data --severity warning --from end-2h
   kraftlog timeline /var/lib/kafka/data --partition orders-3
+  kraftlog timeline kafka://c1:9093 --follow
   kraftlog timeline /var/lib/kafka/data -o jsonl | jq 'select(.kind == \"partition-offline\")'")]
 pub struct Timeline {
     #[command(flatten)]
@@ -30,6 +31,10 @@ pub struct Timeline {
 
     #[command(flatten)]
     flags: TimelineFlags,
+
+    /// Keep printing as incidents begin, change and end, and warn when the leader falls silent
+    #[arg(short, long, conflicts_with_all = ["to", "incident"])]
+    follow: bool,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -59,16 +64,22 @@ pub struct TimelineFlags {
 impl Timeline {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
+        if self.follow {
+            follow::check_format(&look)?;
+        }
         let (node, cluster) = self.sources.open(console)?;
+        if self.follow {
+            let request = self.flags.request(&node.log, &look)?;
+            return follow::timeline::follow(&node.log, request, &cluster, &look, console);
+        }
         self.flags.print(&node.log, &cluster, &look, console)
     }
 }
 
 impl TimelineFlags {
-    /// Works out the timeline, prints it and reports any damage.
-    pub fn print(&self, log: &Log, cluster: &Cluster, look: &Presentation, console: &mut Console) -> Outcome {
+    fn request(&self, log: &Log, look: &Presentation) -> Outcome<Request> {
         let (from, through) = self.range.resolve(log, &look.clock)?;
-        let request = Request {
+        Ok(Request {
             selector: self.selector.selector(),
             from,
             through: Some(through),
@@ -76,12 +87,17 @@ impl TimelineFlags {
             incident: self.incident,
             lists_all: self.all,
             indexes_topics: false,
-        };
+        })
+    }
+
+    /// Works out the timeline, prints it and reports any damage.
+    pub fn print(&self, log: &Log, cluster: &Cluster, look: &Presentation, console: &mut Console) -> Outcome {
+        let request = self.request(log, look)?;
         let mut view = View::of(log, request, if look.is_table() { Purpose::Overview } else { Purpose::Events })?;
         cluster.consult_disks(&mut view.timeline, &view.replay, console)?;
         if !look.is_table() {
             let mut listing = Listing::new(&[], look);
-            rows::list::<Failure>(&view, look, &mut listing, console)?;
+            rows::list::<Failure>(&view, News::ALL, cluster.id(), look, &mut listing, console)?;
             listing.finish(console)?;
         } else if let Some(note) = screen::write(console, &view, &cluster.sources, look)? {
             console.note(note);

@@ -1,32 +1,42 @@
-//! The arguments that say how to reach a cluster.
+//! Connecting as the arguments say.
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::Path;
 
-use clap::{Args, ValueHint};
-
-use crate::cli::Outcome;
+use crate::cli::connection::ConnectionArgs;
+use crate::cli::progress::Progress;
+use crate::cli::{Console, Failure, Outcome};
+use crate::live::fetch::read_cluster;
 use crate::live::{Address, ClientFile, Settings};
-use crate::log::parse_duration;
-
-pub const CONNECTION: &str = "Connection";
-
-#[derive(Args)]
-pub struct ConnectionArgs {
-    /// A Kafka client properties file, for TLS and SASL
-    #[arg(long, global = true, help_heading = CONNECTION, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub command_config: Option<PathBuf>,
-
-    /// How long to look for a leader, such as 5s [default: the file's default.api.timeout.ms, or 30s]
-    #[arg(long, global = true, help_heading = CONNECTION, value_name = "TIME", value_parser = timeout)]
-    timeout: Option<Duration>,
-}
+use crate::source::Node;
+use crate::words;
 
 impl ConnectionArgs {
     pub fn read(&self) -> Outcome<(ClientFile, Settings)> {
         let file = self.command_config.as_deref().map(ClientFile::read).transpose()?.unwrap_or_default();
         let settings = Settings::new(&file, self.timeout)?;
         Ok((file, settings))
+    }
+
+    /// `addresses` is the part of `source` after `kafka://`.
+    pub fn fetch_cluster(&self, source: &Path, addresses: &str, console: &mut Console) -> Outcome<Node> {
+        let addresses = Address::parse_list(addresses).map_err(|problem| {
+            Failure::new(problem, "write a cluster as kafka://HOST:PORT, with commas between several addresses")
+        })?;
+        let (_, settings) = self.read()?;
+        let progress = Progress::spinner("fetching");
+        let fetched = read_cluster(source, addresses, settings)?;
+        drop(progress);
+        if let Some(referral) = &fetched.referral {
+            let (broker, controllers) = (&referral.broker, words::join(&referral.controllers, ","));
+            console.note(format!("{broker} is a broker, so the log comes from its controllers, kafka://{controllers}"));
+        }
+        if fetched.node.cluster_id().is_none() {
+            console.note(
+                "the cluster's id is unknown: a controller tells it only from Kafka 3.7 on, and only to a user with \
+                 the Alter permission; a broker's address gives it",
+            );
+        }
+        Ok(fetched.node)
     }
 }
 
@@ -36,17 +46,4 @@ pub struct Bootstrap(pub Vec<Address>);
 
 pub fn bootstrap(text: &str) -> Result<Bootstrap, String> {
     Address::parse_list(text).map(Bootstrap)
-}
-
-/// A bare number is in milliseconds, like every time in Kafka's settings and output.
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    match text.parse() {
-        Ok(milliseconds) => Ok(Duration::from_millis(milliseconds)),
-        Err(_) => parse_duration(text).ok_or("give a time such as 500ms, 10s or 2m"),
-    }
-}
-
-fn timeout(text: &str) -> Result<Duration, &'static str> {
-    let sensible = Duration::from_millis(1)..=Duration::from_secs(24 * 3600);
-    Some(duration(text)?).filter(|time| sensible.contains(time)).ok_or("give a time from 1ms to 24h")
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::connection::duration;
 use super::layout;
 use crate::cli::args::HealthFormat;
+use crate::cli::connection::duration;
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::Client;
 use crate::live::quorum::Quorum;

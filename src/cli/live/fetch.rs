@@ -2,13 +2,18 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::connection::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
+use super::connection::{Bootstrap, bootstrap};
+use crate::cli::connection::{CONNECTION, ConnectionArgs};
+use crate::cli::follow::{POLL_INTERVAL, report_alert, start_thread};
 use crate::cli::{Console, Failure, Outcome};
+use crate::files::ReadError;
+use crate::incident::{Vantage, Watch};
 use crate::live::fetch::{Event, Fetcher, Summary};
 use crate::live::{Client, Role};
 use crate::render::text::escape;
@@ -37,7 +42,7 @@ pub struct Fetch {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     into: PathBuf,
 
-    /// Keep copying, through elections and outages, until interrupted
+    /// Keep copying, through elections and outages, until interrupted; it warns when the leader falls silent
     #[arg(short, long)]
     follow: bool,
 
@@ -59,13 +64,17 @@ impl Fetch {
         crate::sys::terminal::flag_first_stop(&settings.stop)
             .map_err(|error| Failure::new(format!("cannot handle signals: {error}"), ""))?;
         let client = Client::new(self.bootstrap_controller.0, Role::Controller, settings);
-        let summary = {
-            let mut narrator = Narrator { console, follows: self.follow, started: Instant::now(), bar: None };
-            let mut report = |event: Event<'_>| narrator.tell(event);
-            let mut fetcher = Fetcher::start(client, &self.into, self.cluster_id, &mut report)?;
-            if self.follow { fetcher.follow() } else { fetcher.catch_up() }?;
-            fetcher.summary()?
-        };
+        let (sender, events) = mpsc::sync_channel(0);
+        let (into, follows) = (self.into.clone(), self.follow);
+        // On a thread of its own, so that a leader that hangs cannot keep us from saying so.
+        let worker = start_thread(move || {
+            let report = Box::new(move |event| drop(sender.send(event)));
+            let mut fetcher = Fetcher::start(client, &into, self.cluster_id, report)?;
+            if follows { fetcher.follow() } else { fetcher.catch_up() }?;
+            fetcher.summary()
+        })?;
+        Narrator { console, follows, started: Instant::now(), bar: None, watch: None }.listen(&events);
+        let summary = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         console.mark_written();
         let look = Presentation { format: self.output, ..Presentation::default() };
         match self.output {
@@ -107,10 +116,53 @@ struct Narrator<'a> {
     started: Instant,
     /// With its template. Dropping it clears it.
     bar: Option<(&'static str, ProgressBar)>,
+    /// Of the copy, once a follower has caught up.
+    watch: Option<Watch>,
 }
 
 impl Narrator<'_> {
-    fn tell(&mut self, event: Event<'_>) {
+    /// Returns when the fetcher has ended.
+    fn listen(mut self, events: &Receiver<Event>) {
+        loop {
+            let asked = Instant::now();
+            let event = match events.recv_timeout(POLL_INTERVAL) {
+                Ok(event) => Some(event),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            // The backup matters more than the warning.
+            if let Err(error) = self.watch_leader(event.as_ref(), asked.elapsed()) {
+                self.watch = None;
+                self.console.warn(format!("{error}; a silent leader may now go unnoticed"));
+            }
+            if let Some(event) = event {
+                self.tell(event);
+            }
+        }
+    }
+
+    fn watch_leader(&mut self, event: Option<&Event>, waited: Duration) -> Result<(), ReadError> {
+        let Some(watch) = &mut self.watch else {
+            if let Some(Event::CaughtUp { log, .. }) = event {
+                self.watch = Some(Watch::start(log.clone(), Vantage::Leader)?);
+            }
+            return Ok(());
+        };
+        // While a snapshot arrives, no records are asked for.
+        if !matches!(event, Some(Event::Snapshot { .. })) {
+            watch.wait(waited);
+        }
+        if matches!(event, Some(Event::Answered | Event::Copied { .. })) {
+            watch.renew(watch.log().reopened()?)?;
+        }
+        if let Some(alert) = watch.alert() {
+            self.bar = None;
+            report_alert(&alert, Vantage::Leader, &Presentation::default(), self.console);
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, event: Event) {
         if !matches!(event, Event::Copied { .. } | Event::Snapshot { .. }) {
             self.bar = None;
         }
@@ -126,13 +178,15 @@ impl Narrator<'_> {
             Event::NewLeader { id, epoch, address: Some(address) } if self.follows => {
                 self.console.note(format!("node {id} at {address} leads epoch {epoch}"));
             }
-            Event::NewLeader { .. } => {}
+            Event::NewLeader { .. } | Event::Answered => {}
             Event::Missed(offsets) => self.console.warn(format!(
                 "the leader no longer has {}, so the copy starts anew after them; its earlier files are now named \
                  *.deleted, and --include-deleted reads them",
                 words::offsets(offsets.start, offsets.end - 1)
             )),
-            Event::CaughtUp { end } => self.console.note(format!("caught up through offset {}; following", end - 1)),
+            Event::CaughtUp { end, .. } => {
+                self.console.note(format!("caught up through offset {}; following", end - 1))
+            }
             Event::Waiting(error) => self.console.warn(format!("{error}; still trying")),
         }
     }

@@ -5,9 +5,10 @@ use std::io::Write;
 use clap::builder::TypedValueParser;
 use clap::{Args, Subcommand};
 
-use super::connection::{Bootstrap, CONNECTION, ConnectionArgs, bootstrap};
+use super::connection::{Bootstrap, bootstrap};
 use super::describe::Describe;
 use crate::advice::CommandLine;
+use crate::cli::connection::{CONNECTION, ConnectionArgs};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::live::membership::{self, Candidate};

@@ -3,24 +3,22 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::time::Duration;
 
 use clap::Args;
 use clap::builder::TypedValueParser;
 
 use crate::advice::nearest;
 use crate::cli::args::{ListOutputArgs, RangeArgs, SelectorArgs, SourceArgs};
-use crate::cli::{Console, Failure, Outcome};
+use crate::cli::follow::{self, Feed};
+use crate::cli::{Console, Outcome};
 use crate::files::SourceFile;
-use crate::history::{Discontinuity, Follower, Journal, Line, Query, Visitor};
+use crate::history::{Journal, Line, Query, Visitor};
 use crate::log::{Batch, Log, Place, Point};
 use crate::record::RecordType;
 use crate::render::records::{self, JsonLines, TableLines};
 use crate::render::{Format, Listing, Presentation, batches};
 use crate::wire::Offset;
 use crate::words;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// List the records, in order
 ///
@@ -60,7 +58,7 @@ pub struct Dump {
     #[arg(long, value_name = "COUNT")]
     tail: Option<usize>,
 
-    /// Keep printing as a running node appends
+    /// Keep printing as the log grows, and warn when the leader falls silent
     #[arg(short, long)]
     follow: bool,
 
@@ -105,17 +103,15 @@ impl Dump {
             return verify_encoding(&log, query, console);
         }
         if self.follow {
-            check_followable(&log, &look)?;
+            follow::check_format(&look)?;
         }
         let hides_no_ops = look.is_table() && !self.all && self.types.is_empty();
         if let Some(count) = self.tail {
             query.from = self.start_of_tail(&log, &query, count, hides_no_ops)?.or(query.from);
         }
-        let mut journal = Journal::new(&log, query)?;
         let mut printer = Printer::new(&self, hides_no_ops, &look, console);
-        if self.follow {
-            journal = printer.follow(Follower::new(journal, &log))?;
-        } else if self.limit != Some(0) {
+        let mut journal = if self.follow { printer.follow(&log, query)? } else { Journal::new(&log, query)? };
+        if !self.follow && self.limit != Some(0) {
             let _ = journal.read(&log, &mut printer)?;
         }
         let Printer { listing, written, hidden, .. } = printer;
@@ -172,19 +168,6 @@ fn trimmed_before(log: &Log) -> Option<Offset> {
 
 fn is_no_op(line: &Line<'_>) -> bool {
     line.decoded.as_ref().is_ok_and(|decoded| decoded.record_type() == RecordType::NoOp)
-}
-
-fn check_followable(log: &Log, look: &Presentation) -> Outcome {
-    if look.format == Format::Json {
-        return Err(Failure::new("--follow never ends, so it cannot close a JSON array", "use -o jsonl"));
-    }
-    if !log.path.is_dir() {
-        return Err(Failure::new(
-            format!("{} is not a directory on disk, so it cannot be followed", log.path.display()),
-            "give the directory of a node that has started",
-        ));
-    }
-    Ok(())
 }
 
 fn read_once(
@@ -260,29 +243,19 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn follow(&mut self, mut follower: Follower) -> Outcome<Journal> {
-        while self.limit > 0 {
-            match follower.refresh()? {
-                Some(Discontinuity::Truncated(lost)) => {
-                    self.console.warn(format!(
-                        "the node truncated its log: {} never committed, and will appear again with other records",
-                        words::offsets(lost.start, lost.end - 1)
-                    ));
-                }
-                Some(Discontinuity::Skipped(lost)) => {
-                    self.console.warn(format!("the node no longer has {}", words::offsets(lost.start, lost.end - 1)))
-                }
-                None => {}
-            }
-            if follower.read(self)?.is_break() {
-                break;
-            }
+    /// Returns when the limit or the end of the range is reached.
+    fn follow(&mut self, log: &Log, mut query: Query) -> Outcome<Journal> {
+        let mut feed = Feed::start(log, self.look)?;
+        let mut journal = Journal::new(feed.log(), query.clone())?;
+        while self.limit > 0 && journal.read_until(feed.log(), feed.last_offset(), self)?.is_continue() {
             self.listing.flush(self.console)?;
-            self.console.stop_watching();
-            follower.take_new_problems().iter().for_each(|problem| self.console.error(problem));
-            std::thread::sleep(POLL_INTERVAL);
+            feed.report(&std::mem::take(&mut journal.problems).first, self.console);
+            if let Some(discontinuity) = feed.next(self.console)?.0.discontinuity {
+                query.from = discontinuity.resumes_at();
+                journal = Journal::new(feed.log(), query.clone())?;
+            }
         }
-        Ok(follower.journal)
+        Ok(journal)
     }
 }
 

@@ -7,11 +7,11 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use crate::cli::args::{ListOutputArgs, PrincipalArgs, RangeArgs, SelectorArgs, SourceArgs};
-use crate::cli::{Console, Failure, Outcome};
-use crate::history::{Scope, rows, trace};
+use crate::cli::{Console, Failure, Outcome, follow};
+use crate::history::{Scope, Trace, rows};
 use crate::log::Log;
 use crate::render::{Format, Listing, Presentation, changes};
-use crate::row::row;
+use crate::row::{Row, row};
 use crate::state::{Focus, Kind, Observer, SeenNames};
 
 /// List every change of one kind of thing, or of all, with before and after
@@ -25,6 +25,7 @@ Examples:
   kraftlog history partitions /var/lib/kafka/data --partition orders-3
   kraftlog history configs /var/lib/kafka/data --from end-2h
   kraftlog history all /var/lib/kafka/data --topic orders
+  kraftlog history brokers kafka://c1:9093 --from end --follow
   kraftlog history partitions /var/lib/kafka/data -o jsonl | jq 'select(.election == \"unclean\")'")]
 pub struct History {
     /// Whose history to list; singulars work too
@@ -41,6 +42,10 @@ pub struct History {
 
     #[command(flatten)]
     principals: PrincipalArgs,
+
+    /// Keep printing as the log grows, and warn when the leader falls silent
+    #[arg(short, long, conflicts_with = "to")]
+    follow: bool,
 
     #[command(flatten)]
     output: ListOutputArgs,
@@ -77,8 +82,11 @@ impl History {
             None => {}
         }
         self.principals.check_applies_to(kind)?;
-        let log = self.source.open(console)?.log;
-        let (from, through) = self.range.resolve(&log, &look.clock)?;
+        if self.follow {
+            follow::check_format(&look)?;
+        }
+        let node = self.source.open(console)?;
+        let (from, through) = self.range.resolve(&node.log, &look.clock)?;
         let needs_partitions =
             !selector.is_empty() || matches!(kind, None | Some(Kind::Brokers | Kind::Topics | Kind::Partitions));
         let scope = Scope {
@@ -92,8 +100,12 @@ impl History {
             through,
         };
         // An ACL can be for a topic that does not exist.
-        let mut seen_names = (!selector.is_empty() && kind != Some(Kind::Acls)).then(SeenNames::default);
-        let listing = list_steps(&log, &scope, &mut seen_names, &look, console)?;
+        let must_match = !selector.is_empty() && kind != Some(Kind::Acls);
+        if self.follow {
+            return follow::history::follow(&node, scope, must_match.then_some(&selector), &look, console);
+        }
+        let mut seen_names = must_match.then(SeenNames::default);
+        let listing = list_steps(&node.log, &scope, &mut seen_names, &look, console)?;
         if let Some(seen_names) = seen_names {
             seen_names.verify(&selector)?;
         }
@@ -109,22 +121,36 @@ pub fn list_steps(
     look: &Presentation,
     console: &mut Console,
 ) -> Outcome<Listing> {
-    let (mut listing, mut written) = (Listing::new(&changes::columns(scope.kind), look), Ok(()));
-    let mut replay = trace(log, scope, bystander, &mut |step| {
+    let (mut listing, mut trace) = (Listing::new(&changes::columns(scope.kind), look), Trace::start(log, scope)?);
+    list_next_steps(&mut trace, scope, bystander, &Row::default(), &mut listing, look, console)?;
+    // A history may end anywhere; only a state can be one that was never published.
+    trace.replay.is_inside_batch = false;
+    listing.write_held(console)?;
+    console.report_replay(&trace.replay);
+    Ok(listing)
+}
+
+/// Adds the steps from where `trace` stands to the end of `scope`. Each row ends with the keys of `suffix`.
+pub fn list_next_steps(
+    trace: &mut Trace,
+    scope: &Scope<'_>,
+    bystander: &mut impl Observer,
+    suffix: &Row<'_>,
+    listing: &mut Listing,
+    look: &Presentation,
+    console: &mut Console,
+) -> Outcome {
+    let mut written = Ok(());
+    trace.advance(scope, bystander, &mut |step| {
         if look.is_table() && changes::is_formality(step) {
             return Continue(());
         }
         let row = || match scope.kind {
-            Some(_) => rows::of_step(step),
-            None => row! { "kind": step.change.kind().singular() }.and(rows::of_step(step)),
+            Some(_) => rows::of_step(step).and(suffix.clone()),
+            None => row! { "kind": step.change.kind().singular() }.and(rows::of_step(step)).and(suffix.clone()),
         };
         written = listing.push(console, row, || changes::line(step, scope.kind.is_none(), look));
         if written.is_ok() { Continue(()) } else { Break(()) }
     })?;
-    written?;
-    // A history may end anywhere; only a state can be one that was never published.
-    replay.is_inside_batch = false;
-    listing.write_held(console)?;
-    console.report_replay(&replay);
-    Ok(listing)
+    Ok(written?)
 }

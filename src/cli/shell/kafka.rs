@@ -51,7 +51,12 @@ impl MetadataShell {
     }
 
     fn browse(mut self, console: &mut Console) -> Outcome {
-        let source = SourceArgs { sources: vec![self.snapshot], node: None, include_deleted: false };
+        let source = SourceArgs {
+            sources: vec![self.snapshot],
+            node: None,
+            include_deleted: false,
+            connection: Default::default(),
+        };
         let mut node = source.open(console)?;
         let is_one_command = !self.command.is_empty();
         if let Err(error @ PointError::NoBeginning { .. }) = earliest_state(&node.log) {

@@ -6,15 +6,20 @@ use clap::{Args, ValueHint};
 
 use crate::check::pair_configs;
 use crate::cli::args::{SOURCE_VARIABLE, find_nodes};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
 use crate::source::{Node, OpenOptions};
 
 #[derive(Args)]
 pub struct Sources {
-    /// Nodes' directories, segments, checkpoints or server.properties files, or folders or archives of these
+    /// Nodes' directories, segments, checkpoints or server.properties files, folders or archives of these, or a running
+    /// cluster as kafka://HOST:PORT
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
+
+    #[command(flatten)]
+    connection: ConnectionArgs,
 }
 
 impl Sources {
@@ -25,7 +30,7 @@ impl Sources {
         console: &mut Console,
         work: impl FnOnce(&[Node]) -> Outcome<T>,
     ) -> Outcome<T> {
-        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), console)?);
+        let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         let _progress = Progress::of_nodes(activity, &nodes);
         work(&nodes)
     }

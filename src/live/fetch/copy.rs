@@ -1,22 +1,10 @@
 //! The log of a copy. It only ever holds committed batches, so it grows and is never rolled back.
 
-use std::fs;
-use std::ops::ControlFlow::{Break, Continue};
-use std::path::{Path, PathBuf};
-
-use super::destination::claim;
-use crate::files::{Folder, SourceFile};
+use super::store::Store;
 use crate::live::LiveError;
 use crate::log::batch::MAGIC;
-use crate::log::names::{LogFile, METADATA_PARTITION};
-use crate::log::{Access, Batch, Entry, Log, Place, Segment, Snapshot, SnapshotId};
-use crate::sys::Ownership;
-use crate::sys::durable::{self, UNFINISHED_SUFFIX, Unfinished};
-use crate::sys::lock::Lock;
+use crate::log::{Batch, Place, SnapshotId};
 use crate::wire::{Epoch, Offset};
-
-/// Resuming verifies the last segment, so this bounds its work.
-const SEGMENT_BYTES: u64 = 128 << 20;
 
 /// Tells a batch from any other that could stand in its place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,94 +58,36 @@ impl<'a> Committed<'a> {
     }
 }
 
-pub struct Copy {
-    folder: PathBuf,
-    _lock: Lock,
+pub struct Copy<S> {
+    pub store: S,
     /// The offset that is due next, and the epoch of the record before it.
     pub end: SnapshotId,
     /// `None` if the copy is empty or ends with a snapshot.
     pub last_batch: Option<Fingerprint>,
     /// Where the next batch goes.
-    place: Place,
+    pub place: Place,
     segment_bytes: u64,
     pub newest_snapshot: Option<SnapshotId>,
 }
 
-impl Copy {
-    /// Makes the directory, or takes up an earlier copy and tidies what an interruption left.
-    pub fn open(directory: &Path, cluster_id: &str) -> Result<Self, LiveError> {
-        let mut copy = Self {
-            _lock: claim(directory, cluster_id)?,
-            folder: directory.join(METADATA_PARTITION),
+impl<S: Store> Copy<S> {
+    pub fn empty(store: S, segment_bytes: u64) -> Self {
+        Self {
+            store,
             end: SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) },
             last_batch: None,
             place: Place::start_of(Offset::ZERO),
-            segment_bytes: SEGMENT_BYTES,
+            segment_bytes,
             newest_snapshot: None,
-        };
-        for file in Folder::read(&copy.folder)?.files {
-            if file.name().ends_with(UNFINISHED_SUFFIX) || file.name().ends_with(".checkpoint.part") {
-                durable::remove(&file.path)?;
-            }
         }
-        let log = copy.log()?;
-        for segment in log.segments.iter().rev() {
-            if copy.resume_in(segment)? {
-                break;
-            }
-        }
-        if let Some(newest) = log.snapshots.last() {
-            copy.adopt(newest.id)?;
-        }
-        Ok(copy)
     }
 
-    /// As that of a running node, which is read in windows and not mapped.
-    pub fn log(&self) -> Result<Log, LiveError> {
-        Ok(Log::in_folder(&Folder::read(&self.folder)?, Access::RUNNING)?)
-    }
-
-    /// Cuts a segment back to its last sound batch. If it has none, removes it and returns false.
-    fn resume_in(&mut self, segment: &Segment) -> Result<bool, LiveError> {
-        let Segment { base_offset, file } = segment;
-        let (mut end, mut last_batch, mut inner_damage) = (Place::start_of(*base_offset), None, None);
-        Log::of_segment(segment.clone(), Access::RUNNING).scan(end, |entry| {
-            match entry {
-                Entry::Batch { batch, place, .. } => {
-                    (end, last_batch) = (place.after(&batch), Some(Fingerprint::of(&batch)))
-                }
-                Entry::Damage(damage) if damage.resumes_at.is_some() => inner_damage = Some(damage),
-                Entry::Damage(_) => {}
-            }
-            if inner_damage.is_some() { Break(()) } else { Continue(()) }
-        })?;
-        // No interruption does that, and the batches after it may be the last of their kind.
-        if let Some(damage) = inner_damage {
-            return Err(LiveError::CopyDamaged(damage));
-        }
-        if last_batch.is_none() {
-            durable::remove(&file.path)?;
-            return Ok(false);
-        }
-        if end.position < file.size {
-            durable::truncate(&file.path, end.position)?;
-        }
-        (self.place, self.last_batch, self.end) =
-            (end, last_batch, SnapshotId { end_offset: end.offset, epoch: end.epoch });
-        Ok(true)
-    }
-
-    /// The batches are on disk when this returns.
     pub fn append(&mut self, batches: &Committed<'_>) -> Result<(), LiveError> {
         let Some(last) = &batches.last else { return Ok(()) };
         if self.place.position >= self.segment_bytes {
             self.place = Place::start_of(self.end.end_offset);
         }
-        let path = self.folder.join(LogFile::Segment(self.place.segment).name());
-        match self.place.position {
-            0 => durable::publish(&path, batches.bytes, Ownership::PRIVATE)?,
-            _ => durable::append(&path, batches.bytes)?,
-        }
+        self.store.append(self.place, batches.bytes)?;
         self.place.position += batches.bytes.len() as u64;
         self.end = SnapshotId { end_offset: last.end_offset(), epoch: last.epoch() };
         self.last_batch = Some(Fingerprint::of(last));
@@ -170,36 +100,23 @@ impl Copy {
     }
 
     /// `None` if the copy has that snapshot, or a later one.
-    pub fn begin_snapshot(&mut self, id: SnapshotId) -> Result<Option<Unfinished>, LiveError> {
-        let path = self.folder.join(LogFile::Snapshot(id).name());
+    pub fn begin_snapshot(&mut self, id: SnapshotId) -> Result<Option<S::Draft>, LiveError> {
         if self.newest_snapshot >= Some(id) {
             Ok(None)
-        } else if path.exists() {
+        } else if self.store.log()?.snapshots.iter().any(|held| held.id == id) {
             self.adopt(id).map(|()| None)
         } else {
-            Ok(Some(Unfinished::file(&path, Ownership::PRIVATE)?))
+            self.store.begin_snapshot(id).map(Some)
         }
     }
 
-    /// Gives a snapshot its name, if it is sound.
-    pub fn finish_snapshot(&mut self, id: SnapshotId, file: Unfinished) -> Result<(), LiveError> {
-        let mut first_damage = None;
-        Snapshot::named(id, SourceFile::open(file.path())?.for_scanning(true)?).scan(|entry| match entry {
-            Entry::Batch { .. } => Continue(()),
-            Entry::Damage(damage) => {
-                first_damage = Some(damage);
-                Break(())
-            }
-        })?;
-        if let Some(damage) = first_damage {
-            let part = format!("snapshot {}", LogFile::Snapshot(id).name());
-            return Err(LiveError::LeaderDamaged { part, reason: damage.describe() });
-        }
-        file.publish()?;
+    /// Keeps a snapshot, if it is sound.
+    pub fn finish_snapshot(&mut self, id: SnapshotId, draft: S::Draft) -> Result<(), LiveError> {
+        self.store.finish_snapshot(id, draft)?;
         self.adopt(id)
     }
 
-    fn adopt(&mut self, snapshot: SnapshotId) -> Result<(), LiveError> {
+    pub fn adopt(&mut self, snapshot: SnapshotId) -> Result<(), LiveError> {
         if snapshot.end_offset > self.end.end_offset {
             self.restart_at(snapshot)?;
         }
@@ -207,26 +124,23 @@ impl Copy {
         Ok(())
     }
 
-    /// Starts the log anew past its end. The files before the gap are renamed as Kafka renames what it drops, so that
-    /// the rest reads as sound and `--include-deleted` still finds them.
+    /// Starts the log anew past its end. The files before the gap leave the log, so that the rest reads as sound.
     pub fn restart_at(&mut self, start: SnapshotId) -> Result<(), LiveError> {
-        let log = self.log()?;
-        let older =
-            log.snapshots.iter().filter(|older| older.id.end_offset < start.end_offset).map(|older| &older.file);
-        for file in log.segments.iter().map(|segment| &segment.file).chain(older) {
-            fs::rename(&file.path, file.path.with_added_extension("deleted"))
-                .map_err(LiveError::writing(&file.path))?;
-        }
+        self.store.set_aside(start)?;
         (self.end, self.place) = (start, Place::start_of(start.end_offset));
         (self.last_batch, self.newest_snapshot) = (None, None);
-        Ok(durable::sync(&self.folder)?)
+        Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::log::BatchBuilder;
+    use crate::log::names::{LogFile, METADATA_PARTITION};
+    use crate::sys::durable;
     use crate::wire::Timestamp;
 
     const START: SnapshotId = SnapshotId { end_offset: Offset::ZERO, epoch: Epoch(0) };

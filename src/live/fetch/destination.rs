@@ -70,12 +70,17 @@ pub fn claim(path: &Path, cluster_id: &str) -> Result<Lock, LiveError> {
             });
         }
         None => {
-            let text = format!("{}{FETCHED_COPY_KEY}={VERSION}\n", meta_properties(cluster_id, NODE_ID, None));
+            let text = meta_of_copy(cluster_id);
             durable::publish(&path.join(META_PROPERTIES), text.as_bytes(), Ownership::PRIVATE)?;
         }
     }
     make_private_folder(&path.join(METADATA_PARTITION))?;
     Ok(lock)
+}
+
+/// The text of a copy's `meta.properties`.
+pub fn meta_of_copy(cluster_id: &str) -> String {
+    format!("{}{FETCHED_COPY_KEY}={VERSION}\n", meta_properties(cluster_id, NODE_ID, None))
 }
 
 fn make_private_folder(path: &Path) -> Result<(), LiveError> {

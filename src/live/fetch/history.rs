@@ -1,15 +1,14 @@
 //! Snapshots, and reaching further back than the newest one, which is all that the leader offers by itself.
 
-use std::io::Write;
-
 use super::leader::{Content, Wanted};
+use super::store::Store;
 use super::{Event, Fetcher};
 use crate::edit::checkpoint;
 use crate::live::LiveError;
 use crate::log::{Batch, SnapshotId};
 use crate::wire::{Epoch, Offset};
 
-impl Fetcher<'_> {
+impl<S: Store> Fetcher<S> {
     /// Puts the copy's end at the start of the leader's log. If that log moves meanwhile, it does nothing.
     pub(super) fn start_over(&mut self, newest: SnapshotId, log_start: Offset) -> Result<(), LiveError> {
         let before = self.copy.end.end_offset;
@@ -54,11 +53,11 @@ impl Fetcher<'_> {
         if batch.base_offset == Offset(1) && batch.crc_matches() && !batch.is_control() {
             // A static quorum's first batch is only the first leader's LeaderChange, after which the state is empty.
             let id = SnapshotId { end_offset: Offset(1), epoch: batch.epoch() };
-            if let Some(mut file) = self.copy.begin_snapshot(id)? {
+            if let Some(mut draft) = self.copy.begin_snapshot(id)? {
                 let time = batch.max_timestamp();
                 let bytes = checkpoint(time, Vec::new(), [], id.epoch, time);
-                file.write_all(&bytes).map_err(LiveError::writing(file.path()))?;
-                self.copy.finish_snapshot(id, file)?;
+                self.copy.store.extend_snapshot(&mut draft, &bytes, bytes.len() as u64)?;
+                self.copy.finish_snapshot(id, draft)?;
             }
         } else {
             self.copy.restart_at(SnapshotId { end_offset: batch.base_offset, epoch: Epoch(0) })?;
@@ -68,17 +67,17 @@ impl Fetcher<'_> {
 
     /// Returns false if the leader no longer has it, or is no longer the leader.
     pub(super) fn download(&mut self, id: SnapshotId) -> Result<bool, LiveError> {
-        let Some(mut file) = self.copy.begin_snapshot(id)? else { return Ok(true) };
+        let Some(mut draft) = self.copy.begin_snapshot(id)? else { return Ok(true) };
         let mut position = 0;
         // Each node writes its own snapshots, so pieces from two leaders do not fit together.
         while let Some(piece) = self.leader.snapshot_piece(id, position)?.filter(|piece| piece.session == self.verified)
         {
-            file.write_all(&piece.bytes).map_err(LiveError::writing(file.path()))?;
+            self.copy.store.extend_snapshot(&mut draft, &piece.bytes, piece.size)?;
             position += piece.bytes.len() as u64;
             self.fetched_bytes += piece.bytes.len() as u64;
             (self.report)(Event::Snapshot { bytes: position, size: piece.size });
             if position == piece.size {
-                return self.copy.finish_snapshot(id, file).map(|()| true);
+                return self.copy.finish_snapshot(id, draft).map(|()| true);
             }
         }
         Ok(false)

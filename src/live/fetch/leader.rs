@@ -4,7 +4,7 @@ use kafka_protocol::ResponseError;
 use kafka_protocol::messages::{FetchRequest, FetchSnapshotRequest, TopicName, fetch_request, fetch_snapshot_request};
 
 use crate::live::api::{self, Api};
-use crate::live::client::describe_cluster;
+use crate::live::client::{LEARNED_ADDRESSES, describe_cluster};
 use crate::live::connection::Connection;
 use crate::live::error::Trouble;
 use crate::live::{Address, Client, LiveError, replies};
@@ -82,6 +82,13 @@ pub struct Leader {
 }
 
 impl Leader {
+    /// Succeeds once a leader has served us.
+    pub fn find(client: Client, cluster_id: Option<String>) -> Result<(Self, Session), LiveError> {
+        let mut leader = Self { client, cluster_id, epoch: Epoch(0) };
+        let session = leader.fetch(Wanted::glimpse(Offset::MAX))?.session;
+        Ok((leader, session))
+    }
+
     pub fn fetch(&mut self, wanted: Wanted) -> Result<Page, LiveError> {
         let Self { client, cluster_id, epoch } = self;
         client.ask_leader(|connection| at_current_epoch(epoch, |epoch| fetch(connection, cluster_id, epoch, wanted)))
@@ -99,7 +106,7 @@ impl Leader {
     pub fn introduce(&mut self) -> Result<Result<String, Trouble>, LiveError> {
         let cluster = self.client.ask(|connection| Ok(describe_cluster(connection)))?;
         Ok(cluster.map(|cluster| {
-            cluster.nodes.into_iter().for_each(|address| self.client.learn(address));
+            cluster.nodes.into_iter().take(LEARNED_ADDRESSES).for_each(|(_, address)| self.client.learn(address));
             cluster.id
         }))
     }
@@ -144,6 +151,9 @@ fn fetch(
         .with_max_wait_ms(wait_ms as i32)
         .with_max_bytes(wanted.bytes)
         .with_topics(vec![topic]);
+    if wanted.waits {
+        connection.expect_prompt_reply();
+    }
     let reply = connection.call(&api::FETCH, &request)?;
     let reply: replies::Fetch = reply.decode()?;
     check_request(&api::FETCH, reply.error_code, cluster_id)?;

@@ -1,16 +1,23 @@
-//! Copies the committed log from the leader into a directory.
+//! Copies the committed log from the leader into a directory, or into memory.
 
 mod copy;
 mod destination;
+mod directory;
 mod history;
 mod leader;
+mod memory;
+mod source;
+mod store;
 
 use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use self::copy::{Committed, Copy, Fingerprint};
+use self::directory::Directory;
 use self::leader::{Content, Leader, Page, Session, Wanted};
+pub use self::source::read_cluster;
+use self::store::Store;
 use super::client::Backoff;
 use super::{Address, Client, LiveError};
 use crate::log::{Batch, Log, SnapshotId};
@@ -21,14 +28,14 @@ const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(60);
 const SNAPSHOT_TRIES: usize = 10;
 
 /// What happens along the way.
-pub enum Event<'a> {
+pub enum Event {
     Resumed {
         offset: Offset,
     },
     NewLeader {
         id: NodeId,
         epoch: Epoch,
-        address: Option<&'a Address>,
+        address: Option<Address>,
     },
     /// The copy has come this far through these offsets.
     Copied {
@@ -43,15 +50,20 @@ pub enum Event<'a> {
     Missed(Range<Offset>),
     CaughtUp {
         end: Offset,
+        log: Log,
     },
+    /// The leader has answered a follower, with or without new records.
+    Answered,
     /// A follower has found no leader, and keeps trying.
-    Waiting(&'a LiveError),
+    Waiting(LiveError),
 }
 
-pub struct Fetcher<'a> {
+pub type Report = Box<dyn FnMut(Event) + Send>;
+
+pub struct Fetcher<S> {
     leader: Leader,
-    copy: Copy,
-    report: &'a mut dyn FnMut(Event<'_>),
+    copy: Copy<S>,
+    report: Report,
     /// The session in which the leader's log was last seen to continue the copy.
     verified: Session,
     is_verified: bool,
@@ -72,13 +84,13 @@ pub struct Summary {
     pub log: Log,
 }
 
-impl<'a> Fetcher<'a> {
+impl Fetcher<Directory> {
     /// Nothing is written until a leader has served us.
     pub fn start(
         client: Client,
         into: &Path,
         cluster_id: Option<String>,
-        report: &'a mut dyn FnMut(Event<'_>),
+        mut report: Report,
     ) -> Result<Self, LiveError> {
         let earlier = destination::inspect(into)?;
         if let Some((earlier, given)) =
@@ -87,8 +99,7 @@ impl<'a> Fetcher<'a> {
             let problem = format!("is a copy of cluster {earlier}, not of {given}");
             return Err(LiveError::BadDestination { path: into.to_owned(), problem });
         }
-        let mut leader = Leader { client, cluster_id: cluster_id.or(earlier), epoch: Epoch(0) };
-        let session = leader.fetch(Wanted::glimpse(Offset::MAX))?.session;
+        let (mut leader, session) = Leader::find(client, cluster_id.or(earlier))?;
         let cluster_id = match leader.cluster_id.clone() {
             Some(known) => known,
             None => leader.introduce()?.map_err(LiveError::NoClusterId)?,
@@ -98,11 +109,18 @@ impl<'a> Fetcher<'a> {
             let (theirs, ours) = (session.epoch, copy.end.epoch);
             return Err(LiveError::Diverged(format!("the leader is at epoch {theirs}, and the copy at epoch {ours}")));
         }
-        (leader.cluster_id, leader.client.persists) = (Some(cluster_id), true);
+        leader.cluster_id = Some(cluster_id);
         if copy.end.end_offset > Offset::ZERO {
             report(Event::Resumed { offset: copy.end.end_offset });
         }
-        Ok(Self {
+        Ok(Self::new(leader, session, copy, report))
+    }
+}
+
+impl<S: Store> Fetcher<S> {
+    fn new(mut leader: Leader, session: Session, copy: Copy<S>, report: Report) -> Self {
+        leader.client.persists = true;
+        Self {
             leader,
             copy,
             report,
@@ -110,7 +128,7 @@ impl<'a> Fetcher<'a> {
             is_verified: false,
             high_watermark: Offset::UNKNOWN,
             fetched_bytes: 0,
-        })
+        }
     }
 
     /// Copies all that is committed now, and then the newest snapshot if the copy wants one.
@@ -132,16 +150,16 @@ impl<'a> Fetcher<'a> {
         loop {
             let outcome = self.catch_up().and_then(|()| {
                 if std::mem::take(&mut is_news) {
-                    (self.report)(Event::CaughtUp { end: self.copy.end.end_offset });
+                    (self.report)(Event::CaughtUp { end: self.copy.end.end_offset, log: self.copy.store.log()? });
                 }
                 self.keep_up(SNAPSHOT_INTERVAL)
             });
             match outcome {
                 Ok(()) => {}
                 Err(LiveError::Interrupted) => return Ok(()),
-                Err(error @ (LiveError::NoLeader { .. } | LiveError::Stalled { .. } | LiveError::NoSnapshot)) => {
+                Err(error) if error.may_pass() => {
                     is_news = true;
-                    (self.report)(Event::Waiting(&error));
+                    (self.report)(Event::Waiting(error));
                 }
                 Err(error) => return Err(error),
             }
@@ -156,7 +174,7 @@ impl<'a> Fetcher<'a> {
             high_watermark: self.high_watermark,
             end_offset: self.copy.end.end_offset,
             fetched_bytes: self.fetched_bytes,
-            log: self.copy.log()?,
+            log: self.copy.store.log()?,
         })
     }
 
@@ -188,6 +206,7 @@ impl<'a> Fetcher<'a> {
             if self.step()?.is_none() {
                 break;
             }
+            (self.report)(Event::Answered);
             // While the leader has uncommitted records it answers at once, and must not be hammered.
             if self.copy.end == before { pause.sleep_since(asked) } else { pause = Backoff::default() }
         }
@@ -250,7 +269,7 @@ impl<'a> Fetcher<'a> {
         }
         let Session { leader: id, epoch, .. } = page.session;
         if self.high_watermark < Offset::ZERO || epoch != self.verified.epoch {
-            (self.report)(Event::NewLeader { id, epoch, address: self.leader.client.address() });
+            (self.report)(Event::NewLeader { id, epoch, address: self.leader.client.address().cloned() });
         }
         (self.verified, self.is_verified) = (page.session, true);
         Ok(())

@@ -4,6 +4,7 @@ pub mod answer;
 pub mod evidence;
 pub mod item;
 pub mod losses;
+pub mod news;
 mod remedy;
 pub mod rows;
 pub mod screen;

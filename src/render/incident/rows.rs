@@ -2,37 +2,80 @@
 
 use std::io::{self, Write};
 
-use super::{evidence, sentences};
+use super::{evidence, news, sentences};
 use crate::incident::{
-    Cause, Effect, Ending, Event, ExplainError, Incident, Loss, Moment, Outage, RiskyElection, Timeline, View, What,
+    Alert, Cause, Effect, Ending, Event, Evidence, ExplainError, Incident, Loss, Moment, News, Outage, RiskyElection,
+    Severity, Timeline, View, What,
 };
 use crate::render::{Listing, Presentation};
 use crate::row::{Row, Value, row};
 use crate::wire::{NodeId, Uuid};
 
 /// Adds a row for each incident, for its cause and for each of its events, in the order of their offsets.
-pub fn list<E>(view: &View, look: &Presentation, listing: &mut Listing, out: &mut dyn Write) -> Result<(), E>
+pub fn list<E>(
+    view: &View,
+    news: News,
+    cluster_id: Option<&str>,
+    look: &Presentation,
+    listing: &mut Listing,
+    out: &mut dyn Write,
+) -> Result<(), E>
 where
     E: From<io::Error> + From<ExplainError>,
 {
-    let (timeline, incidents) = (&view.timeline, view.incidents());
+    let (timeline, mut incidents) = (&view.timeline, view.incidents());
+    incidents.retain(|incident| news.has_incident(incident));
     let mut heads: Vec<Flat<'_>> = incidents.iter().map(|incident| of_incident(incident, timeline, look)).collect();
-    heads.extend(incidents.iter().filter_map(|incident| of_cause(incident, timeline)));
+    let causes = incidents.iter().filter_map(|incident| of_cause(incident, timeline));
+    heads.extend(causes.filter(|cause| cause.end.is_none() || news.has_span(cause.at, cause.end)));
     heads.sort_by_key(|head| head.at.offset);
     let mut heads = heads.into_iter().peekable();
     view.for_each_event::<E>(|event| {
-        while let Some(head) = heads.next_if(|head| head.at.offset <= event.at.offset) {
-            listing.push(out, || head.into_row(), Vec::new)?;
+        if !news.has_event(event) {
+            return Ok(());
         }
-        Ok(listing.push(out, || of_event(event, timeline, look).into_row(), Vec::new)?)
+        while let Some(head) = heads.next_if(|head| head.at.offset <= event.at.offset) {
+            listing.push(out, || head.into_row(cluster_id), Vec::new)?;
+        }
+        Ok(listing.push(out, || of_event(event, timeline, look).into_row(cluster_id), Vec::new)?)
     })?;
-    Ok(heads.try_for_each(|head| listing.push(out, || head.into_row(), Vec::new))?)
+    Ok(heads.try_for_each(|head| listing.push(out, || head.into_row(cluster_id), Vec::new))?)
+}
+
+/// Adds a row when a follower notices a silence, and again when that ends. No record shows it, so it has no incident.
+pub fn list_alert(
+    alert: &Alert,
+    cluster_id: Option<&str>,
+    look: &Presentation,
+    listing: &mut Listing,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (silence, end, summary) = match alert {
+        Alert::Silent(silence) => (silence, None, news::silence_begins(silence, look)),
+        Alert::Resumed { silence, at } => (silence, Some(at.map(Moment::from)), news::silence_ends(silence)),
+        Alert::CannotTell => return Ok(()),
+    };
+    let flat = Flat {
+        kind: "leader-silence",
+        variant: Some(match silence.evidence {
+            Evidence::NoReply => "no-reply",
+            Evidence::NoRecords { .. } => "no-records",
+        }),
+        severity: Severity::Warning.name(),
+        at: silence.after.map(Moment::from).unwrap_or_default(),
+        end: end.map(Option::unwrap_or_default),
+        summary,
+        details: row! { "watchedMs": silence.length.as_millis() as u64 },
+        ..Flat::default()
+    };
+    listing.push(out, || flat.into_row(cluster_id), Vec::new)
 }
 
 #[derive(Default)]
 struct Flat<'a> {
     kind: &'static str,
     variant: Option<&'static str>,
+    /// Ids count from 1, so 0 is for a row without an incident.
     incident: usize,
     severity: &'static str,
     at: Moment,
@@ -46,11 +89,11 @@ struct Flat<'a> {
 }
 
 impl<'a> Flat<'a> {
-    fn into_row(self) -> Row<'a> {
+    fn into_row(self, cluster_id: Option<&'a str>) -> Row<'a> {
         row! {
             "kind": self.kind,
             "type": self.variant,
-            "incident": self.incident,
+            "incident": (self.incident > 0).then_some(self.incident),
             "severity": self.severity,
             "offset": self.at.offset,
             "timestamp": self.at.timestamp,
@@ -65,6 +108,7 @@ impl<'a> Flat<'a> {
             "partition": self.partition,
             "summary": self.summary,
             "details": self.details,
+            "clusterId": cluster_id,
         }
     }
 }

@@ -134,6 +134,14 @@ fn still_open(incidents: &[&Incident]) -> Vec<String> {
     open
 }
 
+pub(super) const INCIDENT_COLUMNS: [Column; 5] = [
+    Column::number("ID"),
+    Column::number("OFFSET"),
+    Column::time("TIME"),
+    Column::text("SEVERITY").redundant(),
+    Column::text("WHAT"),
+];
+
 struct IncidentList<'a> {
     table: Table,
     view: &'a View,
@@ -143,14 +151,7 @@ struct IncidentList<'a> {
 
 impl<'a> IncidentList<'a> {
     fn new(view: &'a View, look: &'a Presentation) -> Self {
-        let columns = [
-            Column::number("ID"),
-            Column::number("OFFSET"),
-            Column::time("TIME"),
-            Column::text("SEVERITY").redundant(),
-            Column::text("WHAT"),
-        ];
-        Self { table: Table::new(&columns, look), view, look, has_left_out: false }
+        Self { table: Table::new(&INCIDENT_COLUMNS, look), view, look, has_left_out: false }
     }
 
     fn push(&mut self, out: &mut dyn Write, incident: &Incident, prefix: &str) -> io::Result<()> {
@@ -285,7 +286,7 @@ pub(super) fn write_line(out: &mut dyn Write, text: String, tone: Tone, look: &P
     write_labelled(out, &Cell::default(), 0, &Cell::toned(text, tone), look)
 }
 
-fn tone(severity: Severity) -> Tone {
+pub(super) fn tone(severity: Severity) -> Tone {
     match severity {
         Severity::Info => Tone::Plain,
         Severity::Warning => Tone::Warning,

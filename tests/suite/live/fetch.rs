@@ -1,15 +1,14 @@
 //! `fetch`: what a copy holds, resuming, following, and all that it refuses.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::{Child, ChildStderr, Stdio};
 
 use serde_json::json;
 
 use crate::live::mock::raft::Raft;
 use crate::live::mock::{CLUSTER, DESCRIBE_CLUSTER, FETCH, FETCH_SNAPSHOT, Mock};
+use crate::support::following::Following;
 use crate::support::{self, Output, Scratch, assert_matches_schema, kraftlog};
 
 /// A dynamic quorum, with snapshots at 43 in epoch 1 and at 88 in epoch 3.
@@ -59,42 +58,6 @@ impl Copy {
         };
         assert_eq!(state(self.0.to_string()), state(format!("fixtures/{fixture}")));
         kraftlog(&format!("check {}", self.0)).exits(0);
-    }
-}
-
-/// A `fetch --follow`, which is killed if a test fails.
-struct Follower(Child, BufReader<ChildStderr>);
-
-impl Follower {
-    fn start(arguments: &str) -> Self {
-        let mut command = support::command();
-        command.args(arguments.split_whitespace()).arg("--follow").stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        let notes = BufReader::new(child.stderr.take().unwrap());
-        Self(child, notes)
-    }
-
-    #[track_caller]
-    fn await_note(&mut self, words: &str) {
-        let mut notes = String::new();
-        while !notes.contains(words) {
-            assert!(self.1.read_line(&mut notes).unwrap() > 0, "it ended without saying {words:?}: {notes}");
-        }
-    }
-
-    fn terminate(mut self) -> String {
-        use rustix::process::{Pid, Signal, kill_process};
-        kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
-        assert!(self.0.wait().unwrap().success());
-        let mut summary = String::new();
-        self.0.stdout.take().unwrap().read_to_string(&mut summary).unwrap();
-        summary
-    }
-}
-
-impl Drop for Follower {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 
@@ -325,7 +288,7 @@ fn follow_outlasts_the_leader_and_drops_its_uncommitted_tail() {
     let first = leader_of(doomed);
     first.node().controllers.push((2, heir.port));
 
-    let mut follower = Follower::start(&copy.arguments(&first, "--timeout 3s"));
+    let mut follower = Following::start(&copy.arguments(&first, "--timeout 3s"));
     follower.await_note(&format!("caught up through offset {}", committed - 1));
     copy.fetch(&first, "").exits(2).says("another process is writing");
     first.node().is_dead = true;
@@ -335,16 +298,16 @@ fn follow_outlasts_the_leader_and_drops_its_uncommitted_tail() {
     drop(node);
     follower.await_note(&format!("node 2 at {heir} leads epoch 8"));
     follower.await_note(&format!("caught up through offset {}", history.end() - 1));
-    assert!(follower.terminate().contains("from node 2"));
+    follower.stop().exits(0).prints("from node 2");
     assert_eq!(copy.log(), history.bytes(0..i64::MAX));
 }
 
 #[test]
 fn follow_ends_when_its_permission_is_taken_away() {
     let (mock, copy) = (leader_of(Raft::of(DYNAMIC)), Copy::new());
-    let mut follower = Follower::start(&copy.arguments(&mock, "--timeout 3s"));
+    let mut follower = Following::start(&copy.arguments(&mock, "--timeout 3s"));
     follower.await_note("caught up");
     mock.node().denied = vec![FETCH];
     follower.await_note("error: ");
-    assert_eq!(follower.0.wait().unwrap().code(), Some(2));
+    follower.await_end().exits(2);
 }

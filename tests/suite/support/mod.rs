@@ -2,6 +2,7 @@
 // Some of this serves only the tests of the network commands.
 #![cfg_attr(not(feature = "network"), allow(dead_code))]
 
+pub mod following;
 pub mod log;
 pub mod schema;
 

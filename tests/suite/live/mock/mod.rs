@@ -22,6 +22,7 @@ use crate::support::fixture;
 
 pub const CLUSTER: &str = "MockClusterIdAAAAAAAAA";
 pub const FETCH: i16 = 1;
+pub const DESCRIBE_CONFIGS: i16 = 32;
 pub const DESCRIBE_QUORUM: i16 = 55;
 pub const FETCH_SNAPSHOT: i16 = 59;
 pub const DESCRIBE_CLUSTER: i16 = 60;
@@ -50,10 +51,14 @@ pub struct Node {
     pub observers: Vec<(i32, i64, i64)>,
     pub raft: Raft,
     pub is_broker: bool,
+    /// Names the voters by their ports in `controllers`, and not by names that do not resolve.
+    pub names_real_ports: bool,
     /// Speaks the versions of Kafka 3.3.
     pub is_old: bool,
     /// Hangs up on every request.
     pub is_dead: bool,
+    /// Takes every request, and answers none.
+    pub is_frozen: bool,
     pub denied: Vec<i16>,
     /// The error code for a change of membership.
     pub refusal: i16,
@@ -143,6 +148,9 @@ fn converse(mut stream: impl Read + Write, node: &Mutex<Node>) -> io::Result<()>
         let Some(size) = Some(u32::from_be_bytes(size)).filter(|size| *size < 1 << 20) else { return Ok(()) };
         let mut request = vec![0; size as usize];
         stream.read_exact(&mut request)?;
+        if node.lock().unwrap().is_frozen {
+            continue;
+        }
         match node.lock().unwrap().answer(In(&request), &mut login) {
             frame if frame.is_empty() => return Ok(()),
             frame => stream.write_all(&frame).and_then(|()| stream.flush())?,
@@ -171,7 +179,8 @@ impl Node {
             API_VERSIONS => self.api_versions(&mut out),
             SASL_HANDSHAKE => login.handshake(self.account.as_ref(), request, &mut out),
             SASL_AUTHENTICATE => login.authenticate(self.account.as_ref().unwrap(), request, &mut out),
-            DESCRIBE_CLUSTER => self.describe_cluster(&mut out),
+            DESCRIBE_CLUSTER => self.describe_cluster(version, &mut out),
+            DESCRIBE_CONFIGS => self.describe_configs(request, &mut out),
             DESCRIBE_QUORUM => self.describe_quorum(version, &mut out),
             FETCH => self.fetch(version, request, &mut out),
             FETCH_SNAPSHOT => self.fetch_snapshot(request, &mut out),
@@ -194,6 +203,10 @@ impl Node {
             versions.extend([(FETCH, 17), (FETCH_SNAPSHOT, 1), (DESCRIBE_QUORUM, 2), (DESCRIBE_CLUSTER, 1)]);
             versions.extend([(ADD_VOTER, 0), (REMOVE_VOTER, 0), (UNREGISTER, 0)]);
         }
+        if self.is_broker {
+            versions.push((DESCRIBE_CONFIGS, 4));
+            versions.extend(self.is_old.then_some((DESCRIBE_CLUSTER, 0)));
+        }
         versions.retain(|(key, _)| !(self.is_broker && *key == FETCH_SNAPSHOT));
         versions
     }
@@ -213,11 +226,30 @@ impl Node {
         (self.leader != Some(self.id)).then_some(NOT_LEADER)
     }
 
-    fn describe_cluster(&self, out: &mut Out) {
+    fn describe_cluster(&self, version: i16, out: &mut Out) {
         let refusal = self.refuse(DESCRIBE_CLUSTER);
         let nodes = if refusal.is_some() { &[][..] } else { &self.controllers };
-        out.i32(0).i16(refusal.unwrap_or(0)).null().raw([2]).bytes(&self.cluster_id).i32(self.leader.unwrap_or(-1));
+        let endpoint_type = if version >= 1 { &[2][..] } else { &[] };
+        out.i32(0)
+            .i16(refusal.unwrap_or(0))
+            .null()
+            .raw(endpoint_type)
+            .bytes(&self.cluster_id)
+            .i32(self.leader.unwrap_or(-1));
         write_nodes(out, nodes).i32(0).end();
+    }
+
+    /// A broker of a static quorum, which describes only itself.
+    fn describe_configs(&self, mut request: In<'_>, out: &mut Out) {
+        let name = request.skip(1 + 1).text();
+        assert_eq!(name, self.id.to_string());
+        let refusal = self.refuse(DESCRIBE_CONFIGS);
+        out.i32(0).count(1).i16(refusal.unwrap_or(0)).null().raw([4]).bytes(name).count(refusal.map_or(1, |_| 0));
+        if refusal.is_none() {
+            let voters: Vec<_> = self.controllers.iter().map(|(id, port)| format!("{id}@127.0.0.1:{port}")).collect();
+            out.bytes("controller.quorum.voters").bytes(voters.join(",")).raw([1, 4, 0]).count(0).raw([7]).null().end();
+        }
+        out.end().end();
     }
 
     fn describe_quorum(&self, version: i16, out: &mut Out) {
@@ -235,7 +267,9 @@ impl Node {
         if version >= 2 {
             out.count(self.voters.len());
             for (id, ..) in &self.voters {
-                out.i32(*id).count(1).bytes("CONTROLLER").bytes(format!("c{id}.invalid")).i16(9093).end().end();
+                let real = self.controllers.iter().find(|(known, _)| self.names_real_ports && known == id);
+                let (host, port) = real.map_or((format!("c{id}.invalid"), 9093), |it| ("127.0.0.1".into(), it.1));
+                out.i32(*id).count(1).bytes("CONTROLLER").bytes(host).i16(port as i16).end().end();
             }
         }
         out.end();
