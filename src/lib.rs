@@ -22,6 +22,7 @@
 #![warn(missing_docs)]
 
 mod advice;
+mod anonymize;
 mod api;
 mod check;
 mod cli;

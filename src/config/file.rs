@@ -100,7 +100,7 @@ impl ConfigFile {
 }
 
 /// Whether the text has a variable, or a template's blank.
-pub(super) fn has_blank(text: &str) -> bool {
+pub fn has_blank(text: &str) -> bool {
     text.contains("${") || text.contains("{{")
 }
 

@@ -20,7 +20,7 @@ pub mod server;
 mod values;
 
 pub use defaults::{MIN_ISR, StaticDefaults, UNCLEAN_ELECTIONS};
-pub use file::{ConfigFile, Purpose, Unknown};
+pub use file::{ConfigFile, Purpose, Unknown, has_blank};
 pub use login::{Login, Route};
 pub use meta::MetaProperties;
 pub use node::NodeConfig;

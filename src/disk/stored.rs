@@ -30,6 +30,9 @@ pub struct Manifest {
     pub directories: Vec<BundledDirectory>,
     /// The metadata files that could not be read.
     pub omissions: Vec<Omission>,
+    /// Only in an anonymized bundle: what could not be decoded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<Omission>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

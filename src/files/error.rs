@@ -56,6 +56,8 @@ pub enum ReadError {
     /// A running cluster cannot be read. `may_pass` is set if waiting can cure that.
     #[error("{problem}")]
     Cluster { problem: String, hint: String, may_pass: bool },
+    #[error("{} is from an anonymized bundle, so its names are not the real ones", path.display())]
+    Anonymized { path: PathBuf },
     #[error("interrupted")]
     Interrupted,
 }
@@ -168,6 +170,9 @@ impl Advice for ReadError {
                     .into()
             }
             Self::Cluster { hint, .. } => hint.clone(),
+            Self::Anonymized { .. } => {
+                "run this on the node's own directory, or on a bundle that was made without --anonymize".into()
+            }
             Self::Interrupted => String::new(),
             Self::MixedClusters { .. } => "choose one with --node PATH, or give its directory".into(),
         }

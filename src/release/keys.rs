@@ -55,9 +55,11 @@ pub struct Key {
     synonyms: &'static str,
 }
 
+pub const TABLE: &str = include_str!("config-keys.tsv");
+
 /// Sorted by scope, name and release.
 static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
-    let rows = include_str!("config-keys.tsv").lines().skip(1);
+    let rows = TABLE.lines().skip(1);
     rows.map(|row| Key::parse(row).expect("each row of the table of config keys is well formed")).collect()
 });
 

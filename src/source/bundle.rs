@@ -13,6 +13,7 @@ use flate2::write::GzEncoder;
 use super::entries::{Entries, Entry, plain_names};
 use super::inventory::DiskReader;
 use super::{Disk, Node};
+use crate::anonymize::{Anonymizer, LeftOut, MARKER, StandIns};
 use crate::config::ServerConfig;
 use crate::disk::stored::{self, BundledDirectory, Manifest, Omission};
 use crate::disk::{CLEAN_SHUTDOWN, CONSUMER_OFFSETS, CheckpointFile, Depth, FolderProblem, LogDirectory, Messages};
@@ -46,15 +47,23 @@ pub struct Bundled {
     pub problems: Vec<(PathBuf, FolderProblem)>,
     /// What could not be read, and so is not in the bundle.
     pub unread: Vec<ReadError>,
+    /// What could not be decoded, and so is not in an anonymized bundle.
+    pub left_out: Vec<LeftOut>,
 }
 
-/// `nodes` must be directories or metadata partitions, not lone files.
-pub fn write_bundle(nodes: &[Node], options: BundleOptions, out: impl Write) -> Result<Bundled, BundleError> {
+/// `nodes` must be directories or metadata partitions, not lone files. With `stand_ins`, the bundle is anonymized.
+pub fn write_bundle(
+    nodes: &[Node],
+    options: BundleOptions,
+    stand_ins: Option<&mut StandIns>,
+    out: impl Write,
+) -> Result<Bundled, BundleError> {
     // Level 3 packs an inventory nearly as tightly as the default does, in half the time.
     let packed = BufWriter::with_capacity(64 << 10, GzEncoder::new(out, Compression::new(3)));
     let mut writer = Writer {
         tar: tar::Builder::new(packed),
         options,
+        anonymizer: stand_ins.map(Anonymizer::new),
         reader: DiskReader::new(options.depth),
         made_at: jiff::Timestamp::now(),
         omissions: Vec::new(),
@@ -70,9 +79,10 @@ pub fn write_bundle(nodes: &[Node], options: BundleOptions, out: impl Write) -> 
     Ok(writer.bundled)
 }
 
-struct Writer<W: Write> {
+struct Writer<'a, W: Write> {
     tar: tar::Builder<W>,
     options: BundleOptions,
+    anonymizer: Option<Anonymizer<'a>>,
     reader: DiskReader,
     made_at: jiff::Timestamp,
     /// Of the node that is being added.
@@ -80,26 +90,31 @@ struct Writer<W: Write> {
     bundled: Bundled,
 }
 
-impl<W: Write> Writer<W> {
+impl<W: Write> Writer<'_, W> {
     fn add_node(&mut self, node: &Node, root: &Path) -> Result<(), BundleError> {
         self.add_folder(root)?;
         if let Some(config) = &node.config {
-            self.add_bytes(&root.join(CONFIG_NAME), &config_bytes(config)?)?;
+            let bytes = match &mut self.anonymizer {
+                Some(anonymizer) => anonymizer.stand_ins.server_properties(config),
+                None => config_bytes(config)?,
+            };
+            self.add_bytes(&root.join(CONFIG_NAME), &bytes)?;
         }
         let mut directories = Vec::new();
         let mut log_place = root.to_owned();
         for (index, (disk, place)) in node.disks.iter().zip(places_of_disks(node)).enumerate() {
+            let place = self.shown(&place);
             if index == 0 {
                 log_place = root.join(&place);
             }
             if disk.exists {
                 self.add_disk(node, disk, &root.join(&place))?;
-                let [path, place] = [&disk.folder.path, &place].map(|path| path.display().to_string());
+                let [path, place] = [&self.shown(&disk.folder.path), &place].map(|path| path.display().to_string());
                 directories.push(BundledDirectory { path, place });
             }
         }
         if let Some(partition) = &node.partition {
-            self.add_metadata_log(partition, &node.log, &log_place.join(names::METADATA_PARTITION))?;
+            self.add_metadata_log(node, partition, &log_place.join(names::METADATA_PARTITION))?;
         }
         let manifest = Manifest {
             version: stored::VERSION,
@@ -108,6 +123,7 @@ impl<W: Write> Writer<W> {
             node_id: node.id(),
             directories,
             omissions: std::mem::take(&mut self.omissions),
+            left_out: self.take_left_out(),
         };
         let manifest = serde_json::to_vec_pretty(&manifest).map_err(io::Error::from)?;
         Ok(self.add_bytes(&root.join(stored::MANIFEST), &manifest)?)
@@ -115,6 +131,7 @@ impl<W: Write> Writer<W> {
 
     fn add_disk(&mut self, node: &Node, disk: &Disk, place: &Path) -> Result<(), BundleError> {
         self.add_folder(place)?;
+        self.add_marker(node, place)?;
         let checkpoints = CheckpointFile::ALL.map(CheckpointFile::name);
         for name in [names::META_PROPERTIES, names::BOOTSTRAP_CHECKPOINT, CLEAN_SHUTDOWN].iter().chain(&checkpoints) {
             if let Some(file) = disk.folder.file(name) {
@@ -128,9 +145,13 @@ impl<W: Write> Writer<W> {
         if self.options.has_group_offsets {
             self.keep_group_offsets(&mut directory);
         }
-        self.add_bytes(&place.join(stored::INVENTORY), &directory.to_stored().map_err(io::Error::from)?)?;
+        let mut inventory = directory.to_stored().map_err(io::Error::from)?;
+        if let Some(anonymizer) = &mut self.anonymizer {
+            inventory = anonymizer.stand_ins.inventory(&inventory).map_err(io::Error::from)?;
+        }
+        self.add_bytes(&place.join(stored::INVENTORY), &inventory)?;
         // Every folder is there by name, since one that is no partition's stops a broker.
-        for name in disk.folder.folders.iter().filter(|name| *name != names::METADATA_PARTITION) {
+        for name in self.folder_names(node, disk) {
             self.add_folder(&place.join(name))?;
         }
         self.bundled.folders += directory.folders.len();
@@ -138,6 +159,20 @@ impl<W: Write> Writer<W> {
             self.bundled.problems.extend(folder.problems.into_iter().map(|problem| (folder.path.clone(), problem)));
         }
         Ok(())
+    }
+
+    fn folder_names(&mut self, node: &Node, disk: &Disk) -> Vec<PathBuf> {
+        let real = disk.folder.folders.iter().filter(|name| *name != names::METADATA_PARTITION);
+        let Some(Anonymizer { stand_ins, .. }) = &mut self.anonymizer else { return real.map(PathBuf::from).collect() };
+        let stand_in = |name: &String| {
+            // Another of the node's disks may lie here under a name such as `data-1`, which is no topic's.
+            let is_disk = node.disks.iter().any(|other| other.folder.path.starts_with(disk.folder.path.join(name)));
+            if is_disk { stand_ins.path(name.as_ref()) } else { stand_ins.folder(name).into() }
+        };
+        let mut shown: Vec<PathBuf> = real.map(stand_in).collect();
+        // The order of the real names would help to guess them.
+        shown.sort();
+        shown
     }
 
     fn keep_group_offsets(&mut self, directory: &mut LogDirectory) {
@@ -151,13 +186,21 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    fn add_metadata_log(&mut self, partition: &Folder, log: &Log, place: &Path) -> Result<(), BundleError> {
+    fn add_metadata_log(&mut self, node: &Node, partition: &Folder, place: &Path) -> Result<(), BundleError> {
+        let log = &node.log;
         self.add_folder(place)?;
+        self.add_marker(node, place)?;
         // The log holds these open, so a running node cannot delete them under us.
         let snapshots = log.snapshots.iter().chain(&log.zero_checkpoint).map(|snapshot| &snapshot.file);
         let held: Vec<&SourceFile> = log.segments.iter().map(|segment| &segment.file).chain(snapshots).collect();
         let whole_batches = bytes_of_whole_batches(log)?;
-        for listed in &partition.files {
+        let mut files: Vec<&SourceFile> = partition.files.iter().filter(|file| file.name() != MARKER).collect();
+        if self.anonymizer.is_some() {
+            // It unpacks gzipped files, and of two with one name a reader takes the one that was not packed.
+            files.retain(|file| file.name().strip_suffix(".gz").is_none_or(|plain| partition.file(plain).is_none()));
+            files.sort_by_key(|file| !Anonymizer::has_batches(file.name()));
+        }
+        for listed in files {
             let held = held.iter().find(|file| file.path == listed.path && file.changing().is_some());
             let is_last_segment = log.segments.last().is_some_and(|segment| segment.file.path == listed.path);
             let size = match whole_batches {
@@ -175,6 +218,9 @@ impl<W: Write> Writer<W> {
 
     /// Copies the first `size` bytes. A file that cannot be opened is noted, and left out.
     fn add_file(&mut self, file: &SourceFile, size: u64, place: &Path) -> Result<(), BundleError> {
+        if self.anonymizer.is_some() {
+            return self.add_anonymized(file, size, place);
+        }
         let is_index = file.name().ends_with("index");
         let first_piece = match file.head(PIECE_BYTES as usize) {
             Ok(bytes) => bytes,
@@ -195,10 +241,59 @@ impl<W: Write> Writer<W> {
         copied.map_err(|error| error.downcast::<ReadError>().map_or_else(BundleError::Write, BundleError::Read))
     }
 
+    fn add_anonymized(&mut self, file: &SourceFile, size: u64, place: &Path) -> Result<(), BundleError> {
+        let mut header = self.header(tar::EntryType::Regular, 0);
+        let Some(anonymizer) = &mut self.anonymizer else { return Ok(()) };
+        let error = match anonymizer.file(file, size) {
+            Ok(new) => {
+                header.set_size(new.size);
+                return Ok(self.tar.append_data(&mut header, place.with_file_name(new.name), new.bytes)?);
+            }
+            Err(error) => error,
+        };
+        if !error.is_not_found() {
+            self.omit(&file.path, error);
+        }
+        Ok(())
+    }
+
+    /// Edits refuse a folder that has it. A plain bundle of anonymized files keeps it.
+    fn add_marker(&mut self, node: &Node, folder: &Path) -> io::Result<()> {
+        if self.anonymizer.is_some() || node.is_anonymized() {
+            self.add_bytes(&folder.join(MARKER), &[])?;
+        }
+        Ok(())
+    }
+
+    /// A folder's path, as the bundle may show it.
+    fn shown(&mut self, path: &Path) -> PathBuf {
+        match &mut self.anonymizer {
+            Some(anonymizer) => anonymizer.stand_ins.path(path),
+            None => path.to_owned(),
+        }
+    }
+
+    /// What the anonymizer has left out of the node that is being added.
+    fn take_left_out(&mut self) -> Vec<Omission> {
+        let Some(anonymizer) = &mut self.anonymizer else { return Vec::new() };
+        let mut omissions = Vec::new();
+        for left_out in std::mem::take(&mut anonymizer.left_out) {
+            omissions.push(Omission { path: anonymizer.file_path(&left_out.path), reason: left_out.what.clone() });
+            self.bundled.left_out.push(left_out);
+        }
+        omissions
+    }
+
     fn omit(&mut self, path: &Path, error: ReadError) {
         // Without the other files, a copy is only what it would be if Kafka had not written them yet.
         if path.file_name().is_some_and(is_metadata) {
-            self.omissions.push(Omission { path: path.display().to_string(), reason: error.to_string() });
+            self.omissions.push(match &mut self.anonymizer {
+                Some(anonymizer) => {
+                    let path = anonymizer.file_path(path);
+                    Omission { reason: format!("cannot read {path}"), path }
+                }
+                None => Omission { path: path.display().to_string(), reason: error.to_string() },
+            });
         }
         self.bundled.unread.push(error);
     }

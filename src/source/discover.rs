@@ -13,6 +13,9 @@ use crate::log::retry::retrying;
 /// The nodes of a [`search`] that could read everything. A copy that was left out could be the best, so edits use this.
 pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, ReadError> {
     let Found { nodes, unread } = search(sources, options)?;
+    if let Some(node) = nodes.iter().find(|node| node.is_anonymized()) {
+        return Err(ReadError::Anonymized { path: node.path.clone() });
+    }
     match unread.into_iter().next() {
         Some(error) => Err(error),
         None => Ok(nodes),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::anonymize::MARKER;
 use crate::config::{MetaProperties, ServerConfig};
 use crate::files::{Folder, ReadError};
 use crate::log::names::{self, split_partition};
@@ -101,6 +102,13 @@ impl Node {
     /// The id of the directory that holds the metadata log, by which a dynamic quorum knows the node.
     pub fn directory_id(&self) -> Option<Uuid> {
         self.disks.first()?.meta.as_ref()?.directory_id
+    }
+
+    /// Whether any of its files come from `bundle --anonymize`.
+    pub fn is_anonymized(&self) -> bool {
+        let mut folders = self.disks.iter().map(|disk| &disk.folder).chain(&self.partition);
+        let is_lone_file_of_one = self.form == Form::File && self.path.with_file_name(MARKER).exists();
+        is_lone_file_of_one || folders.any(|folder| folder.file(MARKER).is_some())
     }
 
     /// Such as `node 11 (incident/node-11)`.

@@ -152,7 +152,6 @@ pub fn write_new(path: &Path, bytes: &[u8], ownership: Ownership) -> Result {
 }
 
 /// Adds to the end of an existing file, in a folder that the caller has locked.
-#[cfg(feature = "network")]
 pub fn append(path: &Path, bytes: &[u8]) -> Result {
     let write = || {
         let mut file = File::options().append(true).open(path)?;

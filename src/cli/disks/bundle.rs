@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::problems::{self, DepthArgs};
+use crate::anonymize::KeyFile;
 use crate::check::pair_configs;
 use crate::cli::args::{SOURCE_VARIABLE, find_nodes};
 use crate::cli::connection::ConnectionArgs;
@@ -22,13 +23,15 @@ use crate::words;
 /// The archive holds the metadata log, the side files, the configuration, and an inventory of the partition folders.
 /// Every command reads it in place of the node's disks. The node may be running.
 ///
-/// It holds passwords and keys, so only its owner can read it.
+/// It holds passwords and keys, so only its owner can read it. With --anonymize it holds no secrets and no names, and
+/// can go to someone who may not see those.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kraftlog bundle /etc/kafka/server.properties --into broker-11.tar.gz
   kraftlog bundle /disk1/kafka /disk2/kafka --into broker-11.tar.gz
-  kraftlog bundle /etc/kafka/server.properties --into - > broker-11.tar.gz")]
+  kraftlog bundle /etc/kafka/server.properties --into - > broker-11.tar.gz
+  kraftlog bundle broker-*.tar.gz controller-*.tar.gz --anonymize --into shared.tar.gz")]
 pub struct Bundle {
     /// The node's server.properties, or else all its log directories; several nodes go into one bundle
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
@@ -45,6 +48,15 @@ pub struct Bundle {
     #[arg(long)]
     no_group_offsets: bool,
 
+    /// Replace the names of topics, hosts, racks, users, groups and paths by stand-ins, and remove all secrets
+    #[arg(long)]
+    anonymize: bool,
+
+    /// The file that lists the real names, which stays with you. If it exists, the stand-ins are the same as last time
+    /// [default: shared.key beside shared.tar.gz]
+    #[arg(long, value_name = "FILE", requires = "anonymize", value_hint = ValueHint::FilePath)]
+    key: Option<PathBuf>,
+
     #[command(flatten)]
     depth: DepthArgs,
 }
@@ -58,46 +70,86 @@ impl Bundle {
                 "give --into FILE.tar.gz; through ssh, docker or kubectl, leave out -t",
             ));
         }
+        let key = self.key_path(is_for_stdout)?;
         let nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         nodes.iter().try_for_each(require_directory)?;
-        let bundled = if is_for_stdout { self.to_stdout(&nodes)? } else { self.to_file(&nodes)? };
+        let bundled =
+            if is_for_stdout { self.to_stdout(&nodes, key.as_deref())? } else { self.to_file(&nodes, key.as_deref())? };
         console.mark_written();
 
         problems::report(bundled.problems.iter().map(|(path, problem)| (path.as_path(), problem)), console);
         for error in &bundled.unread {
             console.error(format!("{error}; the bundle leaves it out"));
         }
+        for left_out in &bundled.left_out {
+            console.error(format!("{}: the bundle leaves out {}", left_out.path.display(), left_out.what));
+        }
         nodes.iter().for_each(|node| name_what_is_missing(node, console));
         let labels = words::some_of(nodes.iter().map(Node::label), 6);
         let folders = words::count(bundled.folders, "partition folder");
-        console.note(format!("bundled {labels}, with {folders}; it holds secrets, so share it with care"));
+        match key {
+            Some(key) => {
+                console.note(format!("bundled {labels}, with {folders}; it has stand-ins for names, and no secrets"));
+                console.note(format!("{} lists the real names; keep it, and do not send it", key.display()));
+            }
+            None => console.note(format!("bundled {labels}, with {folders}; it holds secrets, so share it with care")),
+        }
         Ok(())
     }
 
-    fn to_file(&self, nodes: &[Node]) -> Outcome<Bundled> {
+    /// `None` unless the bundle is to be anonymized.
+    fn key_path(&self, is_for_stdout: bool) -> Outcome<Option<PathBuf>> {
+        if !self.anonymize {
+            return Ok(None);
+        }
+        let key = match &self.key {
+            Some(key) => key.clone(),
+            None if is_for_stdout => PathBuf::from("-"),
+            // `shared.tar.gz.key` would go along with `shared.tar.gz*`.
+            None if self.into.to_string_lossy().ends_with(".tar.gz") => {
+                self.into.with_extension("").with_extension("key")
+            }
+            None => self.into.with_extension("key"),
+        };
+        if key == self.into || key == Path::new("-") {
+            return Err(Failure::new(
+                "the key, which lists the real names, needs a file of its own",
+                "give --key FILE, or --into FILE.tar.gz",
+            ));
+        }
+        Ok(Some(key))
+    }
+
+    fn to_file(&self, nodes: &[Node], key: Option<&Path>) -> Outcome<Bundled> {
         let mut file = Unfinished::file(&self.into, Ownership::PRIVATE).map_err(cannot_write)?;
-        let bundled = self.write(nodes, &mut file, &self.into)?;
+        let bundled = self.write(nodes, key, &mut file, &self.into)?;
         file.publish().map_err(cannot_write)?;
         Ok(bundled)
     }
 
     /// Not through the console, for which a pipe that closes early is no failure.
-    fn to_stdout(&self, nodes: &[Node]) -> Outcome<Bundled> {
+    fn to_stdout(&self, nodes: &[Node], key: Option<&Path>) -> Outcome<Bundled> {
         let stdout = terminal::unbuffered_stdout()?;
         // The shell has made the file, with the usual mode. Another user's file is for that user to protect.
         if stdout.metadata().is_ok_and(|found| found.is_file()) {
             let _ = Ownership::PRIVATE.adopt(&stdout);
         }
-        self.write(nodes, stdout, "the standard output".as_ref())
+        self.write(nodes, key, stdout, "the standard output".as_ref())
     }
 
-    fn write(&self, nodes: &[Node], out: impl Write, destination: &Path) -> Outcome<Bundled> {
+    fn write(&self, nodes: &[Node], key: Option<&Path>, out: impl Write, destination: &Path) -> Outcome<Bundled> {
         let _progress = Progress::spinner("packing");
         let options = BundleOptions { depth: self.depth.depth(), has_group_offsets: !self.no_group_offsets };
-        write_bundle(nodes, options, out).map_err(|error| match error {
+        let key = key.map(KeyFile::open).transpose()?;
+        let mut stand_ins = key.as_ref().map(KeyFile::stand_ins);
+        let bundled = write_bundle(nodes, options, stand_ins.as_mut(), out).map_err(|error| match error {
             BundleError::Read(error) => error.into(),
             BundleError::Write(error) => cannot_write(WriteError::at(destination)(error)),
-        })
+        })?;
+        if let Some((key, stand_ins)) = key.zip(stand_ins) {
+            key.add(&stand_ins)?;
+        }
+        Ok(bundled)
     }
 }
 

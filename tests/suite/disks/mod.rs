@@ -1,5 +1,6 @@
 //! `replicas` and `bundle`: on clusters that real Kafka wrote, and on brokers made up byte by byte.
 
+mod anonymized;
 mod bundles;
 mod clusters;
 mod folders;
