@@ -120,6 +120,16 @@ impl<'a> Answer<'a> {
         }
     }
 
+    /// The topics that suffered and still have a partition with one replica, whatever cause they were put down to.
+    pub fn unreplicated_topics(&self) -> Vec<&'a str> {
+        let topics = &self.image.topics;
+        let has_lone_replica = |name: &&str| {
+            topics.named(name).is_some_and(|topic| topics.partitions_of(topic).any(|it| it.replicas().len() == 1))
+        };
+        let suffered: IndexSet<&str> = self.downtimes.iter().map(|it| it.topic).collect();
+        suffered.into_iter().filter(has_lone_replica).collect()
+    }
+
     /// Whether this copy lacks more records than it holds.
     pub fn is_most_history_gone(&self) -> bool {
         self.trimmed_records.saturating_add(self.damaged_records) > self.timeline.end().offset.0 / 2

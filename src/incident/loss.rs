@@ -22,22 +22,27 @@ pub struct RiskyElection {
     pub leader_epoch: LeaderEpoch,
     /// The broker that led before it, if the log shows one.
     pub previous_leader: Option<NodeId>,
+    /// The other replicas that may have had more messages than the new leader.
+    pub fresher_replicas: Vec<NodeId>,
     pub risk: Risk,
     pub loss: Loss,
 }
 
 impl RiskyElection {
     /// The brokers that have, or may have, what this election lost. Each cuts that off when it next runs.
-    pub fn holders(&self, image: &Image) -> impl Iterator<Item = NodeId> {
-        let (known, is_previous_unseen) = match &self.loss {
-            Loss::Lost(lost) => (Some(lost.holder), !lost.is_all),
-            Loss::Unchecked | Loss::Unknown(Doubt::Unseen(_)) => (None, true),
-            Loss::Nothing | Loss::Unknown(_) => (None, false),
+    pub fn holders(&self, image: &Image, disks: &DiskEvidence) -> Vec<NodeId> {
+        let may_hold = |broker: &NodeId| match &self.loss {
+            Loss::Nothing => false,
+            Loss::Lost(lost) => !lost.is_all && *broker != lost.holder,
+            Loss::Unchecked | Loss::Unknown(Doubt::Unseen(_)) => true,
+            Loss::Unknown(Doubt::Truncated(_) | Doubt::SameBroker) => !disks.brokers.contains(broker),
         };
-        let may_hold = |previous: &NodeId| {
-            is_previous_unseen && *previous != self.leader && self.finds_still_down(*previous, image)
-        };
-        known.into_iter().chain(self.previous_leader.filter(may_hold))
+        let mut holders: Vec<NodeId> = self.fresher_replicas.iter().copied().filter(may_hold).collect();
+        holders.retain(|broker| self.finds_still_down(*broker, image));
+        if let Loss::Lost(lost) = &self.loss {
+            holders.push(lost.holder);
+        }
+        holders
     }
 
     /// Whether the broker has not run between this election and the state `image`. Being fenced is not enough, since a

@@ -228,6 +228,7 @@ impl PartitionUpdate<'_> {
                 leader: to,
                 leader_epoch: after.leader_epoch(),
                 previous_leader: last_leader(before),
+                fresher_replicas: self.fresher_replicas(before, to, effect),
                 risk: Risk {
                     left_isr: absence.map(|span| span.since),
                     led_until: offline.map_or(now, |span| span.since),
@@ -250,6 +251,21 @@ impl PartitionUpdate<'_> {
             self.end(Effect::Offline, Ending::Elected(kind, to));
         }
         incident
+    }
+
+    /// The later a replica left the ISR, the more it has. Any replica has more than an empty disk.
+    fn fresher_replicas(&self, before: &Partition<'_>, elected: NodeId, effect: Effect) -> Vec<NodeId> {
+        let in_sync_until = |broker: NodeId| match self.absence(broker) {
+            Some(absence) => absence.since.offset,
+            None if before.isr().contains(&broker) => Offset::MAX,
+            None => Offset::MIN,
+        };
+        let is_fresher = |broker: NodeId| {
+            effect == Effect::EmptyLeader
+                || Some(broker) == last_leader(before)
+                || in_sync_until(broker) >= in_sync_until(elected)
+        };
+        before.replicas().iter().copied().filter(|broker| *broker != elected && is_fresher(*broker)).collect()
     }
 
     /// Finding the release takes a look at every node, and one batch can elect thousands of a topic's partitions.

@@ -2,12 +2,13 @@
 
 use comfy_table::presets::ASCII_MARKDOWN;
 
-use super::incident::evidence::{self, Basis};
+use super::incident::evidence::{self, Basis, Statement};
 use super::incident::item::{Item, capitalized};
 use super::incident::{answer, screen, sentences};
 use super::markup::{code, inline, table_cell};
 use super::post_mortem::PostMortem;
 use super::text::escape;
+use crate::advice::CommandLine;
 use crate::check::{self, Finding};
 use crate::incident::answer::Answer;
 use crate::incident::{Incident, Severity};
@@ -31,9 +32,13 @@ impl Document {
         self.0.push(inline(text));
     }
 
+    /// An indented block has no fence that a name could close.
+    fn command(&mut self, command: &CommandLine) {
+        self.0.push(format!("    {}", escape(&command.to_string())));
+    }
+
     fn list(&mut self, items: impl IntoIterator<Item = Item>) {
         let bullets = items.into_iter().map(|item| match item.command {
-            // An indented block has no fence that a name could close.
             Some(command) => format!("- {}\n\n      {}\n", inline(&item.text), escape(&command.to_string())),
             None => format!("- {}", inline(&item.text)),
         });
@@ -65,6 +70,9 @@ pub fn document(report: &PostMortem) -> String {
     }
     if report.checkup.count(check::Severity::Error) > 0 {
         document.paragraph(&format!("{} They are listed under Findings below.", report.findings_in_brief()));
+    }
+    if let Some(caution) = report.stand_in_caution() {
+        document.paragraph(caution);
     }
     if report.look.secrets == Secrets::Show {
         document.paragraph("This text may hold passwords. Do not pass it on.");
@@ -111,15 +119,12 @@ fn incidents(document: &mut Document, report: &PostMortem) {
     });
     document.0.push(table(&["Incident", "Time", "Severity", "What happened"], rows));
     if listed.len() < all.len() {
-        let text = format!(
-            "This leaves out {} of the {}: routine changes, and milder or repeated trouble. To list them all:",
+        document.paragraph(&format!(
+            "This table leaves out {} of the {}: routine changes, and milder or repeated trouble. To list them all:",
             words::thousands(all.len() - listed.len()),
             count(all.len(), "incident")
-        );
-        document.list([Item::with_command(
-            text,
-            crate::advice::CommandLine::kraftlog("timeline").paths(&report.sources).fixed("--all"),
-        )]);
+        ));
+        document.command(&CommandLine::kraftlog("timeline").paths(&report.sources).fixed("--all"));
     }
     let singles: Vec<&Incident> = grave.into_iter().filter(|it| it.members().is_empty()).collect();
     let critical: Vec<&Incident> = singles.iter().copied().filter(|it| it.severity() == Severity::Critical).collect();
@@ -130,19 +135,32 @@ fn incidents(document: &mut Document, report: &PostMortem) {
 
 fn detail(document: &mut Document, incident: &Incident, report: &PostMortem) {
     let timeline = &report.view.timeline;
-    document.heading(3, &format!("Incident {} in detail", incident.id));
+    let whole = incident.pattern.map(|pattern| format!(" (part of {})", timeline.incidents[pattern].id));
+    document.heading(3, &format!("Incident {}{} in detail", incident.id, whole.unwrap_or_default()));
     let summary = capitalized(&sentences::summary(incident, timeline, &report.look));
     document.paragraph(&format!("{summary}. {}.", screen::extent(incident, timeline, &report.look)));
-    document.list(evidence::of(incident, timeline).into_iter().map(|statement| {
-        let offset = statement.offset.map(|offset| format!(" (metadata offset {})", words::offset_label(offset)));
-        let offset = offset.filter(|_| statement.basis != Basis::OnDisks).unwrap_or_default();
-        format!("{}: {}{offset}.", statement.basis.heading(), statement.text).into()
-    }));
+    for alike in evidence::of(incident, timeline).chunk_by(|one, other| one.basis == other.basis) {
+        document.paragraph(&format!("{}:", alike[0].basis.heading()));
+        document.list(alike.iter().map(|statement| bullet(statement, report)));
+    }
+}
+
+fn bullet(statement: &Statement, report: &PostMortem) -> Item {
+    let time = statement.time.map(|time| format!("at {}, ", report.look.clock.time_of_day(time))).unwrap_or_default();
+    let offset = match statement.offset {
+        // Beside a partition's offsets, a metadata offset would confuse.
+        Some(offset) if statement.basis != Basis::OnDisks => {
+            format!(" (metadata offset {})", words::offset_label(offset))
+        }
+        _ => String::new(),
+    };
+    format!("{time}{}{offset}", statement.text).into()
 }
 
 fn findings(document: &mut Document, report: &PostMortem) {
     document.heading(3, "Findings");
-    document.paragraph(&format!("{} {}", report.findings_in_brief(), report.verdicts().join(" ")));
+    document.paragraph(&report.findings_in_brief());
+    document.paragraph(&format!("Can Kafka start on these files? {}", report.verdicts().join(" ")));
     let grave: Vec<&Finding> =
         report.checkup.findings.iter().filter(|it| it.severity != check::Severity::Note).collect();
     let bullets = grave.iter().take(MOST_FINDINGS).map(|finding| {

@@ -50,6 +50,12 @@ impl PostMortem {
         }
     }
 
+    pub(super) fn stand_in_caution(&self) -> Option<&'static str> {
+        const CAUTION: &str = "This comes from an anonymized bundle, so the names here are stand-ins. Before you run a \
+            command, put in the real names, which the bundle's key lists.";
+        self.node.is_anonymized().then_some(CAUTION)
+    }
+
     /// Labels and figures, which count only what lies in the period.
     pub(super) fn figures(&self, answer: &Answer<'_>) -> [(&'static str, String); 6] {
         let (timeline, period) = (&self.view.timeline, self.view.request.period());
@@ -65,7 +71,11 @@ impl PostMortem {
         let longest = match timeline.impact.longest_offline {
             None => "none".into(),
             Some(length) if reaches_end && answer.still_wrong.offline.count > 0 => {
-                format!("{}, and not over", sentences::length(length))
+                format!(
+                    "{}; {} still offline",
+                    sentences::length(length),
+                    words::thousands(answer.still_wrong.offline.count)
+                )
             }
             Some(length) => sentences::length(length),
         };

@@ -107,7 +107,7 @@ pub fn wrap(mut text: &str, room: usize) -> Vec<&str> {
             text.match_indices(mark)
                 .map(|(at, _)| at + kept)
                 .take_while(|end| width(&text[..*end]) <= room)
-                .filter(|end| *end > 0)
+                .filter(|end| *end > 0 && !parts_number_from_unit(text, *end))
                 .last()
         };
         let Some(end) =
@@ -120,6 +120,12 @@ pub fn wrap(mut text: &str, room: usize) -> Vec<&str> {
     }
     lines.extend(Some(text).filter(|rest| !rest.is_empty() || lines.is_empty()));
     lines
+}
+
+fn parts_number_from_unit(text: &str, end: usize) -> bool {
+    let (before, after) = text.split_at(end);
+    let next_word = after.trim_start().split([' ', ',', '.', ':', ')']).next().unwrap_or_default();
+    before.ends_with(|last: char| last.is_ascii_digit()) && ["ms", "s", "min", "h", "d"].contains(&next_word)
 }
 
 /// A value for people, with secrets redacted unless asked for. It is not yet escaped.
@@ -180,6 +186,7 @@ mod tests {
         assert_eq!(wrap("leader 13 → 14 (clean)", 14), ["leader 13 → 14", "(clean)"]);
         assert_eq!(wrap("a JLwqj_NdQSapudhiO_iLUQ b", 8), ["a", "JLwqj_NdQSapudhiO_iLUQ", "b"]);
         assert_eq!(wrap("11,12,13,14", 7), ["11,12,", "13,14"]);
+        assert_eq!(wrap("after 5.7 s, or", 9), ["after", "5.7 s, or"]);
         assert_eq!(wrap("", 7), [""]);
     }
 }

@@ -22,6 +22,8 @@ const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(include_str!("chart.js"), include_str!("page.js"));
 const HEADLINES: usize = 4;
 const MOST_FINDINGS: usize = 100;
+/// A figure with more characters does not fit its tile in large type.
+const SHORT_FIGURE: usize = 12;
 
 pub fn page(report: &PostMortem) -> Result<String, ReadError> {
     let (title, answer, incidents) = (plain(&report.title()), Answer::of(&report.view), incidents::list(report)?);
@@ -77,6 +79,7 @@ fn provenance(report: &PostMortem, answer: &Answer<'_>) -> Markup {
             @for verdict in report.verdicts() { " " (plain(&verdict)) }
             " " a href="#findings" { "See the findings." }
         }
+        @if let Some(caution) = report.stand_in_caution() { p.aside { (caution) } }
         @if report.look.secrets == Secrets::Show { p.alert { "This page may hold passwords. Do not pass it on." } }
     }
 }
@@ -107,7 +110,7 @@ fn summary(report: &PostMortem, answer: &Answer<'_>) -> Markup {
     headlines.sort_by_key(|incident| std::cmp::Reverse(incident.gravity()));
     html! {
         section #summary aria-label="Summary" {
-            dl.figures { @for (label, figure) in report.figures(answer) { div { dt { (label) } dd { (figure) } } } }
+            dl.figures { @for (label, figure) in report.figures(answer) { div { dt { (label) } dd.long[figure.len() > SHORT_FIGURE] { (figure) } } } }
             p { @for line in screen::overview(view) { (line) ". " } }
             ul.headlines {
                 @for incident in headlines {

@@ -1,20 +1,24 @@
 //! The answer of a post-mortem, in sentences for someone who was not there.
 
+use std::collections::BTreeSet;
+
 use super::item::{Item, Section, Style, listed, named};
-use super::{losses, sentences, still_wrong};
+use super::{in_short, losses, prevention, sentences, still_wrong};
 use crate::advice::CommandLine;
 use crate::incident::answer::{Answer, Blame, TopicDowntime};
-use crate::incident::{Cause, Effect, Harm, Incident, Length, Loss, Weakness};
+use crate::incident::{Cause, Harm, Incident, Length, Loss, Weakness};
 use crate::words::{self, count, duration};
 
 /// Sections with nothing to say are left out.
 pub fn sections(answer: &Answer<'_>, style: Style<'_>) -> Vec<Section> {
     let sections = [
+        ("In short", in_short::items(answer)),
         ("What was unavailable", unavailable(answer, style)),
-        ("Why", why(answer, style)),
+        ("What happened", course(answer, style)),
+        ("Why the cluster could not ride it out", answer.causes.iter().map(cause).collect()),
         ("Were messages lost?", messages(answer, style)),
         ("What is still wrong", still_wrong::items(answer, style)),
-        ("What would prevent it", prevention(answer, style)),
+        ("What would prevent it", prevention::items(answer, style)),
     ];
     sections
         .into_iter()
@@ -73,11 +77,11 @@ fn unavailable(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
     }
     if let Some((start, longest_ms)) = answer.silences.first() {
         let (longest, from) = (duration(*longest_ms), style.look.clock.to_the_second(start.timestamp));
-        let when = match answer.silences.len() {
-            1 => format!("for {longest} from {from}"),
-            times => format!("{}, the longest for {longest} from {from}", count(times, "time")),
+        let more = match answer.silences.len() - 1 {
+            0 => String::new(),
+            others => format!(", nor in {}", count(others, "shorter period")),
         };
-        items.push(format!("No controller was working {when}. In such a time no failed leader is replaced, and the log cannot show what was unavailable.").into());
+        items.push(format!("No controller was working for {longest} from {from}{more}. Without a controller, no failed leader is replaced, and the log cannot show what was unavailable.").into());
     }
     items
 }
@@ -96,23 +100,24 @@ fn downtime(group: &[&TopicDowntime<'_>], style: Style<'_>) -> String {
     let (total, from) = (sentences::length(first.total), style.look.clock.to_the_second(first.first.timestamp));
     let when = match first.times {
         1 => format!("for {total}, from {from}"),
-        times => format!("{}, for {total} in all, first at {from}", count(times, "time")),
+        times => format!("for {total} in all, in {} from {from} on", count(times, "period")),
     };
     let end = match open {
         0 => String::new(),
-        _ if open == most => " It was not over at the end.".into(),
-        _ => format!(" For {}, it was not over at the end.", count(open, "partition")),
+        _ if open == most => " At the end, this was not over.".into(),
+        _ => format!(" At the end, this was not over for {}.", count(open, "partition")),
     };
     format!("{names}: {partitions} {suffered} {when}.{end}")
 }
 
-fn why(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
-    const MOST_TRIGGERS: usize = 3;
+/// The incidents that did the most harm, in the order in which they came.
+fn course(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
+    const MOST_TRIGGERS: usize = 4;
     if answer.downtimes.is_empty() {
         return Vec::new();
     }
     let mut items: Vec<Item> = Vec::new();
-    let (gravest, rest) = answer.triggers.split_at(answer.triggers.len().min(MOST_TRIGGERS).min(style.most_alike));
+    let (gravest, rest) = answer.triggers.split_at(answer.triggers.len().min(MOST_TRIGGERS));
     let mut gravest = gravest.to_vec();
     gravest.sort_by_key(|incident| incident.id);
     for incident in gravest {
@@ -124,7 +129,6 @@ fn why(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
         ids.sort_unstable();
         items.push(format!("Partitions also went offline or refused writes in {}.", named("incident", &ids)).into());
     }
-    items.extend(answer.causes.iter().map(|blame| cause(blame).into()));
     items
 }
 
@@ -155,25 +159,29 @@ fn trigger(incident: &Incident, answer: &Answer<'_>, style: Style<'_>) -> String
     }
 }
 
-fn cause(blame: &Blame<'_>) -> String {
-    let reason = match blame.weakness {
+/// Why a partition could not ride out the loss of a broker, as a clause.
+pub(super) fn reason(weakness: Weakness) -> &'static str {
+    match weakness {
         Weakness::OneReplica => {
             "there is only one replica (a replication factor of 1), so no other broker could take over"
         }
         Weakness::MinimumOfAll => "min.insync.replicas asks for every replica, so losing any one broker stops writes",
         Weakness::OneRack => "the replicas that failed together are all in one rack",
         Weakness::OutOfSync => {
-            "another replica's broker was running, but it was already out of sync and could not stand in"
+            "another replica was already out of sync, so it could not take over though its broker was running"
         }
         Weakness::OverlappingRestarts => {
-            "restarts overlapped: a broker was shut down while another replica's broker was still away"
+            "restarts overlapped, so a broker was shut down while another replica's broker was still away"
         }
         Weakness::OverlappingFailures => {
-            "outages overlapped: a broker was lost while another replica's broker was still away"
+            "outages overlapped, so a broker went down while another replica's broker was still away"
         }
-        Weakness::WholeCluster => "every broker was down at once, which no number of replicas can ride out",
+        Weakness::WholeCluster => "every broker was down at once, so no replica was left to take over",
         Weakness::Unknown => "the log does not show the cause",
-    };
+    }
+}
+
+fn cause(blame: &Blame<'_>) -> Item {
     let shares = blame.shares.iter().map(|share| {
         let harm = if share.harm == Harm::Offline { "went offline" } else { "refused writes" };
         match share.times {
@@ -183,8 +191,8 @@ fn cause(blame: &Blame<'_>) -> String {
             }
         }
     });
-    let topics = listed(&blame.topics, blame.topics.len() as u64);
-    format!("{topics}: {reason}. That accounts for {}.", words::join(shares, ", and for "))
+    let (topics, shares) = (listed(&blame.topics, blame.topics.len() as u64), words::join(shares, ", and "));
+    format!("{topics}: {}. This was so {shares}.", reason(blame.weakness)).into()
 }
 
 fn messages(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
@@ -196,14 +204,14 @@ fn messages(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
             false => " The exception would be a machine that went down before its last messages reached the disk.",
         };
         items.push(
-            format!("No election lost messages written with acks=all: every new leader was in sync.{caveat}").into(),
+            format!("No election lost messages that were written with acks=all, because every new leader had them all.{caveat}").into(),
         );
     }
-    if answer.risky_elections.iter().any(|election| election.loss == Loss::Unchecked) {
-        items.push(
-            "The metadata alone cannot tell. To find out, give kraftlog the brokers' log directories or bundles too."
-                .into(),
-        );
+    let unchecked = answer.risky_elections.iter().filter(|election| election.loss == Loss::Unchecked);
+    let witnesses: BTreeSet<_> = unchecked.flat_map(|it| it.fresher_replicas.iter().chain([&it.leader])).collect();
+    if !witnesses.is_empty() {
+        let brokers = named("broker", &Vec::from_iter(witnesses));
+        items.push(format!("The metadata alone cannot tell what was really lost. To find out, run \"kraftlog bundle\" on {brokers}, and add the bundles to the sources of this command.").into());
     }
     items.extend(deletions(answer, style));
     items
@@ -215,8 +223,9 @@ fn deletions(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
     let (listed_ones, rest) = answer.deleted_topics.split_at(answer.deleted_topics.len().min(style.most_alike));
     for (at, number) in listed_ones {
         let (name, id) = topic(*number);
+        let successor = if answer.image.topics.named(name).is_some() { " A new topic has that name now." } else { "" };
         let deleted = format!(
-            "Topic {name} was deleted at {}, with all its messages.",
+            "Topic {name} was deleted at {}, with all its messages.{successor}",
             style.look.clock.to_the_second(at.timestamp)
         );
         items.push(match timeline.disks.leftovers.get(id).filter(|holders| !holders.is_empty()) {
@@ -230,37 +239,6 @@ fn deletions(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
     if !rest.is_empty() {
         let names = listed(rest.iter().map(|(_, number)| &topic(*number).0), rest.len() as u64);
         items.push(format!("Also deleted: {names}.").into());
-    }
-    items
-}
-
-fn prevention(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
-    let mut items: Vec<Item> = Vec::new();
-    for Blame { weakness, topics, .. } in &answer.causes {
-        let names = listed(topics, topics.len() as u64);
-        items.push(match weakness {
-            Weakness::OneReplica => format!("Give {names} three replicas, with kafka-reassign-partitions.sh.").into(),
-            Weakness::MinimumOfAll => format!("Give {names} one replica more than min.insync.replicas. The usual choice is three replicas and a minimum of two.").into(),
-            Weakness::OneRack => format!("Spread the replicas of {names} over several racks.").into(),
-            Weakness::OutOfSync => "Alert on under-replicated partitions, and mend them before the next broker stops.".into(),
-            Weakness::OverlappingRestarts => Item::with_command(
-                "Restart one broker at a time, and wait until no partition is under-replicated. This shows what stopping a broker would do:",
-                CommandLine::kraftlog("what-if").paths(style.sources).fixed("--down ID"),
-            ),
-            Weakness::OverlappingFailures => format!("Bring a lost broker back sooner, or give {names} more replicas, so that two failures can overlap.").into(),
-            Weakness::WholeCluster => "Keep some brokers running: restart them one at a time, and put them on machines that do not fail together.".into(),
-            Weakness::Unknown => continue,
-        });
-    }
-    let has = |effect| answer.risky_elections.iter().any(|election| election.effect == effect);
-    if has(Effect::Unclean) {
-        items.push("Before an unclean election, wait for the last leader if you can, and otherwise let the command \"kraftlog why\" name the replica that loses least.".into());
-    }
-    if has(Effect::EmptyLeader) {
-        items.push("When a broker has lost a disk, keep it stopped until other replicas lead its partitions.".into());
-    }
-    if has(Effect::Unclean) || has(Effect::LastKnown) {
-        items.push("With min.insync.replicas=2 and producers that use acks=all, no acknowledged message is on one broker alone.".into());
     }
     items
 }

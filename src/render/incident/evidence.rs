@@ -3,7 +3,7 @@
 use super::{losses, sentences};
 use crate::incident::{Cause, Failover, Family, Incident, Moment, Outage, Shape, Stop, Timeline, What};
 use crate::row::{Row, row};
-use crate::wire::Offset;
+use crate::wire::{Offset, Timestamp};
 use crate::words::{self, count, duration};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +41,8 @@ pub struct Statement {
     pub basis: Basis,
     /// The record that it rests on.
     pub offset: Option<Offset>,
+    /// Of that record, if the statement is about what it shows.
+    pub time: Option<Timestamp>,
     pub text: String,
 }
 
@@ -117,11 +119,16 @@ pub fn of(incident: &Incident, timeline: &Timeline) -> Vec<Statement> {
 
 impl Statements {
     fn add(&mut self, basis: Basis, offset: Option<Offset>, text: impl Into<String>) {
-        self.0.push(Statement { basis, offset, text: text.into() });
+        self.0.push(Statement { basis, offset, time: None, text: text.into() });
     }
 
     fn shown(&mut self, at: Moment, text: impl Into<String>) {
-        self.add(Basis::Shown, Some(at.offset), text);
+        self.0.push(Statement {
+            basis: Basis::Shown,
+            offset: Some(at.offset),
+            time: Some(at.timestamp),
+            text: text.into(),
+        });
     }
 
     fn inferred(&mut self, offset: Offset, text: impl Into<String>) {

@@ -126,7 +126,7 @@ pub fn rescue(elections: &[&RiskyElection], timeline: &Timeline, image: &Image) 
     // By broker and partition, what the disks have shown to be there.
     let mut held: BTreeMap<NodeId, BTreeMap<String, Option<&LostMessages>>> = BTreeMap::new();
     for election in elections {
-        for broker in election.holders(image) {
+        for broker in election.holders(image, &timeline.disks) {
             let shown = held.entry(broker).or_default().entry(timeline.name(election.partition)).or_default();
             if let Loss::Lost(lost) = &election.loss
                 && lost.holder == broker
@@ -136,12 +136,15 @@ pub fn rescue(elections: &[&RiskyElection], timeline: &Timeline, image: &Image) 
         }
     }
     let item = |(broker, folders): (NodeId, BTreeMap<String, Option<&LostMessages>>)| {
-        let holds = if folders.values().any(Option::is_some) { "holds" } else { "may hold" };
+        let holds = match folders.values().any(Option::is_some) {
+            true => "holds messages that the new leader lacks, and deletes",
+            false => "may hold messages that the new leader lacks, and would delete",
+        };
         let path = |lost: Option<&LostMessages>| Some(lost?.folder.as_ref()?.display().to_string());
         let names: Vec<String> = folders.into_iter().map(|(name, lost)| path(lost).unwrap_or(name)).collect();
         let whole = if is_cut_short(names.len() as u64) { ", or better all its log directories," } else { "" };
         let folders = named("folder", &names);
-        format!("Before you start broker {broker}, copy its {folders}{whole} to a safe place. It {holds} lost messages, and deletes them as soon as it follows the new leader.").into()
+        format!("Before you start broker {broker}, copy its {folders}{whole} to a safe place. It {holds} them when it starts.").into()
     };
     held.into_iter().map(item).collect()
 }

@@ -2,9 +2,11 @@
 
 pub mod answer;
 pub mod evidence;
+mod in_short;
 pub mod item;
 pub mod losses;
 pub mod news;
+mod prevention;
 mod remedy;
 pub mod rows;
 pub mod screen;

@@ -161,7 +161,8 @@ fn steps(remedy: &Remedy<'_>, best: NodeId, sources: &[PathBuf]) -> Vec<Item> {
         .option("--partition", partition.index());
     steps.push(Item::with_command("Hold the election:", election));
     if !rivals.is_empty() {
-        steps.push(format!("When broker {best} leads, {} may be started.", named("broker", &rivals)).into());
+        let rivals = named("broker", &rivals);
+        steps.push(format!("When broker {best} leads, {rivals} may be started. If step 1 could not reach a disk, copy the folder from it first.").into());
     }
     steps
 }

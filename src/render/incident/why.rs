@@ -119,7 +119,8 @@ fn state(remedy: &Remedy<'_>) -> String {
 
 fn reasons(link: &Link, timeline: &Timeline) -> Vec<Statement> {
     let (mut statements, here) = (Vec::new(), link.at.offset);
-    let mut say = |basis, offset, text: String| statements.push(Statement { basis, offset: Some(offset), text });
+    let mut say =
+        |basis, offset, text: String| statements.push(Statement { basis, offset: Some(offset), time: None, text });
     for reason in &link.reasons {
         match *reason {
             Reason::RegisteredAfterCrash { broker, at } => {

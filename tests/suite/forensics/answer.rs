@@ -7,6 +7,29 @@ use crate::support::log::{topic, topic_config};
 use crate::support::{Output, command, kraftlog};
 
 const INCIDENT: &str = "fixtures/incident/node-1";
+const WHY: &str = "Why the cluster could not ride it out";
+
+#[test]
+fn it_begins_with_four_sentences() {
+    let wanted = [
+        "- 3 topics had partitions offline, the worst hit for 39.3 s.",
+        "- The main cause: outages overlapped, so a broker went down while another replica's broker was still away.",
+        "- Messages may be lost in audit.log-v2-0, solo-0 and payments-2. Someone deleted topic scratch.",
+        "- At the end of the log, no partition is in trouble.",
+    ];
+    assert_eq!(section(INCIDENT, "In short").trim().lines().collect::<Vec<_>>(), wanted);
+    assert_has(&section("fixtures/disks/unclean.tar.gz", "In short"), "- Messages were lost in ledger-0.\n");
+}
+
+#[test]
+fn more_replicas_are_advised_for_the_topics_that_still_have_one() {
+    let mut story = Story::new(&[&[1]]);
+    story.then(60, &[vec![change(0, &[Leader(NONE)])], [1, 2, 3, 4, 5, 6].map(fence).into()].concat());
+    assert_has(&section(&story.node.to_string(), WHY), "every broker was down at once");
+    assert_has(&markdown(&story.node.to_string()), "Give t three replicas");
+    story.then(60, &[unfence(1), change(0, &[Leader(1), Replicas(&[1, 3, 5])])]);
+    assert!(!markdown(&story.node.to_string()).contains("Give t three replicas"));
+}
 
 #[test]
 fn it_says_what_was_unavailable_by_topic() {
@@ -17,15 +40,16 @@ fn it_says_what_was_unavailable_by_topic() {
     );
     assert_has(&text, "audit.log-v2: 1 partition was offline (no reads or writes) for 14.4 s");
     // 13.4 s, 4.6 s and 56.5 s, in which the partitions' spans overlap.
-    assert_has(&text, "payments: up to 3 partitions refused writes with acks=all 3 times, for 1 min 15 s in all");
+    assert_has(&text, "payments: up to 3 partitions refused writes with acks=all for 1 min 15 s in all, in 3 periods");
 }
 
 #[test]
 fn it_names_each_cause_with_its_share() {
-    let text = section(INCIDENT, "Why");
-    assert_has(&text, "broker 14 appears to have crashed, and was away for 39.3 s (incident 10)");
+    let text = section(INCIDENT, WHY);
+    let course = section(INCIDENT, "What happened");
+    assert_has(&course, "broker 14 appears to have crashed, and was away for 39.3 s (incident 10)");
     assert_has(&text, "solo: there is only one replica (a replication factor of 1)");
-    assert_has(&text, "That accounts for 1 of the 3 times that a partition went offline.");
+    assert_has(&text, "This was so 1 of the 3 times that a partition went offline.");
     assert_has(&text, "payments: min.insync.replicas asks for every replica");
     assert_has(&section(INCIDENT, "What would prevent it"), "Give solo three replicas");
 }
@@ -36,7 +60,7 @@ fn it_tells_the_ways_to_lose_two_replicas_apart() {
         let mut story = Story::new(&[&[1, second]]);
         story.then(60, &first_loss);
         story.then(600, &second_loss);
-        section(&story.node.to_string(), "Why")
+        section(&story.node.to_string(), WHY)
     };
     let (shrink, offline) = (change(0, &[Isr(&[1])]), change(0, &[Leader(NONE)]));
     let crash = || vec![offline.clone(), fence(1)];
@@ -44,7 +68,7 @@ fn it_tells_the_ways_to_lose_two_replicas_apart() {
     assert_has(&cause(3, vec![shrink.clone(), fence(3)], crash()), "outages overlapped");
     assert_has(&cause(3, vec![shrink.clone()], crash()), "already out of sync");
     assert_has(&cause(3, vec![shrink.clone(), fence(3)], vec![shut_down(1), offline.clone()]), "restarts overlapped");
-    assert_has(&section("fixtures/elr/node-1", "Why"), "every broker was down at once");
+    assert_has(&section("fixtures/elr/node-1", WHY), "every broker was down at once");
 }
 
 #[test]
@@ -53,7 +77,7 @@ fn a_later_stop_of_the_whole_cluster_does_not_hide_an_earlier_cause() {
         let mut story = Story::new(&[&[1]]);
         story.then(60, &[change(0, &[Leader(NONE)]), fence(1)]);
         story.then(seconds, &[2, 3, 4, 5, 6].map(fence));
-        assert_has(&section(&story.node.to_string(), "Why"), cause);
+        assert_has(&section(&story.node.to_string(), WHY), cause);
     }
 }
 
@@ -109,6 +133,8 @@ fn a_timeline_fits_80_columns_but_for_its_commands() {
     let screen = Output::of(command().args(["timeline", INCIDENT]).env("COLUMNS", "80")).exits(0).stdout;
     let wide: Vec<&str> = screen.lines().filter(|line| line.chars().count() > 80).collect();
     assert_eq!(wide, [""; 0]);
+    let lone_unit = regex_lite::Regex::new(r"[0-9]\n +(ms|s|min|h)\b").unwrap();
+    assert_eq!(lone_unit.find(&screen).map(|found| found.as_str()), None);
 }
 
 #[test]

@@ -83,6 +83,31 @@ fn a_copy_is_asked_for_before_the_broker_is_started() {
 }
 
 #[test]
+fn every_stopped_replica_that_may_hold_more_than_the_leader_is_to_be_copied() {
+    let to_copy = |story: &Story| {
+        let steps = section(&story.node.to_string(), "What is still wrong");
+        Vec::from_iter((1..=6).filter(|broker| steps.contains(&format!("Before you start broker {broker}, copy"))))
+    };
+    // Broker 2 stops first, then 3, then 5 and last the leader. Broker 3 is elected.
+    let mut story = Story::new(&[&[1, 2, 3, 5]]);
+    story.then(60, &[change(0, &[Isr(&[1, 3, 5])]), fence(2)]);
+    story.then(600, &[change(0, &[Isr(&[1, 5])]), fence(3)]);
+    story.then(600, &[change(0, &[Isr(&[1])]), fence(5)]);
+    story.then(600, &[change(0, &[Leader(NONE)]), fence(1)]);
+    story.then(60, &[unfence(3), change(0, &[Isr(&[3]), Leader(3)])]);
+    assert_eq!(to_copy(&story), [1, 5]);
+
+    // The last leader comes back with a new disk, so the stale broker 3 has the only copy.
+    let mut story = Story::new(&[&[2, 3]]);
+    story.then(0, &[register_with_disks(2, 1, &[8]), unfence(2)]);
+    story.then(60, &[change(0, &[Isr(&[2])]), fence(3)]);
+    story.then(600, &[change(0, &[Leader(NONE)]), fence(2)]);
+    story.then(60, &[register_with_disks(2, 2, &[9])]);
+    story.then(1, &[unfence(2), change(0, &[Leader(2)])]);
+    assert_eq!(to_copy(&story), [3]);
+}
+
+#[test]
 fn the_replica_that_loses_least_is_recommended_with_or_without_disks() {
     let folder = unpacked();
     for source in [&sources(folder.path(), &["c1"]), UNCLEAN] {
