@@ -65,7 +65,7 @@ fn foreign(survey: &Survey<'_>, file: &SourceFile) -> Option<Finding> {
             number(name.get(..20)).and(number(name.get(21..31))).is_none()
         }
         None => has_suffix(&[".log", ".index", ".timeindex", ".txnindex", ".snapshot"]),
-        Some(base) if name.ends_with(".log") && survey.node.log.segments.iter().all(|it| it.base_offset != base) => {
+        Some(base) if name.ends_with(".log") && survey.node.log.segment(base).is_none() => {
             let finding = finding(&format!("and makes an empty segment at offset {base}"));
             return Some(finding.unsure("Kafka takes the log to end there, and may never lead"));
         }
@@ -86,7 +86,7 @@ fn ends_early(survey: &Survey<'_>, folder: &Folder) -> Option<Finding> {
     let named = folder.files.iter().filter_map(|file| {
         let (digits, extension) = file.name().split_once('.')?;
         let offset: Offset = digits.parse().ok()?;
-        let is_last_index = extension == "index" && log.segments.iter().all(|it| it.base_offset < offset);
+        let is_last_index = extension == "index" && log.segments.last().is_none_or(|last| last.base_offset < offset);
         let is_witness =
             is_last_index && (offset >= end || log.segments.is_empty()) || extension == "snapshot" && offset > end;
         is_witness.then_some((offset, file.name()))

@@ -103,6 +103,8 @@ pub fn main() -> ExitCode {
         "error: a file shrank while it was being read\nhint: a node has just started on it; run the command again\n";
     // Without the handler, that rare case ends in a bare signal, which is no reason to stop here.
     let _ = crate::sys::mapping::exit_on_lost_mapping(lost_mapping, failure::COULD_NOT_RUN.into());
+    // A running node's files are held open as far as the limit allows, and a low one only makes that fewer.
+    let _ = crate::sys::file::allow_more_open_files();
     let mut console = Console::standard();
     let outcome = run(with_link_name_as_command(std::env::args_os().collect()), &mut console);
     ExitCode::from(console.conclude(outcome))

@@ -202,7 +202,9 @@ pub fn holding(runs: &[Run], offset: Offset) -> Option<&Run> {
 
 /// The parts of `runs` that lie inside `wanted`.
 pub fn within(runs: &[Run], wanted: Range<Offset>) -> Result<Vec<Run>, ReadError> {
-    runs.iter().filter_map(|run| run.within(&wanted).transpose()).collect()
+    let first = runs.partition_point(|run| run.offsets.end <= wanted.start);
+    let touched = runs[first..].iter().take_while(|run| run.offsets.start < wanted.end);
+    touched.filter_map(|run| run.within(&wanted).transpose()).collect()
 }
 
 /// Where two copies stop telling the same history.

@@ -263,6 +263,6 @@ impl<'a> Survey<'a> {
 
     pub fn segment_path(&self, base_offset: Offset) -> &'a Path {
         let log = &self.node.log;
-        log.segments.iter().find(|segment| segment.base_offset == base_offset).map_or(&log.path, |it| &it.file.path)
+        log.segment(base_offset).map_or(&log.path, |it| &it.file.path)
     }
 }

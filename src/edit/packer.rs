@@ -27,6 +27,7 @@ pub struct Packer {
     segments: Vec<(Offset, Vec<u8>)>,
     epoch_starts: Vec<(Epoch, Offset)>,
     segment_bytes: usize,
+    size: usize,
     /// The offset of the open batch.
     base_offset: Offset,
     pub batch_count: u64,
@@ -50,6 +51,11 @@ impl Packer {
 
     pub fn next_offset(&self) -> Offset {
         self.base_offset + i64::from(self.builder.count())
+    }
+
+    /// The size of the finished batches.
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     pub fn has_room(&self, value_bytes: usize, most_records: i32) -> bool {
@@ -113,6 +119,7 @@ impl Packer {
             self.epoch_starts.push((self.epoch, self.base_offset));
         }
         self.batch_count += 1;
+        self.size += size;
     }
 
     /// All batches as one file.

@@ -10,6 +10,7 @@ use super::swap::Patches;
 use super::work::{FileChanges, Work};
 use super::{Report, Target, files};
 use crate::sys::file::share_file_system;
+use crate::sys::lock::shows_open_files;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -20,7 +21,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(command: &'static str, report: Report, work: impl Work + 'static) -> Self {
+    pub(super) fn new(command: &'static str, mut report: Report, work: impl Work + 'static) -> Self {
+        if !shows_open_files() && !work.files().is_empty() {
+            report.warnings.push(
+                "this system has no /proc, so only Kafka's .lock file shows whether a node runs. A node that is still \
+                 starting, or whose .lock was deleted, is not noticed. Make sure yourself that Kafka is stopped"
+                    .into(),
+            );
+        }
         Self { command, report, work: Box::new(work) }
     }
 

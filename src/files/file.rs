@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{ReadError, limits};
-use crate::sys::file::read_at;
+use crate::sys::file::{may_stay_open, read_at};
 use crate::sys::mapping::{Mmap, map};
 use crate::sys::memory;
 use crate::words;
@@ -51,7 +51,8 @@ enum Origin {
         is_recent: bool,
     },
     /// On disk and liable to change, so never mapped. The handle outlasts a rename or deletion.
-    Changing(Arc<File>),
+    /// A file that got none, since a process may hold only so many, is opened for each read.
+    Changing(Option<Arc<File>>),
     Unpacked(Contents),
     /// In an archive, and of no use to us.
     Skipped,
@@ -90,7 +91,8 @@ impl SourceFile {
             return self.gunzipped();
         }
         if matches!(self.origin, Origin::AtRest { is_recent, .. } if is_recent || is_running) {
-            self.origin = Origin::Changing(Arc::new(self.handle()?));
+            let handle = self.handle()?;
+            self.origin = Origin::Changing(may_stay_open(&handle).then_some(handle));
         }
         Ok(self)
     }
@@ -107,7 +109,7 @@ impl SourceFile {
         match &self.origin {
             Origin::Unpacked(contents) => Ok(contents.clone()),
             Origin::Skipped => Err(failed(io::Error::other("it is not unpacked from archives"))),
-            Origin::Changing(file) => read_whole(file).map_err(failed),
+            Origin::Changing(_) => read_whole(&*self.handle()?).map_err(failed),
             Origin::AtRest { loaded, is_recent } => {
                 if let Some(contents) = loaded.get() {
                     return Ok(contents.clone());
@@ -141,8 +143,9 @@ impl SourceFile {
         let mut bytes = Vec::new();
         let (failed, start) = (ReadError::reading(&self.path), position as u64);
         match &self.origin {
-            Origin::AtRest { .. } => read_range(&self.handle()?, start, count, &mut bytes).map_err(failed)?,
-            Origin::Changing(file) => read_range(file, start, count, &mut bytes).map_err(failed)?,
+            Origin::AtRest { .. } | Origin::Changing(_) => {
+                read_range(&*self.handle()?, start, count, &mut bytes).map_err(failed)?;
+            }
             Origin::Unpacked(_) | Origin::Skipped => {
                 let contents = self.contents()?;
                 let rest = contents.get(position..).unwrap_or_default();
@@ -152,21 +155,25 @@ impl SourceFile {
         Ok(bytes)
     }
 
-    /// The open file, if it may change and so has to be read piece by piece.
-    pub fn changing(&self) -> Option<&File> {
-        match &self.origin {
-            Origin::Changing(file) => Some(file),
-            _ => None,
-        }
+    /// Whether it may change, and so has to be read piece by piece.
+    pub fn is_changing(&self) -> bool {
+        matches!(self.origin, Origin::Changing(_))
     }
 
     /// Whether the file has another size than `size`, or has left its place.
     pub fn has_changed_from(&self, size: u64) -> bool {
-        self.changing().is_some() && self.path.metadata().ok().is_none_or(|now| now.len() != size)
+        self.is_changing() && self.path.metadata().ok().is_none_or(|now| now.len() != size)
     }
 
-    fn handle(&self) -> Result<File, ReadError> {
-        File::open(&self.path).map_err(ReadError::reading(&self.path))
+    /// For a file on disk.
+    pub fn handle(&self) -> Result<Arc<File>, ReadError> {
+        let opened = match &self.origin {
+            Origin::Changing(Some(held)) => return Ok(held.clone()),
+            // Kafka keeps a file under this other name for a minute before it deletes it.
+            Origin::Changing(None) if !self.path.exists() => File::open(self.path.with_added_extension("deleted")),
+            _ => File::open(&self.path),
+        };
+        opened.map(Arc::new).map_err(ReadError::reading(&self.path))
     }
 }
 

@@ -64,7 +64,8 @@ impl Folder {
     }
 
     pub fn file(&self, name: &str) -> Option<&SourceFile> {
-        self.files.iter().find(|file| file.name() == name)
+        let index = self.files.binary_search_by_key(&Some(name.as_ref()), |file| file.path.file_name()).ok()?;
+        Some(&self.files[index])
     }
 
     pub fn has_folder(&self, name: &str) -> bool {

@@ -155,6 +155,12 @@ impl Log {
         self.segments.first().map(|segment| segment.base_offset)
     }
 
+    /// The segment that starts at `base_offset`.
+    pub fn segment(&self, base_offset: Offset) -> Option<&Segment> {
+        let index = self.segments.binary_search_by_key(&base_offset, |segment| segment.base_offset).ok()?;
+        Some(&self.segments[index])
+    }
+
     /// The start of the segment that holds `offset`, or of the first one if the log begins later.
     pub fn place_before(&self, offset: Offset) -> Place {
         let later = self.segments.partition_point(|segment| segment.base_offset <= offset);

@@ -93,12 +93,11 @@ pub fn scan(
             scanner.place = Place { segment: segment.base_offset, position: 0, ..scanner.place };
         }
         scanner.next_base = segments.get(index + 1).map(|next| next.base_offset);
-        let flow = match segment.file.changing() {
-            Some(handle) => scanner.changing_file(&segment.file, handle)?,
-            None => {
-                let contents = segment.file.contents()?;
-                scanner.rest_of_file(&segment.file, contents.get(scanner.place.position as usize..).unwrap_or_default())
-            }
+        let flow = if segment.file.is_changing() {
+            scanner.changing_file(&segment.file, &*segment.file.handle()?)?
+        } else {
+            let contents = segment.file.contents()?;
+            scanner.rest_of_file(&segment.file, contents.get(scanner.place.position as usize..).unwrap_or_default())
         };
         if flow.is_break() {
             return Ok(());

@@ -192,7 +192,8 @@ impl<W: Write> Writer<'_, W> {
         self.add_marker(node, place)?;
         // The log holds these open, so a running node cannot delete them under us.
         let snapshots = log.snapshots.iter().chain(&log.zero_checkpoint).map(|snapshot| &snapshot.file);
-        let held: Vec<&SourceFile> = log.segments.iter().map(|segment| &segment.file).chain(snapshots).collect();
+        let changing = log.segments.iter().map(|segment| &segment.file).chain(snapshots).filter(|it| it.is_changing());
+        let held: foldhash::HashMap<&PathBuf, &SourceFile> = changing.map(|file| (&file.path, file)).collect();
         let whole_batches = bytes_of_whole_batches(log)?;
         let mut files: Vec<&SourceFile> = partition.files.iter().filter(|file| file.name() != MARKER).collect();
         if self.anonymizer.is_some() {
@@ -201,7 +202,7 @@ impl<W: Write> Writer<'_, W> {
             files.sort_by_key(|file| !Anonymizer::has_batches(file.name()));
         }
         for listed in files {
-            let held = held.iter().find(|file| file.path == listed.path && file.changing().is_some());
+            let held = held.get(&listed.path);
             let is_last_segment = log.segments.last().is_some_and(|segment| segment.file.path == listed.path);
             let size = match whole_batches {
                 Some(size) if is_last_segment => size,
@@ -232,7 +233,7 @@ impl<W: Write> Writer<'_, W> {
             }
         };
         // A running node replaces its side files whole, so they may have another size by now.
-        if size <= PIECE_BYTES && !is_index && file.changing().is_none() {
+        if size <= PIECE_BYTES && !is_index && !file.is_changing() {
             return Ok(self.add_bytes(place, &first_piece)?);
         }
         let mut pieces = Pieces { file, is_index, position: first_piece.len(), piece: io::Cursor::new(first_piece) };

@@ -2,9 +2,12 @@
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
+use std::os::fd::AsRawFd;
 pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::Path;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// Fills `buffer` from `position` and returns the count of bytes. Fewer than fit means that the file ends there.
 pub fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
@@ -18,6 +21,19 @@ pub fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usiz
         }
     }
     Ok(filled)
+}
+
+/// Whether keeping this file open leaves the process half of the handles that it may have.
+pub fn may_stay_open(file: &File) -> bool {
+    // A new handle gets the lowest free number, so its number counts those in use.
+    let in_use = file.as_raw_fd().unsigned_abs();
+    getrlimit(Resource::Nofile).current.is_none_or(|limit| u64::from(in_use) < limit / 2)
+}
+
+/// Raises the limit on open files as far as the process is allowed to.
+pub fn allow_more_open_files() -> io::Result<()> {
+    let limit = getrlimit(Resource::Nofile);
+    Ok(setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit })?)
 }
 
 /// Tells a file from every other on this machine, whatever its name.

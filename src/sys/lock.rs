@@ -52,6 +52,11 @@ pub fn is_locked(path: &Path) -> bool {
     path.is_file() && File::open(path).ok().and_then(holder).is_some()
 }
 
+/// Whether [`is_open_for_writing`] can ever say yes. It needs Linux's `/proc`.
+pub fn shows_open_files() -> bool {
+    Path::new("/proc/self/fd").is_dir()
+}
+
 /// Whether a process has the file open for writing, as far as Linux shows.
 pub fn is_open_for_writing(path: &Path) -> bool {
     const OWNER_WRITES: u32 = 0o200;

@@ -8,6 +8,15 @@ pub fn append(bytes: &mut Vec<u8>, more: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether the system would still grant so much. Asking touches none of it.
+pub fn is_available(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(bytes).is_ok();
+    // The compiler may leave out an allocation that nothing uses.
+    std::hint::black_box(&probe);
+    is_granted
+}
+
 /// Appends all that `reader` has. What came before an error stays.
 pub fn append_all(bytes: &mut Vec<u8>, mut reader: impl Read) -> io::Result<()> {
     let mut chunk = [0; 64 << 10];

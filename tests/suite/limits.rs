@@ -9,7 +9,7 @@ use crate::support::log::{Made, NOON, batch, batch_of_bytes, no_op, partition, r
 use crate::support::{BINARY, Output};
 
 /// The cap on memory counts the heap, and not mapped files.
-fn capped(megabytes: u32, arguments: &str) -> Output {
+pub fn capped(megabytes: u32, arguments: &str) -> Output {
     let script = format!("ulimit -d {} && ulimit -t 120 && exec \"$0\" {arguments}", megabytes * 1000);
     Output::of(Command::new("sh").args(["-c", &script, BINARY]))
 }

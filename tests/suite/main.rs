@@ -8,6 +8,7 @@ mod dump;
 mod dump_log;
 mod follow;
 mod forensics;
+mod growth;
 mod kafka_fixtures;
 mod layers;
 mod library;

@@ -1,7 +1,6 @@
 //! Lines of JSON, and what each says around its record's fields.
 
-use std::collections::VecDeque;
-use std::io::{BufRead, Read};
+use std::io::{BufRead, Cursor, Read, Take};
 
 use super::fault::Fault;
 use super::template::record_type;
@@ -16,6 +15,8 @@ use crate::words;
 
 /// The largest record, spelt out as JSON, is well below this.
 const LINE_BYTES: u64 = 64 << 20;
+/// How much of the input is searched for a row that sets `metadata.version`.
+const AHEAD_BYTES: usize = 16 << 20;
 const KEYS: [&str; 12] = [
     "type",
     "version",
@@ -32,54 +33,58 @@ const KEYS: [&str; 12] = [
 ];
 
 pub struct Lines<R> {
-    reader: R,
-    ahead: VecDeque<Vec<u8>>,
+    reader: Take<R>,
+    /// The lines that were read before their turn.
+    ahead: Cursor<Vec<u8>>,
     /// Of the line that was last handed out.
     pub number: usize,
 }
 
 impl<R: BufRead> Lines<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, ahead: VecDeque::new(), number: 0 }
+        Self { reader: reader.take(u64::MAX), ahead: Cursor::default(), number: 0 }
     }
 
     /// Puts the next line into `line`, and returns false at the end.
     pub fn next(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        match self.ahead.pop_front() {
-            Some(held) => *line = held,
-            None => self.read(line)?,
-        }
         self.number += 1;
+        read_line((&mut self.ahead).chain(&mut self.reader), self.number, line)?;
         Ok(!line.is_empty())
     }
 
     /// Reads ahead until a row sets `metadata.version`. Copies of real logs do so within their first lines.
     pub fn sets_metadata_version(&mut self) -> Result<bool> {
         let finder = memchr::memmem::Finder::new(METADATA_VERSION);
-        loop {
-            let mut line = Vec::new();
-            self.read(&mut line)?;
-            let is_it = |row: Row<'_>| {
-                row.record_type == Some(RecordType::FeatureLevel) && row.data.text("name") == Some(METADATA_VERSION)
-            };
-            let is_found = finder.find(&line).is_some() && Row::parse(&line).ok().flatten().is_some_and(is_it);
-            let is_end = line.is_empty();
-            self.ahead.push_back(line);
-            if is_found || is_end {
-                return Ok(is_found);
+        let is_it = |row: Row<'_>| {
+            row.record_type == Some(RecordType::FeatureLevel) && row.data.text("name") == Some(METADATA_VERSION)
+        };
+        let (ahead, mut line) = (self.ahead.get_mut(), Vec::new());
+        for number in 1.. {
+            read_line(&mut self.reader, number, &mut line)?;
+            if !line.ends_with(b"\n") {
+                // A terminal tells of the input's end only once.
+                self.reader.set_limit(0);
+            }
+            ahead.extend(&line);
+            if finder.find(&line).is_some() && Row::parse(&line).ok().flatten().is_some_and(is_it) {
+                return Ok(true);
+            }
+            if line.is_empty() || ahead.len() > AHEAD_BYTES {
+                break;
             }
         }
+        Ok(false)
     }
+}
 
-    fn read(&mut self, line: &mut Vec<u8>) -> Result {
-        line.clear();
-        let unreadable = |error| EditError::refused(format!("cannot read the input: {error}"), "check --input");
-        if self.reader.by_ref().take(LINE_BYTES).read_until(b'\n', line).map_err(unreadable)? as u64 == LINE_BYTES {
-            let (number, limit) = (self.number + self.ahead.len() + 1, words::limit(LINE_BYTES));
-            return refuse(format!("line {number} of the input is longer than {limit}"), "give one record a line");
-        }
-        Ok(())
+fn read_line(reader: impl BufRead, number: usize, line: &mut Vec<u8>) -> Result {
+    line.clear();
+    let unreadable = |error| EditError::refused(format!("cannot read the input: {error}"), "check --input");
+    if reader.take(LINE_BYTES).read_until(b'\n', line).map_err(unreadable)? as u64 == LINE_BYTES {
+        let limit = words::limit(LINE_BYTES);
+        return refuse(format!("line {number} of the input is longer than {limit}"), "give one record a line");
     }
+    Ok(())
 }
 
 /// How far a row is taken at its word.
@@ -117,9 +122,10 @@ impl<'a> Row<'a> {
         if matches!(text.trim_ascii_start().as_bytes(), [] | [b'#', ..]) {
             return Ok(None);
         }
-        match serde_json::from_str(text) {
+        match Value::parse(text) {
             Ok(Value::Object(object)) => Self::of(object).map(Some),
             Ok(other) => Err(Fault::new(format!("it is {}, not an object", other.describe()), ONE_A_LINE)),
+            Err(error) if error.is_data() => Err(Fault::new(error.to_string().replace("line 1 ", ""), ONE_A_LINE)),
             Err(error) => {
                 Err(Fault::new(format!("it is not JSON: {}", error.to_string().replace("line 1 ", "")), ONE_A_LINE))
             }

@@ -37,6 +37,7 @@ use crate::edit::format::random;
 use crate::release;
 use crate::release::keys;
 use crate::state::{ControllerImage, Image, MIN_ISR};
+use crate::sys::memory;
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -56,10 +57,7 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
         composer.add_trusted(&bootstrap::records(log.node(), &mut report.warnings)?);
         report.actions.push("begin with the bootstrap records that formatting chose, as a first leader would".into());
     }
-    let mut line = Vec::new();
-    while lines.next(&mut line)? {
-        composer.add_line(&line, lines.number).map_err(|fault| fault.on_line(lines.number))?;
-    }
+    compose(&mut lines, &mut composer)?;
     if composer.tally.records == 0 {
         return match composer.tally.skipped_control {
             0 => refuse("the input holds no record", "give JSON lines with --input FILE, or on standard input"),
@@ -72,6 +70,29 @@ pub fn plan(targets: Vec<Target>, input: impl BufRead, options: Options) -> Resu
     describe(&log, &formatted, &mut composer, &mut report);
     let patches = log.patches(&composer.batcher.packer.into_tail());
     Ok(Plan::patching("produce", report, patches, strictness))
+}
+
+fn compose(lines: &mut Lines<impl BufRead>, composer: &mut Composer) -> Result {
+    /// The new records stay in memory until they are written. They and their state grow by doubling.
+    const SPARE_MEMORY_FACTOR: usize = 4;
+    const STEP_BYTES: usize = 4 << 20;
+    let (mut line, mut checked_size) = (Vec::new(), 0);
+    while lines.next(&mut line)? {
+        composer.add_line(&line, lines.number).map_err(|fault| fault.on_line(lines.number))?;
+        let size = composer.batcher.packer.size();
+        if size < checked_size + STEP_BYTES {
+            continue;
+        }
+        checked_size = size;
+        if !memory::is_available(size * SPARE_MEMORY_FACTOR) {
+            let (size, number) = (words::size(size as u64), lines.number);
+            return refuse(
+                format!("there is not enough memory to go on after line {number}, where the new records take {size}"),
+                "allow more memory, or split the input and run the command on one part after another",
+            );
+        }
+    }
+    Ok(())
 }
 
 fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {

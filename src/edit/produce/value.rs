@@ -1,11 +1,18 @@
 //! JSON that borrows from its line. It keeps repeated keys, so that they can be refused.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use crate::wire::{NodeId, Uuid};
+
+/// The keys and values of one row. A batch of 8 MiB holds a list of half as many ids.
+const MOST_VALUES: usize = 4 << 20;
+/// An object gets room for so many keys at once.
+const USUAL_KEYS: usize = 12;
+const KEY_BYTES: usize = 255;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value<'a> {
@@ -133,15 +140,39 @@ impl<T: Into<Self>> From<Vec<T>> for Value<'_> {
     }
 }
 
-impl<'de> Deserialize<'de> for Value<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue)
+impl<'a> Value<'a> {
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        let mut parser = serde_json::Deserializer::from_str(text);
+        let value = AnyValue { room: &Cell::new(MOST_VALUES) }.deserialize(&mut parser)?;
+        parser.end().map(|()| value)
     }
 }
 
-struct AnyValue;
+/// A parsed value can be 200 times as large as its text, so the limit on a line does not bound the memory.
+#[derive(Clone, Copy)]
+struct AnyValue<'r> {
+    /// For how many more values.
+    room: &'r Cell<usize>,
+}
 
-impl<'de> Visitor<'de> for AnyValue {
+impl AnyValue<'_> {
+    fn take_room<E: Error>(self, count: usize) -> Result<(), E> {
+        let left = self.room.get().checked_sub(count);
+        self.room.set(left.ok_or_else(|| E::custom("it holds more values than any record can"))?);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for AnyValue<'_> {
+    type Value = Value<'de>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        self.take_room(1)?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for AnyValue<'_> {
     type Value = Value<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -177,13 +208,17 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect::<Result<_, _>>().map(Value::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        const USUAL_KEYS: usize = 12;
+        self.take_room(USUAL_KEYS)?;
         let mut object = Object(Vec::with_capacity(USUAL_KEYS));
-        while let Some((Value::Text(key), value)) = entries.next_entry()? {
+        while let Some((Value::Text(key), value)) = entries.next_entry_seed(self, self)? {
+            // An unknown key is quoted in a message.
+            if key.len() > KEY_BYTES {
+                return Err(A::Error::custom(format!("it has a key of more than {KEY_BYTES} bytes")));
+            }
             object.0.push((key, value));
         }
         Ok(Value::Object(object))

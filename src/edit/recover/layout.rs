@@ -1,5 +1,7 @@
 //! Turns the batches and snapshots that a log should have into changes to its files.
 
+use std::collections::BTreeSet;
+
 use crate::copies::runs::Run;
 use crate::edit::error::Result;
 use crate::edit::patch::Patch;
@@ -34,13 +36,12 @@ impl Layout {
 
     /// What it takes to make `folder`, which holds `old`, hold this log. Files that are right already stay untouched.
     pub fn patch(&self, old: &Log, folder: &Folder) -> Result<Patch> {
-        let (mut patch, mut bases) = (Patch::default(), Vec::new());
-        let is_old_base = |offset: Offset| old.segments.iter().any(|segment| segment.base_offset == offset);
+        let (mut patch, mut bases) = (Patch::default(), BTreeSet::new());
+        let is_old_base = |offset: Offset| old.segment(offset).is_some();
         for runs in self.runs.chunk_by(|_, next| next.positions.start > 0 && !is_old_base(next.offsets.start)) {
             let (base, whole) = (runs[0].offsets.start, whole_file(runs));
-            bases.push(base);
-            let is_there =
-                |file: &SourceFile| old.segments.iter().any(|it| it.base_offset == base && it.file.path == file.path);
+            bases.insert(base);
+            let is_there = |file: &SourceFile| old.segment(base).is_some_and(|segment| segment.file.path == file.path);
             match whole {
                 Some(file) if is_there(file) => {}
                 Some(file) => patch.write_segment(base, file.clone()),
@@ -51,10 +52,9 @@ impl Layout {
                 }
             }
         }
-        let has_empty_end =
-            old.segments.iter().any(|segment| (segment.base_offset, segment.file.size) == (self.end, 0));
+        let has_empty_end = old.segment(self.end).is_some_and(|segment| segment.file.size == 0);
         if has_empty_end {
-            bases.push(self.end);
+            bases.insert(self.end);
         } else if self.runs.is_empty() && !old.segments.is_empty() {
             patch.write_segment(self.end, SourceFile::in_memory(LogFile::Segment(self.end).name().into(), Vec::new()));
         }

@@ -1,5 +1,6 @@
 //! Says in words what a mended log has gained and lost against the node's own.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::copy::VettedCopy;
@@ -15,6 +16,9 @@ use crate::log::{Damage, DamageKind, Snapshot};
 use crate::wire::Offset;
 use crate::words;
 
+/// How many places of one sort a plan names. It sums up the rest in one more line.
+pub const PLACES_NAMED: usize = 10;
+
 pub fn describe_repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, report: &mut Report) {
     let (kept, actions) = (layout.start()..layout.end, &mut report.actions);
     let corrected = layout.runs.iter().filter(|run| run.has_wrong_header).map(|run| run.offsets.start);
@@ -22,10 +26,7 @@ pub fn describe_repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, 
         offsets if offsets.is_empty() => {}
         offsets => actions.push(format!("correct the batch header at offset {offsets}; the records are intact")),
     }
-    for (offsets, from) in &merged.taken {
-        let (first, end) = (offsets.start.max(kept.start), offsets.end.min(kept.end));
-        actions.extend((first < end).then(|| format!("take {} from {from}", words::offsets(first, end - 1))));
-    }
+    describe_taken(merged, &kept, actions);
     for snapshot in &layout.snapshots {
         let lender = merged.offered.iter().find(|(offered, _)| offered.file.path == snapshot.file.path);
         let is_own = own.log().snapshots.iter().any(|it| it.id == snapshot.id);
@@ -51,6 +52,25 @@ pub fn describe_repairs(own: &VettedCopy, merged: &Merged<'_>, layout: &Layout, 
     actions.extend(later.map(|name| format!("remove {name}, which lies after the cut")));
     if let Some(leap) = leap {
         doubt_leap(own, leap, report);
+    }
+}
+
+fn describe_taken(merged: &Merged<'_>, kept: &Range<Offset>, actions: &mut Vec<String>) {
+    let mut taken = Vec::new();
+    for (offsets, from) in &merged.taken {
+        let used = offsets.start.max(kept.start)..offsets.end.min(kept.end);
+        if !used.is_empty() {
+            taken.push((used, from));
+        }
+    }
+    let (named, rest) = taken.split_at(taken.len().min(PLACES_NAMED));
+    for (offsets, from) in named {
+        actions.push(format!("take {} from {from}", words::offsets(offsets.start, offsets.end - 1)));
+    }
+    if !rest.is_empty() {
+        let lenders: BTreeSet<&String> = rest.iter().map(|(_, from)| *from).collect();
+        let (places, lenders) = (words::count(rest.len(), "more place"), words::join(lenders, " and "));
+        actions.push(format!("take the records at {places} from {lenders}"));
     }
 }
 
@@ -113,7 +133,8 @@ pub fn describe_losses(
             report.warnings.push(format!("to keep any of the records that are cut, save them first: `{dump}`"));
         }
     }
-    for damage in unread {
+    let (named, rest) = unread.split_at(unread.len().min(PLACES_NAMED));
+    for damage in named {
         let (name, fault) = (damage.file.file_name().unwrap_or_default().display(), damage.describe());
         let what = format!("what cannot be read at byte {} of {name}: {fault}", damage.position);
         // A node acknowledges a batch only once it is whole and synced.
@@ -123,6 +144,10 @@ pub fn describe_losses(
             true => report.losses.push(format!("{what} (a write that was never finished)")),
             false => report.lose_committed(what),
         }
+    }
+    if let Some(first) = rest.first() {
+        let places = words::count(rest.len(), "more place");
+        report.lose_committed(format!("what cannot be read at {places}, from offset {} on", first.offset));
     }
     if own.shown_end() > end.max(sound_end) || report.losses.len() == before {
         let offsets = words::offsets(end.max(sound_end).min(known_end - 1), known_end - 1);
@@ -138,7 +163,9 @@ fn name_records(own: &VettedCopy, others: &[&VettedCopy], lost: Range<Offset>, r
         copies.extend(own.survey.overlap(&other.survey)?.parts_at.is_none().then_some(*other));
     }
     let never_ended = own.is_open_transaction_from(lost.start)?;
-    for (part, holder) in holders(&copies, lost) {
+    let mut parts = holders(&copies, lost);
+    let rest = parts.split_off(parts.len().min(PLACES_NAMED));
+    for (part, holder) in parts {
         let offsets = words::offsets(part.start, part.end - 1);
         // The node may also have sound batches that are in no run.
         let records = describe_records(&copies[holder.unwrap_or(0)].node.log, part)?;
@@ -149,6 +176,18 @@ fn name_records(own: &VettedCopy, others: &[&VettedCopy], lost: Range<Offset>, r
         } else {
             report.lose_committed(format!("{offsets}: {records}"));
         }
+    }
+    if let Some(((first, _), (last, _))) = rest.first().zip(rest.last()) {
+        let holders: BTreeSet<usize> = rest.iter().filter_map(|(_, holder)| *holder).collect();
+        let mut what = words::offsets(first.start, last.end - 1);
+        let holes = rest.iter().filter(|(_, holder)| holder.is_none()).count();
+        if holes > 0 {
+            what += &format!(", with {} that no copy given holds", words::count(holes, "part"));
+        }
+        for node in holders.into_iter().map(|index| &copies[index].node) {
+            what += &format!("; {} has {}", node.label(), describe_records(&node.log, first.start..last.end)?);
+        }
+        report.lose_committed(what);
     }
     Ok(())
 }

@@ -4,26 +4,17 @@ use std::ops::Range;
 
 use super::copy::VettedCopy;
 use super::flawed::Flawed;
+use super::gaps::across_gaps;
 use super::layout::Layout;
 use super::losses;
 use super::merge::Merged;
-use crate::advice::CommandLine;
 use crate::copies::SurveyedLog;
 use crate::copies::runs::{self, Run};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
-use crate::edit::loading::Strictness;
-use crate::edit::packer::{Packer, SEGMENT_BYTES};
 use crate::edit::snapshot::settled_state;
-use crate::files::SourceFile;
-use crate::log::{Access, Damage, DamageKind, Log, Segment, Snapshot};
-use crate::record::metadata::NoOp;
-use crate::record::{Record, Versioned};
-use crate::wire::{Offset, Timestamp};
-use crate::words;
-
-/// A wider gap is more likely a wrong offset than a lost segment.
-const WIDEST_GAP: i64 = 50_000_000;
+use crate::log::{Log, Snapshot};
+use crate::wire::Offset;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Goal {
@@ -36,8 +27,8 @@ pub struct Goal {
 pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut Report) -> Result<Layout> {
     let mut merged = Merged::of(own, others, report)?;
     let mut layout = longest(own, &merged, goal.cut_at.unwrap_or(Offset::MAX))?;
-    while goal.cut_at.is_none()
-        && let Some(longer) = across_gap(own, &mut merged, &layout, goal, report)?
+    if goal.cut_at.is_none()
+        && let Some(longer) = across_gaps(own, &mut merged, &layout, goal, report)?
     {
         layout = longer;
     }
@@ -67,7 +58,7 @@ pub fn mend(own: &VettedCopy, others: &[&VettedCopy], goal: Goal, report: &mut R
 }
 
 /// The longest log before `limit` that begins at offset 0 or at a snapshot. Another's snapshot is a last resort.
-fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layout> {
+pub fn longest(own: &VettedCopy, merged: &Merged<'_>, limit: Offset) -> Result<Layout> {
     let runs = runs::within(&merged.survey.runs, Offset::ZERO..limit)?;
     let stretches: Vec<&[Run]> = runs.chunk_by(|a, b| a.offsets.end == b.offsets.start).collect();
     let survey = SurveyedLog { runs: runs.clone(), log: Log::default(), ..merged.survey.clone() };
@@ -114,56 +105,4 @@ fn no_beginning<T>(own: &VettedCopy, limit: Offset) -> Result<T> {
             "give --from-copy with another node's copy, a broker's too; `kraftlog recover snapshot` also tries *.deleted files",
         ),
     }
-}
-
-/// Kafka skips a gap and keeps what follows, so cutting there would lose more than it does.
-fn across_gap(
-    own: &VettedCopy,
-    merged: &mut Merged<'_>,
-    layout: &Layout,
-    goal: Goal,
-    report: &mut Report,
-) -> Result<Option<Layout>> {
-    let index = merged.survey.runs.partition_point(|run| run.offsets.start <= layout.end);
-    let Some(gap) = merged.survey.runs.get(index).map(|next| layout.end..next.offsets.start) else { return Ok(None) };
-    let is_it = |damage: &Damage| {
-        damage.kind == DamageKind::Gap && damage.offset < gap.end && damage.resumes_at >= Some(gap.end)
-    };
-    // Kafka cuts at bytes that it cannot read, whatever gap follows them.
-    let is_unreadable = own.survey.damage.iter().any(|damage| damage.length > 0 && gap.contains(&damage.offset));
-    let is_padded = own.survey.damage.iter().any(is_it) && !is_unreadable && gap.end - gap.start <= WIDEST_GAP;
-    let Some(epoch) = merged.survey.epoch_before(gap.start).filter(|_| is_padded) else { return Ok(None) };
-    let timestamp = own.log().find(own.log().place_before(gap.end), |batch| batch.base_offset >= gap.end)?;
-    let mut packer =
-        Packer::new(gap.start, epoch, timestamp.map_or(Timestamp(0), |(first, _)| first.timestamp), SEGMENT_BYTES)?;
-    packer.push_all((0..gap.end - gap.start).map(|_| Versioned::new(Record::NoOp(NoOp::default()), 0)));
-    let file = SourceFile::in_memory("padding".into(), packer.into_bytes());
-    let padding = SurveyedLog::of(&Log::of_segment(Segment { base_offset: gap.start, file }, Access::STOPPED))?.runs;
-    let count = padding.len();
-    merged.survey.runs.splice(index..index, padding);
-    let longer = longest(own, merged, Offset::MAX)?;
-    // If what follows does not fit the state without the lost records, Kafka would not start at all.
-    if SurveyedLog::of(&longer.preview()?)?.load(Strictness::Replayable)?.is_err() {
-        merged.survey.runs.drain(index..index + count);
-        return Ok(None);
-    }
-    let offsets = words::offsets(gap.start, gap.end - 1);
-    if !goal.is_only_voter {
-        return refuse(
-            format!("{} lacks {offsets}; Kafka would skip them and so differ from its peers", own.node.label()),
-            format!(
-                "take them from another node with `{}`, or add `--cut-at {}` \
-                 and let a living quorum refill the rest",
-                CommandLine::kraftlog("recover log").path(&own.node.path).fixed("--from-copy OTHER"),
-                gap.start
-            ),
-        );
-    }
-    report.actions.push(format!("pad the gap at {offsets} with no-ops, and keep the records after it, as Kafka would"));
-    report.lose_committed(format!("{offsets}, which no copy given holds; what they did is unknown"));
-    report
-        .warnings
-        .push("a broker may still hold the gap's records: look there first, and give it to --from-copy".into());
-    report.next_steps.push("Move __cluster_metadata-0 aside on every broker, since its copy now differs.".into());
-    Ok(Some(longer))
 }

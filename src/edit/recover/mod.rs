@@ -7,6 +7,7 @@ mod cut;
 mod endpoints;
 mod flawed;
 mod folders;
+mod gaps;
 mod group_offsets;
 mod install;
 mod layout;
