@@ -84,8 +84,8 @@ fn produce_capped(megabytes: u32, node: &impl std::fmt::Display, input: &str) ->
 #[test]
 fn a_huge_row_is_refused_whatever_it_is_made_of() {
     let node = Scratch::of("single/node-1");
-    for item in ["0,", "{},"] {
-        let row = format!(r#"{{"type":"Partition","data":{{"replicas":[{}0]}}}}"#, item.repeat(20_000_000));
+    for (item, count) in [("0,", 5_000_000), ("{},", 2_000_000)] {
+        let row = format!(r#"{{"type":"Partition","data":{{"replicas":[{}0]}}}}"#, item.repeat(count));
         produce_capped(800, &node, &row).exits(2).says("more values than any record can");
     }
     let row = format!(r#"{{"{}":0}}"#, "k".repeat(1000));
@@ -107,7 +107,7 @@ fn input_that_outgrows_memory_is_refused() {
 #[test]
 fn a_fresh_node_does_not_hold_all_of_its_input() {
     let node = Made::empty();
-    let bootstrap = crate::support::fixture("single/node-1/bootstrap.checkpoint");
+    let bootstrap = crate::support::fixture("incident/node-1/bootstrap.checkpoint");
     std::fs::copy(bootstrap, node.0.path().join("bootstrap.checkpoint")).unwrap();
     let input = format!("# {}\n", "x".repeat(100_000)).repeat(1500) + r#"{"type":"NoOp"}"#;
     produce_capped(100, &node, &input).exits(0).prints("begin with the bootstrap records");
