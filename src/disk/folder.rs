@@ -96,6 +96,11 @@ impl PartitionFolder {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
+    /// A folder that cannot be read may.
+    pub fn may_hold_messages(&self) -> bool {
+        self.log.as_ref().is_none_or(|log| !log.is_empty())
+    }
+
     /// Whether some of its messages cannot be read.
     pub fn is_damaged(&self) -> bool {
         self.problems.iter().any(FolderProblem::is_damage)

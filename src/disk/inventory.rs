@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{LogDirectory, PartitionFolder};
+use super::{LogDirectory, Origin, PartitionFolder};
 use crate::wire::NodeId;
 
 #[derive(Debug, Clone, Default)]
@@ -95,6 +95,11 @@ impl Inventory {
 }
 
 impl BrokerDisks {
+    /// Whether it was given as its own directories, which can be edited, and not as an archive or bundle.
+    pub fn is_in_place(&self) -> bool {
+        self.directories.iter().all(|directory| directory.origin == Origin::InPlace)
+    }
+
     pub fn folders(&self) -> impl Iterator<Item = &PartitionFolder> {
         self.directories.iter().flat_map(|directory| &directory.folders)
     }

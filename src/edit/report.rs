@@ -7,6 +7,9 @@ use indexmap::IndexMap;
 use super::risk::Risk;
 use crate::wire::{Epoch, Offset};
 
+/// How many topics or partitions one sentence of a plan names.
+pub const NAMED: usize = 20;
+
 /// A plan in words. Each entry is one sentence.
 #[derive(Debug, Clone, Default)]
 pub struct Report {

@@ -10,6 +10,8 @@ pub enum Reason {
     UnseenBroker,
     /// A replica holds messages that its new leader lacks.
     Diverged,
+    /// A replica holds old messages that its new leader has deleted.
+    Expired,
     /// No given disk holds the partition.
     NoReplica,
     /// The folders are those of a topic that has been deleted or replaced.
@@ -24,6 +26,7 @@ impl Reason {
             Self::NoDisks => "no-disks",
             Self::UnseenBroker => "unseen-broker",
             Self::Diverged => "diverged",
+            Self::Expired => "expired",
             Self::NoReplica => "no-replica",
             Self::Deleted => "deleted",
             Self::Unreadable => "unreadable",

@@ -5,13 +5,11 @@
 use std::collections::BTreeSet;
 
 use crate::edit::Report;
+use crate::edit::report::NAMED;
 use crate::record::codes::BROKER_CONFIG;
 use crate::state::{Image, MIN_ISR, Partition};
 use crate::wire::{NodeId, Uuid};
 use crate::words;
-
-/// How many topics or partitions one sentence names.
-const NAMED: usize = 20;
 
 /// `touched` has the topic id and number of each partition that a row changed, if no controller wrote that row.
 pub fn describe(before: &Image, after: &Image, touched: &BTreeSet<(Uuid, i32)>, report: &mut Report) {

@@ -4,22 +4,22 @@
 
 use std::collections::BTreeSet;
 
-use super::level::Disks;
+use super::level::{Disks, is_true};
 use super::lost::LostRecords;
+use super::records::{self, config};
+use crate::config::UNCLEAN_ELECTIONS;
 use crate::edit::Report;
 use crate::edit::produce::value_fault;
+use crate::edit::report::NAMED;
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
-use crate::record::metadata::{self, Config, NO_LEADER, ProducerIds, RemoveTopic};
-use crate::record::{MetadataVersion, Record, Versioned};
+use crate::record::metadata::{self, NO_LEADER};
+use crate::record::{Record, Versioned};
 use crate::release::keys::{self, Scope};
 use crate::state::{ConfigEntry, Image, Partition, Topic};
 use crate::wire::{NodeId, Uuid};
 use crate::words;
 
-/// How many topics or partitions one sentence names.
-const NAMED: usize = 20;
 const UNLIMITED: &str = "-1";
-const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
 /// Topic keys that say how much is kept. The greater value is carried forward.
 const LIMITS: [&str; 2] = ["retention.ms", "retention.bytes"];
 /// Topic keys that shaped what is on the disks now. The later value is carried forward.
@@ -29,7 +29,7 @@ const POLICIES: [&str; 6] = [
     "max.compaction.lag.ms",
     "delete.retention.ms",
     "remote.storage.enable",
-    UNCLEAN_ELECTION,
+    UNCLEAN_ELECTIONS,
 ];
 
 /// The records that take `base` to the lost state, as far as messages depend on it.
@@ -54,9 +54,7 @@ pub fn carry_forward(base: &Image, lost: &LostRecords, disks: &Disks, report: &m
     carrier.producer_ids(lost.next_producer_id);
     carrier.carried.describe(disks, report);
 
-    let level = base.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
-    let versioned = |record: Record<'static>| Versioned { version: level.record_version(record.record_type()), record };
-    carrier.registrations().into_iter().chain(carrier.records).map(versioned).collect()
+    records::versioned(carrier.registrations().into_iter().chain(carrier.records), base)
 }
 
 struct Carrier<'a> {
@@ -71,10 +69,9 @@ impl Carrier<'_> {
     fn new_topic(&mut self, topic: &Topic) {
         let name = &*topic.name;
         if let Some(former) = self.base.topics.named(name) {
-            self.records.push(Record::RemoveTopic(RemoveTopic { topic_id: former.id, ..Default::default() }));
+            self.records.push(records::removal(former.id));
         }
-        let record = metadata::Topic { name: name.to_owned().into(), topic_id: topic.id, ..Default::default() };
-        self.records.push(Record::Topic(record));
+        self.records.push(records::topic(name, topic.id));
         for (key, value) in self.later.settings(TOPIC_CONFIG, name).into_iter().flatten() {
             let config = config(TOPIC_CONFIG, name, key, Some(value));
             if value_fault(self.base, &config).is_none() {
@@ -137,7 +134,7 @@ impl Carrier<'_> {
                 continue;
             }
             let value = match topic_key {
-                UNCLEAN_ELECTION if new.is_some_and(|it| it.trim().eq_ignore_ascii_case("true")) => continue,
+                UNCLEAN_ELECTIONS if new.is_some_and(is_true) => continue,
                 _ if POLICIES.contains(&topic_key) => new,
                 _ => Some(more_generous(old, new, definition.default)),
             };
@@ -151,16 +148,17 @@ impl Carrier<'_> {
                 self.carried.settings.push(setting);
             } else {
                 self.carried.held.push(setting);
-                self.carried.held_topics.extend((resource_type == TOPIC_CONFIG).then(|| resource.to_owned()));
+                if resource_type == TOPIC_CONFIG {
+                    self.carried.held_topics.insert(resource.to_owned());
+                }
             }
         }
     }
 
     /// Kafka acknowledges the writes of a producer whose id was used before, and drops them as duplicates.
     fn producer_ids(&mut self, next_producer_id: i64) {
-        if next_producer_id > self.base.producer_ids.as_ref().map_or(0, |block| block.next_producer_id) {
-            let block = ProducerIds { broker_id: NodeId(-1), next_producer_id, ..Default::default() };
-            self.records.push(Record::ProducerIds(block));
+        if next_producer_id > records::next_producer_id(self.base) {
+            self.records.push(records::producer_ids(next_producer_id));
             self.carried.next_producer_id = Some(next_producer_id);
         }
     }
@@ -189,16 +187,6 @@ fn more_generous<'a>(old: Option<&'a str>, new: Option<&'a str>, default: Option
         (Some(_), Some(new)) => new,
         (None, Some(new)) if amount(new) >= default.map_or(u64::MAX, amount) => new,
         _ => UNLIMITED,
-    }
-}
-
-fn config(resource_type: i8, resource: &str, key: &str, value: Option<&str>) -> Config<'static> {
-    Config {
-        resource_type,
-        resource_name: resource.to_owned().into(),
-        name: key.to_owned().into(),
-        value: value.map(|value| value.to_owned().into()),
-        ..Default::default()
     }
 }
 

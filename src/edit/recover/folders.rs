@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::own_copy::{self, Recovered};
 use super::restorer::Restorer;
 use crate::copies::{SurveyedLog, choose_node};
-use crate::disk::{BrokerDisks, Depth, Inventory, Origin};
+use crate::disk::{Depth, Inventory};
 use crate::edit::backup::Backup;
 use crate::edit::error::Result;
 use crate::edit::loading::Strictness;
@@ -46,8 +46,7 @@ pub(super) fn restore_folders(
     report: &mut Report,
 ) -> Result<Vec<PlannedRenames>> {
     let mut all = Vec::new();
-    let is_in_place = |broker: &&BrokerDisks| broker.directories.iter().all(|it| it.origin == Origin::InPlace);
-    for broker in inventory.brokers.iter().filter(is_in_place) {
+    for broker in inventory.brokers.iter().filter(|broker| broker.is_in_place()) {
         if let Some(directory) = broker.directories.iter().find(|directory| directory.is_running) {
             return Err(target::running(&directory.path));
         }

@@ -8,12 +8,11 @@ use crate::advice::CommandLine;
 use crate::disk::{CONSUMER_OFFSETS, GroupOffset};
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
+use crate::edit::report::NAMED;
 use crate::query::replicas;
 use crate::state::Image;
 use crate::wire::Uuid;
 use crate::words;
-
-const NAMED: usize = 20;
 
 /// Kafka forgets a deleted topic's offsets, but they stay in `__consumer_offsets` until that is compacted.
 pub fn lost_offsets(name: &str, id: Uuid, disks: &Disks, image: &Image, report: &mut Report) -> Vec<GroupOffset> {

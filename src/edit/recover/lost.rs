@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::copy::VettedCopy;
 use super::merge::Merged;
+use super::records;
 use super::repair::{Copies, Peers};
 use crate::copies::runs::{self, Run};
 use crate::edit::Report;
 use crate::edit::error::Result;
 use crate::edit::produce::is_fatal;
 use crate::log::{DamageKind, Mark};
-use crate::record::metadata::{NO_LEADER, NO_LEADER_CHANGE, PartitionChange, RemoveTopic};
+use crate::record::metadata::{NO_LEADER, NO_LEADER_CHANGE, PartitionChange};
 use crate::record::{NodeIds, Record, Versioned};
 use crate::state::{ControllerImage, Focus, Image, Replay, restore};
 use crate::wire::{NodeId, Offset, Uuid};
@@ -43,7 +44,7 @@ impl LostRecords {
             (image, due) = (restore(snapshot, &Focus::default())?.0, snapshot.id.end_offset);
         }
 
-        let next_producer_id = image.producer_ids.as_ref().map_or(0, |block| block.next_producer_id);
+        let next_producer_id = records::next_producer_id(&image);
         let state = ControllerImage::new(image, ());
         let mut lost = Self { state, deleted: BTreeSet::new(), next_producer_id, is_complete: true };
         let mut undecoded_count = 0;
@@ -102,7 +103,7 @@ impl LostRecords {
         if let Some(topic_id) = self.image().topics.named(name).map(|former| former.id)
             && self.deleted.remove(&topic_id)
         {
-            let _ = self.state.apply(&Record::RemoveTopic(RemoveTopic { topic_id, ..Default::default() }), at);
+            let _ = self.state.apply(&records::removal(topic_id), at);
         }
     }
 

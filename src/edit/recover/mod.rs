@@ -20,6 +20,7 @@ mod merge;
 mod own_copy;
 mod quorum;
 mod rebuild;
+mod records;
 mod removal;
 mod repair;
 mod restorer;

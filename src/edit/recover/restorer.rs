@@ -13,6 +13,7 @@ use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
 use crate::edit::patch::partition_metadata;
 use crate::edit::renames::{PlannedRenames, time_tag};
+use crate::edit::report::NAMED;
 use crate::files::Folder;
 use crate::log::EpochCheckpoint;
 use crate::log::names::{LEADER_EPOCH_CHECKPOINT, META_PROPERTIES, PARTITION_METADATA};
@@ -22,7 +23,6 @@ use crate::sys::Ownership;
 use crate::wire::{LeaderEpoch, PartitionOffset, Uuid};
 use crate::words;
 
-const NAMED: usize = 20;
 /// The longest name that a file system allows.
 const NAME_BYTES: usize = 255;
 
@@ -78,7 +78,7 @@ impl<'a> Restorer<'a> {
         let topic = set.topic_id.and_then(|id| image.topics.get(id));
         let partition = topic.and_then(|topic| image.topics.partition(topic, set.partition));
         let Some(partition) = partition.filter(|partition| partition.replicas().contains(&self.broker.id)) else {
-            let with_messages = folders().filter(|folder| folder.log.as_ref().is_none_or(|log| !log.is_empty()));
+            let with_messages = folders().filter(|folder| folder.may_hold_messages());
             self.unassigned.extend(with_messages.map(|folder| folder.name().to_owned()));
             return Ok(());
         };
@@ -103,8 +103,14 @@ impl<'a> Restorer<'a> {
             self.write_topic_id(best, partition.topic_id())?;
             self.with_new_ids.push(name.clone());
         }
-        if matches!(best.kind, FolderKind::Stray | FolderKind::Delete) {
-            self.displace_namesakes(&partition)?;
+        let is_renamed = match best.kind {
+            FolderKind::Live => false,
+            FolderKind::Stray | FolderKind::Delete => true,
+            // It is the best if its original is lost or shorter. But that may be on a disk that was not given.
+            FolderKind::Future => self.broker.has_all_disks,
+        };
+        if is_renamed {
+            self.displace_namesakes(best, &partition)?;
             self.put_back(best, &name)?;
             self.restored.push(name);
         }
@@ -112,9 +118,9 @@ impl<'a> Restorer<'a> {
     }
 
     /// Kafka has made a new folder if it ran after the renaming. That one becomes a stray in its turn.
-    fn displace_namesakes(&mut self, partition: &Partition<'_>) -> Result {
+    fn displace_namesakes(&mut self, best: &PartitionFolder, partition: &Partition<'_>) -> Result {
         let namesakes = self.in_use.get(&(partition.topic_name(), partition.index())).cloned().unwrap_or_default();
-        for folder in namesakes {
+        for folder in namesakes.into_iter().filter(|folder| folder.path != best.path) {
             let ending = format!("-{}.{}-{}", folder.partition, self.tag, FolderKind::Stray.name());
             let topic: String = folder.topic.chars().take(NAME_BYTES - ending.len()).collect();
             let (directory, renames) = self.directory_of(folder)?;
@@ -123,7 +129,7 @@ impl<'a> Restorer<'a> {
             if log_start > Some(PartitionOffset(0)) && folder.topic_id != Some(partition.topic_id()) {
                 self.with_foreign_start.push(partition.to_string());
             }
-            if folder.log.as_ref().is_none_or(|log| !log.is_empty()) {
+            if folder.may_hold_messages() {
                 self.displaced.push(partition.to_string());
             }
         }
@@ -133,9 +139,8 @@ impl<'a> Restorer<'a> {
     fn put_back(&mut self, folder: &PartitionFolder, name: &str) -> Result {
         let (files, tag) = (Folder::read(&folder.path)?.files, self.tag.clone());
         let (_, renames) = self.directory_of(folder)?;
-        for index in
-            files.iter().map(|file| file.name()).filter(|it| it.ends_with(".index") || it.ends_with(".timeindex"))
-        {
+        let is_index = |name: &&str| name.ends_with(".index") || name.ends_with(".timeindex");
+        for index in files.iter().map(|file| file.name()).filter(is_index) {
             renames.rename_file(Path::new(folder.name()).join(index), discarded(folder, index, &tag));
             renames.changes.removed.push(format!("{name}/{index}"));
         }

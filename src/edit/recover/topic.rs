@@ -16,6 +16,7 @@ use crate::edit::error::{Result, refuse, require_apache};
 use crate::edit::loading::Strictness;
 use crate::edit::packer::{self, Packer, SEGMENT_BYTES};
 use crate::edit::patch::Patch;
+use crate::edit::report::NAMED;
 use crate::edit::risk::{Reason, Risk};
 use crate::edit::snapshot::seal;
 use crate::edit::swap::Patches;
@@ -28,7 +29,6 @@ use crate::wire::Uuid;
 use crate::words;
 
 const COMMAND: &str = "recover topic";
-const NAMED: usize = 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct TopicRequest<'a> {
@@ -88,8 +88,10 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
             warn_of_unseen_brokers(name, &after, &disks, &mut report);
             let mut patches = log.patches(&packer.into_tail());
             // Voters that are left out could still replace the edit, and a snapshot cannot be taken back.
-            for (target, patch) in patches.iter_mut().filter(|_| !request.risks_fork) {
-                seal(patch, &target.folder, &mut report)?;
+            if !request.risks_fork {
+                for (target, patch) in &mut patches {
+                    seal(patch, &target.folder, &mut report)?;
+                }
             }
             (id, patches)
         }

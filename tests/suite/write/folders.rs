@@ -209,6 +209,19 @@ fn a_stray_replaces_the_live_folder_only_if_it_is_better() {
 }
 
 #[test]
+fn a_future_folder_that_is_longer_than_its_original_takes_its_place() {
+    let site = with_topic();
+    site.add_folder(11, "t-0", 1, &[0]);
+    site.add_folder(11, "t-0.1-future", 1, &[0, 0]);
+    let longer = fs::read(site.path(&format!("b11/t-0.1-future/{:020}.log", 0))).unwrap();
+    // Without the configuration, a better original may be on another disk.
+    assert_eq!(apply(&site, "folders b11 --metadata node-1")["applied"], false);
+    apply(&site, "folders b11.properties --metadata node-1");
+    assert_eq!(fs::read(site.path(&format!("b11/t-0/{:020}.log", 0))).unwrap(), longer);
+    assert!(site.names("b11", "t-0.")[0].ends_with("-stray"));
+}
+
+#[test]
 fn side_files_are_written_anew_from_the_batches_and_the_metadata() {
     for name in ["t-0", "t-0.1-stray"] {
         let site = with_topic();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{assert_matches_schema, edit};
 use crate::write::cluster::{assert_says, risks, topic_id};
-use crate::write::{LOG, Site, rows};
+use crate::write::{LOG, NO_OP, Site, rows};
 
 const HELD: [&str; 3] = ["cleanup.policy=delete", "retention.bytes=-1", "retention.ms=-1"];
 const ALL_SMALL: &str = "node-1 b11.properties b12.properties b13.properties";
@@ -277,6 +277,62 @@ fn unclean_elections_are_turned_off_while_a_replica_is_behind() {
 }
 
 #[test]
+fn unclean_elections_are_turned_off_if_only_a_controllers_file_allows_them() {
+    let site = with_partition("", r#""replicas":[11,12]"#);
+    edit(&site.path("node-1.properties"), |text| text.extend(b"unclean.leader.election.enable=true\n"));
+    site.add_folder(11, "t-0", 1, &[0]);
+    site.add_folder(12, "t-0", 1, &[0, 0]);
+    site.run("recover log node-1 --disks node-1.properties b11 b12 b13 --apply").exits(0);
+    assert!(site.settings("node-1", "t").contains(&"unclean.leader.election.enable=false".into()));
+}
+
+#[test]
+fn compaction_is_paused_because_it_may_have_been_turned_off_since() {
+    let paused = |key: &str| format!("{key}.compaction.lag.ms={}", i64::MAX);
+    let policy = r#""topic":"t","name":"cleanup.policy","value":"delete,compact""#;
+    let lag = r#""topic":"t","name":"max.compaction.lag.ms","value":"5""#;
+    for (stored, in_file, wanted) in [
+        (&[][..], "", vec![]),
+        (&[], "log.cleanup.policy=compact", vec![paused("min")]),
+        (&[("Config", policy)], "", vec![paused("min")]),
+        (&[("Config", policy), ("Config", lag)], "", vec![paused("max"), paused("min")]),
+    ] {
+        let site = with_partition("", r#""replicas":[11]"#);
+        site.produce("node-1 --apply", &(rows(stored) + NO_OP)).exits(0);
+        site.add_broker(11, in_file);
+        site.add_folder(11, "t-0", 1, &[0]);
+        let plan = recover(&site, ALL_SMALL);
+        let mut lags = site.settings("new", "t");
+        lags.retain(|setting| setting.contains("compaction"));
+        assert_eq!(lags, wanted);
+        assert_eq!(plan["changes"].to_string().contains("t (was max.compaction.lag.ms=5)"), wanted.len() == 2);
+    }
+}
+
+#[test]
+fn old_messages_that_only_a_follower_still_has_are_named() {
+    let site = with_partition("", r#""replicas":[11,12]"#);
+    site.add_folder(11, "t-0", 1, &[0, 0, 0]);
+    site.add_folder(12, "t-0", 1, &[0, 0, 0, 0]);
+    fs::write(site.path("b12/log-start-offset-checkpoint"), "0\n1\nt 0 2\n").unwrap();
+    let plan = recover(&site, ALL_SMALL);
+    assert_eq!(risks(&plan), ["expired t 0 11 0"]);
+    assert_says(&plan, "losses", "t-0 (offsets 0 to 1 on broker 11)");
+}
+
+#[test]
+fn a_partition_whose_only_folder_cannot_be_read_stays_with_that_broker() {
+    let site = Site::fresh("");
+    site.add_folder(11, "t-0", 1, &[0]);
+    site.add_folder(13, "t-1", 1, &[0]);
+    site.add_broker(12, "");
+    std::os::unix::fs::symlink("gone", site.path(&format!("b13/t-1/{:020}.log", 1))).unwrap();
+    let plan = recover(&site, "b11 b12 b13 --release-version 4.4");
+    assert_eq!(placement(&site, "t-1"), json!([[13], 13, [13]]));
+    assert_eq!(risks(&plan), ["unreadable t 1 13"]);
+}
+
+#[test]
 fn a_partition_on_no_disk_is_made_empty_and_named() {
     let site = Site::fresh("");
     site.add_broker(11, "transaction.state.log.num.partitions=3");
@@ -311,7 +367,7 @@ fn the_groups_themselves_tell_the_partition_count_of_their_topic() {
 
 #[test]
 fn a_tiered_topic_is_named_and_stays_tiered() {
-    let site = Site::fresh("");
+    let site = with_partition("", r#""replicas":[11]"#);
     site.add_folder(11, "__remote_log_metadata-0", 2, &[]);
     site.add_folder(11, "t-0", 1, &[0, 0]);
     // The first message is only in the remote store.
@@ -319,9 +375,13 @@ fn a_tiered_topic_is_named_and_stays_tiered() {
     edit(&first, |bytes| *bytes = bytes.split_off(bytes.len() / 2));
     fs::rename(first, second).unwrap();
     fs::write(site.path("b11/log-start-offset-checkpoint"), "0\n1\nt 0 0\n").unwrap();
-    let plan = recover(&site, "b11 --release-version 4.4");
-    assert_says(&plan, "warnings", "tiered storage");
-    assert!(site.settings("new", "t").contains(&"remote.storage.enable=true".into()));
+    // The metadata knows the topic from before it was tiered.
+    for sources in ["b11 --release-version 4.4", ALL_SMALL] {
+        let plan = recover(&site, sources);
+        assert_says(&plan, "warnings", "tiered storage");
+        assert!(site.settings("new", "t").contains(&"remote.storage.enable=true".into()));
+        fs::remove_dir_all(site.path("new")).unwrap();
+    }
 }
 
 #[test]

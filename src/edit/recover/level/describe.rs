@@ -1,21 +1,22 @@
 //! The sentences in which a plan says what levelling did.
 
 use super::basis::Knowledge;
-use super::outcome::{Divergence, Outcome, Unused};
+use super::outcome::{Doomed, Held, Outcome, Unused};
 use super::partition::{Cluster, WIDE_EPOCH_MARGIN};
 use crate::advice::CommandLine;
 use crate::edit::Report;
+use crate::edit::report::NAMED;
 use crate::edit::risk::{Reason, Risk};
 use crate::wire::NodeId;
 use crate::words;
 
-/// How many topics or partitions one sentence names. The plan's JSON has them all.
-const NAMED: usize = 20;
+const BUNDLE: &str = "`kraftlog bundle server.properties --into NAME.tar.gz`";
 
 impl Outcome {
     pub fn describe(&self, cluster: &Cluster<'_>, report: &mut Report) {
         self.describe_changes(cluster, report);
-        self.describe_losses(cluster, report);
+        self.describe_divergence(cluster, report);
+        self.describe_losses(report);
         self.describe_settings(report);
         for (broker, partitions) in &self.waiting {
             report.warnings.push(format!(
@@ -88,22 +89,20 @@ impl Outcome {
         }
     }
 
-    fn describe_losses(&self, cluster: &Cluster<'_>, report: &mut Report) {
-        for Divergence { topic, partition, broker, leader, from, end } in self.diverged.iter().take(NAMED) {
+    fn describe_divergence(&self, cluster: &Cluster<'_>, report: &mut Report) {
+        for Doomed { topic, partition, broker, leader, offsets } in self.diverged.iter().take(NAMED) {
             report.losses.push(format!(
-                "{topic}-{partition} has diverged: broker {broker} will drop its messages at partition offsets {from} to \
+                "{topic}-{partition} has diverged: broker {broker} will drop its messages at partition offsets {} to \
                  {}, which the newer replica on broker {leader} does not have",
-                *end - 1
+                offsets.start,
+                offsets.end - 1
             ));
         }
         if self.diverged.len() > NAMED {
             let more = words::count(self.diverged.len() - NAMED, "more replica");
             report.losses.push(format!("the ends of {more} that have diverged; `-o json` lists all under atRisk"));
         }
-        for it in &self.diverged {
-            let risk = Risk::in_partition(Reason::Diverged, &it.topic, it.partition).on(it.broker);
-            report.at_risk.push(Risk { from_offset: Some(it.from), ..risk });
-        }
+        report.at_risk.extend(self.diverged.iter().map(|it| it.as_risk(Reason::Diverged)));
         if !self.diverged.is_empty() {
             let replicas = CommandLine::kraftlog("replicas");
             let replicas = match &cluster.disks.sources[..] {
@@ -116,7 +115,20 @@ impl Outcome {
                 replicas.fixed("--salvage FOLDER")
             ));
         }
+    }
 
+    fn describe_losses(&self, report: &mut Report) {
+        if !self.expired.is_empty() {
+            let places = self.expired.iter().map(|Doomed { topic, partition, broker, offsets, .. }| {
+                format!("{topic}-{partition} ({} on broker {broker})", words::partition_offsets(offsets))
+            });
+            report.losses.push(format!(
+                "old messages that the best replica has deleted already, as retention does. To keep them, copy their \
+                 folders before the brokers start: {}",
+                words::some_of(places, NAMED)
+            ));
+            report.at_risk.extend(self.expired.iter().map(|it| it.as_risk(Reason::Expired)));
+        }
         for Unused { name, id, is_replaced } in &self.unused {
             let fate = "Kafka will delete its folders or set them aside";
             report.losses.push(match is_replaced {
@@ -145,20 +157,27 @@ impl Outcome {
 
     fn describe_settings(&self, report: &mut Report) {
         if !self.held.is_empty() {
-            let with_old_values = self.held.iter().map(|(name, settings)| match settings.is_empty() {
-                true => name.clone(),
-                false => format!("{name} (was {})", settings.join(", ")),
-            });
             report.changes.push(format!(
                 "retention is held, with retention.ms=-1 and retention.bytes=-1, where the last settings are unknown: {}",
-                words::some_of(with_old_values, NAMED)
+                with_former_values(&self.held)
             ));
-            report.held_topics.extend(self.held.iter().map(|(name, _)| name.clone()));
+            report.held_topics.extend(self.held.iter().map(|held| held.topic.clone()));
             report.last_steps.push(
                 "Give each topic whose retention is held its real settings, with `kafka-configs.sh --bootstrap-server \
                  HOST:PORT --alter --topic NAME --add-config KEY=VALUE`, or `--delete-config retention.ms,retention.bytes` \
                  for the brokers' defaults. Until then it deletes nothing, and the disks fill. A \
                  topic that only the disks had also needs cleanup.policy=compact again, if it was compacted."
+                    .into(),
+            );
+        }
+        if !self.uncompacted.is_empty() {
+            report.changes.push(format!(
+                "compaction is paused, with the highest min.compaction.lag.ms, in case it had been turned off since: {}",
+                with_former_values(&self.uncompacted)
+            ));
+            report.last_steps.push(
+                "Let each topic whose compaction is paused be compacted again, if it should be: set the former values \
+                 that the plan shows, or else use `--delete-config min.compaction.lag.ms`."
                     .into(),
             );
         }
@@ -196,7 +215,6 @@ impl Outcome {
 
     /// What cannot be known of the cluster as a whole.
     fn describe_doubts(&self, cluster: &Cluster<'_>, report: &mut Report) {
-        const BUNDLE: &str = "`kraftlog bundle server.properties --into NAME.tar.gz`";
         let is_exact = cluster.knowledge == Knowledge::Everything;
         if cluster.disks.is_empty() {
             if !is_exact {
@@ -209,21 +227,8 @@ impl Outcome {
             }
             return;
         }
-        for broker in cluster.unseen.iter().filter(|_| !is_exact || self.raised_count > 0) {
-            let topics = self.unseen_topics.get(broker).into_iter().flatten();
-            let replicas = match words::some_of(topics.clone(), NAMED) {
-                names if names.is_empty() => String::new(),
-                names => format!(" It has replicas of {names}."),
-            };
-            let given =
-                if cluster.disks.inventory.broker(*broker).is_some() { "given only in part" } else { "not given" };
-            report.warnings.push(format!(
-                "the disks of broker {broker} were {given}.{replicas} When it returns, it drops the messages that only it \
-                 has, and sets aside or deletes the partitions that only it has. If its disks still exist, run {BUNDLE} \
-                 there, and give that file too"
-            ));
-            report.at_risk.push(Risk::anywhere(Reason::UnseenBroker).on(*broker));
-            report.at_risk.extend(topics.map(|topic| Risk::in_topic(Reason::UnseenBroker, topic).on(*broker)));
+        if !is_exact || self.raised_count > 0 {
+            self.describe_unseen(cluster, report);
         }
         let inventory = &cluster.disks.inventory;
         report.warnings.extend(inventory.left_out.iter().map(ToString::to_string));
@@ -243,4 +248,32 @@ impl Outcome {
             );
         }
     }
+
+    fn describe_unseen(&self, cluster: &Cluster<'_>, report: &mut Report) {
+        for broker in &cluster.unseen {
+            let topics = self.unseen_topics.get(broker).into_iter().flatten();
+            let replicas = match words::some_of(topics.clone(), NAMED) {
+                names if names.is_empty() => String::new(),
+                names => format!(" It has replicas of {names}."),
+            };
+            let given =
+                if cluster.disks.inventory.broker(*broker).is_some() { "given only in part" } else { "not given" };
+            report.warnings.push(format!(
+                "the disks of broker {broker} were {given}.{replicas} When it returns, it drops the messages that only it \
+                 has, and sets aside or deletes the partitions that only it has. If its disks still exist, run {BUNDLE} \
+                 there, and give that file too"
+            ));
+            report.at_risk.push(Risk::anywhere(Reason::UnseenBroker).on(*broker));
+            report.at_risk.extend(topics.map(|topic| Risk::in_topic(Reason::UnseenBroker, topic).on(*broker)));
+        }
+    }
+}
+
+/// Such as `orders, payments (was retention.ms=1000)`.
+fn with_former_values(topics: &[Held]) -> String {
+    let described = topics.iter().map(|Held { topic, former }| match former.is_empty() {
+        true => topic.clone(),
+        false => format!("{topic} (was {})", former.join(", ")),
+    });
+    words::some_of(described, NAMED)
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::config::ServerConfig;
-use crate::disk::{BrokerDisks, Depth, Inventory, Origin};
+use crate::config::{ServerConfig, UNCLEAN_ELECTIONS};
+use crate::disk::{BrokerDisks, Depth, Inventory};
 use crate::edit::error::Result;
 use crate::source::{self, Node};
 use crate::state::Image;
@@ -15,6 +15,8 @@ pub struct Disks {
     pub inventory: Inventory,
     /// The brokers' own, where they were given.
     pub(super) configs: BTreeMap<NodeId, ServerConfig>,
+    /// Whether any node's configuration does, a controller's too.
+    pub(super) allows_unclean_elections: bool,
     /// The SOURCEs that held them, for the commands that a plan suggests.
     pub(super) sources: Vec<PathBuf>,
 }
@@ -33,7 +35,9 @@ impl Disks {
         let is_broker = |id: &NodeId| inventory.broker(*id).is_some();
         let configured = |node: &Node| Some((node.id().filter(is_broker)?, node.config.clone()?));
         let configs = nodes.iter().filter_map(configured).collect();
-        Ok(Self { inventory, configs, sources: Vec::new() })
+        let mut all_configs = nodes.iter().filter_map(|node| node.config.as_ref());
+        let allows_unclean_elections = all_configs.any(|config| config.is_true(UNCLEAN_ELECTIONS));
+        Ok(Self { inventory, configs, allows_unclean_elections, sources: Vec::new() })
     }
 
     /// Names the SOURCEs, so that the commands in the plan can be pasted.
@@ -45,9 +49,8 @@ impl Disks {
         self.inventory.brokers.is_empty()
     }
 
-    /// Whether the broker was given as its own directories, which can be edited, and not as an archive or bundle.
     pub fn is_in_place(&self, id: NodeId) -> bool {
-        self.inventory.broker(id).is_some_and(|broker| broker.directories.iter().all(|it| it.origin == Origin::InPlace))
+        self.inventory.broker(id).is_some_and(BrokerDisks::is_in_place)
     }
 
     /// Whether every log directory of the broker was given, so that a folder which is not here does not exist.

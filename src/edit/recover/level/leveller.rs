@@ -2,21 +2,21 @@
 
 use super::basis::{Basis, Knowledge};
 use super::disks::Disks;
-use super::internal::{Internal, REMOTE_LOG_METADATA};
+use super::internal::Internal;
 use super::outcome::{Outcome, Unused};
 use super::partition::{Cluster, Placement};
 use super::past::Past;
-use super::topics::{Evidence, OnDisk, holds_messages};
+use super::topics::{Evidence, OnDisk};
 use crate::config::ServerConfig;
 use crate::edit::Report;
 use crate::edit::error::{Result, refuse};
+use crate::edit::recover::records;
 use crate::edit::risk::{Reason, Risk};
 use crate::query::replicas::{self, ReplicaSet};
-use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
-use crate::record::metadata::{self, Config, ProducerIds, RemoveTopic};
-use crate::record::{MetadataVersion, Record, Versioned};
+use crate::record::codes::TOPIC_CONFIG;
+use crate::record::{Record, Versioned, metadata};
 use crate::state::{Image, Topic};
-use crate::wire::{NodeId, Uuid};
+use crate::wire::Uuid;
 
 /// Added to the highest producer id on any disk. A producer that has not written yet holds an id that no disk shows.
 const PRODUCER_ID_MARGIN: i64 = 1_000_000_000;
@@ -24,10 +24,6 @@ const PRODUCER_ID_MARGIN: i64 = 1_000_000_000;
 const WIDE_PRODUCER_ID_MARGIN: i64 = 1_000_000_000_000;
 /// More partitions without a folder than this come from a folder's wrong name, and not from a lost disk.
 const MOST_MISSING_PARTITIONS: usize = 100_000;
-
-const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
-const REMOTE_STORAGE: &str = "remote.storage.enable";
-const RETENTION_KEYS: [&str; 2] = ["retention.ms", "retention.bytes"];
 
 /// A deleted topic that is to be brought back.
 #[derive(Debug, Clone, Copy)]
@@ -99,14 +95,15 @@ fn level_and_revive(
     outcome.note_unreadable(&sets);
     outcome.describe(cluster, report);
     outcome.describe_repairs(|broker| revival.is_none() || !disks.is_in_place(broker), report);
-    Ok(leveller.into_records())
+    Ok(records::versioned(leveller.records, image))
 }
 
-struct Leveller<'a> {
-    cluster: Cluster<'a>,
-    config: Option<&'a ServerConfig>,
-    records: Vec<Record<'static>>,
-    outcome: Outcome,
+pub(super) struct Leveller<'a> {
+    pub cluster: Cluster<'a>,
+    /// A controller's.
+    pub config: Option<&'a ServerConfig>,
+    pub records: Vec<Record<'static>>,
+    pub outcome: Outcome,
     /// How many partitions have been given their replicas anew.
     turn: usize,
 }
@@ -115,13 +112,6 @@ impl<'a> Leveller<'a> {
     fn new(image: &'a Image, disks: &'a Disks, knowledge: Knowledge, config: Option<&'a ServerConfig>) -> Self {
         let cluster = Cluster { image, disks, knowledge, unseen: disks.unseen(image) };
         Self { cluster, config, records: Vec::new(), outcome: Outcome::default(), turn: 0 }
-    }
-
-    fn into_records(self) -> Vec<Versioned<'static>> {
-        let level = self.cluster.image.metadata_version().unwrap_or(MetadataVersion::IMPLIED);
-        let versioned =
-            |record: Record<'static>| Versioned { version: level.record_version(record.record_type()), record };
-        self.records.into_iter().map(versioned).collect()
     }
 
     fn level_name(
@@ -137,7 +127,11 @@ impl<'a> Leveller<'a> {
         if self.cluster.knowledge == Knowledge::Less {
             // A move to a broker that was not seen also leaves only `-delete` folders.
             let is_deleted = own_folders.is_some() && self.cluster.unseen.is_empty();
-            chosen = evidence.newest(namesakes).map(|topic| topic.id).or(chosen.filter(|_| !is_deleted));
+            match evidence.newest(namesakes) {
+                Some(newest) => chosen = Some(newest.id),
+                None if is_deleted => chosen = None,
+                None => {}
+            }
         }
         for unused in namesakes.iter().filter(|topic| Some(topic.id) != chosen && topic.holds_messages()) {
             let is_replaced = chosen.is_some();
@@ -146,11 +140,11 @@ impl<'a> Leveller<'a> {
         match known {
             Some(known) if Some(known.id) == chosen => {
                 self.level_partitions(name, known.id, Some((image, known)), own_folders)?;
-                self.hold_known(name);
+                self.hold_known(name, own_folders);
                 return Ok(());
             }
             Some(known) => {
-                self.records.push(Record::RemoveTopic(RemoveTopic { topic_id: known.id, ..Default::default() }));
+                self.records.push(records::removal(known.id));
                 self.outcome.removed.push((name.to_owned(), chosen.is_some()));
             }
             None => {}
@@ -162,7 +156,7 @@ impl<'a> Leveller<'a> {
                 "one of them is a renamed copy; move it out of the broker's log directory",
             );
         }
-        self.create(name, topic.id);
+        self.records.push(records::topic(name, topic.id));
         self.build(name, topic)
     }
 
@@ -173,7 +167,7 @@ impl<'a> Leveller<'a> {
         let on_disk = by_name.get(name).and_then(|namesakes| namesakes.first());
         // Its former state says nothing of what has happened to the brokers since.
         let knowledge = std::mem::replace(&mut self.cluster.knowledge, Knowledge::Less);
-        self.create(name, id);
+        self.records.push(records::topic(name, id));
         match (former.and_then(|image| Some((image, image.topics.get(id)?))), on_disk) {
             (Some((image, known)), _) => {
                 for (key, value) in image.settings(TOPIC_CONFIG, name).into_iter().flatten() {
@@ -188,14 +182,6 @@ impl<'a> Leveller<'a> {
         }
         self.cluster.knowledge = knowledge;
         Ok(())
-    }
-
-    fn create(&mut self, name: &str, topic_id: Uuid) {
-        self.records.push(Record::Topic(metadata::Topic {
-            name: name.to_owned().into(),
-            topic_id,
-            ..Default::default()
-        }));
     }
 
     /// Gives a topic that only the disks know its settings and its partitions.
@@ -246,9 +232,8 @@ impl<'a> Leveller<'a> {
             let before = partition.map_or_else(blank, |it| it.to_record(self.cluster.image.has_elr()));
             self.records.push(Record::Partition(self.cluster.record(before, &placement, set)?));
         }
-        if has_stale_replica && self.allows_unclean_election(name, known.map(|(image, _)| image)) {
-            self.set(name, UNCLEAN_ELECTION, "false");
-            self.outcome.made_clean.push(name.to_owned());
+        if has_stale_replica {
+            self.forbid_unclean_election(name, known.map(|(image, _)| image));
         }
         Ok(count)
     }
@@ -262,7 +247,10 @@ impl<'a> Leveller<'a> {
                 "that folder's name is probably wrong; move it out of the broker's log directory",
             );
         }
-        let Some(internal) = Internal::named(name).filter(|_| !is_known) else { return Ok(seen) };
+        if is_known {
+            return Ok(seen);
+        }
+        let Some(internal) = Internal::named(name) else { return Ok(seen) };
         let count = internal.partition_count(topic, self.cluster.disks);
         if internal.configured_count(self.cluster.disks) != Some(count) {
             self.outcome.doubted_counts.push((name.to_owned(), count, internal.count_key));
@@ -277,71 +265,10 @@ impl<'a> Leveller<'a> {
         held.unwrap_or_else(|| self.cluster.place_missing(replica_count, turn))
     }
 
-    /// Kafka would then elect whichever replica starts first, however stale.
-    fn allows_unclean_election(&self, name: &str, known_in: Option<&Image>) -> bool {
-        let own = known_in.and_then(|image| image.config(TOPIC_CONFIG, name, UNCLEAN_ELECTION));
-        let for_all = self.cluster.image.config(BROKER_CONFIG, "", UNCLEAN_ELECTION);
-        let configured = match self.config {
-            Some(config) => config.get(UNCLEAN_ELECTION),
-            None => self.cluster.disks.configured(UNCLEAN_ELECTION).next(),
-        };
-        own.or(for_all).or(configured).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
-    }
-
-    /// Its retention may have been raised since, and Kafka applies the old one within seconds of its start.
-    fn hold_known(&mut self, name: &str) {
-        let image = self.cluster.image;
-        if image
-            .config(TOPIC_CONFIG, name, REMOTE_STORAGE)
-            .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
-        {
-            self.outcome.tiered.push(name.to_owned());
-        }
-        let is_in_doubt = self.cluster.knowledge == Knowledge::Less && !self.cluster.disks.is_empty();
-        if !is_in_doubt || Internal::named(name).is_some() {
-            return;
-        }
-        let is_unlimited = |key: &str| image.config(TOPIC_CONFIG, name, key) == Some("-1");
-        let limited: Vec<&str> = RETENTION_KEYS.into_iter().filter(|key| !is_unlimited(key)).collect();
-        limited.iter().for_each(|key| self.set(name, key, "-1"));
-        if !limited.is_empty() {
-            let value = |key: &&str| Some(format!("{key}={}", image.config(TOPIC_CONFIG, name, key)?));
-            self.outcome.held.push((name.to_owned(), limited.iter().filter_map(value).collect()));
-        }
-    }
-
-    fn hold_unknown(&mut self, name: &str, topic: &OnDisk<'_>) {
-        // The brokers' default may be to compact.
-        self.set(name, "cleanup.policy", "delete");
-        RETENTION_KEYS.iter().for_each(|key| self.set(name, key, "-1"));
-        self.outcome.held.push((name.to_owned(), Vec::new()));
-
-        if topic.folders().any(|folder| folder.log.as_ref().is_some_and(|log| log.looks_tiered)) {
-            self.outcome.tiered.push(name.to_owned());
-            // Without this Kafka moves the log's start past the remote segments. But a broker that has no tiered
-            // storage does not start with it.
-            if self.cluster.disks.inventory.folders().any(|folder| folder.topic == REMOTE_LOG_METADATA) {
-                self.set(name, REMOTE_STORAGE, "true");
-            } else {
-                self.outcome.untiered.push(name.to_owned());
-            }
-        }
-    }
-
-    fn set(&mut self, topic: &str, key: &str, value: &str) {
-        self.records.push(Record::Config(Config {
-            resource_type: TOPIC_CONFIG,
-            resource_name: topic.to_owned().into(),
-            name: key.to_owned().into(),
-            value: Some(value.to_owned().into()),
-            ..Default::default()
-        }));
-    }
-
     /// Kafka acknowledges the writes of a producer whose id was used before, and drops them as duplicates.
     fn raise_producer_ids(&mut self) {
         let Cluster { image, disks, knowledge, unseen } = &self.cluster;
-        let next = image.producer_ids.as_ref().map_or(0, |block| block.next_producer_id);
+        let next = records::next_producer_id(image);
         let next_on_disk = disks.inventory.highest_producer_id().map_or(0, |id| id.saturating_add(1));
         // A broker gets its ids in a reply, so its own copy of the log need not show them.
         if *knowledge == Knowledge::Everything && next_on_disk <= next {
@@ -350,11 +277,7 @@ impl<'a> Leveller<'a> {
         let margin = if unseen.is_empty() && !disks.is_empty() { PRODUCER_ID_MARGIN } else { WIDE_PRODUCER_ID_MARGIN };
         // A client may make up any id, and Kafka could hand out none after the very highest.
         let next_producer_id = next.max(next_on_disk.min(i64::MAX / 2)).saturating_add(margin);
-        self.records.push(Record::ProducerIds(ProducerIds {
-            broker_id: NodeId(-1),
-            next_producer_id,
-            ..Default::default()
-        }));
+        self.records.push(records::producer_ids(next_producer_id));
         self.outcome.producer_ids = Some((next, next_producer_id));
     }
 }
@@ -363,11 +286,11 @@ impl<'a> Leveller<'a> {
 fn is_any_behind(placement: &Placement, set: Option<&ReplicaSet<'_>>) -> bool {
     let Some(leader) = placement.leader else { return false };
     let mut followers = placement.replicas.iter().filter(|id| **id != leader);
-    match set.filter(|_| placement.unseen.is_empty()) {
-        Some(set) => {
-            let has_messages = set.best().is_some_and(|best| holds_messages(best.folder));
+    match set {
+        Some(set) if placement.unseen.is_empty() => {
+            let has_messages = set.best().is_some_and(|best| best.folder.may_hold_messages());
             has_messages && followers.any(|id| set.lost_if_led_by(*id).is_some())
         }
-        None => followers.next().is_some(),
+        _ => followers.next().is_some(),
     }
 }

@@ -12,9 +12,11 @@ mod leveller;
 mod outcome;
 mod partition;
 mod past;
+mod settings;
 mod topics;
 
 pub use basis::{Basis, Knowledge};
 pub use disks::Disks;
 pub use leveller::{Revival, level, revive};
 pub use past::Past;
+pub use settings::is_true;

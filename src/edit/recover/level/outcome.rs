@@ -1,9 +1,9 @@
 //! What levelling did, and what it could not know.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::partition::{Cluster, Placement};
-use super::topics::holds_messages;
+use super::partition::{Cluster, Placement, folder_to_serve};
 use crate::disk::{FolderKind, FolderProblem, PartitionFolder};
 use crate::edit::risk::{Reason, Risk};
 use crate::query::replicas::{ReplicaSet, parts_at};
@@ -19,8 +19,10 @@ pub struct Outcome {
     pub removed: Vec<(String, bool)>,
     /// Each name, with its partition count before and after.
     pub grown: Vec<(String, i32, i32)>,
-    /// Each name, with the settings that it had.
-    pub held: Vec<(String, Vec<String>)>,
+    /// The topics whose retention is turned off.
+    pub held: Vec<Held>,
+    /// Those whose compaction is paused.
+    pub uncompacted: Vec<Held>,
     pub made_clean: Vec<String>,
     pub tiered: Vec<String>,
     /// Those that look tiered, but were not given `remote.storage.enable`.
@@ -40,7 +42,10 @@ pub struct Outcome {
     /// By broker: the topics of which it has a replica that was not seen.
     pub unseen_topics: BTreeMap<NodeId, BTreeSet<String>>,
     pub empty: Vec<(String, i32)>,
-    pub diverged: Vec<Divergence>,
+    /// The ends of replicas that have diverged.
+    pub diverged: Vec<Doomed>,
+    /// The beginnings that the best replica has deleted already.
+    pub expired: Vec<Doomed>,
     /// By broker: the folders that it has renamed, or whose side files are wrong.
     pub to_repair: BTreeMap<NodeId, Vec<String>>,
     /// Each with the reason in words.
@@ -55,14 +60,38 @@ pub struct Unused {
     pub is_replaced: bool,
 }
 
+/// A topic whose settings were changed so that Kafka deletes nothing.
 #[derive(Debug)]
-pub struct Divergence {
+pub struct Held {
+    pub topic: String,
+    /// The values that it had, as `KEY=VALUE`.
+    pub former: Vec<String>,
+}
+
+/// Messages that a replica will drop, because its leader does not have them.
+#[derive(Debug)]
+pub struct Doomed {
     pub topic: String,
     pub partition: i32,
     pub broker: NodeId,
     pub leader: NodeId,
-    pub from: PartitionOffset,
-    pub end: PartitionOffset,
+    pub offsets: Range<PartitionOffset>,
+}
+
+impl Doomed {
+    fn new(
+        set: &ReplicaSet<'_>,
+        own: &PartitionFolder,
+        best: &PartitionFolder,
+        offsets: Range<PartitionOffset>,
+    ) -> Self {
+        Self { topic: set.topic.to_owned(), partition: set.partition, broker: own.broker, leader: best.broker, offsets }
+    }
+
+    pub fn as_risk(&self, reason: Reason) -> Risk {
+        let risk = Risk::in_partition(reason, &self.topic, self.partition).on(self.broker);
+        Risk { from_offset: Some(self.offsets.start), ..risk }
+    }
 }
 
 impl Outcome {
@@ -87,7 +116,8 @@ impl Outcome {
         for broker in &placement.unseen {
             self.unseen_topics.entry(*broker).or_default().insert(topic.to_owned());
         }
-        match placement.leader.filter(|_| !placement.is_level) {
+        match placement.leader {
+            _ if placement.is_level => {}
             Some(leader) if placement.unseen.contains(&leader) => {
                 self.waiting.entry(leader).or_default().push(name.clone())
             }
@@ -114,17 +144,27 @@ impl Outcome {
             }
         }
         for &broker in &placement.replicas {
-            let needs_repair = |folder: &PartitionFolder| {
-                let is_renamed = matches!(folder.kind, FolderKind::Stray | FolderKind::Delete);
-                let is_nameless = folder.topic_id.is_none() && holds_messages(folder);
-                is_renamed || is_nameless || folder.problems.contains(&FolderProblem::StaleEpochs)
-            };
-            let own = set.replicas.iter().find(|it| it.is_best && it.folder.broker == broker).or(set.of_broker(broker));
-            if own.is_some_and(|replica| needs_repair(replica.folder)) {
+            if folder_to_serve(broker, set).is_some_and(needs_repair) {
                 self.to_repair.entry(broker).or_default().push(name.clone());
             }
         }
         self.note_divergence(set);
+        if !placement.is_level {
+            self.note_expired(set, &placement.replicas);
+        }
+    }
+
+    /// A follower moves the start of its log up to its leader's.
+    fn note_expired(&mut self, set: &ReplicaSet<'_>, replicas: &[NodeId]) {
+        let Some(best) = set.best() else { return };
+        let Some(best_log) = best.folder.log.as_ref().filter(|log| !log.looks_tiered) else { return };
+        for folder in replicas.iter().filter_map(|id| folder_to_serve(*id, set)) {
+            let Some(log) = &folder.log else { continue };
+            let offsets = log.start_offset..best_log.start_offset.min(log.end_offset);
+            if !log.is_empty() && !offsets.is_empty() {
+                self.expired.push(Doomed::new(set, folder, best.folder, offsets));
+            }
+        }
     }
 
     fn note_divergence(&mut self, set: &ReplicaSet<'_>) {
@@ -132,14 +172,7 @@ impl Outcome {
         for replica in set.replicas.iter().filter(|it| !it.is_best && it.folder.kind != FolderKind::Future) {
             let folder = replica.folder;
             if let Some((from, log)) = parts_at(folder, best.folder).zip(folder.log.as_ref()) {
-                self.diverged.push(Divergence {
-                    topic: set.topic.to_owned(),
-                    partition: set.partition,
-                    broker: folder.broker,
-                    leader: best.folder.broker,
-                    from,
-                    end: log.end_offset,
-                });
+                self.diverged.push(Doomed::new(set, folder, best.folder, from..log.end_offset));
             }
         }
     }
@@ -149,11 +182,17 @@ impl Outcome {
             let damage = folder.problems.iter().find(|problem| folder.log.is_none() || problem.is_damage());
             let why = match damage {
                 Some(problem) => problem.to_string(),
-                None if set.topic_id.is_none() && holds_messages(folder) => "it has no topic id".to_owned(),
+                None if set.topic_id.is_none() && folder.may_hold_messages() => "it has no topic id".to_owned(),
                 None => continue,
             };
             let risk = Risk::in_partition(Reason::Unreadable, &folder.topic, folder.partition).on(folder.broker);
             self.unreadable.push((risk, format!("{} on broker {}: {why}", folder.name(), folder.broker)));
         }
     }
+}
+
+/// Whether it takes `recover folders` before Kafka serves the folder as it is.
+fn needs_repair(folder: &PartitionFolder) -> bool {
+    let is_nameless = folder.topic_id.is_none() && folder.may_hold_messages();
+    folder.kind != FolderKind::Live || is_nameless || folder.problems.contains(&FolderProblem::StaleEpochs)
 }

@@ -53,7 +53,7 @@ impl Cluster<'_> {
         let Some((set, best)) = set.and_then(|set| Some((set, set.best()?.folder.broker))) else {
             // A broker that has lost its folder must not lead one that may still have it.
             let has_empty_candidate = in_sync.iter().any(|id| !unseen.contains(id));
-            let leader = unseen_in_sync.or(unseen.first().copied()).filter(|_| has_empty_candidate);
+            let leader = if has_empty_candidate { unseen_in_sync.or(unseen.first().copied()) } else { None };
             return Placement {
                 replicas: known.replicas().to_vec(),
                 leader,
@@ -72,14 +72,18 @@ impl Cluster<'_> {
 
         // The replicas that were seen had fallen behind, and nothing on them says that they have led since.
         let is_only_unseen_in_sync = !has_moved_on && seen_in_sync.iter().all(|id| set.of_broker(*id).is_none());
-        let leader = unseen_in_sync.filter(|_| is_only_unseen_in_sync).unwrap_or(best);
+        let leader = match unseen_in_sync {
+            Some(unseen) if is_only_unseen_in_sync => unseen,
+            _ => best,
+        };
         Placement { replicas, leader: Some(leader), unseen, is_level: may_stay && is_sound }
     }
 
     /// For a partition that only the disks have. `turn` spreads the preferred leaders over the brokers.
     pub fn place_new(&self, set: &ReplicaSet<'_>, turn: usize) -> Option<Placement> {
-        let leader = set.best()?.folder.broker;
         let mut replicas = holders(set, Strays::Count);
+        // If no folder can be read, one of them still has to lead. An empty leader would make them all drop their logs.
+        let leader = set.best().map(|best| best.folder.broker).or(replicas.first().copied())?;
         let first = turn % replicas.len().max(1);
         replicas.rotate_left(first);
         let unseen = replicas.iter().copied().filter(|id| is_unreadable(*id, set)).collect();
@@ -92,7 +96,7 @@ impl Cluster<'_> {
         let first = turn % replicas.len().max(1);
         replicas.rotate_left(first);
         // If one broker alone can have it, an empty leader would only make that one throw it away.
-        let unseen: Vec<NodeId> = self.unseen.iter().copied().filter(|_| self.unseen.len() == 1).collect();
+        let unseen = if self.unseen.len() == 1 { Vec::from_iter(self.unseen.clone()) } else { Vec::new() };
         replicas.retain(|id| !unseen.contains(id));
         replicas.splice(..0, unseen.iter().copied());
         replicas.truncate(replica_count.max(1));
@@ -175,7 +179,7 @@ impl Cluster<'_> {
 
     /// Kafka elects no replica whose directory its broker does not have.
     fn directory(&self, id: NodeId, former: &[(NodeId, Uuid)], set: Option<&ReplicaSet<'_>>) -> Uuid {
-        let folder = set.and_then(|set| set.of_broker(id)).map(|replica| replica.folder);
+        let folder = set.and_then(|set| folder_to_serve(id, set));
         if let Some(directory) = folder.and_then(|folder| folder.directory_id) {
             return directory;
         }
@@ -205,6 +209,12 @@ fn holders(set: &ReplicaSet<'_>, strays: Strays) -> Vec<NodeId> {
     let counted = set.replicas.iter().filter(|replica| replica.is_best || counts(replica.folder));
     let brokers: BTreeSet<NodeId> = counted.map(|replica| replica.folder.broker).collect();
     brokers.into_iter().collect()
+}
+
+/// The folder that the broker is to serve, once `recover folders` has run there.
+pub fn folder_to_serve<'a>(id: NodeId, set: &ReplicaSet<'a>) -> Option<&'a PartitionFolder> {
+    let best = set.best().filter(|best| best.folder.broker == id);
+    Some(best.or(set.of_broker(id))?.folder)
 }
 
 fn is_unreadable(id: NodeId, set: &ReplicaSet<'_>) -> bool {

@@ -21,7 +21,7 @@ impl<'a> OnDisk<'a> {
     pub fn by_name(sets: &'a [ReplicaSet<'a>]) -> BTreeMap<&'a str, Vec<Self>> {
         let mut names = BTreeMap::<&str, Vec<Self>>::new();
         for set in sets {
-            let Some(id) = set.topic_id.filter(|_| !set.replicas.is_empty()) else { continue };
+            let Some(id) = set.topic_id else { continue };
             let namesakes = names.entry(set.topic).or_default();
             match namesakes.iter_mut().find(|topic| topic.id == id) {
                 Some(topic) => _ = topic.sets.insert(set.partition, set),
@@ -41,17 +41,16 @@ impl<'a> OnDisk<'a> {
     }
 
     pub fn holds_messages(&self) -> bool {
-        self.folders().any(holds_messages)
+        self.folders().any(PartitionFolder::may_hold_messages)
+    }
+
+    pub fn looks_tiered(&self) -> bool {
+        self.folders().any(|folder| folder.log.as_ref().is_some_and(|log| log.looks_tiered))
     }
 
     fn brokers_with(&self, is_counted: impl Fn(FolderKind) -> bool) -> BTreeSet<NodeId> {
         self.folders().filter(|folder| is_counted(folder.kind)).map(|folder| folder.broker).collect()
     }
-}
-
-/// A folder that cannot be read may.
-pub fn holds_messages(folder: &PartitionFolder) -> bool {
-    folder.log.as_ref().is_none_or(|log| !log.is_empty())
 }
 
 /// The replicas that the metadata takes to hold every acknowledged message, the likeliest first.

@@ -36,6 +36,10 @@ final class Life {
     private static final String A_YEAR = String.valueOf(Duration.ofDays(365).toMillis());
     /** Empty until its retention is raised, since Kafka keeps every segment behind a young one. */
     private static final String BACKFILLED = "backfilled";
+    /** Compacted at first, and empty until it no longer is. Its messages all have one key. */
+    private static final String JOURNAL = "journal";
+    private static final Map<String, String> EAGERLY_COMPACTED =
+        Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0.01");
 
     private interface Change {
         void make() throws Exception;
@@ -62,7 +66,8 @@ final class Life {
         create("orders", 3, 3, Map.of());
         create("payments", 2, 3, Map.of("min.insync.replicas", "2", "segment.ms", "1000"));
         create("archive", 2, 2, Map.of("retention.ms", A_YEAR, "unclean.leader.election.enable", "true"));
-        create("profiles", 1, 2, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0.01"));
+        create("profiles", 1, 2, EAGERLY_COMPACTED);
+        create(JOURNAL, 1, 2, EAGERLY_COMPACTED);
         create(BACKFILLED, 1, 2, Map.of());
         topics.addAll(List.of("orders", "payments", "archive", "profiles"));
         writers.backdate("archive");
@@ -82,12 +87,24 @@ final class Life {
 
     void changeAtRandom(int count) throws Exception {
         List<Change> changes = List.of(this::createDisposable, this::deleteDisposable, this::recreate, this::grow, this::move, this::move,
-            this::backfill, this::moveBetweenDisks, this::restartBroker, this::restartBroker, this::read, this::transact);
+            this::moveBetweenDisks, this::restartBroker, this::restartBroker, this::read, this::transact);
         for (Change change : dice.shuffled(changes).subList(0, count)) {
             change.make();
             site.settle();
             writers.write(dice.some(1, online()));
         }
+    }
+
+    /** Changes two topics' settings, and writes messages that their former settings would delete. */
+    void keepMore() throws Exception {
+        configure(BACKFILLED, "retention.ms", A_YEAR);
+        configure(JOURNAL, "cleanup.policy", "delete");
+        site.settle();
+        topics.addAll(List.of(BACKFILLED, JOURNAL));
+        writers.backdate(BACKFILLED);
+        writers.useOneKey(JOURNAL);
+        writers.write(online(BACKFILLED));
+        writers.write(online(JOURNAL));
     }
 
     /** Leaves one broker stopped, without the messages that follow. */
@@ -239,18 +256,11 @@ final class Life {
         }
     }
 
-    private void backfill() throws Exception {
-        if (topics.contains(BACKFILLED)) {
-            return;
-        }
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, BACKFILLED);
-        AlterConfigOp raise = new AlterConfigOp(new ConfigEntry("retention.ms", A_YEAR), AlterConfigOp.OpType.SET);
-        administer("raise the retention of " + BACKFILLED, admin -> admin.incrementalAlterConfigs(Map.of(resource, List.of(raise))).all(),
-            () -> site.image().configs().configProperties(resource).containsKey("retention.ms"));
-        site.settle();
-        topics.add(BACKFILLED);
-        writers.backdate(BACKFILLED);
-        writers.write(online(BACKFILLED));
+    private void configure(String topic, String key, String value) throws Exception {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        AlterConfigOp change = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
+        administer("set " + key + " of " + topic, admin -> admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all(),
+            () -> value.equals(site.image().configs().configProperties(resource).get(key)));
     }
 
     /** Each restart raises leader epochs. */

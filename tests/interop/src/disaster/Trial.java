@@ -74,6 +74,10 @@ public final class Trial {
             life.changeAtRandom(dice.below(3));
             markHorizon();
         }
+        // A false start would apply the old settings before any recovery.
+        if (scenario.loss() != Loss.FALSE_START) {
+            life.keepMore();
+        }
         life.changeAtRandom(4 + dice.below(4));
         if (scenario.mishap() == Mishap.REPLACED_DISK) {
             life.isolateLastOffsetsPartition(victim);

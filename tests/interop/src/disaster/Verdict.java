@@ -87,6 +87,7 @@ final class Verdict {
 
     private String heldMessagesAreRead() {
         List<Message> held = before.acknowledged().stream().filter(before.all()::hold).toList();
+        Check.that(!held.isEmpty(), "the disks held no message, so the trial shows nothing");
         List<Message> lost = held.stream().filter(message -> !isRead(message)).toList();
         requireNone(lost.stream().filter(message -> before.given().hold(message) && !before.overwritten().contains(message)).toList(),
             "of " + held.size() + " acknowledged messages were on the disks that kraftlog was given, and are lost");

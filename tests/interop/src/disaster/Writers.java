@@ -45,6 +45,7 @@ final class Writers {
     private final List<Message> acknowledged = new ArrayList<>();
     private final List<Message> uncommitted = new ArrayList<>();
     private final Set<String> backdated = new HashSet<>();
+    private final Set<String> withOneKey = new HashSet<>();
     private int sent;
 
     Writers(Site site, Dice dice) {
@@ -65,6 +66,11 @@ final class Writers {
     /** From now on the topic's messages are older than the brokers' default retention. */
     void backdate(String topic) {
         backdated.add(topic);
+    }
+
+    /** From now on, compaction would leave only the topic's last message. */
+    void useOneKey(String topic) {
+        withOneKey.add(topic);
     }
 
     void stopBackdating() {
@@ -122,7 +128,8 @@ final class Writers {
             long time = System.currentTimeMillis() - (backdated.contains(partition.topic()) ? AGE_OF_OLD_MESSAGES.toMillis() : 0);
             for (int index = 0; index < count; index++) {
                 String value = "message-" + ++sent;
-                answers.put(value, producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), time, value, value)));
+                String key = withOneKey.contains(partition.topic()) ? "key" : value;
+                answers.put(value, producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), time, key, value)));
             }
             if (count > 1) {
                 producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), time, FILLER, FILLER));
