@@ -33,8 +33,15 @@ pub fn folders(sources: &[PathBuf], metadata: &Path, backup_dir: Option<&Path>) 
     if inventory.is_empty() {
         report.actions.push("leave all as it is: none of these directories holds a partition".into());
     }
-    let renames = restore_folders(&nodes, &inventory, replay.image(), &recovered, &mut report)?;
+    let renames = restore_folders(&nodes, &inventory, replay.image(), &recovered, Handover::WithRepairs, &mut report)?;
     Ok(Plan::new("recover folders", report, Patches::renaming(renames)))
+}
+
+/// When a broker gets the recovered metadata in place of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Handover {
+    Always,
+    WithRepairs,
 }
 
 /// Plans the work on each broker whose own directories were given.
@@ -43,6 +50,7 @@ pub(super) fn restore_folders(
     inventory: &Inventory,
     image: &Image,
     recovered: &Recovered,
+    handover: Handover,
     report: &mut Report,
 ) -> Result<Vec<PlannedRenames>> {
     let mut all = Vec::new();
@@ -59,7 +67,11 @@ pub(super) fn restore_folders(
         restorer.describe(report);
         let mut planned = restorer.into_renames();
         if let Some(node) = nodes.iter().find(|node| node.id() == Some(broker.id) && node.path.is_dir()) {
-            hand_over_metadata(node, &mut planned, image, recovered, report)?;
+            let has_repairs = planned.iter().any(|renames| !renames.is_empty());
+            let would_replay_all = node.log.size() == 0 && own_copy::may_replay_from_start(image);
+            if handover == Handover::Always || has_repairs || would_replay_all {
+                hand_over_metadata(node, &mut planned, recovered, report)?;
+            }
         }
         all.extend(planned.into_iter().filter(|renames| !renames.is_empty()));
     }
@@ -70,15 +82,9 @@ pub(super) fn restore_folders(
 fn hand_over_metadata(
     node: &Node,
     planned: &mut Vec<PlannedRenames>,
-    image: &Image,
     recovered: &Recovered,
     report: &mut Report,
 ) -> Result {
-    let has_repairs = planned.iter().any(|renames| !renames.is_empty());
-    let would_replay_all = node.log.size() == 0 && own_copy::may_replay_from_start(image);
-    if !has_repairs && !would_replay_all {
-        return Ok(());
-    }
     // A log in the wrong one of its directories would stop the broker.
     if node.partition.is_none() && node.config.is_none() {
         report.warnings.push(format!(

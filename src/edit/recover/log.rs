@@ -186,7 +186,7 @@ impl<'a> Job<'a> {
             }
         }
         if is_lost || self.appended.is_some() {
-            self.report.next_steps.insert(0, set_aside_step(kept_end));
+            self.report.next_steps.insert(0, set_aside_step());
             // Voters that are left out could still replace the edit, and a snapshot cannot be taken back.
             if !request.is_bare && copies.has_all_voters(true) {
                 for Member { patch, target, .. } in self.alike(&mut repairs)? {
@@ -324,10 +324,10 @@ fn state_of(member: &Member) -> Result<Replay> {
     member.survey.require_sound(member.node(), Strictness::Framed)
 }
 
-fn set_aside_step(first_lost: Offset) -> String {
+fn set_aside_step() -> String {
     let command = CommandLine::kraftlog("recover set-aside").fixed("DIR --apply");
     format!(
-        "Before the voters start, stop every other node that holds offset {first_lost}, and move its \
-         __cluster_metadata-0 aside: `{command}`. With a later snapshot, it would go on serving the old state."
+        "Before the voters start, stop every other node, and move its __cluster_metadata-0 aside: `{command}`, where \
+         DIR is its metadata directory. With its old copy, a broker may act on the old state, and go on serving it."
     )
 }

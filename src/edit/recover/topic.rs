@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::catch_up::caught_up;
-use super::folders::restore_folders;
+use super::folders::{Handover, restore_folders};
 use super::group_offsets::{describe_offsets, lost_offsets, offsets_csv, offsets_path};
 use super::level::{self, Basis, Disks, Knowledge, Past, Revival};
 use super::own_copy::Recovered;
@@ -25,7 +25,7 @@ use crate::edit::{Plan, Report, Target, files, target};
 use crate::log::Mark;
 use crate::source::{Node, OpenOptions, find_nodes};
 use crate::state::{Focus, Image, Replay};
-use crate::wire::Uuid;
+use crate::wire::{NodeId, Uuid};
 use crate::words;
 
 const COMMAND: &str = "recover topic";
@@ -86,6 +86,7 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
             report.actions.push(format!("append {} to {}, in epoch {epoch}", words::offsets(end, last), log.labels()));
             report.absorb(log.report.clone(), None);
             warn_of_unseen_brokers(name, &after, &disks, &mut report);
+            ask_to_set_aside(&log, &after, &disks, &mut report);
             let mut patches = log.patches(&packer.into_tail());
             // Voters that are left out could still replace the edit, and a snapshot cannot be taken back.
             if !request.risks_fork {
@@ -96,7 +97,10 @@ pub fn topic(request: TopicRequest<'_>) -> Result<Plan> {
             (id, patches)
         }
     };
-    let renames = restore_folders(&nodes, &disks.inventory, &after, &recovered_log(&log, &patches)?, &mut report)?;
+    // A broker that was down during the deletion has nothing to repair, but would carry it out as it catches up.
+    let handover = if patches.is_empty() { Handover::WithRepairs } else { Handover::Always };
+    let recovered = recovered_log(&log, &patches)?;
+    let renames = restore_folders(&nodes, &disks.inventory, &after, &recovered, handover, &mut report)?;
     if patches.is_empty() && renames.is_empty() {
         return Ok(Plan::new(COMMAND, report, Patches::renaming(Vec::new())));
     }
@@ -195,6 +199,20 @@ fn former_state(name: &str, id: Uuid, past: &Past, log: &Appendable, report: &mu
         deletion.at.offset
     ));
     Ok(Some(image))
+}
+
+/// For the brokers that the edit cannot give the new log itself.
+fn ask_to_set_aside(log: &Appendable, image: &Image, disks: &Disks, report: &mut Report) {
+    let is_edited = |id: NodeId| disks.is_in_place(id) || log.members.iter().any(|it| it.node().id() == Some(id));
+    let others = words::some_of(image.brokers.keys().filter(|id| !is_edited(**id)), NAMED);
+    if !others.is_empty() {
+        let command = CommandLine::kraftlog("recover set-aside").fixed("DIR --apply");
+        let step = format!(
+            "On each of these brokers, run `{command}`, where DIR is its metadata directory: {others}. With its old \
+             metadata, a broker may carry out the deletion again."
+        );
+        report.next_steps.insert(0, step);
+    }
 }
 
 fn warn_of_unseen_brokers(name: &str, image: &Image, disks: &Disks, report: &mut Report) {

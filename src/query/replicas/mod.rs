@@ -48,6 +48,8 @@ pub struct Replica<'a> {
     pub standing: Standing,
     /// Its first offset that the set's reference lacks or contradicts.
     pub diverges_at: Option<PartitionOffset>,
+    /// The same against the best replica, which leads after a recovery. `None` once another leader is supposed.
+    parts_from_best: Option<PartitionOffset>,
     /// False if the two may agree for longer, which only their messages could show.
     pub is_exact: bool,
     /// The end of the best replica, as far as this one lacks it.
@@ -191,6 +193,9 @@ impl<'a> ReplicaSet<'a> {
         if let Some(best) = self.best() {
             self.measure(best.folder);
         }
+        for replica in &mut self.replicas {
+            replica.parts_from_best = None;
+        }
     }
 
     fn find_missing(&mut self, assignment: Partition<'_>, inventory: &Inventory) {
@@ -227,6 +232,7 @@ impl<'a> ReplicaSet<'a> {
             let Some(log) = &folder.log else { continue };
             let from_best = Parting::between(folder, best);
             replica.count_losses(log, best_log, from_best.of_second);
+            replica.parts_from_best = from_best.of_first.filter(|offset| !was_written_since(log, *offset, best));
             let parting = match leader {
                 Some(leader) if !std::ptr::eq(leader, best) => Parting::between(folder, leader),
                 _ => from_best,
@@ -248,6 +254,7 @@ impl<'a> Replica<'a> {
             is_best: false,
             standing,
             diverges_at: None,
+            parts_from_best: None,
             is_exact: true,
             lacks: None,
             lacks_at_start: None,
@@ -255,13 +262,15 @@ impl<'a> Replica<'a> {
         }
     }
 
-    /// The offset from which Kafka would cut batches that can still be read: to follow the leader, or at damage.
+    /// The offset from which Kafka would cut batches that can still be read: at damage, or to follow the leader.
+    ///
+    /// That may be the leader that the metadata names, or the one that a recovery chooses.
     pub fn doomed_from(&self) -> Option<PartitionOffset> {
         let cuts = self.folder.problems.iter().filter_map(|problem| match problem {
             FolderProblem::Damaged { offset, readable_until: Some(_), is_cut_at_start: true, .. } => Some(*offset),
             _ => None,
         });
-        cuts.chain(self.diverges_at).min()
+        cuts.chain(self.diverges_at).chain(self.parts_from_best).min()
     }
 
     fn count_losses(&mut self, own: &PartitionLog, best: &PartitionLog, first_lacking: Option<PartitionOffset>) {

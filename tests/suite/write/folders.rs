@@ -91,6 +91,17 @@ fn a_deleted_topic_comes_back_with_its_folders_and_offsets() {
 }
 
 #[test]
+fn a_broker_that_missed_the_deletion_does_not_carry_it_out_later() {
+    let site = with_topic();
+    site.add_folder(11, "t-0", 1, &[0]);
+    copy(&site.path("node-1").join(LOG), &site.path("b11").join(LOG));
+    site.produce("node-1 --apply", &rows(&[("RemoveTopic", r#""topic":"t""#)])).exits(0);
+    let plan = apply(&site, "topic t node-1 b11.properties");
+    assert_eq!(site.log("b11"), site.log("node-1"));
+    assert_says(&plan, "nextSteps", "set-aside DIR --apply`, where DIR is its metadata directory: 12, 13.");
+}
+
+#[test]
 fn the_brokers_can_do_their_part_on_their_own() {
     let site = Site::cluster("deleted");
     site.run("recover folders b12 --metadata c1 --apply").exits(0).says("nothing to do").prints("recover topic");

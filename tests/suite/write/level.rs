@@ -59,6 +59,7 @@ fn an_old_backup_is_brought_level_with_the_disks() {
     assert_eq!(site.settings("new", "__consumer_offsets"), site.settings("c1", "__consumer_offsets"));
     assert_eq!(site.rows("show acls new"), site.rows("show acls backup"));
     assert_says(&plan, "changes", "payments (was retention.ms=2592000000)");
+    assert_says(&plan, "changes", "archive (was retention.ms=-1)");
     assert_says(&plan, "heldTopics", "solo");
     assert_eq!((risks(&plan), &plan["losses"]), (vec![], &json!([])));
     assert!(!plan["warnings"].to_string().contains("do not prove"), "{plan}");
@@ -154,6 +155,16 @@ fn diverged_replicas_are_named_with_the_offset_at_which_they_part() {
     );
     assert_says(&plan, "nextSteps", "--salvage");
     assert_eq!(["ledger-0", "ledger-1"].map(|name| site.partition("new", name)["leader"].clone()), [13, 11]);
+}
+
+#[test]
+fn what_the_plan_calls_diverged_is_salvaged_though_old_metadata_has_it_leading() {
+    let site = with_partition("", r#""replicas":[11,12]"#);
+    site.add_folder(11, "t-0", 1, &[0, 0, 0]);
+    site.add_folder(12, "t-0", 1, &[0, 1]);
+    site.run(&format!("replicas {ALL_SMALL} --broker 11 --salvage saved")).exits(0).says("saved offsets 1 to 2 of t-0");
+    site.run(&format!("replicas {ALL_SMALL} --broker 11 --if-elected 11 --salvage none")).says("nothing was saved");
+    assert_eq!(risks(&recover(&site, ALL_SMALL)), ["diverged t 0 11 1"]);
 }
 
 #[test]

@@ -164,9 +164,10 @@ impl Outcome {
             report.held_topics.extend(self.held.iter().map(|held| held.topic.clone()));
             report.last_steps.push(
                 "Give each topic whose retention is held its real settings, with `kafka-configs.sh --bootstrap-server \
-                 HOST:PORT --alter --topic NAME --add-config KEY=VALUE`, or `--delete-config retention.ms,retention.bytes` \
-                 for the brokers' defaults. Until then it deletes nothing, and the disks fill. A \
-                 topic that only the disks had also needs cleanup.policy=compact again, if it was compacted."
+                 HOST:PORT --alter --topic NAME --add-config KEY=VALUE`. Until then it deletes nothing, and the disks \
+                 fill. Make sure of each value first, because Kafka deletes older messages at once, and the former \
+                 values may be out of date. `kraftlog history configs DIR` shows them all. A topic that only the disks \
+                 had also needs cleanup.policy=compact again, if it was compacted."
                     .into(),
             );
         }

@@ -88,17 +88,16 @@ impl Leveller<'_> {
     /// Sets the keys to the value. Returns `None` if they all have it already.
     fn hold(&mut self, name: &str, keys: &[&str], value: &str) -> Option<Held> {
         let image = self.cluster.image;
-        let mut held = None;
-        for key in keys {
-            let old = image.config(TOPIC_CONFIG, name, key);
-            if old == Some(value) {
-                continue;
-            }
-            self.set(name, key, value);
-            let held = held.get_or_insert_with(|| Held { topic: name.to_owned(), former: Vec::new() });
-            held.former.extend(old.map(|old| format!("{key}={old}")));
+        let old = |key: &str| image.config(TOPIC_CONFIG, name, key);
+        if keys.iter().all(|key| old(key) == Some(value)) {
+            return None;
         }
-        held
+        for key in keys.iter().filter(|key| old(key) != Some(value)) {
+            self.set(name, key, value);
+        }
+        // One that had the value already is named too, or the operator would delete it along with the others.
+        let former = keys.iter().filter_map(|key| Some(format!("{key}={}", old(key)?))).collect();
+        Some(Held { topic: name.to_owned(), former })
     }
 
     fn is_compacted(&self, name: &str) -> bool {

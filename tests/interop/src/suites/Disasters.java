@@ -19,7 +19,7 @@ import java.util.concurrent.Future;
 public final class Disasters implements Suite {
     private static final int SEEDS = Integer.parseInt(System.getenv().getOrDefault("INTEROP_DISASTERS", "1"));
     /** The formatter of older releases takes over this JVM's output and exits, so there it must run alone. */
-    private static final int AT_ONCE = Kafka.atLeast("3.9") ? 3 : 1;
+    private static final int AT_ONCE = Kafka.atLeast("3.9") ? Math.min(3, Runtime.getRuntime().availableProcessors()) : 1;
 
     @Override
     public void run(Scope suite) throws Exception {
