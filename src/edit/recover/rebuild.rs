@@ -76,6 +76,14 @@ pub fn from_nothing(
         "nothing says which brokers the cluster had. If it had more than {brokers}, give theirs too: a broker that is \
          left out sets aside or deletes all its partitions when it starts"
     ));
+    let in_part = disks.inventory.brokers.iter().filter(|broker| !broker.has_all_disks);
+    let in_part = words::join(in_part.map(|broker| broker.id), ", ");
+    if !in_part.is_empty() {
+        report.warnings.push(format!(
+            "nothing confirms that all log directories of these brokers were given: {in_part}. To be sure, give their \
+             server.properties or bundles"
+        ));
+    }
     let survey = SurveyedLog::of(&Log::default())?;
     Ok(Start {
         patch: Patch::default(),

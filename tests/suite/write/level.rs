@@ -131,6 +131,21 @@ fn the_disks_alone_give_every_topic_back() {
 }
 
 #[test]
+fn without_metadata_the_folders_betray_a_forgotten_disk_or_broker() {
+    let site = Site::cluster("healthy").without_metadata(&["b11a", "b12"]);
+    for (sources, wanted) in [
+        ("b11a b12", &["unseen-broker"][..]),
+        ("b12.properties", &["unseen-broker"]),
+        ("b11.properties b12.properties", &[]),
+    ] {
+        let plan = recover(&site, &format!("{sources} --release-version 4.4"));
+        assert_eq!(risks(&plan), wanted, "{sources}");
+        assert_eq!(plan["warnings"].to_string().contains("all log directories"), sources == "b11a b12");
+        fs::remove_dir_all(site.path("new")).unwrap();
+    }
+}
+
+#[test]
 fn a_copy_alone_leaves_wide_margins_and_asks_for_bundles() {
     let site = Site::cluster("stale");
     let plan = recover(&site, "backup");

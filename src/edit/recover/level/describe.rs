@@ -231,6 +231,7 @@ impl Outcome {
         if !is_exact || self.raised_count > 0 {
             self.describe_unseen(cluster, report);
         }
+        self.describe_missing_replicas(cluster, report);
         let inventory = &cluster.disks.inventory;
         report.warnings.extend(inventory.left_out.iter().map(ToString::to_string));
         let running = inventory.brokers.iter().filter(|broker| broker.directories.iter().any(|it| it.is_running));
@@ -247,6 +248,22 @@ impl Outcome {
                  metadata ends is lost"
                     .into(),
             );
+        }
+    }
+
+    /// Without metadata, this is the only sign of a broker or a disk that was forgotten.
+    fn describe_missing_replicas(&self, cluster: &Cluster<'_>, report: &mut Report) {
+        if self.short_of_replicas.is_empty() {
+            return;
+        }
+        report.warnings.push(format!(
+            "some replicas of these topics seem to be on no given disk: {}. If a broker or one of its log directories \
+             was left out, give that too, or Kafka sets aside or deletes what it holds. If it is lost, add replicas later \
+             with kafka-reassign-partitions.sh",
+            words::some_of(&self.short_of_replicas, NAMED)
+        ));
+        if cluster.unseen.is_empty() {
+            report.at_risk.push(Risk::anywhere(Reason::UnseenBroker));
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Internal {
     name: &'static str,
     /// The broker setting that gave it its partition count.
     pub count_key: &'static str,
+    /// The one that gave it its number of replicas.
+    replicas_key: &'static str,
     /// Those that Kafka creates it with, as far as they do not depend on the configuration.
     pub settings: &'static [(&'static str, &'static str)],
 }
@@ -30,11 +32,13 @@ const ALL: [Internal; 4] = [
     Internal {
         name: CONSUMER_OFFSETS,
         count_key: "offsets.topic.num.partitions",
+        replicas_key: "offsets.topic.replication.factor",
         settings: &[("cleanup.policy", "compact"), ("compression.type", "producer"), ("segment.bytes", "104857600")],
     },
     Internal {
         name: "__transaction_state",
         count_key: "transaction.state.log.num.partitions",
+        replicas_key: "transaction.state.log.replication.factor",
         settings: &[
             ("cleanup.policy", "compact"),
             ("compression.type", "uncompressed"),
@@ -45,11 +49,13 @@ const ALL: [Internal; 4] = [
     Internal {
         name: "__share_group_state",
         count_key: "share.coordinator.state.topic.num.partitions",
+        replicas_key: "share.coordinator.state.topic.replication.factor",
         settings: KEPT_FOR_EVER,
     },
     Internal {
         name: REMOTE_LOG_METADATA,
         count_key: "remote.log.metadata.topic.num.partitions",
+        replicas_key: "remote.log.metadata.topic.replication.factor",
         settings: KEPT_FOR_EVER,
     },
 ];
@@ -65,6 +71,11 @@ impl Internal {
     pub fn configured_count(&self, disks: &Disks) -> Option<i32> {
         let stated = disks.configured(self.count_key).filter_map(|value| value.trim().parse().ok()).max();
         stated.or((!disks.configs.is_empty()).then_some(DEFAULT_COUNT))
+    }
+
+    /// The number of replicas in the brokers' configurations, if they state one.
+    pub fn configured_replicas(&self, disks: &Disks) -> Option<usize> {
+        disks.configured(self.replicas_key).filter_map(|value| value.trim().parse().ok()).min()
     }
 
     /// The last partitions may have been on a disk that is gone, and the setting may have changed since it was used.

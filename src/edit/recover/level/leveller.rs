@@ -4,7 +4,7 @@ use super::basis::{Basis, Knowledge};
 use super::disks::Disks;
 use super::internal::Internal;
 use super::outcome::{Outcome, Unused};
-use super::partition::{Cluster, Placement};
+use super::partition::{Cluster, Placement, replica_count};
 use super::past::Past;
 use super::topics::{Evidence, OnDisk};
 use crate::config::ServerConfig;
@@ -192,6 +192,11 @@ impl<'a> Leveller<'a> {
             None => self.hold_unknown(name, topic),
         }
         let count = self.level_partitions(name, topic.id, None, Some(topic))?;
+        let counts = || topic.sets.values().map(|set| replica_count(set));
+        let configured = Internal::named(name).and_then(|internal| internal.configured_replicas(self.cluster.disks));
+        if counts().min() < counts().max().max(configured) {
+            self.outcome.short_of_replicas.push(name.to_owned());
+        }
         self.outcome.created.insert(topic.id, (name.to_owned(), count));
         Ok(())
     }
@@ -211,8 +216,8 @@ impl<'a> Leveller<'a> {
         if known.is_some() && count > known_count {
             self.outcome.grown.push((name.to_owned(), known_count, count));
         }
-        let sets = || on_disk.into_iter().flat_map(|topic| topic.sets.values());
-        let replica_count = sets().map(|set| set.replicas.len()).max().unwrap_or(1);
+        let sets = on_disk.into_iter().flat_map(|topic| topic.sets.values());
+        let most_replicas = sets.map(|set| replica_count(set)).max().unwrap_or(1);
         let mut has_stale_replica = false;
         for index in 0..count {
             let set = on_disk.and_then(|topic| topic.sets.get(&index).copied());
@@ -221,7 +226,7 @@ impl<'a> Leveller<'a> {
                 Some(partition) => self.cluster.place_known(partition, set),
                 // The metadata itself has a gap there.
                 None if index < known_count && set.is_none() => continue,
-                None => self.place_anew(set, replica_count),
+                None => self.place_anew(set, most_replicas),
             };
             self.outcome.note_partition(name, index, partition.as_ref(), &placement, set, &self.cluster);
             has_stale_replica |= is_any_behind(&placement, set);

@@ -29,6 +29,8 @@ pub struct Outcome {
     pub untiered: Vec<String>,
     /// Each internal topic whose count no configuration confirms: its name, that count, and the broker setting.
     pub doubted_counts: Vec<(String, i32, &'static str)>,
+    /// The new topics in which a partition has fewer replicas than the others, or than was configured.
+    pub short_of_replicas: Vec<String>,
     pub unused: Vec<Unused>,
     /// The next id before and after.
     pub producer_ids: Option<(i64, i64)>,

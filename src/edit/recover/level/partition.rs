@@ -211,6 +211,11 @@ fn holders(set: &ReplicaSet<'_>, strays: Strays) -> Vec<NodeId> {
     brokers.into_iter().collect()
 }
 
+/// How many replicas a partition gets that only the disks have.
+pub fn replica_count(set: &ReplicaSet<'_>) -> usize {
+    holders(set, Strays::Count).len()
+}
+
 /// The folder that the broker is to serve, once `recover folders` has run there.
 pub fn folder_to_serve<'a>(id: NodeId, set: &ReplicaSet<'a>) -> Option<&'a PartitionFolder> {
     let best = set.best().filter(|best| best.folder.broker == id);
