@@ -22,12 +22,16 @@ impl Site {
     /// With controller `c1`, broker 11 on `b11a` and `b11b`, broker 12 on `b12`, and their `.properties`.
     pub fn cluster(name: &str) -> Self {
         let site = Self(TempDir::new().unwrap());
-        let archive = File::open(fixture(&format!("disks/{name}.tar.gz"))).unwrap();
-        tar::Archive::new(flate2::read::GzDecoder::new(archive)).unpack(site.path("")).unwrap();
+        site.unpack(&format!("disks/{name}.tar.gz"));
         for entry in site.path(name).read_dir().unwrap().map(Result::unwrap) {
             fs::rename(entry.path(), site.path("").join(entry.file_name())).unwrap();
         }
         site
+    }
+
+    pub fn unpack(&self, fixture_name: &str) {
+        let archive = File::open(fixture(fixture_name)).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(archive)).unpack(self.path("")).unwrap();
     }
 
     /// Takes these nodes' copies of the metadata away.

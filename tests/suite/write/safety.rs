@@ -79,6 +79,22 @@ fn edits_are_undone_newest_first_and_only_once() {
 }
 
 #[test]
+fn a_stored_backup_of_version_1_is_still_undone() {
+    let site = Site::with("upgrade", &[]);
+    site.unpack("backups/version-1.tar.gz");
+    let backup = &site.names("kraftlog-backups", "")[0];
+    let manifest = site.path("kraftlog-backups").join(backup).join("kraftlog-backup.json");
+    let here = site.path("").canonicalize().unwrap();
+    let text = fs::read_to_string(&manifest).unwrap().replace("/var/lib/kafka", here.to_str().unwrap());
+    assert_matches_schema("backup", &serde_json::from_str(&text).unwrap());
+    fs::write(&manifest, text).unwrap();
+
+    assert_eq!(site.last_offset("node-1"), 269);
+    site.run("recover undo node-1 --apply").exits(0);
+    assert_eq!(site.files("node-1"), Site::sole_voter().files("node-1"));
+}
+
+#[test]
 fn undo_refuses_after_an_election_and_with_a_backup_that_it_cannot_trust() {
     let site = Site::sole_voter();
     site.run("recover undo node-1").exits(2).says("no backup");
