@@ -151,6 +151,14 @@ final class Life {
         site.settle();
     }
 
+    /** Writes messages that no other broker has. */
+    void writeOnlyTo(Node broker) throws Exception {
+        startBrokers();
+        create(new NewTopic("lonely", Map.of(0, List.of(broker.id()))));
+        site.settle();
+        writers.write(online("lonely"));
+    }
+
     void read() throws Exception {
         String group = dice.pick(List.copyOf(Readers.GROUPS.keySet()));
         writers.write(online(Readers.GROUPS.get(group)));

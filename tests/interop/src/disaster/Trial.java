@@ -81,6 +81,8 @@ public final class Trial {
         life.changeAtRandom(4 + dice.below(4));
         if (scenario.mishap() == Mishap.REPLACED_DISK) {
             life.isolateLastOffsetsPartition(victim);
+        } else if (scenario.mishap() == Mishap.LATE_BROKER) {
+            life.writeOnlyTo(victim);
         }
         life.read();
         if (scenario.loss() == Loss.FALSE_START) {
