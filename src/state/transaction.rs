@@ -6,6 +6,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Image, Observer, Problem, RecordPlace, Rejection};
 use crate::files::SourceFile;
@@ -154,13 +155,20 @@ impl Extent {
 #[derive(Debug, Clone)]
 pub struct Transaction {
     pub began_at: Mark,
+    /// A clone shares the records that it has so far, so that many states can lie inside one large transaction.
+    parts: Vec<Arc<Part>>,
+}
+
+/// Records that follow each other in a transaction.
+#[derive(Debug, Default)]
+struct Part {
     /// The values, still encoded, because a migration's transaction holds the whole cluster.
     values: Vec<u8>,
     records: Vec<Withheld>,
     files: Vec<PathBuf>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct Withheld {
     at: Mark,
     value: Range<usize>,
@@ -221,8 +229,7 @@ impl Loader {
         let outcome = match (marker, &mut self.transaction) {
             (Some(Err(rejection)), _) => Err(rejection),
             (Some(Ok(Marker::Begin)), _) => {
-                self.transaction =
-                    Some(Transaction { began_at: at, values: Vec::new(), records: Vec::new(), files: Vec::new() });
+                self.transaction = Some(Transaction { began_at: at, parts: Vec::new() });
                 Ok(())
             }
             (Some(Ok(Marker::End)), _) => return self.commit(observer, problems),
@@ -241,9 +248,16 @@ impl Loader {
     }
 
     pub fn commit(&mut self, observer: &mut impl Observer, problems: &mut Vec<Problem>) {
-        let Some(Transaction { values, records, files, .. }) = self.transaction.take() else { return };
-        for Withheld { at, value, file, position } in records {
-            let Ok(Versioned { record, .. }) = Versioned::decode_data(&values[value]) else { continue };
+        let Some(Transaction { parts, .. }) = self.transaction.take() else { return };
+        for part in parts {
+            self.apply_withheld(&part, observer, problems);
+        }
+    }
+
+    fn apply_withheld(&mut self, part: &Part, observer: &mut impl Observer, problems: &mut Vec<Problem>) {
+        let Part { values, records, files } = part;
+        for &Withheld { at, ref value, file, position } in records {
+            let Ok(Versioned { record, .. }) = Versioned::decode_data(&values[value.clone()]) else { continue };
             if let Err(rejection) = self.image.apply(&record, at, observer) {
                 let place = RecordPlace { file: files[file].clone(), position, offset: at.offset };
                 problems.push(Problem::Rejected { place, record_type: record.record_type(), rejection });
@@ -253,6 +267,17 @@ impl Loader {
 }
 
 impl Transaction {
+    fn withhold(&mut self, value: &[u8], at: Mark, file: &SourceFile, place: Place) {
+        if let Some(unshared) = self.parts.last_mut().and_then(Arc::get_mut) {
+            return unshared.withhold(value, at, file, place);
+        }
+        let mut part = Part::default();
+        part.withhold(value, at, file, place);
+        self.parts.push(Arc::new(part));
+    }
+}
+
+impl Part {
     fn withhold(&mut self, value: &[u8], at: Mark, file: &SourceFile, place: Place) {
         if self.files.last().is_none_or(|last| last.as_os_str() != file.path.as_os_str()) {
             self.files.push(file.path.clone());

@@ -116,6 +116,18 @@ fn a_line_without_end_is_refused() {
     capped(300, &format!("produce {node} </dev/zero")).exits(2).says("longer than 64 MiB");
 }
 
+/// A copy of the 40 MB in each of the shell's states would take over 200 MB.
+#[test]
+fn the_states_of_the_shell_share_an_open_transaction() {
+    use crate::support::log::{begin, end, topic, topic_config};
+    let (first, last) = ([begin(), topic("large", 1)], [end()]);
+    let setting = [topic_config("large", "key", &"x".repeat(25_000))];
+    let batches = [&first[..]].into_iter().chain(std::iter::repeat_n(&setting[..], 1600)).chain([&last[..]]);
+    let node = Made::of(&batches.collect::<Vec<_>>());
+    let script = "seek 800; ls /topics; seek end; ls /topics";
+    assert_eq!(capped(150, &format!("shell {node} -c '{script}'")).exits(0).stdout, "large\n");
+}
+
 #[test]
 fn a_search_that_ends_at_its_depth_says_so() {
     let status_at_depth = |depth| {
