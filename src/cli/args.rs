@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::{Console, Failure, Outcome};
 use crate::advice::Advice;
 use crate::config::StaticDefaults;
-use crate::log::{Point, PointError};
+use crate::log::{Point, PointError, parse_zone};
 use crate::record::Secrets;
 use crate::render::{Clock, Format, Presentation};
 use crate::source::{Found, Node, OpenOptions};
@@ -22,9 +22,14 @@ use crate::words;
 pub const SOURCE_VARIABLE: &str = "KRAFTLOG_SOURCE";
 
 pub const POINT_HELP: &str = "\
-A POINT is an offset; a time (2026-12-25T05:46:56Z, '2026-12-25 05:46:56,291', 2026-12-25, @1798177616291); \
-start or end; a distance from the end (end-100, end-15m); or before: and any of these, for the state before \
-that point's batch.";
+A POINT names a moment in the log. It is one of these:
+  an offset: 285
+  a time: 05:47, '2026-12-25 05:46:56,291', 2026-12-25T05:46:56Z or 2026-12-25
+  a time counted back from now: '5 minutes ago'
+  milliseconds since 1970: @1798177616291
+  the log's first or last record: start or end
+  a distance from the last record: end-100 or end-15m
+Put before: in front of a point, as in before:285, for the state before its batch.";
 
 /// For a command that reads one node.
 #[derive(Debug, Clone, Args)]
@@ -51,11 +56,19 @@ impl SourceArgs {
         Ok(self.open_with_peers(console)?.0)
     }
 
+    pub fn options(&self) -> OpenOptions {
+        OpenOptions { include_deleted: self.include_deleted }
+    }
+
+    /// Every node that the sources hold.
+    pub fn find(&self, console: &mut Console) -> Outcome<Vec<Node>> {
+        console.stop_watching();
+        find_nodes(&self.sources, self.options(), &self.connection, console)
+    }
+
     /// Also gives every node of the chosen one's cluster, that one first.
     pub fn open_with_peers(&self, console: &mut Console) -> Outcome<(Node, Vec<Node>)> {
-        console.stop_watching();
-        let options = OpenOptions { include_deleted: self.include_deleted };
-        let mut nodes = find_nodes(&self.sources, options, &self.connection, console)?;
+        let mut nodes = self.find(console)?;
         let chosen = choose_node(nodes.clone(), self.node.as_deref(), console)?;
         nodes.retain(|node| node.cluster_id().is_none() || node.cluster_id() == chosen.cluster_id());
         nodes.sort_by_key(|node| node.path != chosen.path);
@@ -70,6 +83,9 @@ pub fn find_nodes(
     connection: &ConnectionArgs,
     console: &mut Console,
 ) -> Outcome<Vec<Node>> {
+    if let Some(nodes) = console.open_source.as_ref().and_then(|open| open.nodes_in(sources, options)) {
+        return Ok(nodes);
+    }
     let (clusters, paths) = connection.fetch_clusters(sources, console)?;
     let mut nodes = if paths.is_empty() { Vec::new() } else { find_in_files(&paths, options, console)? };
     nodes.extend(clusters);
@@ -104,6 +120,10 @@ pub fn warn_of_unopened_archives(sources: &[PathBuf], console: &mut Console) {
 
 /// The node that `--node` names, or else the most advanced. The console then shows how far its log has been read.
 pub fn choose_node(nodes: Vec<Node>, wanted: Option<&str>, console: &mut Console) -> Outcome<Node> {
+    if let (None, Some(node)) = (wanted, console.open_source.as_ref().and_then(|open| open.node_among(&nodes))) {
+        console.watch(&node.log);
+        return Ok(node);
+    }
     console.stop_watching();
     let progress = Progress::of_nodes("comparing", &nodes);
     let configs: Vec<_> =
@@ -129,7 +149,8 @@ pub struct SelectorArgs {
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub broker: Vec<NodeId>,
 
-    /// Only this topic, and every topic that ever had its name; repeatable
+    /// Only this topic, given by its name, its id or a pattern. A name also covers earlier topics of that name;
+    /// repeatable
     #[arg(long, value_name = "NAME|ID|GLOB", value_delimiter = ',', allow_hyphen_values = true)]
     pub topic: Vec<String>,
 
@@ -146,7 +167,7 @@ impl SelectorArgs {
 
 #[derive(Debug, Clone, Default, Args)]
 pub struct PrincipalArgs {
-    /// Only the ACLs that apply to this principal, those for User:* too; repeatable
+    /// Only the ACLs that apply to this principal, including those for User:*; repeatable
     #[arg(long, value_name = "TYPE:NAME", value_parser = principal)]
     principal: Vec<String>,
 }
@@ -175,11 +196,11 @@ pub fn principal(text: &str) -> Result<String, String> {
 
 #[derive(Debug, Clone, Args)]
 pub struct RangeArgs {
-    /// Start at this point, inclusive
-    #[arg(long, value_name = "POINT", value_parser = point, long_help = format!("Start at this point, inclusive\n\n{POINT_HELP}"))]
+    /// Start at this point, and include it
+    #[arg(long, value_name = "POINT", value_parser = point, long_help = format!("Start at this point, and include it\n\n{POINT_HELP}"))]
     pub from: Option<Point>,
 
-    /// Stop at this point, inclusive; a date includes that day
+    /// Stop after this point. A date includes that whole day
     #[arg(long, value_name = "POINT", value_parser = point)]
     pub to: Option<Point>,
 }
@@ -187,21 +208,26 @@ pub struct RangeArgs {
 impl RangeArgs {
     /// The first offset, if one was given, and the last, which is `Offset::MAX` for the end.
     pub fn resolve(&self, log: &crate::log::Log, clock: &Clock) -> Outcome<(Option<Offset>, Offset)> {
-        // A baseline has the offset just before the log's first record.
-        let baseline =
-            log.start_offset().filter(|start| *start > Offset::ZERO).map(|start| Point::at_offset(start - 1));
-        let from = self
-            .from
-            .filter(|from| *from != Point::START && Some(*from) != baseline)
-            .map(|from| from.first_record(log, &clock.zone))
-            .transpose()?;
+        let from = match self.from {
+            Some(from) if !is_start(from, log, &clock.zone)? => Some(from.first_record(log, &clock.zone)?),
+            _ => None,
+        };
         let to = self.to.unwrap_or(Point::END).last_record(log, &clock.zone)?;
         // Two times with no batch between them give an empty range that ends just before it starts.
         match from.filter(|from| *from - 1 > to) {
-            Some(from) => Err(Failure::new(format!("--from (offset {from}) is after --to (offset {to})"), "swap them")),
+            Some(from) => Err(Failure::new(
+                format!("--from (offset {from}) is after --to (offset {to})"),
+                "swap them, or give a later --to",
+            )),
             None => Ok((from, to)),
         }
     }
+}
+
+fn is_start(point: Point, log: &crate::log::Log, zone: &TimeZone) -> Outcome<bool> {
+    // A history's baseline has the offset just before the log's first record.
+    let baseline = log.start_offset().filter(|start| *start > Offset::ZERO).map(|start| start - 1);
+    Ok(point == Point::START || baseline.is_some() && point.plain_offset(log, zone)? == baseline)
 }
 
 /// How times and secrets are shown.
@@ -211,17 +237,18 @@ pub struct ViewArgs {
     #[arg(long, value_name = "ZONE", value_parser = zone, allow_hyphen_values = true)]
     pub tz: Option<TimeZone>,
 
-    /// Print passwords, SCRAM keys and raw bytes instead of [redacted]
+    /// Print passwords, SCRAM keys and bytes that cannot be decoded, instead of [redacted]
     #[arg(long)]
     pub show_secrets: bool,
 }
 
 impl ViewArgs {
     pub fn presentation(&self, format: Format, console: &Console) -> Presentation {
+        let usual = console.open_source.as_ref().map(|open| open.look.clone()).unwrap_or_default();
         Presentation {
             format,
-            secrets: if self.show_secrets { Secrets::Show } else { Secrets::Hide },
-            clock: self.tz.clone().map(|zone| Clock { zone }).unwrap_or_default(),
+            secrets: if self.show_secrets { Secrets::Show } else { usual.secrets },
+            clock: self.tz.clone().map_or(usual.clock, |zone| Clock { zone }),
             width: console.width,
             has_colour: console.has_colour,
             is_markdown: false,
@@ -261,11 +288,11 @@ pub enum ListFormat {
     /// For people
     #[default]
     Table,
-    /// One document; an array for lists
+    /// One JSON document, which is an array for a list
     Json,
-    /// One object a line
+    /// One JSON object on each line
     Jsonl,
-    /// One header line, then one line a row
+    /// A header line, and then one line for each row
     Csv,
     /// The table in Markdown, for a ticket
     Markdown,
@@ -292,11 +319,11 @@ pub enum HealthFormat {
     /// For people
     #[default]
     Table,
-    /// One document
+    /// One JSON document
     Json,
-    /// JSON, one object a line
+    /// One JSON object on each line
     Jsonl,
-    /// With a header line
+    /// A header line, and then one line for each row
     Csv,
     /// Gauges in Prometheus's text format
     Prometheus,
@@ -317,15 +344,18 @@ impl HealthFormat {
 
 /// The `value_parser` of every POINT.
 pub fn point(text: &str) -> Result<Point, String> {
-    text.parse().map_err(|error: PointError| error.hint())
+    text.parse().map_err(|error: PointError| match error {
+        PointError::Syntax(_) => error.hint(),
+        _ => format!("{error}; {}", error.hint()),
+    })
 }
 
-fn zone(text: &str) -> Result<TimeZone, String> {
-    match text {
-        "local" => Ok(TimeZone::system()),
-        _ if ["utc", "z"].contains(&text.to_lowercase().as_str()) => Ok(TimeZone::UTC),
-        _ => jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text).map_err(|_| {
-            "give a name that this machine knows, such as Europe/Berlin; an offset, such as +02:00; or local".into()
-        }),
+fn zone(text: &str) -> Result<TimeZone, &'static str> {
+    if text == "local" {
+        return Ok(TimeZone::system());
     }
+    let as_posix_rule = || jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text).ok();
+    parse_zone(text)
+        .or_else(as_posix_rule)
+        .ok_or("give a name that this machine knows, such as Europe/Berlin; an offset, such as +02:00; or local")
 }

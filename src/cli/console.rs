@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 
 use super::failure::{FOUND_ERRORS, Failure, Outcome};
+use super::open_source::OpenSource;
 use super::progress::Progress;
 use crate::advice::CommandLine;
 use crate::log::{Log, Reading};
@@ -43,6 +44,8 @@ pub struct Console {
     /// The width of the terminal that data goes to, or `COLUMNS`.
     pub width: Option<usize>,
     pub has_colour: bool,
+    /// Set while a shell runs a command of the command line.
+    pub open_source: Option<OpenSource>,
     destination: Destination,
     has_written: bool,
     has_changed_files: bool,
@@ -68,6 +71,7 @@ impl Console {
             out: BufWriter::with_capacity(64 << 10, out),
             width,
             has_colour,
+            open_source: None,
             destination: Destination::of(&stdout),
             has_written: false,
             has_changed_files: false,
@@ -201,18 +205,18 @@ impl Console {
             && replay.image().foreign_records > 0
         {
             let records = words::count(replay.image().foreign_records, "record");
-            self.note(format!("this is a log of {vendor}, and what its own records say is left out ({records})"));
+            self.note(format!("this is a log of {vendor}, and what its own records say is left out, since they cannot be decoded ({records})"));
         }
         if !replay.holes.is_empty() {
             let holes = words::some_of(replay.holes.iter().map(|hole| words::offsets(hole.start, hole.end - 1)), 5);
             self.warn(format!("this state was rebuilt across a hole ({holes}), so it may be wrong"));
         }
         if let Some(last) = replay.last.filter(|_| replay.is_inside_batch) {
-            self.note(format!("offset {0} is inside a batch, so no node ever published this state; before:{0} gives the last one that was", last.offset));
+            self.note(format!("offset {0} is inside a batch, so no node ever published this state; for the last state that a node did publish, use before:{0}", last.offset));
         }
         if let Some(began) = replay.open_transaction() {
             self.note(format!(
-                "the metadata transaction that began at offset {} is open here, so its records are not state",
+                "the metadata transaction that began at offset {} is open here, so its records do not count yet",
                 began.offset
             ));
         }

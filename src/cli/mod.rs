@@ -1,6 +1,7 @@
 //! The command line. Only this module prints or decides an exit status.
 
 mod args;
+mod completion;
 mod connection;
 mod console;
 mod disks;
@@ -10,12 +11,14 @@ mod failure;
 mod follow;
 #[cfg(feature = "network")]
 mod live;
+mod open_source;
 mod progress;
 mod questions;
 mod read;
 mod setup;
 mod shell;
 mod storage;
+mod typed;
 mod verify;
 mod write;
 
@@ -23,16 +26,18 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub(crate) use self::console::Console;
 pub(crate) use self::failure::{Failure, Outcome};
 use self::setup::DROP_INS;
+use self::typed::Setting;
 
 /// Read, explain, check and repair Apache Kafka's KRaft metadata log
 ///
-/// Point it at a Kafka node's directory, running or dead, and it says what the cluster looked like at any moment,
-/// what changed and why, whether the files are sound, and how to get a quorum back. Reading never writes or locks.
+/// Give it a Kafka node's directory, whether the node is running or not. It says what the cluster looked like at any
+/// moment, what changed and why, whether the files are sound, and how to get a quorum back. Reading never writes a file
+/// or takes a lock.
 #[derive(Parser)]
 #[command(
     name = "kraftlog",
@@ -44,7 +49,10 @@ Examples:
   kraftlog show partitions support-bundle.tar.gz --offline
   kraftlog history brokers server.properties --broker 14
 
-Exit status: 0 fine, 1 damage or an error finding, 2 could not run."
+A SOURCE alone runs `status`. The word `show` can be left out before topics, brokers and the other kinds. A command \
+that only reads takes its SOURCE anywhere on the line.
+
+Exit status: 0 if all is well, 1 if it found damage or an error, 2 if it could not run."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -113,7 +121,7 @@ pub fn main() -> ExitCode {
 fn run(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
     // Kafka's tools have argument grammars of their own, and exit 1 on a mistake in them.
     let Some(tool) = DROP_INS.iter().find(|tool| arguments.get(1).is_some_and(|word| word == **tool)) else {
-        return Cli::parse_from(arguments).command.run(console);
+        return run_own_command(arguments, console);
     };
     let given = arguments.split_off(2);
     let translated = match *tool {
@@ -135,6 +143,18 @@ fn run(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
             Ok(mistake.print()?)
         }
     }
+}
+
+fn run_own_command(mut arguments: Vec<OsString>, console: &mut Console) -> Outcome {
+    let (program, typed) = (Cli::command(), arguments.split_off(arguments.len().min(1)));
+    if let Some((first, lines)) = typed.split_first()
+        && first == completion::CALLBACK
+    {
+        return completion::answer_script(lines, &program, console);
+    }
+    arguments.extend(typed::arrange(typed, &program, Setting::CommandLine)?);
+    let cli = Cli::from_arg_matches(&program.get_matches_from(arguments)).unwrap_or_else(|mistake| mistake.exit());
+    cli.command.run(console)
 }
 
 /// Turns `kafka-dump-log.sh ARGS` into `kraftlog dump-log ARGS`.

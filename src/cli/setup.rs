@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Subcommand, ValueHint};
 use clap_complete::Shell;
 
-use super::{Console, Failure, Outcome};
+use super::{Console, Failure, Outcome, completion};
 use crate::config::server;
 use crate::words;
 
@@ -22,6 +22,9 @@ pub const DROP_INS: &[&str] = &[
 #[derive(Subcommand)]
 pub enum Command {
     /// Print a completion script for your shell
+    ///
+    /// In bash, zsh and fish, Tab then also completes record types, the codes of findings, and the topics and
+    /// partitions of the SOURCE that is on the line.
     #[command(after_help = "\
 Examples:
   mkdir -p ~/.local/share/bash-completion/completions ~/.config/fish/completions
@@ -61,14 +64,9 @@ Examples:
 
 impl Command {
     /// `program` describes all of our commands.
-    pub fn run(self, mut program: clap::Command, console: &mut Console) -> Outcome {
+    pub fn run(self, program: clap::Command, console: &mut Console) -> Outcome {
         match self {
-            Self::Completions { shell } => {
-                // The generator panics on a write error, so it gets a buffer and not the pipe.
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut program, "kraftlog", &mut script);
-                Ok(console.write_all(&script)?)
-            }
+            Self::Completions { shell } => Ok(console.write_all(completion::script(shell, program).as_bytes())?),
             Self::Man { command, into: None } => {
                 let wanted =
                     format!("{}.1", ["kraftlog".to_owned()].into_iter().chain(command).collect::<Vec<_>>().join("-"));

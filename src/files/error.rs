@@ -29,7 +29,7 @@ pub enum ReadError {
     DataPartition { path: PathBuf },
     #[error("{} belongs to a broker in ZooKeeper mode, which keeps no metadata log", path.display())]
     ZooKeeperMode { path: PathBuf },
-    #[error("{} is one of a broker's data disks; the metadata log is on another", path.display())]
+    #[error("{} is one of a broker's data disks; the metadata log is on another disk disk", path.display())]
     DataDisk { path: PathBuf },
     #[error("{} names {}, which does not exist", config.display(), directory.display())]
     MissingDirectory { config: PathBuf, directory: PathBuf },
@@ -119,7 +119,7 @@ pub(super) fn describe(error: &io::Error) -> String {
     }
 }
 
-const WHERE_THE_LOG_IS: &str = "give the directory that holds __cluster_metadata-0 (metadata.log.dir, or else the first of log.dirs), or the node's server.properties";
+const WHERE_THE_LOG_IS: &str = "give the node's server.properties, or the directory that holds __cluster_metadata-0. That is metadata.log.dir if it is set, and otherwise the first of log.dirs";
 
 impl Advice for ReadError {
     fn hint(&self) -> String {
@@ -129,19 +129,23 @@ impl Advice for ReadError {
                     "run as the user that Kafka runs as, or on a copy that you can read".into()
                 }
                 io::ErrorKind::NotFound => format!("check the path; {WHERE_THE_LOG_IS}"),
-                io::ErrorKind::OutOfMemory => "allow more memory, or read a copy made with `cp -a` a minute after its \
-                    last write; a file at rest is mapped, not loaded"
-                    .into(),
+                io::ErrorKind::OutOfMemory => {
+                    "allow more memory. Or copy the directory with `cp -a`, and read the copy \
+                    a minute later: a file that no longer changes does not have to fit in memory"
+                        .into()
+                }
                 _ => "check the disk, or copy the directory elsewhere and read the copy".into(),
             },
             Self::BadArchive { .. } => "fetch it again, or unpack what you can and give the folder".into(),
             Self::NoMemoryToUnpack { .. } => "unpack it onto disk and give the result, or allow more memory".into(),
-            Self::TooDeep { .. } => "give a folder nearer to the node, unpacked".into(),
+            Self::TooDeep { .. } => {
+                "give a folder that is nearer to the node's directory; if it is in an archive, unpack that first".into()
+            }
             Self::Skipped(Skipped { kind: SkippedKind::ArchivedLink, .. }) => {
                 "pack the node again with `tar --dereference`, or with zip and no --symlinks".into()
             }
             Self::Skipped(_) => "put back what belongs there, such as a disk that is not mounted, or remove it".into(),
-            Self::PastLimit { .. } => "give the node's own directory, unpacked".into(),
+            Self::PastLimit { .. } => "give the node's own directory; if it is in an archive, unpack that first".into(),
             Self::NothingFound { .. } | Self::WrongFile { .. } | Self::DataDisk { .. } => WHERE_THE_LOG_IS.into(),
             Self::DataPartition { .. } => {
                 format!("`kraftlog dump-log --files FILE` prints ordinary logs; for metadata, {WHERE_THE_LOG_IS}")
@@ -156,7 +160,7 @@ impl Advice for ReadError {
                 "if the files were copied from another machine, give the copied directory itself".into()
             }
             Self::Malformed { .. } => "compare it with the same file on a healthy node".into(),
-            Self::NoSuchNode { known, .. } => format!("--node takes an id or a path; here are {known}"),
+            Self::NoSuchNode { known, .. } => format!("--node takes an id or a path; the source holds {known}"),
             Self::MixedBrokers { .. } => "give the directories or bundles of one cluster only".into(),
             Self::NoMessages { .. } => "run the command on that broker, and give its own directory".into(),
             Self::NewerBundle { .. } => "use the kraftlog that made the bundle, or make it again with this one".into(),

@@ -10,9 +10,11 @@ use crate::wire::{NodeId, Offset};
 
 pub struct Summary {
     pub node: Node,
-    /// Run to the end of the log.
+    /// Run to the end of the log, unless [another point](Self::with_state_at) was asked for.
     pub replay: Replay,
     pub first: Option<Mark>,
+    /// The log's last record, or the end of a snapshot that reaches further.
+    pub last: Option<Mark>,
     /// The earliest offset whose state can be rebuilt. It means nothing without a [last offset](Self::last_offset).
     pub earliest_state: Offset,
     pub partitions: PartitionCounts,
@@ -41,7 +43,18 @@ impl Summary {
         let first = log.first_record()?;
         let earliest_state = earliest_state(log)?.max(Offset::ZERO);
         let partitions = replay.image().partition_counts();
-        Ok(Self { node, replay, first, earliest_state, partitions, quorum_state, bootstrap_version, unreadable })
+        let last = replay.last;
+        Ok(Self { node, replay, first, last, earliest_state, partitions, quorum_state, bootstrap_version, unreadable })
+    }
+
+    /// Takes the cluster's state from an earlier offset. What is said of the files and their damage stays.
+    pub fn with_state_at(mut self, offset: Offset) -> Result<Self, PointError> {
+        let problems = std::mem::take(&mut self.replay.problems);
+        self.replay = Replay::near(&self.node.log, offset, Focus::Everything)?.verifying_earlier_segments();
+        self.replay.advance(offset, &mut ())?;
+        self.replay.problems = problems;
+        self.partitions = self.image().partition_counts();
+        Ok(self)
     }
 
     pub fn image(&self) -> &Image {
@@ -50,7 +63,7 @@ impl Summary {
 
     /// `None` for an empty log, and for a renamed snapshot.
     pub fn last_offset(&self) -> Option<Offset> {
-        self.replay.last.map(|last| last.offset).filter(|offset| *offset != Offset::UNKNOWN)
+        self.last.map(|last| last.offset).filter(|offset| *offset != Offset::UNKNOWN)
     }
 
     /// The last offset that is certainly committed. Only committed records go into a snapshot.

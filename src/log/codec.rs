@@ -21,7 +21,7 @@ pub enum CodecError {
     Unknown(u8),
     #[error("the records unpack to more than the limit of {} MiB", DECOMPRESSED_BYTES >> 20)]
     TooLarge,
-    #[error("there is not enough memory to unpack the records, which may be sound; allow more and try again")]
+    #[error("there is not enough memory to unpack the records, which may be sound; allow more memory and try again")]
     NoMemory,
     #[error("the {} data is corrupt: {reason}", codec.name())]
     Corrupt { codec: Codec, reason: String },

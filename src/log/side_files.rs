@@ -28,7 +28,7 @@ pub fn checkpoint_entries<T>(
         entries.push(entry(&words).ok_or_else(|| format!("line {number} is not {shape}"))?);
     }
     if entries.len() != count {
-        return Err(format!("it announces {count} entries and has {}", entries.len()));
+        return Err(format!("it says that it has {count} entries, but it has {}", entries.len()));
     }
     Ok(entries)
 }

@@ -40,11 +40,11 @@ pub enum Format {
     /// For people
     #[default]
     Table,
-    /// One document; an array for lists
+    /// One JSON document, which is an array for a list
     Json,
-    /// One object a line
+    /// One JSON object on each line
     Jsonl,
-    /// One header line, then one line a row
+    /// A header line, and then one line for each row
     Csv,
 }
 

@@ -82,7 +82,7 @@ fn files(Summary { node, .. }: &Summary) -> String {
 }
 
 fn range(summary: &Summary, look: &Presentation) -> Vec<String> {
-    let Some(last) = summary.replay.last else { return vec!["empty".into()] };
+    let Some(last) = summary.last else { return vec!["empty".into()] };
     let (time, zone) = (|timestamp| look.clock.to_the_second(timestamp), look.clock.zone_name());
     let Some(first) = summary.first.filter(|first| first.offset <= last.offset) else {
         return vec![match summary.committed_through() {
@@ -109,7 +109,7 @@ fn range(summary: &Summary, look: &Presentation) -> Vec<String> {
 }
 
 fn committed(summary: &Summary) -> String {
-    match (summary.committed_through(), summary.replay.last.filter(|_| summary.first.is_some())) {
+    match (summary.committed_through(), summary.last.filter(|_| summary.first.is_some())) {
         (Some(offset), Some(last)) if last.offset > offset => {
             format!(
                 "through {offset} for certain (a snapshot); one copy cannot tell for the rest, but `kraftlog compare` on several can"
@@ -214,7 +214,7 @@ fn trouble(summary: &Summary) -> Vec<Cell> {
 pub fn document(summary: &Summary) -> Row<'_> {
     let node = &summary.node;
     let image = summary.image();
-    let last = summary.replay.last;
+    let last = summary.last;
     let counts = summary.partitions;
     let (leadership, version) = (image.quorum.leadership.as_ref(), image.metadata_version());
     let size = |kind| image.entities(kind).count();
@@ -272,7 +272,7 @@ pub fn document(summary: &Summary) -> Row<'_> {
 pub fn write_gauges(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     let node = &summary.node;
     let image = summary.image();
-    let last = summary.replay.last;
+    let last = summary.last;
     let counts = summary.partitions;
     let labels = node_labels(node.cluster_id(), node.id());
     let number = |value: usize| Some(value as f64);

@@ -4,6 +4,7 @@
 //! checkpoint serves only the offsets up to the next snapshot.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::Scope;
 use crate::files::ReadError;
@@ -24,7 +25,7 @@ pub enum Direction {
 }
 
 pub struct Cursor {
-    here: Replay,
+    here: Rc<Replay>,
     /// The offset that was asked for, which differs from that of the state in a hole and past the end.
     asked: Offset,
     checkpoints: Checkpoints,
@@ -34,7 +35,7 @@ impl Cursor {
     /// Checkpoints are kept if the log is [indexed](Log::indexed).
     pub fn open(log: Log, offset: Offset) -> Result<Self, PointError> {
         let mut checkpoints = Checkpoints::of(log)?;
-        Ok(Self { here: checkpoints.state_at(offset, None)?, asked: offset, checkpoints })
+        Ok(Self { here: checkpoints.state_at(offset, None)?.into(), asked: offset, checkpoints })
     }
 
     pub fn log(&self) -> &Log {
@@ -43,6 +44,16 @@ impl Cursor {
 
     pub fn here(&self) -> &Replay {
         &self.here
+    }
+
+    /// [`Self::here`], for a command to hold without copying it.
+    pub fn shared_state(&self) -> Rc<Replay> {
+        self.here.clone()
+    }
+
+    /// The offset that was last sought. `Offset::MAX` follows the log's end.
+    pub fn asked(&self) -> Offset {
+        self.asked
     }
 
     /// Reads a POINT, or a distance from here: `+10` and `-10` in offsets, `+30s` and `-5m` in time.
@@ -63,12 +74,12 @@ impl Cursor {
 
     /// Another state, without moving there.
     pub fn state_at(&mut self, offset: Offset) -> Result<Replay, PointError> {
-        self.checkpoints.state_at(offset, (self.asked <= offset).then_some((self.asked, &self.here)))
+        self.checkpoints.state_at(offset, (self.asked <= offset).then_some((self.asked, &*self.here)))
     }
 
     /// Stays where it is if that fails.
     pub fn seek(&mut self, offset: Offset) -> Result<(), PointError> {
-        (self.here, self.asked) = (self.state_at(offset)?, offset);
+        (self.here, self.asked) = (self.state_at(offset)?.into(), offset);
         Ok(())
     }
 
@@ -80,7 +91,7 @@ impl Cursor {
             drop(replay);
             return self.seek(offset);
         }
-        (self.here, self.asked) = (replay, offset);
+        (self.here, self.asked) = (replay.into(), offset);
         Ok(())
     }
 
@@ -100,7 +111,7 @@ impl Cursor {
             Ok::<_, ReadError>(search.found)
         };
         let found = match direction {
-            Direction::Forward => look_through(self.here.clone(), Offset::MAX)?,
+            Direction::Forward => look_through(Replay::clone(&self.here), Offset::MAX)?,
             Direction::Back => {
                 let (earliest, mut end, mut found) = (earliest_state(self.log())?, now - 1, None);
                 while found.is_none() && end > earliest {
@@ -130,7 +141,7 @@ impl Cursor {
         let asked = self.asked.max(earliest_state(&fresh.log)?);
         let here = fresh.state_at(asked, None)?;
         let asked = if asked == Offset::MAX { asked } else { here.offset() };
-        *self = Self { here, asked, checkpoints: fresh };
+        *self = Self { here: here.into(), asked, checkpoints: fresh };
         Ok(was_kept)
     }
 

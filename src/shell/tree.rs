@@ -105,7 +105,7 @@ impl<'a> Tree<'a> {
 
     /// The error for a glob that names nothing here.
     pub fn missing(self, glob: &Glob) -> PathError {
-        let elsewhere = Scope::of(glob).map(|_| format!("`log {glob}` shows if it is there at another time"));
+        let elsewhere = Scope::of(glob).map(|_| format!("`log {glob}` shows whether it exists at another time"));
         let hint = words::join(self.correction(glob).into_iter().chain(elsewhere), "; ");
         PathError::Missing { path: glob.to_string(), offset: self.replay.offset_in_words(), hint }
     }

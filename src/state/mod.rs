@@ -23,6 +23,7 @@ mod restore;
 mod seen_names;
 mod selection;
 mod selector;
+mod since;
 mod topic;
 mod topics;
 mod transaction;

@@ -17,7 +17,7 @@ use crate::words;
 #[derive(Debug, Clone)]
 pub struct Replay {
     log: Log,
-    loader: Loader,
+    pub(super) loader: Loader,
     /// Where the scan goes on.
     place: Place,
     /// The offset after the last one that the image has.

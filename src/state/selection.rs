@@ -98,7 +98,7 @@ impl Advice for SelectorError {
             Self::NoMatch { .. } => "`kraftlog history topics` lists every topic in the log, deleted ones too".into(),
             Self::NotThen { unmatched, .. } => match &**unmatched {
                 Self::NoMatch { suggestion: Some(suggestion), .. } => {
-                    format!("`kraftlog history` covers all times; {suggestion}")
+                    format!("`kraftlog history` shows whether it existed at another time; {suggestion}")
                 }
                 other => other.hint(),
             },

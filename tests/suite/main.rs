@@ -1,6 +1,7 @@
 //! Every test that runs the binary or uses the public library. They link as one program, which keeps builds short.
 
 mod check;
+mod completion;
 mod config;
 mod damage;
 mod disks;
@@ -19,11 +20,15 @@ mod output;
 mod points;
 mod questions;
 mod shell;
+mod shell_readers;
 mod shell_terminal;
 mod shell_transcripts;
+mod since;
 mod sources;
 mod storage;
 mod suggestions;
 mod support;
+mod times;
 mod unreadable;
+mod word_order;
 mod write;

@@ -116,6 +116,7 @@ fn tab_completes_commands_paths_and_fields() {
     assert!(terminal.enter("pw\t", PROMPT).contains("/\r\n"));
     assert!(terminal.enter("cat\t/br\t16/fe\tn\t", PROMPT).contains("true\r\n"));
     assert!(terminal.enter("cat '/quotas/cl\t\t", PROMPT).contains("1.0E7\r\n"));
+    assert!(terminal.enter("sho\tparti\t--top\tsol\t", PROMPT).contains("solo-0"));
     terminal.press("cd /topics/s\t\t").expect("scratch/");
     terminal.expect("solo/");
     terminal.enter("o\t", "05:48:35.032 /topics/solo> ");

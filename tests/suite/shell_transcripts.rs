@@ -164,8 +164,7 @@ fn diff() {
         diff 100 scratch
         diff -1 orders/configs -o jsonl
         diff - /acls
-        diff 100 ordrs
-        diff";
+        diff 100 ordrs";
     assert_snapshot!(transcript(INCIDENT, script));
 }
 
@@ -183,7 +182,9 @@ fn help_man_history_and_exit() {
         history 3
         exit
         pwd";
-    assert_snapshot!(transcript(INCIDENT, script));
+    // The list of reading commands is the command line's, and grows with it.
+    let readers = regex_lite::Regex::new(r"(?m)^  status dump .*$").unwrap();
+    assert_snapshot!(readers.replace(&transcript(INCIDENT, script), "  status dump ..."));
 }
 
 #[test]

@@ -20,8 +20,8 @@ use crate::words;
 
 /// Pack a node into one small archive, without its messages
 ///
-/// The archive holds the metadata log, the side files, the configuration, and an inventory of the partition folders.
-/// Every command reads it in place of the node's disks. The node may be running.
+/// The archive holds the metadata log, the small files beside it, the configuration, and a description of each
+/// partition folder. Every command can read it in place of the node's disks. The node may be running.
 ///
 /// It holds passwords and keys, so only its owner can read it. With --anonymize it holds no secrets and no names, and
 /// can go to someone who may not see those.
@@ -44,7 +44,7 @@ pub struct Bundle {
     #[arg(long, value_name = "FILE.tar.gz", default_value = "-", value_hint = ValueHint::FilePath)]
     into: PathBuf,
 
-    /// Leave out the consumer groups' last offsets, which `recover topic` needs, and so do not read __consumer_offsets
+    /// Do not read __consumer_offsets. The bundle then lacks the consumer groups' offsets, which `recover topic` needs
     #[arg(long)]
     no_group_offsets: bool,
 

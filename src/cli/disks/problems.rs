@@ -10,7 +10,7 @@ use crate::words;
 
 #[derive(Args)]
 pub struct DepthArgs {
-    /// Read every batch, to find damage in the middle of long logs; this takes as long as reading the disks
+    /// Read every batch, to find damage in the middle of long logs. This takes as long as reading the whole disks
     #[arg(long)]
     verify: bool,
 }

@@ -26,11 +26,11 @@ use crate::words;
 /// How many partitions a message names.
 const NAMED: usize = 6;
 
-/// List each partition folder on the brokers' disks, against the others and the metadata
+/// Compare each partition's folders on the brokers' disks with each other, and with the metadata
 ///
-/// It says which replica is best, where replicas part, and how many offsets electing each one would lose. All offsets
-/// are those of messages in the partition. END is the offset that the next message would get. It works without any
-/// metadata, and on running brokers.
+/// It says which replica is the best, and at which offset the replicas start to differ. For each replica it says how
+/// many offsets would be lost if that one became the leader. All offsets here are those of messages in the partition.
+/// END is the offset that the next message would get. It works without any metadata, and on running brokers.
 ///
 /// The exit status is 1 if a folder is damaged, or holds messages that the leader does not have.
 #[derive(Args)]
@@ -40,7 +40,8 @@ Examples:
   kraftlog replicas /etc/kafka/server.properties --topic orders -o json
   kraftlog replicas /etc/kafka/server.properties broker-12.tar.gz --salvage /var/tmp/saved")]
 pub struct Replicas {
-    /// Brokers' log directories, server.properties files or bundles, or folders or archives of these; and a controller's
+    /// Each broker's log directories, server.properties or bundle, or folders or archives of these. Add a controller's
+    /// for the metadata
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
 
@@ -63,11 +64,13 @@ pub struct Replicas {
     #[arg(long, value_name = "ID")]
     if_elected: Option<NodeId>,
 
-    /// Only the partitions whose replicas differ, are damaged or set aside, or do not fit the metadata
+    /// Only the partitions in trouble: their replicas differ, are damaged, were set aside by Kafka, or do not fit the
+    /// metadata
     #[arg(long)]
     trouble: bool,
 
-    /// Save the batches that Kafka would cut from the listed replicas, as segments in this directory
+    /// Save the messages that Kafka would delete from the listed replicas. They are written as segments into this
+    /// directory
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     salvage: Option<PathBuf>,
 

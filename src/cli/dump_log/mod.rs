@@ -91,7 +91,7 @@ pub struct DumpLog {
     #[arg(default_value_t = 5 << 20)]
     max_message_size: i32,
 
-    /// Hold each index against its segment, without printing its entries
+    /// Check each index against its segment, without printing its entries
     #[arg(long)]
     verify_index_only: bool,
 

@@ -21,7 +21,7 @@ pub struct ClusterArgs {
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
 
-    /// Which node's log tells the story [default: the most advanced copy]
+    /// Which node's copy of the log to read [default: the most advanced copy]
     #[arg(long, value_name = "ID|PATH")]
     node: Option<String>,
 
@@ -63,10 +63,6 @@ impl ClusterArgs {
 }
 
 impl Cluster {
-    pub fn of(node: &Node) -> Self {
-        Self { nodes: vec![node.clone()], sources: vec![node.path.clone()] }
-    }
-
     pub fn id(&self) -> Option<&str> {
         self.nodes.iter().find_map(Node::cluster_id)
     }

@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{ListOutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Outcome};
-use crate::log::{Log, Point};
+use crate::log::{Log, Point, Role};
 use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
 use crate::state::Sides;
@@ -17,8 +17,9 @@ use crate::words;
 
 /// Show what was added, removed and changed between two points, or two sources
 ///
-/// It compares two states, so what was changed and changed back does not show; `history` lists every step. Between two
-/// clusters, topics are matched by name and ACLs by what they say, and ids and epochs are ignored.
+/// It compares only the two states. If something was changed and then changed back, it does not show here, but
+/// `history` lists every step. If the two sources are different clusters, topics are matched by their names and ACLs by
+/// what they say. Ids and epochs are then ignored.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -34,7 +35,7 @@ pub struct Diff {
     #[arg(long, value_name = "POINT", value_parser = point, long_help = format!("The point of the first state [default: start, or with --against, end]\n\n{POINT_HELP}"))]
     from: Option<Point>,
 
-    /// The point of the second state
+    /// The point of the second state; a date includes that day
     #[arg(long, value_name = "POINT", value_parser = point, default_value = "end")]
     to: Point,
 
@@ -73,7 +74,8 @@ impl Diff {
         }
         let first = self.source.open(console)?;
         let default_from = if self.against.is_some() { Point::END } else { Point::START };
-        let from = self.state(&first.log, self.from.unwrap_or(default_from), None, &look, console)?;
+        let from = self.from.unwrap_or(default_from).state_offset_as(Role::From, &first.log, &look.clock.zone)?;
+        let from = self.state(&first.log, from, None, console)?;
         let second = match self.against.clone() {
             Some(source) => {
                 let (sources, node) = (vec![source], self.against_node.clone());
@@ -82,7 +84,9 @@ impl Diff {
             None => None,
         };
         let (second, earlier) = second.as_ref().map_or((&first, Some(&from)), |second| (second, None));
-        let to = self.state(&second.log, self.to, earlier, &look, console)?;
+        console.watch(&second.log);
+        let to = self.to.state_offset_as(Role::To, &second.log, &look.clock.zone)?;
+        let to = self.state(&second.log, to, earlier, console)?;
         if !selector.is_empty() {
             let mut seen_names = SeenNames::of(from.image());
             seen_names.add_image(to.image());
@@ -107,16 +111,7 @@ impl Diff {
     }
 
     /// `other` is a state of the same log, from which the replay goes on if that is the shortest way.
-    fn state(
-        &self,
-        log: &Log,
-        point: Point,
-        other: Option<&Replay>,
-        look: &Presentation,
-        console: &mut Console,
-    ) -> Outcome<Replay> {
-        console.watch(log);
-        let offset = point.state_offset(log, &look.clock.zone)?;
+    fn state(&self, log: &Log, offset: Offset, other: Option<&Replay>, console: &mut Console) -> Outcome<Replay> {
         let is_on_the_way = |other: &&Replay| {
             let between = other.offset() + 1..=offset;
             !between.is_empty() && !log.snapshots.iter().any(|snapshot| between.contains(&snapshot.last_offset()))
@@ -126,6 +121,8 @@ impl Diff {
             None => self.start_near(log, offset)?,
         };
         replay.advance(offset, &mut ())?;
+        // The default start is inside the log's first batch, which is nothing to warn of.
+        replay.is_inside_batch &= offset != Offset::ZERO;
         console.report_replay(&replay);
         Ok(replay)
     }
@@ -168,7 +165,7 @@ pub fn print(
     if round_trips > 0 {
         let partitions = words::count(round_trips, "partition");
         console
-            .note(format!("{partitions} changed and changed back, and so differ only in epochs; -o json lists them"));
+            .note(format!("{partitions} changed and then changed back, so only the epochs differ; -o json lists them"));
     }
     Ok(())
 }

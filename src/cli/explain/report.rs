@@ -19,9 +19,11 @@ use crate::words;
 
 /// Write the post-mortem, as text for a ticket or as one HTML page
 ///
-/// Both lead with the answer: what was unavailable, why, whether messages were lost, what is still wrong and what would
-/// prevent it. The evidence and the findings of `check` on every node follow. The page adds a lane for each broker and
-/// controller, a chart, and every incident with its records. It needs no network and no other file.
+/// Both forms start with the answer: what was unavailable, why, whether messages were lost, what is still wrong, and
+/// what would prevent it. Then come the evidence, and what `check` finds on every node.
+///
+/// The HTML page also has a chart, a line for each broker and controller, and every incident with its records. It needs
+/// no network and no other file.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -32,7 +34,7 @@ pub struct Report {
     #[command(flatten)]
     sources: ClusterArgs,
 
-    /// The file to write, which must not exist. The ending .md gives Markdown, and any other HTML
+    /// The file to write, which must not exist. If its name ends in .md you get Markdown, and otherwise HTML
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     into: PathBuf,
 

@@ -12,9 +12,12 @@ use crate::render::{Listing, Presentation};
 
 /// Say what was unavailable, why, and what was lost, then list the incidents
 ///
-/// Outages, offline partitions, elections, reassignments, failovers and changes are grouped into incidents, and those
-/// into patterns such as a rolling restart. --broker keeps the incidents that are about a node. --topic and --partition
-/// keep those that touched it, and list what they did to it. An incident that reaches into the range is shown whole.
+/// An incident is one cause with all its effects, such as a broker's outage with its elections and offline partitions.
+/// Reassignments, controller failovers and other changes are incidents too. Incidents that belong together, as in a
+/// rolling restart, are grouped into a pattern.
+///
+/// --broker keeps the incidents that are about that node. --topic and --partition keep those that touched it, and list
+/// what they did to it. An incident that lies partly between --from and --to is shown whole.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -46,7 +49,7 @@ pub struct TimelineFlags {
     #[arg(long, value_name = "ID")]
     incident: Option<usize>,
 
-    /// Only incidents that are at least this grave
+    /// Only incidents that are at least this serious
     #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
     severity: Severity,
 

@@ -14,9 +14,9 @@ use crate::wire::Offset;
 
 /// Explain how a partition came to be as it is
 ///
-/// It lists the few changes that made the partition's state, each with its reason and offset. For an offline partition
-/// it says which broker must return for a clean election, which replica loses least in an unclean one, and the
-/// steps that elect that replica.
+/// It lists the few changes that led to the partition's state, each with its reason and its offset. If the partition is
+/// offline, it says which broker must come back for a clean election. It also says which replica would lose least in an
+/// unclean election, and how to elect that replica.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -24,9 +24,9 @@ use crate::words;
 
 /// Copy the committed log from a running leader into a directory that every other command reads
 ///
-/// It takes as much history as the leader has, verifies every batch, and resumes its own earlier copy. It needs the
-/// ClusterAction permission, never votes, and changes nothing in the cluster. The copy holds the cluster's secrets, so
-/// only its owner can read it.
+/// It copies as much history as the leader has, and verifies every batch. If the directory holds an earlier copy, it
+/// goes on from there. It needs the ClusterAction permission. It never votes, and changes nothing in the cluster. The
+/// copy holds the cluster's secrets, so only its owner can read it.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -46,7 +46,8 @@ pub struct Fetch {
     #[arg(short, long)]
     follow: bool,
 
-    /// Refuse any other cluster. A first fetch needs it if the user lacks the Alter permission, or before Kafka 3.7
+    /// Refuse a cluster with any other id. The first fetch needs this flag before Kafka 3.7, or if the user lacks the
+    /// Alter permission
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     cluster_id: Option<String>,
 

@@ -19,8 +19,9 @@ use crate::words;
 
 /// Say whether a principal may do something, and which ACLs decide it
 ///
-/// The answer is that of Kafka's StandardAuthorizer. super.users and allow.everyone.if.no.acl.found are not in the
-/// log, so give a server.properties as SOURCE, or a folder or archive that holds one.
+/// It gives the answer that Kafka's StandardAuthorizer would give. The settings super.users and
+/// allow.everyone.if.no.acl.found are not in the log. To have them count, give a server.properties as the SOURCE, or a
+/// folder or archive that holds one.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +29,7 @@ Examples:
   kraftlog can User:billing read group:invoices bundle.tar.gz --host 10.1.2.3 --at end-2h
   kraftlog can User:CN=broker-1 cluster-action cluster /var/lib/kafka/data
 
-Exit status: 0 allowed, 1 denied or the log is damaged, 2 could not run.")]
+Exit status: 0 if it is allowed, 1 if it is denied or the log is damaged, 2 if the command could not run.")]
 pub struct Can {
     #[command(flatten)]
     question: Question,
@@ -46,11 +47,12 @@ pub struct Question {
     #[arg(value_parser = principal)]
     principal: String,
 
-    /// Such as read, write, describe or alter-configs
+    /// What they want to do, such as read, write, describe or alter-configs
     #[arg(value_parser = operation)]
     operation: i8,
 
-    /// cluster, or topic:, group:, transactional-id:, delegation-token: or user: and a name
+    /// What they want to do it to: cluster, topic:NAME, group:NAME, transactional-id:NAME, delegation-token:NAME or
+    /// user:NAME
     #[arg(value_parser = resource)]
     resource: (i8, String),
 

@@ -14,9 +14,9 @@ use crate::wire::NodeId;
 
 /// Say what would happen if brokers or a rack went down
 ///
-/// It applies the controller's rules to the state: which partitions go offline or stop taking acks=all writes, who
-/// takes over, and whether the quorum survives. Without --down or --rack, it lists every broker and rack that the
-/// cluster cannot lose.
+/// It works out what the controller would do. It says which partitions would go offline or stop taking writes with
+/// acks=all, which brokers would take over, and whether the quorum would survive. Without --down or --rack, it lists
+/// every broker and rack that the cluster cannot afford to lose.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -24,8 +24,8 @@ Examples:
   kraftlog what-if /var/lib/kafka/data --rack eu-west-1a
   kraftlog what-if bundle.tar.gz --at before:285
 
-Exit status: 0 safe; 1 a partition would go offline, under its min ISR or through an unclean election, the quorum
-would stop, or the log is damaged; 2 could not run.")]
+Exit status: 0 if it is safe. 1 if a partition would go offline, fall under its min ISR or need an unclean election,
+if the quorum would stop, or if the log is damaged. 2 if the command could not run.")]
 pub struct WhatIf {
     #[command(flatten)]
     flags: WhatIfFlags,

@@ -22,8 +22,8 @@ use crate::words;
 
 /// List the records, in order
 ///
-/// A directory's segments read as one log, with topic names in place of ids. To list a snapshot's records, give the
-/// checkpoint file itself. Records of an open or aborted transaction are marked.
+/// All segments of a directory are read as one log, and topic names are shown in place of ids. To list the records in a
+/// snapshot, give its checkpoint file as the SOURCE. A record is marked if its transaction is open or was aborted.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -46,15 +46,15 @@ pub struct Dump {
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = record_type)]
     types: Vec<RecordType>,
 
-    /// Also show NoOp records in a table; the other formats always have them
+    /// Also show the empty NoOp records in the table. The other formats always have them
     #[arg(long)]
     all: bool,
 
-    /// Stop after this many
+    /// Stop after this many records
     #[arg(long, value_name = "COUNT")]
     limit: Option<u64>,
 
-    /// Start this many before the end
+    /// List only the last so many records
     #[arg(long, value_name = "COUNT")]
     tail: Option<usize>,
 
@@ -66,12 +66,12 @@ pub struct Dump {
     #[arg(long)]
     batches: bool,
 
-    /// Print the bytes of the record at this offset, annotated by field
+    /// Print the bytes of the record at this offset, with the name of each field
     #[arg(long, value_name = "OFFSET", value_parser = clap::value_parser!(i64).range(0..).map(Offset))]
     #[arg(conflicts_with_all = ["from", "to", "broker", "topic", "partition", "types", "limit", "tail", "follow", "batches"])]
     hex: Option<Offset>,
 
-    /// List nothing, but check that each record encodes back to its own bytes
+    /// Do not list the records. Check that each one gives the same bytes when it is decoded and encoded again
     #[arg(long, conflicts_with_all = ["limit", "tail", "follow", "batches", "hex", "output"])]
     verify_encoding: bool,
 

@@ -14,10 +14,10 @@ use crate::render::{Format, Listing, Presentation, changes};
 use crate::row::{Row, row};
 use crate::state::{Focus, Kind, Observer, SeenNames};
 
-/// List every change of one kind of thing, or of all, with before and after
+/// List every change to brokers, topics or another kind of thing, with the old and new values
 ///
-/// The history starts at the earliest state that can be rebuilt. When that is a snapshot, what it holds comes first,
-/// as `baseline` rows.
+/// The history starts at the earliest state that can be rebuilt. If that state comes from a snapshot, everything in the
+/// snapshot is listed first, with the event `baseline`.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +28,7 @@ Examples:
   kraftlog history brokers kafka://c1:9093 --from end --follow
   kraftlog history partitions /var/lib/kafka/data -o jsonl | jq 'select(.election == \"unclean\")'")]
 pub struct History {
-    /// Whose history to list; singulars work too
+    /// The kind of thing whose changes to list. The singular, such as `topic`, works too
     kind: Kinds,
 
     #[command(flatten)]
@@ -75,7 +75,7 @@ impl History {
             Some(kind) => selector.check_applies_to(kind)?,
             None if look.format == Format::Csv => {
                 return Err(Failure::new(
-                    "the kinds have different columns, so one CSV cannot hold all",
+                    "each kind has different columns, so one CSV file cannot hold them all",
                     "use -o jsonl, or name a kind",
                 ));
             }

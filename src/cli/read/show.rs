@@ -1,5 +1,7 @@
 //! `kraftlog show`.
 
+use std::rc::Rc;
+
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
@@ -16,8 +18,9 @@ use crate::state::{Entity, Focus, Health, Image, Kind, Replay, SeenNames, Select
 
 /// Show the state at a point: brokers, partitions, configs and the rest
 ///
-/// The state is rebuilt from the newest sound snapshot at or before the point. `records` is the whole state, as the
-/// records that Kafka would put in a snapshot. `disks` and `racks` say how replicas and leaders are spread.
+/// The state is rebuilt from the newest sound snapshot at or before the point. The KIND `records` prints the whole
+/// state, as the records that Kafka would put in a snapshot. `disks` and `racks` show how the replicas and leaders are
+/// spread.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -39,8 +42,8 @@ pub struct Show {
 }
 
 #[derive(Args)]
-pub struct ShowFlags {
-    /// What to show; singulars work too
+struct ShowFlags {
+    /// What to show. The singular, such as `topic`, works too
     #[arg(value_name = "KIND")]
     subject: Subject,
 
@@ -50,7 +53,7 @@ pub struct ShowFlags {
     #[command(flatten)]
     principals: PrincipalArgs,
 
-    /// With configs: every value in force, defaults too, and where it comes from
+    /// With configs: list every value that is in force, including defaults, and say where each comes from
     #[arg(long)]
     effective: bool,
 
@@ -88,23 +91,23 @@ impl ValueEnum for Subject {
     }
 }
 
-const TROUBLE: &str = "Only the partitions, or topics with partitions, that are any of";
+const TROUBLE: &str = "Only partitions in one of these states, or the topics that have them";
 
 #[derive(Args, Default, PartialEq)]
 struct Trouble {
-    /// Without a leader
+    /// Offline: they have no leader
     #[arg(long, help_heading = TROUBLE)]
     offline: bool,
 
-    /// Offline, or with a replica out of sync that no reassignment is still adding
+    /// Offline, or a replica is out of sync. A replica that a reassignment is still adding does not count
     #[arg(long, help_heading = TROUBLE)]
     under_replicated: bool,
 
-    /// Offline, or with fewer in sync than the min.insync.replicas that the log shows
+    /// Offline, or fewer replicas are in sync than min.insync.replicas, as far as the log shows that setting
     #[arg(long, help_heading = TROUBLE)]
     under_min_isr: bool,
 
-    /// Having replicas added or removed
+    /// A reassignment is adding or removing replicas
     #[arg(long, help_heading = TROUBLE)]
     reassigning: bool,
 }
@@ -136,7 +139,11 @@ impl Show {
     pub fn run(self, console: &mut Console) -> Outcome {
         let look = self.output.presentation(console);
         self.flags.check()?;
-        let (replay, nodes) = self.state.open(self.flags.needs(), &look, console)?;
+        let (mut replay, nodes) = self.state.open(self.flags.needs(), &look, console)?;
+        if self.flags.kind().is_some_and(|kind| replay.image().lacks_times(kind)) {
+            let new_problems = Rc::make_mut(&mut replay).look_up_times()?;
+            console.report_problems(&new_problems);
+        }
         self.flags.print(&replay, &nodes, &look, console)
     }
 }
@@ -147,20 +154,24 @@ impl ShowFlags {
     }
 
     /// Refuses flags that do not apply to the subject.
-    pub fn check(&self) -> Outcome {
+    fn check(&self) -> Outcome {
         let (kind, selector) = (self.kind(), self.selector.selector());
         if let Some(kind) = kind {
             selector.check_applies_to(kind)?;
         }
         if self.trouble.is_asked() && !matches!(kind, Some(Kind::Partitions | Kind::Topics)) {
-            let message = "--offline and its like apply to partitions and topics only";
+            let message =
+                "--offline, --under-replicated, --under-min-isr and --reassigning apply to partitions and topics only";
             return Err(Failure::new(message, "try `kraftlog show partitions`"));
         }
         if self.effective && kind != Some(Kind::Configs) {
             return Err(Failure::new("--effective applies to configs only", "try `kraftlog show configs --effective`"));
         }
         if self.effective && selector.names_topics() && selector.brokers.len() > 1 {
-            return Err(Failure::new("a topic's configs are shown as one broker sees them", "give one --broker"));
+            return Err(Failure::new(
+                "a topic's configs can differ between brokers, so they are shown for one broker at a time",
+                "give one --broker",
+            ));
         }
         self.principals.check_applies_to(kind)
     }
@@ -175,7 +186,7 @@ impl ShowFlags {
         }
     }
 
-    pub fn print(&self, replay: &Replay, nodes: &[Node], look: &Presentation, console: &mut Console) -> Outcome {
+    fn print(&self, replay: &Replay, nodes: &[Node], look: &Presentation, console: &mut Console) -> Outcome {
         let (image, selector) = (replay.image(), self.selector.selector());
         // An ACL can be for a topic that does not exist.
         if !selector.is_empty() && self.kind() != Some(Kind::Acls) {

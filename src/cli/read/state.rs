@@ -1,5 +1,7 @@
 //! Opening the one state that a command asks about.
 
+use std::rc::Rc;
+
 use clap::Args;
 
 use crate::cli::args::{POINT_HELP, SourceArgs, point};
@@ -28,10 +30,14 @@ pub struct Needs {
 
 impl StateArgs {
     /// The state, and every node of its cluster that the SOURCE holds.
-    pub fn open(&self, needs: Needs, look: &Presentation, console: &mut Console) -> Outcome<(Replay, Vec<Node>)> {
-        let (Node { log, .. }, nodes) = self.source.open_with_peers(console)?;
-        let offset = self.at.state_offset(&log, &look.clock.zone)?;
-        let mut replay = Replay::near(&log, offset, needs.focus)?;
+    pub fn open(&self, needs: Needs, look: &Presentation, console: &mut Console) -> Outcome<(Rc<Replay>, Vec<Node>)> {
+        let (node, nodes) = self.source.open_with_peers(console)?;
+        let offset = self.at.state_offset(&node.log, &look.clock.zone)?;
+        // A shell has said all about its state as it went there.
+        if let Some(state) = console.open_source.as_ref().and_then(|open| open.state_of(&node, offset)) {
+            return Ok((state, nodes));
+        }
+        let mut replay = Replay::near(&node.log, offset, needs.focus)?;
         if needs.election {
             replay = replay.verifying_earlier_segments();
         }
@@ -43,6 +49,6 @@ impl StateArgs {
         {
             console.note(format!("the state after {}, {}", replay.offset_in_words(), look.clock.full(last.timestamp)));
         }
-        Ok((replay, nodes))
+        Ok((replay.into(), nodes))
     }
 }

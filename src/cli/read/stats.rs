@@ -9,8 +9,8 @@ use crate::render;
 
 /// Show what fills the log: records and bytes by type, topic, broker and time
 ///
-/// Bytes are as stored, and a batch's header counts with its first record. A broker's records are those about it, and
-/// the partition records that list it.
+/// Bytes are counted as they are stored on disk. A batch's header is counted with its first record. A record counts for
+/// a broker if it is about that broker, or about a partition and lists that broker.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

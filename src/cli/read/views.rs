@@ -75,10 +75,12 @@ pub fn list_effective(
     }
     console.finish(listing, look, "no brokers or topics at this point")?;
     if let Some(id) = viewer {
-        console.note(format!("a topic's values are those on broker {id}; --topic with --broker chooses another"));
+        console.note(format!(
+            "the topics' values are those on broker {id}; to see another broker's, give --topic and --broker"
+        ));
     }
     if lacks_file {
-        console.note("a broker's server.properties was not given, and may set what is shown as a default");
+        console.note("a broker's server.properties was not given; it may set values that are shown as defaults here");
     }
     Ok(())
 }

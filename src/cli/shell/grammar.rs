@@ -1,19 +1,22 @@
 //! The commands of the shell, their arguments and their help.
 
-use clap::{Args, CommandFactory, Parser, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, Command, CommandFactory, Parser, ValueEnum};
 
+use super::readers;
 use crate::cli::args::{POINT_HELP, RangeArgs};
-use crate::cli::explain::timeline::TimelineFlags;
-use crate::cli::questions::can::Question;
-use crate::cli::questions::what_if::WhatIfFlags;
-use crate::cli::read::show::ShowFlags;
-use crate::log::Point;
+use crate::cli::typed::join_point;
 use crate::render::Format;
+use crate::words;
 
 const OVERVIEW: &str = "\
-Paths take *, ? and {a,b}, and quotes as in any shell. `man COMMAND` says more.
-The prompt shows offset, time and directory. * marks a state inside a batch, which no node
-ever published, and ! one that was rebuilt from a damaged log.";
+`man COMMAND` explains a command. A path can hold *, ? and {a,b}, and quotes work as in any shell.
+The prompt shows the offset, its time and the directory. A * after the offset means that this
+state lies inside a batch, so no node ever published it. A ! means that the log is damaged.";
+
+const POINTS_IN_SHELL: &str = "\
+The shell knows three more: a distance from the current point, such as +10 or -5m; the start of an incident that \
+`timeline` lists, such as `incident 10`; and - for the point before the last move. A time needs no quotes here.";
 
 #[derive(Parser)]
 #[command(
@@ -21,14 +24,13 @@ ever published, and ! one that was rebuilt from a damaged log.";
     no_binary_name = true,
     disable_help_subcommand = true,
     max_term_width = 100,
-    help_template = "{subcommands}{after-help}",
-    after_help = OVERVIEW
+    help_template = "{subcommands}"
 )]
 pub enum Order {
     /// List a directory
     #[command(after_help = "Examples:\n  ls /topics\n  ls -l /brokers /topics/orders")]
     Ls {
-        /// One entry a line, each with a summary
+        /// Print each entry on its own line, with a summary
         #[arg(short, long)]
         long: bool,
 
@@ -48,9 +50,9 @@ pub enum Order {
     /// Print the current directory
     Pwd,
 
-    /// Print a leaf or a whole directory as JSON
+    /// Print a file or a whole directory as JSON
     ///
-    /// The leaves below /image print as Kafka's shell prints them, unless -o is given.
+    /// The files below /image print as they do in Kafka's shell, unless you give -o.
     #[command(after_help = "\
 Examples:
   cat /brokers/11
@@ -74,7 +76,7 @@ Examples:
         paths: Vec<String>,
     },
 
-    /// Print every name and leaf below a directory, indented
+    /// Print every name and file below a directory, indented
     #[command(after_help = "Examples:\n  tree /configs\n  tree /image/cluster")]
     Tree {
         /// Where to start [default: the current directory]
@@ -85,9 +87,14 @@ Examples:
     Grep(Grep),
 
     /// Go to a point in the log, or print where you are
-    #[command(after_help = format!("{POINT_HELP}\n\nExamples:\n  seek before:312\n  seek 2026-12-25 05:46:56,291\n  seek -5m"))]
+    #[command(after_help = format!("{POINT_HELP}\n\n{POINTS_IN_SHELL}\n\n\
+Examples:
+  seek before:312
+  seek 2026-12-25 05:46:56,291
+  seek -5m
+  seek before:incident 10"))]
     Seek {
-        /// Where to go; +10 and -5m count from here, and - is the previous point
+        /// Where to go
         #[arg(value_name = "POINT", allow_hyphen_values = true)]
         point: Option<String>,
     },
@@ -95,7 +102,7 @@ Examples:
     /// Go to the next change of what is under a path
     #[command(after_help = "Examples:\n  next /brokers/14\n  next /topics/orders/*/leader")]
     Next {
-        /// It need not exist yet, and may end in a field's name
+        /// What to watch. It does not have to exist yet, and it may end in a field's name
         #[arg(default_value = ".")]
         path: String,
     },
@@ -103,7 +110,7 @@ Examples:
     /// Go to the previous change of what is under a path
     #[command(after_help = "Examples:\n  prev /configs\n  prev /brokers/*/fenced")]
     Prev {
-        /// It need not exist any more, and may end in a field's name
+        /// What to watch. It does not have to exist any more, and it may end in a field's name
         #[arg(default_value = ".")]
         path: String,
     },
@@ -111,7 +118,7 @@ Examples:
     /// List every change of what is under a path
     #[command(after_help = "Examples:\n  log /topics/orders/3\n  log /brokers --from end-10m -o jsonl")]
     Log {
-        /// It need not exist here, and may end in a field's name
+        /// What to list. It does not have to exist at this point, and it may end in a field's name
         #[arg(default_value = ".")]
         path: String,
 
@@ -124,63 +131,14 @@ Examples:
 
     Diff(Diff),
 
-    /// Explain how a partition came to be as it is here
-    #[command(after_help = "Examples:\n  why orders-3\n  why /topics/orders/3 -o json")]
-    Why {
-        /// TOPIC-N, or a partition's path
-        #[arg(value_name = "PARTITION")]
-        partition: String,
-
-        #[command(flatten)]
-        output: Output,
-    },
-
-    /// List the incidents in the whole log, each with its cause and effects
-    #[command(after_help = "Examples:\n  timeline\n  timeline --incident 10\n  timeline --topic orders --from end-2h")]
-    Timeline {
-        #[command(flatten)]
-        flags: TimelineFlags,
-
-        #[command(flatten)]
-        output: Output,
-    },
-
-    /// Show one kind of thing here, or disks, racks or the configs in force
-    #[command(after_help = "Examples:\n  show racks\n  show configs --topic orders --effective")]
-    Show {
-        #[command(flatten)]
-        flags: ShowFlags,
-
-        #[command(flatten)]
-        output: Output,
-    },
-
-    /// Say what would happen here if brokers or a rack went down
-    #[command(after_help = "Examples:\n  what-if\n  what-if --down 11 12")]
-    WhatIf {
-        #[command(flatten)]
-        flags: WhatIfFlags,
-
-        #[command(flatten)]
-        output: Output,
-    },
-
-    /// Say whether a principal may do something here
-    #[command(after_help = "Examples:\n  can User:billing read topic:orders")]
-    Can {
-        #[command(flatten)]
-        question: Question,
-
-        #[command(flatten)]
-        output: Output,
-    },
-
     /// Read what the node has written since the log was opened
     ///
-    /// After `seek end`, or without any seek, this moves on to the new end. Otherwise it stays at its offset.
+    /// If you are at `end`, you move on to the new end. Otherwise you stay at your offset.
     Reload,
 
     /// Print the lines typed so far
+    ///
+    /// With a KIND, as in `history brokers`, it lists changes instead. `history all --help` says more.
     History {
         /// Only the last so many
         count: Option<usize>,
@@ -203,7 +161,7 @@ Examples:
     Exit,
 }
 
-/// Search the leaves below a directory
+/// Search the files below a directory
 ///
 /// Each field is searched as the line `"key": value`, with or without its quotes. Redacted secrets match nothing.
 #[derive(Args)]
@@ -221,7 +179,7 @@ pub struct Grep {
     #[arg(short = 'F', long)]
     pub fixed_strings: bool,
 
-    /// Print only the paths of the leaves that match
+    /// Print only the paths of the files that match
     #[arg(short = 'l', long)]
     pub files_with_matches: bool,
 
@@ -235,14 +193,21 @@ pub struct Grep {
 }
 
 /// Show what differs under a path, from another point to this one
+///
+/// Without a POINT, it takes the flags of `kraftlog diff` instead. `diff --from start --help` lists those.
 #[derive(Args)]
-#[command(after_help = format!("{POINT_HELP}\n\nExamples:\n  diff -15m\n  diff before:331 /topics/*/*/leader\n  diff start --summary"))]
+#[command(after_help = format!("{POINT_HELP}\n\n{POINTS_IN_SHELL}\n\n\
+Examples:
+  diff -15m
+  diff before:331 /topics/*/*/leader
+  diff start --summary
+  diff --from 100 --kind configs"))]
 pub struct Diff {
-    /// The point to compare with; +10 and -5m count from here, and - is the previous point
+    /// The point to compare with
     #[arg(allow_hyphen_values = true)]
     pub point: String,
 
-    /// It need only exist at one of the two points, and may end in a field's name
+    /// What to compare. It has to exist at only one of the two points, and it may end in a field's name
     #[arg(default_value = ".")]
     pub path: String,
 
@@ -271,21 +236,47 @@ pub enum JsonFormat {
 
 impl Order {
     pub fn of(words: &[String]) -> Result<Self, clap::Error> {
-        // People paste times from Kafka's logs, with a space and without quotes.
-        let takes_points =
-            words.first().is_some_and(|name| ["seek", "diff", "log", "timeline"].contains(&name.as_str()));
-        let mut joined: Vec<String> = Vec::new();
-        for word in words {
-            match joined.last_mut() {
-                Some(last)
-                    if takes_points && word.contains(':') && format!("{last} {word}").parse::<Point>().is_ok() =>
-                {
-                    *last = format!("{last} {word}")
-                }
-                _ => joined.push(word.clone()),
-            }
+        let Some((name, arguments)) = words.split_first() else { return Self::try_parse_from(words) };
+        match name.as_str() {
+            // It takes nothing but a point, so all of its words are one.
+            "seek" if arguments.len() > 1 => Self::try_parse_from([name.clone(), arguments.join(" ")]),
+            "diff" | "log" => Self::try_parse_from(with_points_joined(words)),
+            _ => Self::try_parse_from(words),
         }
-        Self::try_parse_from(joined)
+    }
+}
+
+/// People paste times from Kafka's logs, with a space and without quotes.
+fn with_points_joined(words: &[String]) -> Vec<String> {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let (mut joined, mut rest) = (Vec::new(), &words[..]);
+    while let Some(first) = rest.first() {
+        let (word, count) = match rest {
+            ["incident" | "before:incident", id, ..] if joined.len() == 1 => (format!("{first} {id}"), 2),
+            _ => join_point(rest).unwrap_or_else(|| ((*first).to_owned(), 1)),
+        };
+        joined.push(word);
+        rest = &rest[count..];
+    }
+    joined
+}
+
+/// Whether the words are a command of the command line, and none of the shell's own. Two names are in both.
+pub fn is_for_reader(words: &[String]) -> bool {
+    let Some((name, arguments)) = words.split_first() else { return false };
+    let is_help = |word: &str| word == "-h" || word == "--help";
+    match name.as_str() {
+        readers::PROGRAM => true,
+        "history" => arguments.iter().any(|word| word.parse::<usize>().is_err() && !is_help(word)),
+        "diff" => {
+            let own = flags_among(Order::command().find_subcommand(name));
+            let flags =
+                arguments.iter().filter(|word| word.starts_with("--")).filter_map(|word| word.split('=').next());
+            let mut foreign = flags.filter(|flag| !is_help(flag) && !own.iter().any(|own| own == flag));
+            foreign.next().is_some()
+                || matches!(Order::of(words), Err(error) if error.kind() == ErrorKind::MissingRequiredArgument)
+        }
+        _ => Order::command().find_subcommand(name).is_none() && readers::named(name).is_some(),
     }
 }
 
@@ -294,15 +285,39 @@ pub fn travels(words: &[String]) -> bool {
     words.first().is_some_and(|name| ["seek", "next", "prev", "diff"].contains(&name.as_str()))
 }
 
-pub fn command_names() -> Vec<String> {
-    Order::command().get_subcommands().map(|command| command.get_name().to_owned()).collect()
+/// What `help` prints.
+pub fn overview() -> String {
+    let own = Order::command().render_help();
+    let readers = words::join(readers::grammar().get_subcommands().map(Command::get_name), " ");
+    format!(
+        "{own}\nThe reading commands of kraftlog work here too, at the current point and without a SOURCE:\n  {readers}\n\n{OVERVIEW}\n"
+    )
 }
 
-pub fn command_named(name: &str) -> Option<clap::Command> {
-    Order::command().find_subcommand(name).map(|command| command.clone().max_term_width(100))
+/// The shell's own commands, and the reading commands whose names they leave free.
+pub fn all_commands() -> Command {
+    let (own, readers) = (Order::command(), readers::grammar());
+    let others = readers.get_subcommands().filter(|reader| own.find_subcommand(reader.get_name()).is_none());
+    Order::command().subcommands(others.cloned())
+}
+
+pub fn command_names() -> Vec<String> {
+    all_commands().get_subcommands().map(|command| command.get_name().to_owned()).collect()
+}
+
+pub fn command_named(name: &str) -> Option<Command> {
+    all_commands().find_subcommand(name).map(|command| command.clone().max_term_width(100))
 }
 
 pub fn flags_of(name: &str) -> Vec<String> {
-    let command = command_named(name).unwrap_or_default();
-    command.get_arguments().filter_map(|argument| Some(format!("--{}", argument.get_long()?))).collect()
+    let mut flags = flags_among(Order::command().find_subcommand(name));
+    flags.extend(flags_among(readers::named(name).as_ref()));
+    flags.sort();
+    flags.dedup();
+    flags
+}
+
+fn flags_among(command: Option<&Command>) -> Vec<String> {
+    let shown = command.into_iter().flat_map(Command::get_arguments).filter(|argument| !argument.is_hide_set());
+    shown.filter_map(|argument| Some(format!("--{}", argument.get_long()?))).collect()
 }

@@ -9,7 +9,7 @@ use super::input::standard_input;
 use super::mistake::invalid_choice;
 use super::session::{Flow, Session};
 use super::{grammar, terminal};
-use crate::cli::args::{SourceArgs, ViewArgs};
+use crate::cli::args::{SourceArgs, ViewArgs, choose_node};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::log::PointError;
@@ -57,7 +57,8 @@ impl MetadataShell {
             include_deleted: false,
             connection: Default::default(),
         };
-        let mut node = source.open(console)?;
+        let nodes = source.find(console)?;
+        let mut node = choose_node(nodes.clone(), None, console)?;
         let is_one_command = !self.command.is_empty();
         if let Err(error @ PointError::NoBeginning { .. }) = earliest_state(&node.log) {
             console.warn(format!("{error}; like Kafka's shell, this shows only what the file itself creates"));
@@ -69,14 +70,14 @@ impl MetadataShell {
         console.stop_watching();
         console.report_replay(cursor.here());
         let look = ViewArgs { tz: None, show_secrets: true }.presentation(Format::Table, console);
-        let mut session = Session::new(node, cursor, Dialect::Kafka, look);
+        let mut session = Session::new(source, nodes, node, cursor, Dialect::Kafka, look);
         if is_one_command {
             while self.command.pop_if(|last| last.is_empty()).is_some() {}
             return run_one(&mut session, &self.command, console);
         }
         writeln!(console, "Loading...\nStarting...\n[ Kafka Metadata Shell ]")?;
         if io::stdin().is_terminal() {
-            return terminal::converse(session, &source.sources, console);
+            return terminal::converse(session, console);
         }
         let mut lines = standard_input();
         loop {

@@ -1,12 +1,14 @@
 //! The two shells.
 
 mod browse;
-mod explain;
+mod complete;
+mod diff;
 mod grammar;
 mod input;
 mod kafka;
 mod mistake;
 mod pager;
+mod readers;
 mod saved_history;
 mod session;
 mod terminal;
@@ -18,7 +20,7 @@ use clap::{Args, Subcommand};
 
 use self::input::standard_input;
 use self::session::{Flow, Session};
-use super::args::{POINT_HELP, SourceArgs, ViewArgs, point};
+use super::args::{POINT_HELP, SourceArgs, ViewArgs, choose_node, point};
 use super::failure::COULD_NOT_RUN;
 use super::{Console, Failure, Outcome};
 use crate::log::Point;
@@ -44,8 +46,9 @@ impl Command {
 
 /// Browse the state as a tree of files, at any point in time
 ///
-/// ls, cd, cat, find, tree and grep look around. seek, next and prev move through time; log, diff, why and timeline
-/// explain it. `help` lists them all. Commands come from -c, or else from standard input.
+/// ls, cd, cat, find, tree and grep look around. seek, next and prev move through time. Every reading command, such as
+/// show, why or timeline, works at the current point. `help` lists them all. Commands come from -c, or else from
+/// standard input.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -79,7 +82,7 @@ struct Script {
     #[arg(long)]
     keep_going: bool,
 
-    /// In a script, print each line after the prompt, which makes a transcript
+    /// In a script, print the prompt and each command before its output, as a transcript
     #[arg(long)]
     echo: bool,
 }
@@ -87,7 +90,8 @@ struct Script {
 impl Shell {
     fn run(self, console: &mut Console) -> Outcome {
         let look = self.view.presentation(Format::Table, console);
-        let (node, peers) = self.source.open_with_peers(console)?;
+        let nodes = self.source.find(console)?;
+        let node = choose_node(nodes.clone(), self.source.node.as_deref(), console)?;
         let is_interactive = self.command.is_empty() && io::stdin().is_terminal();
         // An index and checkpoints cost time and memory that a script which stays put would never get back.
         let typed = self.command.iter().flat_map(|text| line::commands(text).unwrap_or_default());
@@ -101,9 +105,9 @@ impl Shell {
         }
         console.stop_watching();
         console.report_replay(cursor.here());
-        let mut session = Session { peers, ..Session::new(node, cursor, Dialect::Own, look) };
+        let mut session = Session::new(self.source, nodes, node, cursor, Dialect::Own, look);
         if is_interactive {
-            terminal::converse(session, &self.source.sources, console)
+            terminal::converse(session, console)
         } else if self.command.is_empty() {
             self.script.run(&mut session, standard_input(), console)
         } else {

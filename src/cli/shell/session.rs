@@ -2,12 +2,12 @@
 
 use std::io::{IsTerminal, Write};
 
-use clap::CommandFactory;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 
 use super::grammar::{self, Order};
 use super::mistake::Mistake;
-use crate::advice::nearest;
+use crate::cli::args::SourceArgs;
+use crate::cli::typed::meant_command;
 use crate::cli::{Console, Failure, Outcome};
 use crate::render::text::escape;
 use crate::render::{Format, Presentation, Tone};
@@ -23,9 +23,11 @@ pub enum Flow {
 }
 
 pub struct Session {
+    pub source: SourceArgs,
+    /// Every node of the SOURCE.
+    pub nodes: Vec<Node>,
+    /// The one whose log the cursor is in.
     pub node: Node,
-    /// Every node of the SOURCE, for its settings and disks.
-    pub peers: Vec<Node>,
     pub cursor: Cursor,
     pub dialect: Dialect,
     pub directory: Path,
@@ -38,10 +40,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(node: Node, cursor: Cursor, dialect: Dialect, look: Presentation) -> Self {
-        Self {
-            peers: vec![node.clone()],
-            node,
+    pub fn new(
+        source: SourceArgs,
+        nodes: Vec<Node>,
+        node: Node,
+        cursor: Cursor,
+        dialect: Dialect,
+        look: Presentation,
+    ) -> Self {
+        let mut session = Self {
+            source,
+            nodes,
+            node: Node { log: cursor.log().clone(), ..node },
             cursor,
             dialect,
             directory: Path::default(),
@@ -50,6 +60,15 @@ impl Session {
             history: Vec::new(),
             is_on_screen: std::io::stdout().is_terminal(),
             look,
+        };
+        session.share_interrupt();
+        session
+    }
+
+    /// Lets Ctrl-C stop a command that is reading another node's log.
+    pub fn share_interrupt(&mut self) {
+        for node in &mut self.nodes {
+            node.log.interrupt = self.cursor.log().interrupt.clone();
         }
     }
 
@@ -111,6 +130,11 @@ impl Session {
     }
 
     pub fn run_words(&mut self, words: &[String], console: &mut Console) -> Outcome<Flow> {
+        if grammar::is_for_reader(words) {
+            let outcome = self.run_reader(words, console);
+            console.stop_watching();
+            return outcome.map(|()| Flow::Continue);
+        }
         let outcome = match Order::of(words) {
             Ok(Order::Exit) => return Ok(Flow::Exit),
             Ok(order) => self.run(order, console),
@@ -135,28 +159,13 @@ impl Session {
             Order::Prev { path } => self.step(Direction::Back, &path, console),
             Order::Log { path, range, output } => self.log(&path, &range, output.format, console),
             Order::Diff(diff) => self.diff(&diff, console),
-            Order::Why { partition, output } => self.why(&partition, output.format, console),
-            Order::Timeline { flags, output } => self.timeline(&flags, output.format, console),
-            Order::Show { flags, output } => {
-                flags.check()?;
-                flags.print(self.cursor.here(), &self.peers, &self.presentation(output.format, console), console)
-            }
-            Order::WhatIf { flags, output } => {
-                flags.print(self.cursor.here(), &self.presentation(output.format, console), console)
-            }
-            Order::Can { question, output } => question.print(
-                self.cursor.here().image(),
-                &self.peers,
-                &self.presentation(output.format, console),
-                console,
-            ),
             Order::Reload => self.reload(console),
             Order::History { count } => {
                 let skipped = self.history.len().saturating_sub(count.unwrap_or(usize::MAX));
                 let mut shown = self.history.iter().enumerate().skip(skipped);
                 Ok(shown.try_for_each(|(number, text)| writeln!(console, "{number:5}  {}", escape(text)))?)
             }
-            Order::Help { command: None } => Ok(write!(console, "{}", Order::command().render_help())?),
+            Order::Help { command: None } => Ok(write!(console, "{}", grammar::overview())?),
             Order::Help { command: Some(name) } | Order::Man { command: name } => match grammar::command_named(&name) {
                 Some(mut command) => Ok(write!(console, "{}", command.render_long_help())?),
                 None => self.report(Mistake::NoManual(&name), unknown_command(&name), console),
@@ -175,16 +184,30 @@ impl Session {
 }
 
 fn unknown_command(name: &str) -> Failure {
-    let names = grammar::command_names();
-    let guess = nearest(name, names.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`? "));
+    let guess = meant_command(name, &grammar::all_commands()).map(|near| format!("did you mean `{near}`? "));
     Failure::new(format!("there is no command '{name}'"), guess.unwrap_or_default() + "`help` lists the commands")
 }
 
 fn misuse(words: &[String], error: &clap::Error) -> Failure {
     let name = words.first().map_or("", String::as_str);
     let Some(mut command) = grammar::command_named(name) else { return unknown_command(name) };
-    let text = error.render().to_string();
-    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
     let usage = command.render_usage().to_string().replace("Usage:", "usage:");
-    Failure::new(cause.split_whitespace().collect::<Vec<_>>().join(" "), format!("{usage}; `man {name}` says more"))
+    Failure::new(cause(error), format!("{usage}; `man {name}` says more"))
+}
+
+/// Prints the help if that was asked for, and fails otherwise.
+pub fn usage_failure(name: &str, error: &clap::Error, console: &mut Console) -> Outcome {
+    if error.kind() == ErrorKind::DisplayHelp {
+        return Ok(write!(console, "{}", error.render())?);
+    }
+    let similar = [ContextKind::SuggestedArg, ContextKind::SuggestedValue].into_iter().find_map(|kind| error.get(kind));
+    let guess = similar.map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
+    Err(Failure::new(cause(error), format!("{guess}`man {name}` says more")))
+}
+
+/// The first paragraph of clap's message, on one line.
+fn cause(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let paragraph = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    words::join(paragraph.split_whitespace(), " ")
 }

@@ -12,8 +12,8 @@ use rustyline::history::FileHistory;
 use rustyline::{Behavior, CompletionType, Config, Context, Editor};
 
 use super::pager::Pager;
+use super::saved_history;
 use super::session::{Flow, Session};
-use super::{grammar, saved_history};
 use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::{Console, Failure, Outcome};
 use crate::log::point::{earliest_state, last_state};
@@ -23,7 +23,7 @@ use crate::words;
 
 const SAVED_LINES: usize = 1000;
 
-pub fn converse(mut session: Session, sources: &[PathBuf], console: &mut Console) -> Outcome {
+pub fn converse(mut session: Session, console: &mut Console) -> Outcome {
     let unusable = |error: &dyn std::error::Error| {
         Failure::new(format!("cannot use the terminal: {error}"), "give the commands with -c, or through a pipe")
     };
@@ -34,7 +34,7 @@ pub fn converse(mut session: Session, sources: &[PathBuf], console: &mut Console
         greet(&session, console)?;
     }
     console.flush()?;
-    let mut history_file = history_file(sources, &session, console);
+    let mut history_file = history_file(&session, console);
     // A first run has nothing to load.
     if history_file.as_ref().is_some_and(|file| editor.load_history(file).is_ok()) {
         session.history = editor.history().iter().cloned().collect();
@@ -100,9 +100,9 @@ fn greet(session: &Session, console: &mut Console) -> Outcome {
     Ok(())
 }
 
-fn history_file(sources: &[PathBuf], session: &Session, console: &mut Console) -> Option<PathBuf> {
+fn history_file(session: &Session, console: &mut Console) -> Option<PathBuf> {
     let file = saved_history::file()?;
-    if saved_history::would_disturb(&file, sources, &session.node) {
+    if saved_history::would_disturb(&file, &session.source.sources, &session.node) {
         let (file, variable) = (file.display(), saved_history::VARIABLE);
         console.note(format!("history is not saved, as {file} lies among Kafka's files; {variable} names another"));
         return None;
@@ -124,19 +124,7 @@ impl Completer for Completions {
     fn complete(&self, text: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let (session, typed) = (self.0.borrow(), line::unfinished(&text[..cursor]));
         let word = typed.word.as_deref().unwrap_or_default();
-        let among = |known: Vec<String>| -> Vec<Completion> {
-            let fitting = known.into_iter().filter(|name| name.starts_with(word));
-            fitting.map(|name| Completion { word: name.clone(), name }).collect()
-        };
-        let found = match typed.words.first().map(String::as_str) {
-            None | Some("help" | "man") => among(grammar::command_names()),
-            Some(command) if word.starts_with("--") => among(grammar::flags_of(command)),
-            Some(command @ ("seek" | "diff")) if command == "seek" || typed.words.len() == 1 => {
-                among(["start", "end", "before:"].map(str::to_owned).into())
-            }
-            Some("pwd" | "exit" | "history" | "reload" | "timeline" | "show" | "what-if" | "can") => Vec::new(),
-            Some(command) => session.tree().complete(&session.directory, word, command != "cd"),
-        };
+        let found = session.completions(&typed.words, word);
         let pairs = found.into_iter().map(|Completion { name, word }| {
             let mut replacement = line::quote(&word, typed.open_quote);
             if !word.ends_with(['/', ':']) {

@@ -1,13 +1,15 @@
 //! The commands that move through time or look across it.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::session::Session;
 use crate::cli::args::RangeArgs;
 use crate::cli::read::history::list_steps;
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{self, EventKind, Load, Step};
-use crate::log::Mark;
+use crate::incident::{Purpose, Request, View};
+use crate::log::{Mark, Point, Role};
 use crate::render::{Cell, Format, Presentation, changes};
 use crate::shell::{Direction, Scope};
 use crate::state::{Change, Image, Kind, Observer};
@@ -22,7 +24,7 @@ impl Session {
             return Ok(writeln!(console, "{}{}", self.offset_label(), time.unwrap_or_default())?);
         };
         self.prepare_to_read(console)?;
-        let offset = self.offset_of(typed)?;
+        let offset = self.offset_of(typed, Role::At)?;
         let left = self.cursor.here().offset();
         self.cursor.seek(offset)?;
         self.previous_offset = Some(left);
@@ -66,7 +68,9 @@ impl Session {
         let (log, glob, look) = (self.cursor.log(), self.directory.glob(typed), self.presentation(format, console));
         let scope = self.tree().scope(&glob)?;
         if format == Format::Csv && scope.only_kind().is_none() {
-            let message = format!("{glob} holds several kinds of thing, which do not share their columns");
+            let message = format!(
+                "{glob} holds several kinds of thing with different columns, so one CSV file cannot hold them all"
+            );
             return Err(Failure::new(message, "use -o jsonl, or a narrower path such as /topics/orders/0"));
         }
         let (from, through) = range.resolve(log, &look.clock)?;
@@ -83,6 +87,7 @@ impl Session {
         let left = self.cursor.here().offset();
         let was_kept = self.cursor.reload()?;
         self.node.log = self.cursor.log().clone();
+        self.find_nodes_again(console)?;
         let end = crate::log::point::last_state(self.cursor.log())?.map_or(Offset(-1), |last| last.offset);
         if !was_kept {
             console
@@ -90,12 +95,24 @@ impl Session {
         }
         let here = self.cursor.here();
         console.note(match here.offset() {
-            _ if here.log().unplaced_snapshot().is_some() => "a lone snapshot has nothing to catch up with".into(),
+            _ if here.log().unplaced_snapshot().is_some() => {
+                "the source is one snapshot, so there is nothing new to read".into()
+            }
             offset if offset == left && was_kept => format!("the log ends at offset {end}; still at offset {left}"),
             offset => format!("the log ends at offset {end}; now at offset {offset}"),
         });
         console.report_replay(self.cursor.here());
         self.note_if_directory_is_gone(console);
+        Ok(())
+    }
+
+    /// `check` and its like look at more than the log. Only what is on a disk can have changed, or be opened twice.
+    fn find_nodes_again(&mut self, console: &mut Console) -> Outcome {
+        let is_stored = |path: &PathBuf| path.is_dir() || path.is_file();
+        if self.node.log.path.is_dir() && self.source.sources.iter().all(is_stored) {
+            self.nodes = self.source.find(console)?;
+            self.share_interrupt();
+        }
         Ok(())
     }
 
@@ -109,15 +126,32 @@ impl Session {
         Ok(())
     }
 
-    /// Takes a POINT, a distance from here, or `-` for the point before the last move.
-    pub fn offset_of(&self, typed: &str) -> Outcome<Offset> {
+    /// Takes a POINT, a distance from here, an incident, or `-` for the point before the last move.
+    pub fn offset_of(&self, typed: &str, role: Role) -> Outcome<Offset> {
         if typed == "-" {
             return self
                 .previous_offset
                 .ok_or_else(|| Failure::new("there is no previous point", "seek a point first"));
         }
-        let point = self.cursor.point(typed)?;
-        Ok(point.state_offset(self.cursor.log(), &self.look.clock.zone)?)
+        let point = match typed.split_once("incident") {
+            Some(("" | "--", id)) => self.start_of_incident(id)?,
+            Some(("before:", id)) => self.start_of_incident(id)?.before(),
+            _ => self.cursor.point(typed)?,
+        };
+        Ok(point.state_offset_as(role, self.cursor.log(), &self.look.clock.zone)?)
+    }
+
+    /// The offset that `timeline` lists for it.
+    fn start_of_incident(&self, id: &str) -> Outcome<Point> {
+        let no_such =
+            || Failure::new("an incident is named by its number, as in `incident 10`", "`timeline` lists them");
+        let id = id.trim_start_matches([' ', ':', '=']).parse().map_err(|_| no_such())?;
+        let view =
+            View::of(self.cursor.log(), Request { incident: Some(id), ..Request::default() }, Purpose::Overview)?;
+        match view.focal().ok_or_else(no_such)?.start().offset {
+            Offset::UNKNOWN => Ok(Point::END),
+            offset => Ok(Point::at_offset(offset)),
+        }
     }
 
     /// It stays the current directory, so that `next` can find its return.

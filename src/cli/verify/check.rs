@@ -12,10 +12,11 @@ use crate::release::{NEWEST, RELEASES, Release};
 use crate::render::check::{document, write_gauges, write_text};
 use crate::render::{Format, Listing, Presentation, write_document};
 
-/// Find damage and misconfiguration, and say what Kafka will do at start
+/// Find damage and wrong settings, and say what Kafka will do when it starts
 ///
-/// Verifies every batch and snapshot, replays the log, and checks identity, the quorum and the cluster's health. Give
-/// a node's server.properties to check its configuration and all its disks. Several nodes are also compared.
+/// It verifies every batch and snapshot, and replays the log. It checks the node's ids, the quorum and the cluster's
+/// health. Give a node's server.properties to check its settings and all its disks too. If you give several nodes, it
+/// also compares them.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -24,7 +25,7 @@ Examples:
   kraftlog check /var/lib/kafka/data --upgrade-to 4.0
   kraftlog check --explain bad-crc
 
-Exit status: 0 no error, 1 an error (or with --strict, a warning), 2 could not run.")]
+Exit status: 0 if it found no error, 1 if it found one, 2 if it could not run. With --strict, a warning gives 1 too.")]
 pub struct CheckArgs {
     #[command(flatten)]
     sources: Sources,
@@ -37,11 +38,11 @@ pub struct CheckArgs {
     #[arg(long, value_name = "RELEASE", value_parser = release)]
     upgrade_to: Option<Release>,
 
-    /// Describe a finding's code, or all of them, and check nothing
+    /// Do not check anything. Explain the finding with this code, or every code if none is given
     #[arg(long, value_name = "CODE", num_args = 0..=1, default_missing_value = explain::ALL, conflicts_with_all = ["strict", "upgrade_to"])]
     explain: Option<String>,
 
-    /// The format of the output; jsonl and csv hold the findings alone
+    /// The format of the output. jsonl and csv hold only the findings
     #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: HealthFormat,
 

@@ -14,20 +14,22 @@ use crate::words;
 
 /// Put several nodes' copies of the log side by side
 ///
-/// Says where the copies part, which records only one side holds, what a majority of voters holds and how much of
-/// that is committed, and which copy is best to recover from. Brokers' copies count too.
+/// It says at which offset the copies start to differ, and which records only one side holds. It says what a majority
+/// of the voters holds, and how much of that is committed. It also names the best copy to recover from. The brokers'
+/// copies count too.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kraftlog compare controller-1/ controller-2/ controller-3/
   kraftlog compare support-bundle.tar.gz -o json | jq -r .bestPath
 
-Exit status: 0 the copies agree, lag, or part as Raft allows; 1 a fork or damage; 2 could not run.")]
+Exit status: 0 if the copies agree, or differ only in ways that Raft mends by itself. 1 if they contradict each other
+or are damaged. 2 if the command could not run.")]
 pub struct CompareArgs {
     #[command(flatten)]
     sources: Sources,
 
-    /// Exit 1 on warnings too, such as an uncommitted tail
+    /// Exit 1 on warnings too, such as records at the end of a copy that were never committed
     #[arg(long)]
     strict: bool,
 
@@ -48,7 +50,7 @@ impl CompareArgs {
             if !nodes.is_empty() && left_out.len() == nodes.len() {
                 return Err(Failure::new(
                     format!(
-                        "the log offset of {} is unknown, as only a snapshot's name gives it",
+                        "the log offset of {} is unknown, because only a snapshot's name gives it, and that was changed",
                         words::some_of(&left_out, 3)
                     ),
                     "restore the name that Kafka gave it, or compare states with `kraftlog diff --against`",

@@ -17,7 +17,7 @@ use crate::words;
 
 #[derive(Debug, Args)]
 pub struct ApplyArgs {
-    /// Make the change; without this, only the plan is printed
+    /// Make the change. Without this flag, the command only prints its plan
     #[arg(long)]
     pub apply: bool,
 

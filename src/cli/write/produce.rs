@@ -14,8 +14,9 @@ use crate::wire::Timestamp;
 
 /// Append records from JSON lines to stopped nodes
 ///
-/// It takes the rows of `dump -o jsonl` and `show records -o jsonl`, and short ones written by hand. Every row is
-/// replayed first, and one bad row means that nothing is written. Give the directory of every voter.
+/// Each line, or row, is one record. You can give the rows that `dump -o jsonl` and `show records -o jsonl` print, or
+/// write shorter ones by hand. Every row is tried on the state first, and if one is bad, nothing is written. Give the
+/// directory of every voter.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -27,7 +28,7 @@ pub struct Produce {
     #[arg(value_name = "SOURCE", required_unless_present = "template", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
 
-    /// The rows, one JSON object a line [default: standard input]
+    /// The file with the rows, one JSON object on each line [default: standard input]
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
 
@@ -35,15 +36,15 @@ pub struct Produce {
     #[arg(long, value_name = "TYPE", exclusive = true)]
     template: Option<String>,
 
-    /// Also write Raft's control records, and keep the steps between epochs
+    /// Also write Raft's control records, and raise the epoch wherever the rows do
     #[arg(long)]
     with_control: bool,
 
-    /// Write records that would stop Kafka, and [redacted] placeholders
+    /// Write even records that would stop Kafka, and values that say [redacted]
     #[arg(long)]
     unchecked: bool,
 
-    /// Write although voters are missing, which can lose this edit or what they commit
+    /// Write although some voters were not given. This edit, or records that those voters commit, can then be lost
     #[arg(long)]
     risk_fork: bool,
 
@@ -55,7 +56,8 @@ pub struct Produce {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
-    /// Put this many rows in a batch, where they name none [default: all, in a transaction if need be]
+    /// Put this many rows in a batch, unless the rows say which batch they are in [default: all, in a transaction if
+    /// they do not fit one batch]
     #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(1..=i64::from(BATCH_RECORDS)))]
     batch_records: Option<i32>,
 

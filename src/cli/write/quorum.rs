@@ -9,10 +9,11 @@ use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, QuorumRequest};
 
-/// Make a new directory from which one controller leads alone, out of whatever survives
+/// Build a new log out of whatever survives, so that one controller can lead alone
 ///
-/// The sources are only read. Give every copy of the log, and every broker's disks or bundle: the metadata is then
-/// brought level with the partitions that the brokers hold. If no copy is left, it is built anew from the disks.
+/// It writes a new directory, and only reads the sources. Give every copy of the log, and every broker's disks or
+/// bundle. The metadata is then corrected to match the partitions that the brokers hold. If no copy of the log is left,
+/// the metadata is built from the disks alone.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -64,8 +65,8 @@ impl Quorum {
 
 /// Put the log that `recover quorum` made into the leader's metadata directory
 ///
-/// That directory may be absent, empty or a mount point, and may hold topic data. Its old log stays in it, under a name
-/// that Kafka passes over.
+/// That directory may be missing, empty or a mount point, and it may hold topic data. Its old log stays in it, under a
+/// name that Kafka ignores.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -96,10 +97,10 @@ impl Install {
     }
 }
 
-/// Move a node's own copy of the log aside, so that it takes all from the leader
+/// Move a node's own copy of the log aside, so that it fetches the whole log from the leader
 ///
-/// After a recovery, run this on every node but the leader. The old log stays in the node's directory, under a name that
-/// Kafka passes over. Topic data is not touched.
+/// After a recovery, run this on every node except the leader. The old log stays in the node's directory, under a name
+/// that Kafka ignores. Topic data is not touched.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

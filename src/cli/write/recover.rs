@@ -20,7 +20,7 @@ const EARLIER_EDIT_HELP: &str = "A backup's folder, or a node whose latest edit 
 
 /// Repair a log or snapshot, bring back a lost quorum or a deleted topic, or undo an edit
 ///
-/// Each command prints a plan, and changes nothing until --apply. Stop Kafka first.
+/// Stop Kafka first. Each command prints a plan, and changes nothing unless you add --apply.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -50,20 +50,22 @@ Examples:
   kraftlog recover undo kraftlog-backups/20261225T054656.291000Z-produce --apply")]
     Undo(Nodes),
 
-    /// Complete an edit of several nodes that was interrupted between them
+    /// Complete an edit that was interrupted after it had changed only some of its nodes
     #[command(mut_arg("sources", |sources| sources.help(EARLIER_EDIT_HELP)), after_help = "\
 Examples:
   kraftlog recover finish node-1 --apply")]
     Finish(Nodes),
 }
 
-/// Repair a damaged log with the least loss, or remove a poison record
+/// Repair a damaged log with the least loss, or remove a record that stops Kafka
 ///
-/// It restores damaged ranges from other copies, else drops a damaged beginning that a sound snapshot covers, else cuts
-/// at the damage. With --from-copy it also brings a sound log level with a longer one.
+/// It tries three things, in this order. It takes the damaged records from other copies. If the damage is at the log's
+/// start and a sound snapshot covers it, it drops that start. Otherwise it cuts the log at the damage. With --from-copy
+/// it also adds to a sound log what a longer copy has.
 ///
-/// If records are lost and every voter is given, it appends what the brokers' messages depend on: each partition's
-/// latest replicas, ISR, leader and epochs, new topics, retention, and the next producer id.
+/// Lost records can cost messages. So if records are lost and every voter is given, it appends new ones for what the
+/// messages depend on. These are each partition's latest replicas, ISR, leader and epochs, the new topics, the
+/// retention settings, and the next producer id.
 #[derive(Args)]
 #[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
 Examples:
@@ -75,7 +77,7 @@ struct Log {
     #[command(flatten)]
     nodes: Nodes,
 
-    /// Other copies to take records and snapshots from, brokers' too; repeatable
+    /// Another copy of the log to take records and snapshots from. A broker's copy works too; repeatable
     #[arg(long, value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     from_copy: Vec<PathBuf>,
 
@@ -87,15 +89,17 @@ struct Log {
     #[arg(long, value_name = "OFFSET", value_delimiter = ',', conflicts_with = "cut_at")]
     drop: Vec<Offset>,
 
-    /// The brokers' server.properties files, log directories or bundles, which tell what lost records cannot
+    /// The brokers' server.properties files, log directories or bundles. Their partitions show what the lost records
+    /// said
     #[arg(long, value_name = "SOURCE", num_args = 1.., value_hint = ValueHint::AnyPath)]
     disks: Vec<PathBuf>,
 
-    /// Carry nothing forward. This is for building test logs: a cluster can lose messages
+    /// Append nothing in place of lost records. This is only for building test logs, since a real cluster can lose
+    /// messages
     #[arg(long, conflicts_with = "disks")]
     bare: bool,
 
-    /// Append although voters are missing, which can lose this edit or what they commit
+    /// Append although some voters were not given. This edit, or records that those voters commit, can then be lost
     #[arg(long)]
     risk_fork: bool,
 
@@ -108,7 +112,7 @@ struct Log {
 
 /// Rebuild a bad or missing snapshot from the log
 ///
-/// A snapshot is bad if it is damaged, or differs from the replay of the log.
+/// A snapshot is bad if it is damaged, or if it differs from the state that the log's records give.
 #[derive(Args)]
 #[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
 Examples:
@@ -128,7 +132,7 @@ struct Snapshot {
 
 /// Change the hosts and ports that a dynamic quorum has stored for its voters
 ///
-/// Give the directory of every voter. Those that lag are first brought level with the longest log.
+/// Give the directory of every voter. A voter whose log is shorter first gets the missing records from the longest log.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -143,7 +147,7 @@ struct Endpoints {
     #[arg(long, value_name = "ID@HOST:PORT", value_delimiter = ',')]
     voter: Vec<NewEndpoint>,
 
-    /// Write although voters are missing, which can lose this edit or what they commit
+    /// Write although some voters were not given. This edit, or records that those voters commit, can then be lost
     #[arg(long)]
     risk_fork: bool,
 }
@@ -174,7 +178,11 @@ impl Nodes {
 }
 
 fn typed_point(text: &str) -> Result<(Point, String), String> {
-    Ok((point(text)?, text.trim().to_owned()))
+    let point = point(text)?;
+    if point.counts_from_now() {
+        return Err("that moment would move between the plan and --apply; give an offset or a fixed time".into());
+    }
+    Ok((point, text.trim().to_owned()))
 }
 
 impl Recover {

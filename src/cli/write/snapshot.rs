@@ -16,8 +16,8 @@ use crate::words;
 
 /// Write the state at a point as a checkpoint that Kafka loads
 ///
-/// A point inside a batch or a metadata transaction moves back to just before it. The source is only read. The file
-/// holds the cluster's secrets, as Kafka's own snapshots do.
+/// If the point is inside a batch or a metadata transaction, the state just before that is written. The source is only
+/// read. The file holds the cluster's secrets, as Kafka's own snapshots do.
 #[derive(Args)]
 #[command(mut_arg("show_secrets", |flag| flag.hide(true)), after_help = "\
 Examples:

@@ -12,9 +12,9 @@ use crate::wire::Uuid;
 
 /// Undo a topic's deletion, with its id, settings, messages and the groups' offsets
 ///
-/// Stop the brokers at once: they delete the topic's folders after file.delete.delay.ms, by default one minute. Then
-/// stop the controllers. The folders are put back on each broker whose own directories are given; on the others, run
-/// `recover folders` afterwards.
+/// Stop the brokers at once! They delete the topic's folders after file.delete.delay.ms, which is one minute by
+/// default. Then stop the controllers. This command puts the folders back on each broker whose own directories you
+/// give. On the other brokers, run `recover folders` afterwards.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -38,7 +38,7 @@ pub struct Topic {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     offsets_file: Option<PathBuf>,
 
-    /// Write although voters are missing, which can lose this edit or what they commit
+    /// Write although some voters were not given. This edit, or records that those voters commit, can then be lost
     #[arg(long)]
     risk_fork: bool,
 
@@ -71,9 +71,9 @@ impl Topic {
 
 /// Put back the -stray and -delete folders of a stopped broker
 ///
-/// Each folder that the metadata gives to the broker gets its name back, without the indexes that would make Kafka
-/// delete its messages. A leader-epoch-checkpoint that no longer matches its folder is written anew. No message is
-/// deleted.
+/// A folder gets its old name back if the metadata says that it belongs on this broker. Indexes that would make Kafka
+/// delete its messages are left out. A leader-epoch-checkpoint that no longer matches its folder is written again. No
+/// message is deleted.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -30,7 +30,7 @@ impl Cut {
 
     /// The first offset to go. `latest` is of the latest edit, if that had the same arguments.
     pub(super) fn offset(&self, copies: &Copies, latest: Option<&Request>, report: &mut Report) -> Result<Offset> {
-        if let Ok(offset) = self.text.parse() {
+        if let Some(offset) = self.point.plain_offset(&copies.best().node.log, &self.zone)? {
             return Ok(offset);
         }
         // A point such as end-5 moves with each cut, and a time falls outside the log.

@@ -1,35 +1,19 @@
-//! `why`, `timeline` and `diff`, which only find the arguments for the top-level commands' own code.
+//! `diff POINT PATH`, which compares what is under a path.
 
 use super::grammar::Diff;
 use super::session::Session;
-use crate::cli::explain::cluster::Cluster;
-use crate::cli::explain::timeline::TimelineFlags;
-use crate::cli::explain::{diff, why};
-use crate::cli::{Console, Failure, Outcome};
-use crate::render::Format;
+use crate::cli::explain::diff;
+use crate::cli::{Console, Outcome};
+use crate::log::Role;
 use crate::state::Sides;
 use crate::state::{Change, Image};
 
 impl Session {
-    pub fn why(&mut self, typed: &str, format: Format, console: &mut Console) -> Outcome {
-        let partition = self.directory.glob(typed).partition().or_else(|| typed.parse().ok()).ok_or_else(|| {
-            Failure::new(format!("'{typed}' names no partition"), "give one as orders-3, or as /topics/orders/3")
-        })?;
-        self.prepare_to_read(console)?;
-        let look = self.presentation(format, console);
-        why::print(self.cursor.log(), &Cluster::of(&self.node), &partition, self.cursor.here().offset(), &look, console)
-    }
-
-    pub fn timeline(&mut self, flags: &TimelineFlags, format: Format, console: &mut Console) -> Outcome {
-        self.prepare_to_read(console)?;
-        flags.print(self.cursor.log(), &Cluster::of(&self.node), &self.presentation(format, console), console)
-    }
-
     pub fn diff(&mut self, order: &Diff, console: &mut Console) -> Outcome {
         self.prepare_to_read(console)?;
         let (glob, look) = (self.directory.glob(&order.path), self.presentation(order.output.format, console));
         let scope = self.tree().scope(&glob)?;
-        let offset = self.offset_of(&order.point)?;
+        let offset = self.offset_of(&order.point, Role::From)?;
         let (mut from, mut to) = (self.cursor.state_at(offset)?, self.cursor.here().clone());
         // An empty list must not be the answer to a mistyped name.
         if !self.tree().holds(&glob) && !self.tree().at(&from).holds(&glob) {
