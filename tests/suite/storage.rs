@@ -220,3 +220,52 @@ fn it_runs_through_a_link_and_reads_arguments_from_a_file() {
     tool(&["format", "@flags"]).exits(0);
     assert_eq!(identity(&host.path("b"))["cluster.id"], id.trim_end());
 }
+
+/// A host with a Kafka installation in `kafka`, whose `kafka-storage.sh` is a link to the binary.
+fn installation(jars: &[&str]) -> Host {
+    let host = Host::combined(STATIC);
+    for jar in jars {
+        let path = host.path("kafka").join(jar);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "").unwrap();
+    }
+    fs::create_dir(host.path("kafka/bin")).unwrap();
+    std::os::unix::fs::symlink(BINARY, host.path("kafka/bin/kafka-storage.sh")).unwrap();
+    host
+}
+
+fn in_shell(host: &Host, line: &str) -> Output {
+    Output::of(std::process::Command::new("bash").args(["-c", line]).current_dir(&host.0))
+}
+
+#[test]
+fn in_an_installation_it_formats_for_that_release_however_it_is_reached() {
+    for program in [
+        "kafka/bin/kafka-storage.sh",
+        "PATH=$PWD/kafka/bin kafka-storage.sh",
+        "ln -s kafka/bin tools; tools/kafka-storage.sh",
+        "mkdir own; ln -s ../kafka/bin/kafka-storage.sh own/kafka-storage; own/kafka-storage",
+    ] {
+        let host = installation(&["libs/kafka_2.13-3.9.1.jar", "libs/kafka-clients-4.0.0.jar"]);
+        let output = in_shell(&host, &format!("{program} {FORMAT}")).exits(0);
+        output.prints("metadata.version 3.9-IV0").says("going by Kafka 3.9").says("kafka/libs");
+    }
+    let host = installation(&["share/java/kafka/kafka_2.13-7.6.1-ccs.jar"]);
+    in_shell(&host, "cd kafka/bin; ./kafka-storage.sh version-mapping").exits(0).prints("metadata.version=14 ");
+}
+
+#[test]
+fn in_an_installation_it_writes_nothing_that_the_release_cannot_read() {
+    let host = installation(&["libs/kafka_2.13-3.9.1.jar"]);
+    let format = |host: &Host, flags| in_shell(host, &format!("kafka/bin/kafka-storage.sh {FORMAT} {flags}"));
+    format(&host, "-r 4.0").exits(1).says("Kafka 3.9 does not support metadata.version 25");
+    format(&host, "-f group.version=1").exits(1).says("group.version 1");
+    assert!(!host.path("a").exists());
+    format(&host, "-r 3.7").exits(0).prints("3.7-IV4");
+
+    for jars in [&["libs/kafka_2.13-3.9.1.jar", "libs/kafka_2.13-4.0.0.jar"][..], &["libs/kafka_2.13-9.0.0.jar"]] {
+        let host = installation(jars);
+        format(&host, "").exits(1).says("cannot choose a release");
+        format(&host, "-r 3.9").exits(0);
+    }
+}

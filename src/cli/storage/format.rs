@@ -5,10 +5,11 @@ use std::io::Write;
 use clap::Args;
 
 use super::config_flag::ConfigFlag;
+use super::installation;
 use crate::cli::{Console, Outcome};
 use crate::config::NodeConfig;
 use crate::edit::format::features::version_name;
-use crate::edit::format::{Plan, Quorum, Request};
+use crate::edit::format::{Plan, Quorum, Request, names_level};
 use crate::release::{NEWEST, Release};
 
 #[derive(Args)]
@@ -28,7 +29,8 @@ pub struct Format {
     #[arg(short = 'g', long)]
     ignore_formatted: bool,
 
-    /// The oldest release that will run the cluster, such as 3.9, or a level such as 3.7-IV2 [default: the newest]
+    /// The oldest release that will run the cluster, such as 3.9, or a level such as 3.7-IV2
+    /// [default: that of the Kafka installation whose bin holds this program, or else the newest]
     #[arg(short, long, value_name = "VERSION")]
     release_version: Option<String>,
 
@@ -52,8 +54,10 @@ pub struct Format {
 impl Format {
     pub fn run(self, console: &mut Console) -> Outcome {
         let file = self.file.read(console)?;
-        let config = NodeConfig::of(&file, NEWEST)?;
-        let plan = Plan::new(&config, self.request())?;
+        let has_choice = self.release_version.is_some() || names_level(&self.feature);
+        let installed = installation::release(has_choice, console)?;
+        let config = NodeConfig::of(&file, installed.unwrap_or(NEWEST))?;
+        let plan = Plan::new(&config, self.request(installed))?;
         plan.check_values(&file)?.iter().for_each(|warning| console.warn(warning));
         // Nothing is flushed before the end, so a reader that goes away cannot stop the work half way.
         let mut report = String::new();
@@ -63,13 +67,16 @@ impl Format {
         outcome?;
         if !plan.targets.is_empty() {
             plan.warnings().iter().for_each(|warning| console.warn(warning));
-            self.name_releases(&plan.releases, console);
+            if installed.is_none() {
+                self.name_releases(&plan.releases, console);
+            }
         }
         Ok(printed?)
     }
 
-    fn request(&self) -> Request<'_> {
+    fn request(&self, installed: Option<Release>) -> Request<'_> {
         Request {
+            installed,
             cluster_id: &self.cluster_id,
             release_version: self.release_version.as_deref(),
             features: &self.feature,

@@ -2,13 +2,17 @@
 
 use std::io::Write;
 
+use super::installation;
 use crate::cli::{Console, Outcome};
 use crate::edit::format::features::{self, version_name};
 use crate::record::version::METADATA_VERSION;
 use crate::release::{NEWEST, default_levels};
 
 pub fn version_mapping(release: Option<&str>, console: &mut Console) -> Outcome {
-    let release = release.unwrap_or(version_name(NEWEST.newest));
+    let release = match release {
+        Some(release) => release,
+        None => version_name(installation::release(false, console)?.unwrap_or(NEWEST).newest),
+    };
     let version = features::parse_release(release, true)?;
     writeln!(console, "{METADATA_VERSION}={} ({release})", version.0)?;
     for (feature, level) in default_levels(version) {

@@ -3,6 +3,7 @@
 mod arguments;
 mod config_flag;
 mod format;
+mod installation;
 mod lookup;
 
 use std::io::Write;
@@ -55,7 +56,7 @@ Examples:
     /// Show the feature levels that go with a metadata.version
     #[command(after_help = "Examples:\n  kraftlog storage version-mapping --release-version 4.1")]
     VersionMapping {
-        /// A release such as 3.9, or a level such as 3.7-IV2 [default: the newest stable one]
+        /// A release such as 3.9, or a level such as 3.7-IV2 [default: as for format]
         #[arg(short, long, value_name = "VERSION")]
         release_version: Option<String>,
     },
@@ -95,7 +96,8 @@ fn random_uuid(console: &mut Console) -> Outcome {
 }
 
 fn info(file: &ConfigFlag, console: &mut Console) -> Outcome {
-    let survey = Survey::of(&NodeConfig::of(&file.read(console)?, NEWEST)?);
+    let release = installation::release(true, console)?.unwrap_or(NEWEST);
+    let survey = Survey::of(&NodeConfig::of(&file.read(console)?, release)?);
     let section = |one: &str, several: &str, lines: &[String]| match lines.len() {
         0 => String::new(),
         count => format!("Found {}:\n  {}\n\n", if count == 1 { one } else { several }, lines.join("\n  ")),

@@ -13,7 +13,7 @@ mod voters;
 mod write;
 
 pub use info::Survey;
-pub use plan::{Plan, Quorum, Request};
+pub use plan::{Plan, Quorum, Request, names_level};
 pub use refusal::Refusal;
 
 /// Drives the parsers of configurations and arguments.

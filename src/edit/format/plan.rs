@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::bootstrap::Bootstrap;
-use super::features::Levels;
+use super::features::{Levels, parse_level};
 use super::voters::{self, InitialVoter};
 use super::{Refusal, credential, java, meta, random};
 use crate::advice::Advice;
@@ -13,7 +13,7 @@ use crate::files::ReadError;
 use crate::files::folder::Store;
 use crate::log::names::{LogFile, METADATA_PARTITION};
 use crate::record::MetadataVersion;
-use crate::release::{self, Behaviour, Release};
+use crate::release::{self, Behaviour, METADATA_VERSION, Release};
 use crate::wire::{Offset, Uuid};
 
 /// What the user said of the quorum's first voters.
@@ -33,6 +33,23 @@ pub struct Request<'a> {
     pub scram: &'a [String],
     pub quorum: Quorum<'a>,
     pub ignores_formatted: bool,
+    /// The release that will start on the result, if that is known.
+    pub installed: Option<Release>,
+}
+
+impl<'a> Request<'a> {
+    /// `None` leaves the choice to `--feature`, or else to the newest release.
+    fn release(&self) -> Option<&'a str> {
+        if self.release_version.is_some() || names_level(self.features) {
+            return self.release_version;
+        }
+        self.installed.filter(|release| *release < release::NEWEST).map(|release| release.name)
+    }
+}
+
+/// Whether the values of `--feature` choose the `metadata.version`.
+pub fn names_level(features: &[String]) -> bool {
+    features.iter().any(|text| parse_level(text).is_ok_and(|(name, _)| name == METADATA_VERSION))
 }
 
 /// A directory that is to be formatted.
@@ -65,11 +82,19 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(config: &'a NodeConfig, request: Request<'a>) -> Result<Self, Refusal> {
         let voters = initial_voters(config, request.quorum)?;
-        let levels =
-            Levels::choose(request.release_version, request.features, config.is_dynamic, config.allows_unstable)?;
+        let levels = Levels::choose(request.release(), request.features, config.is_dynamic, config.allows_unstable)?;
+        let mut releases = release::supporting(levels.iter());
+        if let Some(installed) = request.installed.filter(|_| !config.allows_unstable) {
+            if let Some((feature, level)) = levels.iter().find(|(feature, level)| !installed.supports(feature, *level))
+            {
+                let hint = format!("leave out --release-version and --feature, to format for Kafka {installed}");
+                return Err(Refusal::new(format!("Kafka {installed} does not support {feature} {level}"), hint));
+            }
+            releases = vec![installed];
+        }
         let users = credential::parse_all(request.scram, levels.metadata_version)?;
         let mut plan = Self {
-            releases: release::supporting(levels.iter()),
+            releases,
             bootstrap: Bootstrap { levels, users },
             targets: Vec::new(),
             unreadable: Vec::new(),
