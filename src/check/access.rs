@@ -1,11 +1,13 @@
 //! Findings about whether a node can log in to the others, and is then allowed to do a node's work.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::context::{Configured, Context, Member};
-use super::{AtStart, Code, Finding, Severity, settings};
+use super::{AtStart, Code, Finding, Severity, plug_ins, settings};
 use crate::config::scram::{ITERATIONS, Mechanism};
-use crate::config::{Login, Route, ServerConfig};
+use crate::config::{ENABLED_MECHANISMS, Login, Route, ServerConfig, jaas};
 use crate::query::authorizer::{Acl, Authorizer, CLUSTER, CLUSTER_ACTION, CLUSTER_NAME, Request, SUPER_USERS, Verdict};
 use crate::record::codes::ACL_OPERATION;
 use crate::state::Image;
@@ -17,12 +19,11 @@ const NO_REPLICATION: &str = "Kafka starts, but the broker cannot copy messages 
 pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
     let Some(own) = &member.configured else { return };
     findings.extend(malformed_super_user(own.file));
+    findings.extend(own.node.jaas_keys(own.file).iter().filter_map(|key| login_module(own.file, key)));
     if let Some(login) = Login::of(own.file, &own.node, Route::ToController) {
-        findings.extend(login_elsewhere(own, &login));
         findings.extend(to_controllers(context, own, &login));
     }
     if let Some(login) = Login::of(own.file, &own.node, Route::ToBroker).filter(|_| own.node.is_broker) {
-        findings.extend(login_elsewhere(own, &login));
         findings.extend(to_brokers(context, own, &login));
     }
 }
@@ -33,11 +34,19 @@ fn malformed_super_user(config: &ServerConfig) -> Option<Finding> {
     Some(settings::finding(config, Code::BadSetting, SUPER_USERS, message).refuses())
 }
 
-fn login_elsewhere(own: &Configured<'_>, login: &Login<'_>) -> Option<Finding> {
-    let key = login.jaas_key().filter(|key| own.file.get(key).is_none())?;
-    let message = format!("the login for the listener {} is not in this file, so it is not checked", login.listener);
-    let hint = format!("make sure that Kafka's JAAS file or a config provider has it, or else set {key}");
-    Some(Finding::new(Code::IndirectSettings, message).file(&own.file.path).hint(hint))
+fn login_module(config: &ServerConfig, key: &str) -> Option<Finding> {
+    let Some(text) = config.get(key) else {
+        let message = format!("the value of {key} is not in this file, so that login is not checked");
+        let hint = "make sure that Kafka's JAAS file or a config provider has the login. Without it, Kafka exits";
+        return Some(Finding::new(Code::IndirectSettings, message).file(&config.path).hint(hint));
+    };
+    let fault = match jaas::parse(text) {
+        Ok(entry) => return plug_ins::of_class(config, key, &entry.module),
+        Err(fault) => fault,
+    };
+    let finding = settings::finding(config, Code::BadSetting, key, format!("{key} {fault}"));
+    // Java takes any character beyond ASCII for a letter, also a typographic quote.
+    Some(if text.is_ascii() { finding.refuses() } else { finding.unsure("Kafka exits, or its logins fail") })
 }
 
 /// The first obstacle between a node and the controllers.
@@ -50,8 +59,9 @@ fn to_controllers(context: &Context<'_>, own: &Configured<'_>, login: &Login<'_>
     if !servers.is_empty() {
         return obstacle_at(context, own, login, &servers);
     }
-    // Its own file stands in for theirs, though a broker's does not say whether they ask for a certificate.
-    if login.protocol == "SSL" && !own.node.is_controller {
+    // Its own file stands in for theirs, though a broker's does not say whether they ask for a certificate, or which
+    // PLAIN users they have.
+    if !own.node.is_controller && (login.protocol == "SSL" || login.is_listed_by(own.file) == Some(false)) {
         return None;
     }
     let finding = obstacle_at(context, own, login, &[own])?;
@@ -66,8 +76,9 @@ fn obstacle_at(
     servers: &[&Configured<'_>],
 ) -> Option<Finding> {
     let obstacle = |server: &&Configured<'_>| {
-        let refused = other_protocol(login, server).or_else(|| unknown_user(context, login, server.file));
-        refused.or_else(|| locked_out(context, login, server.file))
+        other_protocol(login, server)
+            .or_else(|| other_mechanism(login, server))
+            .or_else(|| refused_login(context, login, server.file))
     };
     let mut obstacles: Vec<Finding> = servers.iter().filter_map(obstacle).collect();
     let is_sure = obstacles.len() == servers.len() && context.has_all_controllers();
@@ -85,7 +96,7 @@ fn to_brokers(context: &Context<'_>, own: &Configured<'_>, login: &Login<'_>) ->
     if context.state()?.brokers.keys().all(|id| *id == own.node.node_id) && login.scram(own.file).is_none() {
         return None;
     }
-    let finding = unknown_user(context, login, own.file).or_else(|| locked_out(context, login, own.file))?;
+    let finding = refused_login(context, login, own.file)?;
     Some(finding.file(&own.file.path).starts(NO_REPLICATION))
 }
 
@@ -100,6 +111,37 @@ fn other_protocol(login: &Login<'_>, server: &Configured<'_>) -> Option<Finding>
     let message =
         format!("it connects to the controllers with {}, but controller {id} listens with {offered}", login.protocol);
     let hint = "give the controller listener the same protocol in every node's listener.security.protocol.map";
+    Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
+}
+
+/// A broker's own file need not list the mechanisms of the controllers' listener.
+fn other_mechanism(login: &Login<'_>, server: &Configured<'_>) -> Option<Finding> {
+    let (mechanism, offered) = (login.mechanism?, server.file.mechanisms(login.listener)?);
+    if offered.contains(&mechanism) || !server.file.binds(login.listener) {
+        return None;
+    }
+    let (id, key) = (server.node.node_id, server.file.key_for_listener(login.listener, ENABLED_MECHANISMS));
+    let message = format!("it logs in to the controllers with {mechanism}, which {key} lacks on controller {id}");
+    let hint = format!("set sasl.mechanism.controller.protocol to one of: {}", offered.join(", "));
+    Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
+}
+
+fn refused_login(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -> Option<Finding> {
+    unlisted_user(login, server)
+        .or_else(|| unknown_user(context, login, server))
+        .or_else(|| locked_out(context, login, server))
+}
+
+fn unlisted_user(login: &Login<'_>, server: &ServerConfig) -> Option<Finding> {
+    if login.is_listed_by(server)? {
+        return None;
+    }
+    let (name, key, path) = (login.option("username")?, login.jaas_key()?, server.path.display());
+    let message = format!(
+        "it logs in to the listener {} as '{name}' with PLAIN, but {path} has no such user with that password",
+        login.listener
+    );
+    let hint = format!("in {key}, give password here and user_{name} in {path} the same value");
     Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
 }
 
@@ -118,7 +160,7 @@ fn unknown_user(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig)
         json!({"type": "UserScramCredential", "data": {"name": name, "mechanism": mechanism, "password": "PASSWORD"}});
     let hint = format!(
         "correct the login in the file; or put its password in place of PASSWORD and, {}",
-        context.offline_edit(&[row])
+        context.commands.offline_edit([row])
     );
     Some(Finding::new(Code::NodeCannotLogIn, message).hint(hint))
 }
@@ -165,7 +207,11 @@ fn locked_out(context: &Context<'_>, login: &Login<'_>, server: &ServerConfig) -
         login.listener
     );
     let (what, rows) = acl_edit(&verdict, &principal);
-    let hint = format!("{}. Or {what}: {}", add_super_user(&authorizer, &principal), context.offline_edit(&rows));
+    let hint = format!(
+        "{}. Or {what}: {}",
+        add_super_users(context, server, &authorizer, &principal),
+        context.commands.offline_edit(rows)
+    );
     Some(Finding::new(Code::NodeLockedOut, message).hint(hint))
 }
 
@@ -189,13 +235,17 @@ fn no_vote(
     if context.voters.len() < 2 || !context.voters.contains(&own.node.node_id) {
         return None;
     }
-    let (authorizer, principal) = servers.iter().find_map(|server| {
+    let (server, authorizer, principal) = servers.iter().find_map(|server| {
         let (authorizer, principal) = (Authorizer::of(server.file)?, login.principal(server.file)?);
-        (!authorizer.super_users.contains(&&*principal)).then_some((authorizer, principal))
+        (!authorizer.super_users.contains(&&*principal)).then_some((server.file, authorizer, principal))
     })?;
     let message = format!("it connects to the other controllers as {principal}, who is not in their {SUPER_USERS}");
-    let finding =
-        Finding::new(Code::NodeLockedOut, message).file(&own.file.path).hint(add_super_user(&authorizer, &principal));
+    let finding = Finding::new(Code::NodeLockedOut, message).file(&own.file.path).hint(add_super_users(
+        context,
+        server,
+        &authorizer,
+        &principal,
+    ));
     Some(finding.unsure("it can join a leader that runs; once all controllers have stopped, they cannot elect one"))
 }
 
@@ -204,15 +254,27 @@ fn named_hosts(image: &Image) -> impl Iterator<Item = &str> {
     on_cluster.map(|acl| acl.host.split_once('/').map_or(&*acl.host, |(network, _)| network))
 }
 
-fn add_super_user(authorizer: &Authorizer<'_>, principal: &str) -> String {
+/// The list has every name under which a node connects, so that the hints of all findings agree.
+fn add_super_users(
+    context: &Context<'_>,
+    server: &ServerConfig,
+    authorizer: &Authorizer<'_>,
+    principal: &str,
+) -> String {
+    let mut needed = BTreeSet::from([principal.to_owned()]);
+    for own in context.surveys.iter().filter_map(Configured::of) {
+        let routes = [Route::ToController].into_iter().chain(own.node.is_broker.then_some(Route::ToBroker));
+        needed.extend(routes.filter_map(|route| Login::of(own.file, &own.node, route)?.principal(server)));
+    }
     let listed = words::join(&authorizer.super_users, ";").replace(",User:", ";User:");
-    let others = listed.split(';').filter(|user| !user.is_empty() && *user != principal);
-    let users = words::join(others.chain([principal]), ";");
-    let has_comma = authorizer.super_users.iter().any(|user| user.contains(",User:"));
-    let caution = match principal {
-        _ if has_comma => "; a semicolon parts the users, not a comma",
-        "User:ANONYMOUS" => ". That gives all rights to anyone who reaches a listener without a login",
-        _ => "",
+    let others = listed.split(';').filter(|user| !user.is_empty() && !needed.contains(*user));
+    let users = words::join(others.chain(needed.iter().map(String::as_str)), ";");
+    let caution = if authorizer.super_users.iter().any(|user| user.contains(",User:")) {
+        "; a semicolon parts the users, not a comma"
+    } else if needed.contains("User:ANONYMOUS") {
+        ". That gives all rights to anyone who reaches a listener without a login"
+    } else {
+        ""
     };
     format!("set {SUPER_USERS}={users} on every node{caution}")
 }

@@ -123,7 +123,7 @@ impl Cluster<'_> {
         of_replay: Vec<Finding>,
         judged: Judged,
     ) -> Result<(Verdict, Vec<Finding>), ReadError> {
-        let (survey, latest) = (&self.surveys[index], self.latest);
+        let survey = &self.surveys[index];
         let (node, mut findings) = (survey.node, Vec::new());
         segments::check(survey, &mut findings)?;
         findings.extend(snapshots::check_ahead(survey)?);
@@ -133,10 +133,8 @@ impl Cluster<'_> {
         let lender = self.pairs.and_then(|pairs| repairs::lender(pairs, index));
         findings.iter_mut().for_each(|finding| repairs::fit(finding, survey, lender));
 
-        let cluster_id = self.surveys.iter().find_map(|survey| survey.node.cluster_id());
-        identity::check(survey, &latest.image, cluster_id, &mut findings)?;
+        identity::check(&self.context, survey, &mut findings)?;
         folders::check_foreign(survey, &mut findings);
-        findings.extend(folders::duplicates(survey));
         findings.extend(judged.findings);
         host::check(survey, is_log_sound, &mut findings);
         vendor::check(own, &mut findings);
@@ -153,6 +151,7 @@ impl Cluster<'_> {
             releases,
             condition: Condition::PartlySeen,
             coverage: judged.coverage.with_source(node, &findings),
+            needed_voters: self.context.is_broker(survey).then(|| self.context.voters.clone()),
         };
         Ok((verdict, findings.into_iter().map(|finding| finding.on(node)).collect()))
     }

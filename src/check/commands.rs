@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::advice::{CommandLine, path_word};
 use crate::copies::Survey;
+use crate::record::codes::{CONFIG_RESOURCE, TOPIC_CONFIG};
 use crate::source::{Form, Node};
+use crate::state::ConfigEntry;
+use crate::wire::{NodeId, Uuid};
 
 /// A command with more paths than this is of no use on a screen.
 const MOST_PATHS: usize = 12;
@@ -59,6 +62,81 @@ impl<'a> Commands<'a> {
         let print = rows.into_iter().fold(print_lines(), CommandLine::operand);
         format!("{print} | {}", self.on_voters(CommandLine::kraftlog("produce")))
     }
+
+    /// The same, as a clause of a hint.
+    pub fn offline_edit(&self, rows: impl IntoIterator<Item = Value>) -> String {
+        format!("with the controllers stopped, run `{}`", self.produce(rows))
+    }
+}
+
+/// The row that makes a broker the leader, and the only replica in sync.
+pub fn election(topic: &str, partition: i32, leader: NodeId) -> Value {
+    json!({"type": "PartitionChange", "data": {"topic": topic, "partitionId": partition, "leader": leader, "isr": [leader]}})
+}
+
+/// The row that gives a stored config another value. Null removes it.
+pub fn config_row(entry: &ConfigEntry<'_>, value: Value) -> Value {
+    let ConfigEntry { resource_type, resource_name, name, .. } = entry;
+    let resource_type = CONFIG_RESOURCE.name(*resource_type);
+    json!({"type": "Config", "data": {"resourceType": resource_type, "resourceName": resource_name, "name": name, "value": value}})
+}
+
+pub fn set_config(entry: &ConfigEntry<'_>, value: &str) -> CommandLine {
+    alter_configs(entry).option("--add-config", format!("{}={value}", entry.name))
+}
+
+pub fn delete_config(entry: &ConfigEntry<'_>) -> CommandLine {
+    alter_configs(entry).option("--delete-config", entry.name)
+}
+
+fn alter_configs(entry: &ConfigEntry<'_>) -> CommandLine {
+    let entity_type = if entry.resource_type == TOPIC_CONFIG { "topics" } else { "brokers" };
+    let command = CommandLine::new("kafka-configs.sh").fixed("--bootstrap-server HOST:PORT --alter");
+    let command = command.option("--entity-type", entity_type);
+    match entry.resource_name {
+        "" => command.fixed("--entity-default"),
+        name => command.option("--entity-name", name),
+    }
+}
+
+pub fn unregister_broker(id: NodeId) -> CommandLine {
+    CommandLine::new("kafka-cluster.sh unregister").fixed("--bootstrap-server HOST:PORT").option("--id", id)
+}
+
+/// `config` is the controller's own `server.properties`.
+pub fn add_controller(config: &Path) -> CommandLine {
+    quorum_tool().path_option("--command-config", config).fixed("add-controller")
+}
+
+pub fn remove_controller(id: NodeId, directory: Uuid) -> CommandLine {
+    quorum_tool()
+        .fixed("remove-controller")
+        .option("--controller-id", id)
+        .option("--controller-directory-id", directory)
+}
+
+fn quorum_tool() -> CommandLine {
+    CommandLine::new("kafka-metadata-quorum.sh").fixed("--bootstrap-controller HOST:PORT")
+}
+
+/// Renames a file so that Kafka overlooks it.
+pub fn hide_file(path: &Path) -> CommandLine {
+    let mut hidden = path.as_os_str().to_owned();
+    hidden.push(".saved");
+    CommandLine::new("mv -i").path(path).path(hidden)
+}
+
+/// Moves a folder out of its log directory, to a name beside that. A broker allows no other folders inside.
+pub fn move_out(folder: &Path) -> CommandLine {
+    let directory = folder.parent().unwrap_or(folder);
+    let directory = match directory.file_name() {
+        Some(_) => directory.to_owned(),
+        None => directory.canonicalize().unwrap_or_default(),
+    };
+    let mut beside = directory.into_os_string();
+    beside.push(".saved.");
+    beside.push(folder.file_name().unwrap_or_default());
+    CommandLine::new("mv -i").path(folder).path(beside)
 }
 
 /// A command that writes these lines into a file.

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::audit::Audit;
 use super::candidates::Candidates;
 use super::commands::Commands;
@@ -39,7 +37,7 @@ pub struct Context<'a> {
     /// The voters whose configurations were given.
     pub controllers: Vec<Configured<'a>>,
     pub target: Option<Release>,
-    commands: &'a Commands<'a>,
+    pub commands: &'a Commands<'a>,
     /// What a controller was formatted with, if the log has not begun.
     initial: Option<Image>,
 }
@@ -83,6 +81,19 @@ impl<'a> Context<'a> {
         Candidates::new(Some(&supporting), last_run, self.target)
     }
 
+    /// The id that the nodes at hand agree on.
+    pub fn cluster_id(&self) -> Option<&'a str> {
+        self.surveys.iter().find_map(|survey| survey.node.cluster_id())
+    }
+
+    /// Without a configuration, the node's registration tells.
+    pub fn is_broker(&self, survey: &Survey<'_>) -> bool {
+        match survey.settings() {
+            Some(config) => config.is_broker(),
+            None => survey.node.id().is_some_and(|id| self.latest.image.brokers.contains_key(&id)),
+        }
+    }
+
     pub fn voter_nodes(&self) -> Vec<&'a Node> {
         let nodes = self.surveys.iter().map(|survey| survey.node);
         nodes.filter(|node| node.id().is_some_and(|id| self.voters.contains(&id))).collect()
@@ -106,11 +117,6 @@ impl<'a> Context<'a> {
             _ => finding,
         }
     }
-
-    /// How to append rows to the voters' logs, as a clause of a hint.
-    pub fn offline_edit(&self, rows: &[Value]) -> String {
-        format!("with the controllers stopped, run `{}`", self.commands.produce(rows.iter().cloned()))
-    }
 }
 
 /// One node of a [`Context`].
@@ -125,26 +131,17 @@ impl Member<'_> {
         self.configured.as_ref().map(|it| it.node.node_id).or(self.survey.node.id())
     }
 
-    /// Without a configuration, its registration tells.
-    pub fn is_broker(&self, image: &Image) -> bool {
-        match self.survey.settings() {
-            Some(config) => config.is_broker(),
-            None => self.id().is_some_and(|id| image.brokers.contains_key(&id)),
-        }
-    }
-
     pub fn is_controller(&self, context: &Context<'_>) -> bool {
         match self.survey.settings() {
             Some(config) => config.is_controller(),
             None => self.id().is_some_and(|id| context.voters.contains(&id)),
         }
     }
+}
 
-    /// Whether its files lie where its configuration says, so that this is the machine on which it runs.
-    pub fn is_at_home(&self) -> bool {
-        let node = self.survey.node;
-        node.config.as_ref().is_some_and(|config| Path::new(config.directories()[0]) == node.path && node.path.is_dir())
-    }
+/// Whether the node's files lie where its configuration says, so that this is the machine on which it runs.
+pub fn is_at_home(node: &Node) -> bool {
+    node.config.as_ref().is_some_and(|config| Path::new(config.directories()[0]) == node.path && node.path.is_dir())
 }
 
 /// The records that formatting chose, in the two files that can hold them.

@@ -1,21 +1,22 @@
 //! Findings about the folders in a broker's log directories.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::commands::move_out;
 use super::recovery::is_used_by_broker;
 use super::{Code, Finding, Severity};
+use crate::advice::CommandLine;
 use crate::copies::Survey;
-use crate::disk::{FolderKind, FolderName};
+use crate::disk::FolderName;
 use crate::log::names;
-use crate::source::Disk;
 
 pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
     for (index, disk) in survey.node.disks.iter().enumerate() {
         let is_brokers = holds_data(survey, index);
         findings.extend(disk.folder.folders.iter().filter(|name| !is_kafkas(name)).map(|name| {
             let finding = Finding::new(Code::ForeignFolder, format!("{name} is not a partition's folder"));
-            let finding = finding.file(&disk.folder.path.join(name));
+            let path = disk.folder.path.join(name);
+            let finding = finding.file(&path).hint(way_out(survey, &path));
             match is_brokers {
                 true => finding.refuses(),
                 false => finding.severity(Severity::Note).starts("a controller starts; a broker would refuse to"),
@@ -24,22 +25,15 @@ pub fn check_foreign(survey: &Survey<'_>, findings: &mut Vec<Finding>) {
     }
 }
 
-/// A partition on two disks of one broker.
-pub fn duplicates(survey: &Survey<'_>) -> Option<Finding> {
-    let mut seen = BTreeSet::new();
-    let mut folders = data_disks(survey).into_iter().flat_map(|disk| live_folders(disk).map(move |name| (disk, name)));
-    // A running broker may move a partition between our listings of its disks.
-    let (disk, name) = folders.find(|(_, name)| !seen.insert(*name)).filter(|_| !survey.node.log.is_running)?;
-    let finding = Finding::new(Code::DuplicatePartition, format!("{name} is on an earlier disk too"));
-    Some(finding.file(&disk.folder.path.join(name)).refuses())
-}
-
-fn data_disks<'a>(survey: &Survey<'a>) -> Vec<&'a Disk> {
-    survey.node.disks.iter().enumerate().filter(|(index, _)| holds_data(survey, *index)).map(|(_, disk)| disk).collect()
-}
-
-fn live_folders(disk: &Disk) -> impl Iterator<Item = &String> {
-    disk.folder.folders.iter().filter(|name| FolderName::parse(name).is_some_and(|it| it.kind == FolderKind::Live))
+fn way_out(survey: &Survey<'_>, folder: &Path) -> String {
+    if survey.node.disks.iter().any(|disk| disk.folder.path.starts_with(folder)) {
+        "Kafka uses this folder too. Move it beside the other log directory, and correct the setting".into()
+    } else if folder.ends_with("lost+found") {
+        let remove = CommandLine::new("rmdir").path(folder);
+        format!("run `{remove}`. A check of the file system makes it again, so keep Kafka's data below the mount point")
+    } else {
+        format!("move it out of the log directory: `{}`", move_out(folder))
+    }
 }
 
 /// Whether a broker loads partitions from the disk. It does not from a `metadata.log.dir` of its own.

@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::audit::Audit;
-use super::commands::Commands;
+use super::commands::{Commands, election, set_config, unregister_broker};
 use super::{Code, Finding};
 use crate::advice::CommandLine;
+use crate::config::{StaticDefaults, UNCLEAN_ELECTIONS};
 use crate::copies::Survey;
-use crate::record::codes::{BROKER_CONFIG, MIGRATION_STATE};
+use crate::record::codes::BROKER_CONFIG;
 use crate::release::{METADATA_VERSION, MetadataVersion};
 use crate::state::{BrokerState, Health, Image, MIN_ISR, Partition};
 use crate::wire::NodeId;
 use crate::words::{self, SHOWN, Sample};
 
-pub const UNCLEAN: &str = "unclean.leader.election.enable";
 const LONG_REASSIGNMENT_MS: i64 = 3_600_000;
 
 pub fn check(
@@ -27,7 +27,7 @@ pub fn check(
     findings: &mut Vec<Finding>,
 ) {
     let image = &audit.image;
-    let configured_min_isr = surveys.iter().filter_map(|survey| survey.settings()?.get(MIN_ISR)?.parse().ok()).max();
+    let configured_min_isr = StaticDefaults::of(surveys.iter().filter_map(Survey::settings)).min_isr;
     let has_racks = image.brokers.keys().filter_map(|id| rack(image, *id)).collect::<BTreeSet<_>>().len() > 1;
     let mut lists: BTreeMap<&str, Sample> = BTreeMap::new();
     let mut add = |code: Code, item: &dyn Display| lists.entry(code.name()).or_default().add(|| item.to_string());
@@ -43,6 +43,9 @@ pub fn check(
                     add(Code::OfflinePartitions, &partition);
                     if is_never_elected(image, &partition) {
                         add(Code::NeverElected, &partition);
+                        if case.elections.len() < SHOWN {
+                            case.elections.push(election(&topic.name, partition.index(), partition.isr()[0]));
+                        }
                     }
                 }
                 Health { under_min_isr: true, .. } => add(Code::UnderMinIsr, &partition),
@@ -88,13 +91,15 @@ pub fn check(
     let ghosts = image.controllers.keys().filter(|id| !voters.is_empty() && !voters.contains(id));
     case.ghost_controllers = ghosts.copied().collect();
     case.ghost_controllers.iter().for_each(|id| add(Code::GhostController, id));
-    for config in image.config_entries().filter(|it| it.name == UNCLEAN && it.value.trim().eq_ignore_ascii_case("true"))
-    {
+    for config in image.config_entries().filter(|it| it.name == UNCLEAN_ELECTIONS && it.is_true()) {
+        case.unclean_switch.get_or_insert_with(|| set_config(&config, "false"));
         add(Code::UncleanElectionEnabled, &config.resource());
     }
-    let controllers = surveys.iter().filter_map(|survey| survey.settings()).filter(|it| it.is_controller());
-    for settings in controllers.filter(|it| it.is_true(UNCLEAN) && image.config(BROKER_CONFIG, "", UNCLEAN).is_none()) {
-        add(Code::UncleanElectionEnabled, &settings.path.display());
+    if image.config(BROKER_CONFIG, "", UNCLEAN_ELECTIONS).is_none() {
+        let controllers = surveys.iter().filter_map(Survey::settings).filter(|it| it.is_controller());
+        for settings in controllers.filter(|it| it.is_true(UNCLEAN_ELECTIONS)) {
+            add(Code::UncleanElectionEnabled, &settings.path.display());
+        }
     }
     let offline = lists.get(Code::OfflinePartitions.name()).map_or(0, |list| list.count);
     for (code, list) in Code::all().filter_map(|code| Some((code, lists.get(code.name())?))) {
@@ -103,9 +108,6 @@ pub fn check(
             Some(hint) => finding.hint(hint),
             None => finding,
         });
-    }
-    if let Some(message) = unfinished_migration(image) {
-        findings.push(Finding::new(Code::UnfinishedMigration, message).hint(migration_hint(image)));
     }
 }
 
@@ -117,6 +119,10 @@ struct Case {
     idle_broker: Option<NodeId>,
     has_unregistered_holder: bool,
     ghost_controllers: Vec<NodeId>,
+    /// The rows that give the first few partitions which are never elected a leader.
+    elections: Vec<Value>,
+    /// What turns off the first stored setting that allows unclean elections.
+    unclean_switch: Option<CommandLine>,
 }
 
 impl Case {
@@ -126,6 +132,13 @@ impl Case {
                 "some topics have fewer replicas in all than {MIN_ISR}: lower it for them, or add replicas. For the \
                  others, bring back the missing replicas' brokers"
             )),
+            Code::NeverElected => Some(format!(
+                "before the brokers start, make a replica that is in sync the leader: {}; then check again",
+                commands.offline_edit(self.elections.clone())
+            )),
+            Code::UncleanElectionEnabled => {
+                self.unclean_switch.as_ref().map(|command| format!("{}: `{command}`", code.next_step()))
+            }
             Code::GhostBroker => Some(self.ghost_broker_hint()),
             Code::GhostController => Some(self.ghost_controller_hint(image, commands)),
             _ => None,
@@ -135,9 +148,7 @@ impl Case {
     fn ghost_broker_hint(&self) -> String {
         let mut steps = Vec::new();
         if let Some(id) = self.idle_broker {
-            let unregister = CommandLine::new("kafka-cluster.sh unregister").fixed("--bootstrap-server HOST:PORT");
-            steps
-                .push(format!("if a fenced one is gone for good, remove it as in `{}`", unregister.option("--id", id)));
+            steps.push(format!("if a fenced one is gone for good, remove it as in `{}`", unregister_broker(id)));
         }
         if self.has_unregistered_holder {
             steps.push("start one that holds replicas, or move them off it with kafka-reassign-partitions.sh".into());
@@ -164,21 +175,6 @@ impl Case {
              do both at once: `{}`",
             commands.produce([raise].into_iter().chain(removals))
         )
-    }
-}
-
-fn migration_hint(image: &Image) -> &'static str {
-    let is_copied = image.migration_state.is_some_and(|state| MIGRATION_STATE.name(state) == "MIGRATION");
-    if !is_copied {
-        "move no broker yet: nothing has been copied from ZooKeeper. The copy begins once every broker runs with \
-         zookeeper.metadata.migration.enable and can reach the controllers"
-    } else if image.topics.len() == 0 {
-        "move no broker: the migration copied no topic, so a broker in KRaft mode would set all its partitions aside. \
-         If the cluster has topics, correct zookeeper.connect on the controllers, and begin the migration anew"
-    } else if image.brokers.values().any(|broker| broker.registration.is_migrating_zk_broker) {
-        Code::UnfinishedMigration.next_step()
-    } else {
-        "every broker is in KRaft mode, so restart the controllers without zookeeper.metadata.migration.enable"
     }
 }
 
@@ -233,18 +229,4 @@ fn why_stuck(audit: &Audit, partition: &Partition<'_>) -> Option<String> {
     }
     let age = audit.last?.timestamp - *audit.moving_since.get(&(partition.topic_id(), partition.index()))?;
     (age > LONG_REASSIGNMENT_MS).then(|| format!("running for {}", words::duration(age)))
-}
-
-pub fn unfinished_migration(image: &Image) -> Option<String> {
-    let state = image
-        .migration_state
-        .map(|state| MIGRATION_STATE.name(state))
-        .filter(|name| ["MIGRATION", "PRE_MIGRATION"].contains(&&**name))?;
-    let behind = image.brokers.values().filter(|broker| broker.registration.is_migrating_zk_broker);
-    Some(match words::some_of(behind.map(|broker| broker.id()), SHOWN) {
-        brokers if brokers.is_empty() => format!("the migration from ZooKeeper is in the state {state}"),
-        brokers => {
-            format!("the migration from ZooKeeper is in the state {state}; still in ZooKeeper mode: broker {brokers}")
-        }
-    })
 }

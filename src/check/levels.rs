@@ -1,6 +1,7 @@
 //! Which releases can start on a node: by the feature levels of its log, and by the files around the log.
 
 use super::audit::Audit;
+use super::commands::hide_file;
 use super::context::{Bootstrap, Context, Member};
 use super::{AtStart, Code, Finding, Severity};
 use crate::advice::CommandLine;
@@ -135,11 +136,9 @@ fn unknown_bootstrap_level(member: &Member<'_>, bootstrap: &Bootstrap) -> Option
     let message = format!(
         "it was formatted for {METADATA_VERSION} {level}, which a release must know even though the cluster has another"
     );
-    let hint = format!("move {BOOTSTRAP_CHECKPOINT} out of the directory; only a cluster's first start needs it");
-    Some((
-        refusing,
-        Finding::new(Code::UnsupportedLevel, message).file(&node.path.join(BOOTSTRAP_CHECKPOINT)).hint(hint),
-    ))
+    let path = node.path.join(BOOTSTRAP_CHECKPOINT);
+    let hint = format!("run `{}`; only a cluster's first start needs the file", hide_file(&path));
+    Some((refusing, Finding::new(Code::UnsupportedLevel, message).file(&path).hint(hint)))
 }
 
 fn unlike_disks(member: &Member<'_>) -> Option<(Vec<Release>, Finding)> {

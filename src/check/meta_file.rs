@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::commands::write_file;
+use super::commands::{hide_file, write_file};
+use super::context::Context;
 use super::settings::misreading;
 use super::{Code, Finding, Severity};
+use crate::advice::CommandLine;
 use crate::config::properties::Quirk;
+use crate::config::server::MIGRATION;
 use crate::config::{MetaProperties, ServerConfig};
 use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::log::names;
+use crate::release::MetadataVersion;
 use crate::source::{Disk, Node};
 use crate::state::Image;
 use crate::wire::Uuid;
@@ -18,12 +22,10 @@ pub fn meta_path(disk: &Disk) -> PathBuf {
     disk.folder.path.join(names::META_PROPERTIES)
 }
 
-/// `image` is the cluster's latest state, and `cluster_id` the one that the nodes at hand agree on.
 pub fn check(
+    context: &Context<'_>,
     survey: &Survey<'_>,
     disk: &Disk,
-    image: &Image,
-    cluster_id: Option<&str>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {
     let (node, directory) = (survey.node, disk.folder.path.display());
@@ -32,21 +34,25 @@ pub fn check(
     let found = match disk.read_meta() {
         // In ZooKeeper mode, a broker makes its directories and writes the file by itself.
         Ok(None) if is_for_zookeeper => Vec::new(),
-        _ if !disk.exists => vec![unformatted(format!("the configured directory {directory} does not exist"))],
+        _ if !disk.exists => {
+            let message = format!("the configured directory {directory} does not exist");
+            vec![unformatted(message).hint(formatting(context, node, disk))]
+        }
         Ok(None) if disk.has_log() || disk.has_data() => {
             let message = format!("{directory} has been in use, but has no meta.properties");
-            vec![unformatted(message).hint(rewriting(survey, disk, image, cluster_id))]
+            vec![unformatted(message).hint(rewriting(context, survey, disk))]
         }
-        Ok(None) => vec![unformatted(format!("{directory} is not formatted"))],
+        Ok(None) => vec![unformatted(format!("{directory} is not formatted")).hint(formatting(context, node, disk))],
         Ok(Some(meta)) if is_for_zookeeper => {
             misread(&meta).into_iter().chain(in_zookeeper_mode(node, &meta)).collect()
         }
         Ok(Some(meta)) => {
             let is_kraft = disk.has_log() || node.config.is_some();
-            misread(&meta).into_iter().chain(incomplete(&meta, is_kraft)).collect()
+            let incomplete = incomplete(&meta, is_kraft).map(|it| it.hint(rewriting(context, survey, disk)));
+            misread(&meta).into_iter().chain(incomplete).collect()
         }
         Err(ReadError::Malformed { reason, .. }) => {
-            let finding = Finding::new(Code::BadMetaProperties, reason);
+            let finding = Finding::new(Code::BadMetaProperties, reason).hint(rewriting(context, survey, disk));
             vec![match disk.folder.path == node.path {
                 true => finding.refuses(),
                 false => {
@@ -60,9 +66,40 @@ pub fn check(
     Ok(())
 }
 
+/// What to do about an empty directory. A voter that is formatted anew can begin a new log, without any topic.
+fn formatting(context: &Context<'_>, node: &Node, disk: &Disk) -> String {
+    let Some(config) = &node.config else { return Code::Unformatted.next_step().into() };
+    let mounted = "check that the right disk is mounted";
+    let has_run = |survey: &Survey<'_>| survey.reach().1.0 > 0 || survey.node.disks.iter().any(Disk::has_data);
+    let is_cluster_old = context.surveys.iter().any(has_run);
+    let holds_votes = config.is_controller() && disk.folder.path == node.path;
+    let voters = if config.voter_ids().is_empty() { context.voters.clone() } else { config.voter_ids() };
+    if holds_votes && is_cluster_old && voters.len() < 2 {
+        return format!(
+            "{mounted}. If it is lost, do not format it, or the brokers set all their partitions aside. `{}` builds a \
+             controller from what is left",
+            context.commands.recover_quorum()
+        );
+    }
+    let level = context.state().and_then(Image::metadata_version).and_then(MetadataVersion::name);
+    let mut command = CommandLine::kraftlog("storage format --ignore-formatted")
+        .path_option("--config", &config.path)
+        .option("--cluster-id", context.cluster_id().unwrap_or("CLUSTER-ID"))
+        .option("--release-version", level.unwrap_or("RELEASE"));
+    if config.is_controller() && config.voter_ids().is_empty() {
+        command = command.fixed("--no-initial-controllers");
+    }
+    let caution = if holds_votes {
+        ". A voter that has run before may be formatted only while the others have a leader"
+    } else {
+        ""
+    };
+    format!("{mounted}. If it is new, run `{command}`{caution}")
+}
+
 /// How to write a lost file again. Formatting would give the directory a new id, and could begin a new log.
-fn rewriting(survey: &Survey<'_>, disk: &Disk, image: &Image, cluster_id: Option<&str>) -> String {
-    let node = survey.node;
+fn rewriting(context: &Context<'_>, survey: &Survey<'_>, disk: &Disk) -> String {
+    let (node, image, cluster_id) = (survey.node, &context.latest.image, context.cluster_id());
     let Some(id) = node.id().or_else(|| node.config.as_ref()?.node_id()) else {
         return "do not format it. Write the file again with version=1 and the node.id, cluster.id and directory.id \
             that it had; `kraftlog show quorum DIR -o json`, or `show brokers`, lists the directory ids"
@@ -77,10 +114,17 @@ fn rewriting(survey: &Survey<'_>, disk: &Disk, image: &Image, cluster_id: Option
     let as_broker = if unclaimed.len() == 1 && disk.has_data() { Some(unclaimed[0]) } else { None };
     let mut lines =
         vec!["version=1".into(), format!("node.id={id}"), format!("cluster.id={}", cluster_id.unwrap_or("ID"))];
-    lines
-        .extend(as_voter.or(as_broker).filter(|it| !it.is_reserved_directory()).map(|it| format!("directory.id={it}")));
+    let directory_id = disk.meta.as_ref().and_then(|meta| meta.directory_id).or(as_voter).or(as_broker);
+    lines.extend(directory_id.filter(|it| !it.is_reserved_directory()).map(|it| format!("directory.id={it}")));
     let blank = if cluster_id.is_none() { ", with the ID from another node's meta.properties" } else { "" };
-    format!("do not format it; run `{}`{blank}", write_file(lines, &meta_path(disk)))
+    let path = meta_path(disk);
+    // What is left of the old file may be the only record of an id.
+    let keep = if disk.folder.file(names::META_PROPERTIES).is_some() {
+        format!("{} && ", hide_file(&path))
+    } else {
+        String::new()
+    };
+    format!("do not format it; run `{keep}{}`{blank}", write_file(lines, &path))
 }
 
 fn in_zookeeper_mode(node: &Node, meta: &MetaProperties) -> Option<Finding> {
@@ -91,7 +135,7 @@ fn in_zookeeper_mode(node: &Node, meta: &MetaProperties) -> Option<Finding> {
         "if this is a KRaft node, set process.roles and remove zookeeper.connect. If a migration is being taken back, \
          write version=0 and broker.id in place of version=1 and node.id",
     );
-    Some(match config.is_true("zookeeper.metadata.migration.enable") {
+    Some(match config.is_true(MIGRATION) {
         true => finding.severity(Severity::Warning).unsure("Kafka 3.9 starts during a migration, and 3.6 refuses to"),
         false => finding.refuses(),
     })
@@ -128,6 +172,5 @@ fn incomplete(meta: &MetaProperties, is_kraft: bool) -> Option<Finding> {
         (_, None) if is_kraft => "it names no cluster",
         _ => return None,
     };
-    let finding = Finding::new(Code::BadMetaProperties, message).refuses();
-    Some(finding.hint("it needs version=1 and the node.id, cluster.id and directory.id that the directory had"))
+    Some(Finding::new(Code::BadMetaProperties, message).refuses())
 }

@@ -22,6 +22,8 @@ mod identity;
 mod levels;
 mod messages;
 mod meta_file;
+mod migration;
+mod plug_ins;
 mod quorum;
 mod records;
 mod recovery;
@@ -65,15 +67,17 @@ pub struct Checkup {
 impl Checkup {
     pub fn of(nodes: &[Node], options: &CheckOptions) -> Result<Self, ReadError> {
         nodes.iter().try_for_each(Node::require_known_directory)?;
+        let nodes = &nodes.iter().map(identity::with_idle_disks).collect::<Result<Vec<Node>, _>>()?;
         let (mut checkup, clusters) = (Self::default(), identity::by_cluster(nodes));
         checkup.findings.extend(identity::mixed_clusters(nodes));
+        checkup.findings.extend(nodes.iter().filter_map(|node| identity::foreign_broker(node, nodes)));
         for cluster in &clusters {
             let (verdicts, findings) = cluster::check(cluster, options.upgrade_to)?;
             checkup.nodes.extend(verdicts);
             checkup.findings.extend(findings);
         }
         checkup.findings.sort_by_key(|finding| finding.severity);
-        checkup.nodes.iter_mut().for_each(|verdict| verdict.conclude(&checkup.findings));
+        verdict::conclude(&mut checkup.nodes, &checkup.findings);
         Ok(checkup)
     }
 

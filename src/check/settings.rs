@@ -6,17 +6,17 @@ use super::candidates::Candidates;
 use super::context::{Context, Member};
 use super::{Code, Finding, Severity};
 use crate::config::properties::Quirk;
-use crate::config::server::{METADATA_DIRECTORY, VOTERS};
+use crate::config::server::{METADATA_DIRECTORY, TIERED_STORAGE, VOTERS};
 use crate::config::{Fault, NodeConfig, ServerConfig};
 use crate::copies::Survey;
 use crate::release::keys::{self, Scope};
 use crate::release::{Kind, NEWEST};
 use crate::source::Node;
-use crate::words::{self, SHOWN};
+use crate::state::Image;
+use crate::words;
 
 const FETCH_TIMEOUT: &str = "controller.quorum.fetch.timeout.ms";
 const ELECTION_TIMEOUT: &str = "controller.quorum.election.timeout.ms";
-const BUILT_IN_ASSIGNORS: [&str; 4] = ["uniform", "range", "simple", "sticky"];
 
 impl<'a> Survey<'a> {
     pub fn settings(&self) -> Option<&'a ServerConfig> {
@@ -41,6 +41,7 @@ pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Find
         None => check_rules(config, &member.candidates, context.is_apache(), findings),
     }
     findings.extend(short_fetch_timeout(config));
+    findings.extend(context.state().and_then(|image| tiered_storage_off(config, image)));
     for key in config.starved_keys() {
         let finding =
             finding(config, Code::BadSetting, key, format!("{key} is far too low")).severity(Severity::Warning);
@@ -58,6 +59,21 @@ fn short_fetch_timeout(config: &ServerConfig) -> Option<Finding> {
     (fetch < election).then(|| finding(config, Code::ShortFetchTimeout, FETCH_TIMEOUT, message))
 }
 
+fn tiered_storage_off(config: &ServerConfig, image: &Image) -> Option<Finding> {
+    if !config.is_broker() || config.is_true(TIERED_STORAGE) || config.value(TIERED_STORAGE).is_err() {
+        return None;
+    }
+    let tiered = image.config_entries().filter(|entry| entry.name == "remote.storage.enable" && entry.is_true());
+    let topics = words::some_of(tiered.map(|entry| entry.resource_name), words::SHOWN);
+    if topics.is_empty() {
+        return None;
+    }
+    let message = format!("{TIERED_STORAGE} is off, but these topics use tiered storage: {topics}");
+    let finding = finding(config, Code::BadSetting, TIERED_STORAGE, message).severity(Severity::Warning);
+    let hint = format!("set {TIERED_STORAGE}=true and the settings of the remote storage before the broker starts");
+    Some(finding.unsure("the broker does not serve the messages that are only in remote storage").hint(hint))
+}
+
 /// The files were found where the author meant, but Kafka looks elsewhere.
 fn misread_directory(config: &ServerConfig) -> Option<Finding> {
     let is_lost = |key: &&str| match config.value(key) {
@@ -70,18 +86,6 @@ fn misread_directory(config: &ServerConfig) -> Option<Finding> {
     let key = [METADATA_DIRECTORY, "log.dirs"].into_iter().filter(is_misread).find(is_lost)?;
     let finding = finding(config, Code::MisreadProperty, key, format!("Kafka looks for {key} under another name"));
     Some(finding.severity(Severity::Error).refuses())
-}
-
-/// Kafka exits if it cannot load a class, and we cannot see its class path.
-pub fn plug_ins(config: &ServerConfig) -> Option<Finding> {
-    let is_foreign = |class: &&str| {
-        let is_kafkas = ["org.apache.kafka.", "kafka."].iter().any(|package| class.starts_with(package));
-        !is_kafkas && !BUILT_IN_ASSIGNORS.contains(class)
-    };
-    let keys = config.known().filter(|(key, _)| keys::names_classes(key) && config.list(key).iter().any(is_foreign));
-    let keys = words::some_of(keys.map(|(key, _)| key), SHOWN);
-    let finding = Finding::new(Code::IndirectSettings, format!("plug-in classes, which are not checked: {keys}"));
-    (!keys.is_empty()).then(|| finding.hint("make sure that Kafka's class path has them"))
 }
 
 /// Passwords are left out: no rule looks at them, and they are what providers are mostly for.

@@ -1,5 +1,6 @@
 //! Findings about the other files in `__cluster_metadata-0`.
 
+use super::commands::hide_file;
 use super::{AtStart, Code, Finding, Severity};
 use crate::copies::Survey;
 use crate::files::{Folder, ReadError, SourceFile};
@@ -11,14 +12,15 @@ use crate::words;
 pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), ReadError> {
     let Some(folder) = &survey.node.partition else { return Ok(()) };
     let malformed = |name: &str, reason: String| {
-        Finding::new(Code::BadSideFile, format!("{name} is malformed: {reason}"))
-            .file(&folder.path.join(name))
-            .refuses()
+        let path = folder.path.join(name);
+        let mut hint = format!("run `{}`, and Kafka writes a new one", hide_file(&path));
+        if name == names::QUORUM_STATE && survey.voters().len() > 1 && !survey.is_only_broker() {
+            hint += ". The node forgets its vote, so if you can, start it while the others have a leader";
+        }
+        Finding::new(Code::BadSideFile, format!("{name} is malformed: {reason}")).file(&path).refuses().hint(hint)
     };
     match survey.node.quorum_state() {
-        Err(ReadError::Malformed { reason, .. }) => findings.push(malformed(names::QUORUM_STATE, reason).hint(
-            "move the file out of the directory; the node forgets its vote, so start it while the others have a leader",
-        )),
+        Err(ReadError::Malformed { reason, .. }) => findings.push(malformed(names::QUORUM_STATE, reason)),
         other => drop(other?),
     }
     if let Some(file) = folder.file(names::LEADER_EPOCH_CHECKPOINT) {
@@ -59,12 +61,16 @@ fn foreign(survey: &Survey<'_>, file: &SourceFile) -> Option<Finding> {
     let finding = |fault: &str| {
         Finding::new(Code::ForeignFile, format!("Kafka takes {name} for one of its own files, {fault}"))
             .file(&file.path)
+            .hint(format!("run `{}`", hide_file(&file.path)))
     };
     let is_unreadable = match number(name.split('.').next()) {
         _ if has_suffix(&[".checkpoint", ".checkpoint.part", ".checkpoint.deleted"]) => {
             number(name.get(..20)).and(number(name.get(21..31))).is_none()
         }
-        None => has_suffix(&[".log", ".index", ".timeindex", ".txnindex", ".snapshot"]),
+        None => names::lacks_its_offset(name),
+        Some(_) if name.ends_with(names::SWAPPED_SEGMENT) => {
+            return Some(finding("as if a compaction had left it").unsure("Kafka puts it in the place of a segment"));
+        }
         Some(base) if name.ends_with(".log") && survey.node.log.segment(base).is_none() => {
             let finding = finding(&format!("and makes an empty segment at offset {base}"));
             return Some(finding.unsure("Kafka takes the log to end there, and may never lead"));

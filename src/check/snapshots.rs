@@ -1,5 +1,6 @@
 //! Findings about snapshots.
 
+use super::commands::hide_file;
 use super::contents::describe_records;
 use super::restart::{self, Loading};
 use super::{AtStart, Code, Finding, Severity};
@@ -145,9 +146,18 @@ pub fn check_bootstrap(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Resu
             None => Some(Finding::new(Code::BootstrapDamaged, "it sets no metadata.version").file(&snapshot.file.path)),
         };
         if let Some(fault) = fault {
-            let finding = Finding { code: Code::BootstrapDamaged, ..fault }.hint(Code::BootstrapDamaged.next_step());
+            // The checkpoint at offset 0 can be all that names the voters.
+            let hint = if !is_zero && survey.reach().1 > Offset::ZERO {
+                format!("run `{}`; only a cluster's first start needs the file", hide_file(&snapshot.file.path))
+            } else {
+                Code::BootstrapDamaged.next_step().to_owned()
+            };
+            let finding = Finding { code: Code::BootstrapDamaged, ..fault }.hint(hint);
             findings.push(match restart::load(&snapshot)? {
                 _ if is_zero && survey.covered() > Offset::ZERO => finding.starts("Kafka starts from a newer snapshot"),
+                _ if is_zero && snapshot.file.size == 0 => {
+                    finding.unsure("Kafka may exit, or start without what it held")
+                }
                 Loading::Refused => finding.refuses(),
                 Loading::Loaded(_) => finding.unsure("Kafka takes what it can read, and exits if that is too little"),
             });

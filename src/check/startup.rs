@@ -3,7 +3,7 @@
 use super::audit::Audit;
 use super::candidates::Candidates;
 use super::context::{Configured, Context, Member};
-use super::{Finding, access, connections, levels, quorum, settings, stored, stores, upgrade};
+use super::{Finding, access, connections, levels, migration, plug_ins, quorum, settings, stored, stores, upgrade};
 use crate::copies::Survey;
 use crate::files::ReadError;
 use crate::release::Release;
@@ -21,16 +21,17 @@ pub fn check_node(
     let member = Member { survey, configured: Configured::of(survey), candidates };
 
     settings::check(context, &member, findings);
-    upgrade::check_node(context, &member, findings);
+    migration::check_node(context, &member, findings);
     let releases = levels::check_files(context, &member, supporting, findings)?;
     quorum::check_node(context, &member, findings);
     access::check(context, &member, findings);
-    let in_force = stored::check_node(context, &member, findings);
+    let in_force = stored::check_node(context, &member, &own.image, findings);
     if let Some(in_force) = &in_force {
         connections::check(context, &member, in_force, findings);
     }
-    let config = in_force.as_ref().map(|in_force| &in_force.config).or(survey.settings());
-    findings.extend(config.and_then(settings::plug_ins));
+    if let Some(config) = in_force.as_ref().map(|in_force| &in_force.config).or(survey.settings()) {
+        plug_ins::check(config, findings);
+    }
     stores::check(context, &member, in_force.as_ref(), findings);
     Ok(releases)
 }
@@ -40,5 +41,6 @@ pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
     quorum::check_cluster(context, findings);
     stored::check_cluster(context, findings);
     connections::check_unseen(context, findings);
+    migration::check_cluster(context, findings);
     upgrade::check_cluster(context, findings);
 }

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::candidates::Candidates;
+use super::commands::{config_row, delete_config, set_config};
 use super::context::{Context, Member};
-use super::health::UNCLEAN;
-use super::{Code, Finding, Severity};
-use crate::advice::CommandLine;
-use crate::config::ServerConfig;
+use super::{AtStart, Code, Finding, Severity};
+use crate::config::{ServerConfig, UNCLEAN_ELECTIONS};
 use crate::query::configs::{InForce, Unusable, spellings, unusable};
-use crate::record::codes::{BROKER_CONFIG, CONFIG_RESOURCE, TOPIC_CONFIG};
+use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::secret::{REDACTED, is_secret_config};
 use crate::release::{self, Release};
 use crate::state::{ConfigEntry, Image, MIN_ISR};
@@ -20,16 +19,17 @@ use crate::words::{self, SHOWN};
 /// Stored configs with one key and one value, which stand or fall together.
 type Alike<'a> = Vec<ConfigEntry<'a>>;
 
-/// Returns the settings that the node will have, if the metadata is known.
+/// Returns the settings that the node will have, if the metadata is known. `own` is the state of its own copy.
 pub fn check_node<'a>(
     context: &'a Context<'_>,
     member: &Member<'_>,
+    own: &Image,
     findings: &mut Vec<Finding>,
 ) -> Option<InForce<'a>> {
     let (image, id) = (context.state()?, member.id()?);
-    let is_broker = member.is_broker(image);
+    let is_broker = context.is_broker(member.survey);
     if is_broker {
-        findings.extend(refused_topics(context, image, &member.candidates).map(|it| context.unless_changed(it)));
+        findings.extend(of_broker(context, member, image, own));
     }
     let unseen = ServerConfig::default();
     let file = member.survey.settings();
@@ -40,19 +40,40 @@ pub fn check_node<'a>(
         let hint = "correct the file or the stored value; `kraftlog show configs DIR` lists what is stored";
         findings.push(Finding::new(Code::StoredSettingIgnored, message).file(&file.path).hint(hint));
     }
-    let is_used = |entry: &&ConfigEntry<'_>| is_broker || [MIN_ISR, UNCLEAN].contains(&entry.name);
+    let is_used = |entry: &&ConfigEntry<'_>| is_broker || [MIN_ISR, UNCLEAN_ELECTIONS].contains(&entry.name);
     findings.extend(in_force.stored.iter().filter(is_used).filter_map(|entry| overriding(file, entry, image)));
     Some(in_force)
+}
+
+/// A broker can load its partitions before it has fetched the last records, so its own copy counts too.
+fn of_broker(context: &Context<'_>, member: &Member<'_>, latest: &Image, own: &Image) -> Vec<Finding> {
+    let refused = |image: &Image| refused_topics(context, image, &member.candidates).collect::<Vec<_>>();
+    let is_refusal = |it: &Finding| it.at_start.as_ref().is_some_and(|it| it.outcome == AtStart::Refuses);
+    let mut findings = refused(latest);
+    if member.survey.reach() == context.best.reach() {
+        return findings.into_iter().map(|finding| context.unless_changed(finding)).collect();
+    }
+    let own_refusal = refused(own).into_iter().find(is_refusal);
+    match (findings.iter().any(is_refusal), own_refusal) {
+        (true, None) => {
+            for finding in findings.iter_mut().filter(|it| is_refusal(it)) {
+                *finding = finding.clone().unsure("the broker exits at this start, or else at its next one");
+            }
+        }
+        (false, Some(old)) => {
+            let old =
+                old.severity(Severity::Warning).unsure("the broker may exit before it has fetched the correction");
+            findings.push(old.hint("the value was corrected on the controllers. If the broker exits, start it again"));
+        }
+        _ => {}
+    }
+    findings.into_iter().map(|finding| context.unless_changed(finding)).collect()
 }
 
 pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let Some(image) = context.state().filter(|_| context.is_apache()) else { return };
     let candidates = context.candidates();
-    let is_broker = |survey: &crate::copies::Survey<'_>| match survey.settings() {
-        Some(config) => config.is_broker(),
-        None => survey.node.id().is_some_and(|id| image.brokers.contains_key(&id)),
-    };
-    if !context.surveys.iter().any(is_broker) {
+    if !context.surveys.iter().any(|survey| context.is_broker(survey)) {
         findings.extend(refused_topics(context, image, &candidates).map(|finding| context.unless_changed(finding)));
     }
     for alike in grouped(image) {
@@ -98,7 +119,7 @@ fn refused_topics<'a>(
         let message = format!("{name} {rule} for a broker to start, but is {}", words::some_of(topics, SHOWN));
         let finding = Finding::new(Code::StoredSettingRefused, message);
         let hint = if candidates.may_run_without(&releases) {
-            format!("while the brokers still run, set a valid value: `{}`", set_command(&entries[0], "VALUE"))
+            format!("while the brokers still run, set a valid value: `{}`", set_config(&entries[0], "VALUE"))
         } else {
             mend_offline(context, &entries)
         };
@@ -112,21 +133,15 @@ fn mend_offline(context: &Context<'_>, entries: &[ConfigEntry<'_>]) -> String {
     if !decides_deletion(entries[0].name) {
         return format!("{}{rest}", remove_offline(context, shown));
     }
-    let rows: Vec<Value> = shown.iter().map(|entry| row(entry, "VALUE".into())).collect();
+    let rows = shown.iter().map(|entry| config_row(entry, "VALUE".into()));
     format!(
         "do not just remove it, as the default may delete messages. Choose a VALUE and, {}{rest}",
-        context.offline_edit(&rows)
+        context.commands.offline_edit(rows)
     )
 }
 
 pub fn remove_offline(context: &Context<'_>, entries: &[ConfigEntry<'_>]) -> String {
-    context.offline_edit(&entries.iter().map(|entry| row(entry, Value::Null)).collect::<Vec<_>>())
-}
-
-fn row(entry: &ConfigEntry<'_>, value: Value) -> Value {
-    let ConfigEntry { resource_type, resource_name, name, .. } = entry;
-    let resource_type = CONFIG_RESOURCE.name(*resource_type);
-    json!({"type": "Config", "data": {"resourceType": resource_type, "resourceName": resource_name, "name": name, "value": value}})
+    context.commands.offline_edit(entries.iter().map(|entry| config_row(entry, Value::Null)))
 }
 
 fn decides_deletion(name: &str) -> bool {
@@ -143,7 +158,7 @@ fn ignored(alike: &Alike<'_>, why: &Unusable, releases: &[Release]) -> Finding {
     let hint = match why {
         Unusable::NoSuchKey => "make sure that nothing relies on it".to_owned(),
         Unusable::FileOnly => "put the value into each broker's server.properties".to_owned(),
-        Unusable::Invalid(_) => format!("set a valid value: `{}`", set_command(entry, "VALUE")),
+        Unusable::Invalid(_) => format!("set a valid value: `{}`", set_config(entry, "VALUE")),
         Unusable::PerBrokerOnly | Unusable::PerListenerOnly => {
             "store it there, or set it in server.properties".to_owned()
         }
@@ -165,12 +180,14 @@ fn overriding(file: &ServerConfig, entry: &ConfigEntry<'_>, image: &Image) -> Op
     );
     // With eligible leader replicas on, Kafka does not let the cluster's minimum be removed.
     let command = match entry.name == MIN_ISR && image.has_elr() {
-        true => set_command(entry, written),
-        false => configs_command(entry).option("--delete-config", entry.name),
+        true => set_config(entry, written),
+        false => delete_config(entry),
     };
-    let caution = if decides_deletion(key) { " Mind that it decides which messages Kafka deletes." } else { "" };
-    let hint = format!("correct the file, unless its value is the one that you want.{caution} Then run `{command}`");
-    let is_about_safety = [MIN_ISR, UNCLEAN].contains(&key) || decides_deletion(key);
+    let caution =
+        if decides_deletion(key) { ". Take care: this setting decides which messages Kafka deletes" } else { "" };
+    let hint =
+        format!("if the stored value is right, write it into the file. If the file is right, run `{command}`{caution}");
+    let is_about_safety = [MIN_ISR, UNCLEAN_ELECTIONS].contains(&key) || decides_deletion(key);
     let severity = if is_about_safety { Severity::Warning } else { Severity::Note };
     Some(super::settings::finding(file, Code::StoredOverride, key, message).severity(severity).hint(hint))
 }
@@ -182,18 +199,4 @@ fn is_same(written: &str, stored: &str) -> bool {
 
 fn shown_value<'a>(entry: &ConfigEntry<'a>) -> &'a str {
     if is_secret_config(entry.resource_type, entry.name, entry.value) { REDACTED } else { entry.value }
-}
-
-fn set_command(entry: &ConfigEntry<'_>, value: &str) -> CommandLine {
-    configs_command(entry).option("--add-config", format!("{}={value}", entry.name))
-}
-
-pub fn configs_command(entry: &ConfigEntry<'_>) -> CommandLine {
-    let entity_type = if entry.resource_type == TOPIC_CONFIG { "topics" } else { "brokers" };
-    let command = CommandLine::new("kafka-configs.sh").fixed("--bootstrap-server HOST:PORT --alter");
-    let command = command.option("--entity-type", entity_type);
-    match entry.resource_name {
-        "" => command.fixed("--entity-default"),
-        name => command.option("--entity-name", name),
-    }
 }

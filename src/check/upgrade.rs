@@ -1,43 +1,18 @@
-//! What stands in the way of the release that `--upgrade-to` names, apart from levels and values.
+//! Registrations that would keep `metadata.version` from being raised after a move to the release of `--upgrade-to`.
 
 use serde_json::{Value, json};
 
-use super::context::{Context, Member};
-use super::health::unfinished_migration;
-use super::settings::finding;
+use super::commands::unregister_broker;
+use super::context::Context;
 use super::{Code, Finding, Severity};
-use crate::advice::CommandLine;
 use crate::record::metadata::SupportedFeature;
-use crate::release::{Behaviour, FEATURES, METADATA_VERSION, Release};
+use crate::release::{FEATURES, METADATA_VERSION, Release};
 use crate::state::{BrokerState, Image};
 use crate::wire::NodeId;
 use crate::words;
 
-const MIGRATION_SWITCH: &str = "zookeeper.metadata.migration.enable";
-
-pub fn check_node(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Finding>) {
-    let Some(config) = member.survey.settings().filter(|_| drops_zookeeper(context)) else { return };
-    if config.is_for_zookeeper() {
-        let finding = finding(config, Code::BlockingSetting, "zookeeper.connect", "the broker is in ZooKeeper mode");
-        findings.push(finding.hint("migrate the cluster to KRaft on Kafka 3.9 first"));
-    } else if config.is_true(MIGRATION_SWITCH) {
-        let message = "the migration from ZooKeeper is still switched on";
-        let hint = match unfinished_migration(&context.latest.image) {
-            Some(_) => Code::BlockingSetting.next_step(),
-            None => "no migration is running, so remove the ZooKeeper settings",
-        };
-        findings.push(finding(config, Code::BlockingSetting, MIGRATION_SWITCH, message).hint(hint));
-    }
-}
-
-fn drops_zookeeper(context: &Context<'_>) -> bool {
-    context.target.is_some_and(|target| !target.has(Behaviour::ZooKeeper))
-}
-
 pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let Some((image, target)) = context.state().zip(context.target) else { return };
-    let migration = unfinished_migration(image).filter(|_| drops_zookeeper(context));
-    findings.extend(migration.map(|message| Finding::new(Code::BlockingSetting, message)));
     if context.is_apache() && image.metadata_version() < Some(target.newest) {
         blocking_registrations(context, image, target, findings);
     }
@@ -73,9 +48,7 @@ fn blocking_registrations(context: &Context<'_>, image: &Image, target: Release,
 }
 
 fn gone_broker_hint(image: &Image, fenced: &[NodeId]) -> Option<String> {
-    let id = fenced.first()?;
-    let unregister =
-        CommandLine::new("kafka-cluster.sh unregister").fixed("--bootstrap-server HOST:PORT").option("--id", id);
+    let unregister = unregister_broker(*fenced.first()?);
     let has_replicas =
         image.topics.partitions().any(|partition| partition.replicas().iter().any(|id| fenced.contains(id)));
     let first = if has_replicas { "move its replicas to other brokers, and then " } else { "" };
@@ -93,7 +66,7 @@ fn gone_controller_hint(context: &Context<'_>, retired: &[NodeId], target: Relea
     let row =
         |id| json!({"type": "RegisterController", "data": {"controllerId": id, "endPoints": [], "features": features}});
     let rows: Vec<Value> = retired.iter().map(|id| row(id.0)).collect();
-    let edit = (!rows.is_empty()).then(|| context.offline_edit(&rows))?;
+    let edit = (!rows.is_empty()).then(|| context.commands.offline_edit(rows.clone()))?;
     Some(format!(
         "Kafka refuses to remove a controller at this level. If one is gone for good, renew its registration: {edit}"
     ))

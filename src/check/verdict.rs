@@ -1,5 +1,6 @@
 //! What a node's findings add up to, and how much of the node they rest on.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{AtStart, Code, Finding, Severity, host};
@@ -22,6 +23,8 @@ pub struct Verdict {
     pub releases: Option<Vec<Release>>,
     pub condition: Condition,
     pub coverage: Coverage,
+    /// For a broker, which exits if it finds no leader: the voters, as far as they are known.
+    pub(super) needed_voters: Option<Vec<NodeId>>,
 }
 
 /// Gravest first.
@@ -72,9 +75,22 @@ impl Condition {
     }
 }
 
+/// Takes in the findings about all nodes, since a node's start depends on the others.
+pub(super) fn conclude(verdicts: &mut [Verdict], findings: &[Finding]) {
+    verdicts.iter_mut().for_each(|verdict| verdict.take_in(findings));
+    let sound: BTreeSet<NodeId> =
+        verdicts.iter().filter(|it| it.condition == Condition::Sound).filter_map(|it| it.id).collect();
+    for verdict in verdicts.iter_mut().filter(|it| it.condition == Condition::Sound) {
+        let Some(voters) = &verdict.needed_voters else { continue };
+        if voters.iter().filter(|id| sound.contains(id)).count() <= voters.len() / 2 {
+            verdict.coverage.miss("whether it finds a leader", "too few voters were seen whole and without a risk");
+            verdict.condition = Condition::PartlySeen;
+        }
+    }
+}
+
 impl Verdict {
-    /// Takes in the findings about all nodes, since a node's start depends on the others.
-    pub(super) fn conclude(&mut self, findings: &[Finding]) {
+    fn take_in(&mut self, findings: &[Finding]) {
         self.condition = if self.coverage.missed.is_empty() { Condition::Sound } else { Condition::PartlySeen };
         for finding in findings {
             let is_own = finding.node_path.as_ref() == Some(&self.path);
@@ -95,16 +111,14 @@ impl Verdict {
 #[derive(Debug, Clone, Default)]
 pub struct Coverage {
     pub checked: Vec<String>,
-    /// Parts of the node itself. With any of these, it is not called sound.
+    /// Parts of the node, or other nodes on which its start depends. With any of these, it is not called sound.
     pub missed: Vec<String>,
-    /// Other nodes on which its start depends.
-    pub missed_elsewhere: Vec<String>,
 }
 
 impl Coverage {
     /// Puts first all that depends on the kind of SOURCE.
     pub(super) fn with_source(mut self, node: &Node, findings: &[Finding]) -> Self {
-        let mut whole = Self { missed_elsewhere: self.missed_elsewhere, ..Self::default() };
+        let mut whole = Self::default();
         whole.add_source(node);
         if findings.iter().any(|finding| finding.code == Code::IndirectSettings) {
             whole.miss("some settings", "their values cannot be told here");
@@ -131,7 +145,8 @@ impl Coverage {
             self.add("owners and free space", is_in_place, "the files are in an archive or a bundle");
         }
         if let Some(config) = &node.config
-            && (config.directories().len() > node.disks.len() || config.unknown_directories().is_some())
+            && (config.directories().len() + config.idle_directories().len() > node.disks.len()
+                || config.unknown_directories().is_some())
         {
             self.miss("some log directories", "they were not given or cannot be read");
         }
@@ -143,9 +158,5 @@ impl Coverage {
 
     pub(super) fn miss(&mut self, what: &str, why: &str) {
         self.missed.push(format!("{what}, because {why}"));
-    }
-
-    pub fn not_checked(&self) -> impl Iterator<Item = &String> {
-        self.missed.iter().chain(&self.missed_elsewhere)
     }
 }

@@ -34,8 +34,15 @@ pub fn host_and_port(text: &str) -> Option<(&str, u16)> {
     let (host, port) = text.rsplit_once("://").map_or(text, |(_, address)| address).rsplit_once(':')?;
     let host = host.strip_prefix('[').unwrap_or(host);
     let host = host.strip_suffix(']').unwrap_or(host);
-    let is_plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-%._:".contains(&byte));
-    Some((host, port.parse().ok().filter(|_| is_plain)?))
+    if !is_host(host) {
+        return None;
+    }
+    Some((host, port.parse().ok()?))
+}
+
+/// Whether it has only the characters that Kafka allows in a host's name or address.
+pub(super) fn is_host(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-%._:".contains(&byte))
 }
 
 /// Reads `ID@HOST:PORT`, an item of `controller.quorum.voters`. The address is left as written.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Fault;
 use super::listener::Listener;
+use super::login::{DEFAULT_MECHANISM, ENABLED_MECHANISMS};
 use super::reading::{Reading, refuse};
 use crate::record::codes::SECURITY_PROTOCOL;
 use crate::release::{Behaviour, Release};
@@ -62,6 +63,13 @@ impl Listeners {
 
     pub(super) fn for_controller(&self) -> Option<&Listener> {
         self.advertised.iter().flatten().chain(&self.bound).find(|listener| listener.name == self.controller_names[0])
+    }
+
+    /// The addresses with a host of their own at which other nodes reach this one.
+    pub fn for_other_nodes(&self) -> impl Iterator<Item = &Listener> {
+        let all = self.bound.iter().chain(self.advertised.iter().flatten());
+        all.filter(|it| it.name == self.inter_broker_name || self.is_for_controllers(&it.name))
+            .filter(|it| it.port != 0 && !["", ALL_INTERFACES, "::"].contains(&it.host.as_str()))
     }
 
     pub fn is_for_controllers(&self, name: &str) -> bool {
@@ -151,11 +159,11 @@ impl Listeners {
     fn check_mechanism(&self, settings: Reading<'_>) -> Result<(), Fault> {
         const MECHANISM: &str = "sasl.mechanism.inter.broker.protocol";
         let (config, name) = (settings.config, &self.inter_broker_name);
-        let key = config.key_for_listener(name, "sasl.enabled.mechanisms");
-        let (Ok(mechanism), Ok(enabled)) = (config.value(MECHANISM), config.value(&key)) else { return Ok(()) };
-        let (mechanism, enabled) = (mechanism.unwrap_or("GSSAPI"), enabled.unwrap_or("GSSAPI"));
+        let (Ok(mechanism), Some(enabled)) = (config.value(MECHANISM), config.mechanisms(name)) else { return Ok(()) };
+        let mechanism = mechanism.unwrap_or(DEFAULT_MECHANISM);
         let has_sasl = self.protocol_of(name).unwrap_or(name).starts_with("SASL_");
-        if has_sasl && enabled.split(',').all(|offered| offered.trim() != mechanism) {
+        if has_sasl && !enabled.contains(&mechanism) {
+            let key = config.key_for_listener(name, ENABLED_MECHANISMS);
             return refuse(MECHANISM, format!("the brokers log in to each other with {mechanism}, which {key} lacks"));
         }
         Ok(())

@@ -21,7 +21,7 @@ mod values;
 
 pub use defaults::{MIN_ISR, StaticDefaults, UNCLEAN_ELECTIONS};
 pub use file::{ConfigFile, Purpose, Unknown, has_blank};
-pub use login::{Login, Route};
+pub use login::{ENABLED_MECHANISMS, Login, Route};
 pub use meta::MetaProperties;
 pub use node::NodeConfig;
 pub use properties::Properties;

@@ -6,12 +6,11 @@ use super::listener::{Listener, host_and_port, static_voter};
 use super::listeners::{ALL_INTERFACES, Listeners};
 use super::properties::Quirk;
 use super::reading::{Reading, refuse};
-use super::server::{DEFAULT_LOG_DIRECTORY, METADATA_DIRECTORY, ROLES, VOTERS};
+use super::server::{BOOTSTRAP_SERVERS, DEFAULT_LOG_DIRECTORY, METADATA_DIRECTORY, ROLES, VOTERS};
 use super::{Fault, ServerConfig};
 use crate::release::{Behaviour, NEWEST, Release};
 use crate::wire::NodeId;
 
-const BOOTSTRAP_SERVERS: &str = "controller.quorum.bootstrap.servers";
 const AUTO_JOIN: &str = "controller.quorum.auto.join.enable";
 
 #[derive(Debug, Clone)]

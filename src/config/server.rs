@@ -12,6 +12,9 @@ use crate::wire::{NodeId, java_trim};
 
 pub const ROLES: &str = "process.roles";
 pub const VOTERS: &str = "controller.quorum.voters";
+pub const BOOTSTRAP_SERVERS: &str = "controller.quorum.bootstrap.servers";
+pub const MIGRATION: &str = "zookeeper.metadata.migration.enable";
+pub const TIERED_STORAGE: &str = "remote.log.storage.system.enable";
 pub const METADATA_DIRECTORY: &str = "metadata.log.dir";
 /// The first of these that is set counts.
 pub const DATA_DIRECTORIES: [&str; 2] = ["log.dirs", "log.dir"];
@@ -95,7 +98,7 @@ impl ServerConfig {
         self.path_text(METADATA_DIRECTORY).or_else(|| self.stated_data_directories()?.first().copied())
     }
 
-    /// The directories that Kafka uses, as written, with the metadata log's first.
+    /// The directories in which Kafka keeps logs, as written, with the metadata log's first.
     pub fn directories(&self) -> Vec<&str> {
         let mut directories = vec![self.stated_metadata_directory().unwrap_or(DEFAULT_LOG_DIRECTORY)];
         if self.path_text(METADATA_DIRECTORY).is_none() || self.list(ROLES) != ["controller"] {
@@ -107,6 +110,13 @@ impl ServerConfig {
             }
         }
         directories
+    }
+
+    /// The `log.dirs` of a controller that has a `metadata.log.dir`. It keeps no log there, but wants them formatted.
+    pub fn idle_directories(&self) -> Vec<&str> {
+        let used = self.directories();
+        let is_idle = |text: &&str| !has_blank(text) && used.iter().all(|known| Path::new(known) != Path::new(text));
+        self.data_directories().into_iter().filter(is_idle).collect()
     }
 
     /// Why [`Self::directories`] lacks some, or begins with the variable that stands for one.

@@ -1,6 +1,8 @@
 //! The values in a `server.properties`: each against its key's type and range, and some against each other.
 
+use super::listener::is_host;
 use super::reading::{Reading, refuse};
+use super::server::{MIGRATION, TIERED_STORAGE};
 use super::{Fault, ServerConfig};
 use crate::release::keys::{self, Place, Scope};
 use crate::release::{Behaviour, Release};
@@ -39,7 +41,7 @@ fn one_value(settings: Reading<'_>, name: &str, value: &str) -> Result<(), Fault
 }
 
 /// Blames whichever of the two the file sets.
-fn in_order(settings: Reading<'_>, low_key: &str, high_key: &str) -> Result<(), Fault> {
+pub(super) fn in_order(settings: Reading<'_>, low_key: &str, high_key: &str) -> Result<(), Fault> {
     let key = if settings.config.get(low_key).is_some() { low_key } else { high_key };
     match settings.number(low_key).zip(settings.number(high_key)) {
         Some((low, high)) if low > high => {
@@ -118,9 +120,11 @@ fn connections(settings: Reading<'_>) -> Result<(), Fault> {
     const IDLE: &str = "connections.max.idle.ms";
     const DELAY: &str = "connection.failed.authentication.delay.ms";
     let overrides = settings.config.list(OVERRIDES);
-    let is_limit = |item: &&str| item.rsplit_once(':').is_some_and(|(_, count)| count.trim().parse::<i32>().is_ok());
+    let is_limit = |item: &&str| {
+        item.rsplit_once(':').is_some_and(|(host, count)| is_host(host.trim()) && count.trim().parse::<i32>().is_ok())
+    };
     if !overrides.iter().all(is_limit) {
-        return refuse(OVERRIDES, format!("{OVERRIDES} must be a list of HOST:COUNT"));
+        return refuse(OVERRIDES, format!("{OVERRIDES} must be a list of HOST:COUNT, without ranges of addresses"));
     }
     if settings.number(PER_IP) == Some(0) && overrides.is_empty() && settings.config.value(OVERRIDES).is_ok() {
         return refuse(PER_IP, format!("{PER_IP} can be 0 only if {OVERRIDES} is set"));
@@ -135,7 +139,6 @@ fn connections(settings: Reading<'_>) -> Result<(), Fault> {
 
 /// Settings from the time of ZooKeeper that a KRaft node minds.
 fn zookeeper(settings: Reading<'_>) -> Result<(), Fault> {
-    const MIGRATION: &str = "zookeeper.metadata.migration.enable";
     const CONTROL_PLANE: &str = "control.plane.listener.name";
     const PROTOCOL: &str = "inter.broker.protocol.version";
     if settings.flag(MIGRATION) == Ok(true) && settings.config.value("zookeeper.connect") == Ok(None) {
@@ -154,7 +157,6 @@ fn others(settings: Reading<'_>) -> Result<(), Fault> {
     const EARLY: &str = "early.start.listeners";
     const PROTOCOLS: &str = "group.coordinator.rebalance.protocols";
     const CORDONED: &str = "cordoned.log.dirs";
-    const REMOTE: &str = "remote.log.storage.system.enable";
     let config = settings.config;
     let items = |key| if settings.known(key).is_some() { config.list(key) } else { Vec::new() };
     let is_listener = |name: &&str| config.binds(name) && *name == name.to_uppercase();
@@ -169,8 +171,8 @@ fn others(settings: Reading<'_>) -> Result<(), Fault> {
     if config.is_broker() && !are_disks && config.unknown_directories().is_none() {
         return refuse(CORDONED, format!("{CORDONED} must be * or some of log.dirs"));
     }
-    if settings.release.has(Behaviour::TiersOneDiskOnly) && config.is_true(REMOTE) && disks.len() > 1 {
-        return refuse(REMOTE, format!("{REMOTE} cannot be used with several log.dirs"));
+    if settings.release.has(Behaviour::TiersOneDiskOnly) && config.is_true(TIERED_STORAGE) && disks.len() > 1 {
+        return refuse(TIERED_STORAGE, format!("{TIERED_STORAGE} cannot be used with several log.dirs"));
     }
     Ok(())
 }

@@ -85,6 +85,16 @@ pub fn is_metadata(name: &str) -> bool {
     fixed.contains(&name) || LogFile::parse_loosely(name).is_some()
 }
 
+/// Kafka puts a file with this suffix in the place of the segments that it covers.
+pub const SWAPPED_SEGMENT: &str = ".log.swap";
+
+/// Whether Kafka, as it loads any log, takes the file for its own and fails because the name begins with no offset.
+pub fn lacks_its_offset(name: &str) -> bool {
+    let suffixes = [".log", ".index", ".timeindex", ".txnindex", ".snapshot", ".swap", ".cleaned"];
+    let (digits, _) = name.split_once('.').unwrap_or_default();
+    suffixes.iter().any(|suffix| name.ends_with(suffix)) && digits.parse::<i64>().is_err()
+}
+
 /// Splits `orders-3` into topic and partition.
 pub fn split_partition(name: &str) -> Option<(&str, i32)> {
     let (topic, index) = name.rsplit_once('-')?;

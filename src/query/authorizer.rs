@@ -4,10 +4,10 @@ use std::net::IpAddr;
 
 use crate::config::ServerConfig;
 use crate::record::metadata::AccessControlEntry;
+pub use crate::release::classes::STANDARD_AUTHORIZER;
 use crate::state::Image;
 
 pub const AUTHORIZER_CLASS: &str = "authorizer.class.name";
-pub const STANDARD_AUTHORIZER: &str = "org.apache.kafka.metadata.authorizer.StandardAuthorizer";
 pub const SUPER_USERS: &str = "super.users";
 pub const ALLOW_EVERYONE: &str = "allow.everyone.if.no.acl.found";
 

@@ -105,23 +105,24 @@ impl<'a> Viewpoint<'a> {
 
     /// By name.
     pub fn topic_settings(&self, topic: &str) -> Vec<Setting<'a>> {
-        let own = self.image.settings(TOPIC_CONFIG, topic);
-        let setting = |name| {
-            let key = keys::find(Scope::Topic, name, self.release);
-            let synonyms: Vec<&str> = key.into_iter().flat_map(Key::synonyms).collect();
-            let (source, source_key, value) = match (own.and_then(|own| own.get(name)), self.strongest(&synonyms)) {
-                (Some(value), _) => (Source::Topic, name, Some(value.clone())),
-                (None, Some((source, level, synonym))) => {
-                    (source, synonym, level[synonym].map(|value| for_topic(synonym, value)))
-                }
-                (None, None) => (Source::Default, name, key.and_then(|key| key.default).map(str::to_owned)),
-            };
-            let kafkas_source =
-                if source == Source::Topic { source } else { self.source_of(synonyms.get(..1).unwrap_or_default()) };
-            Setting { name, value: value.map(|value| as_kafka_prints(&value, key)), source, kafkas_source, source_key }
+        let set = self.image.settings(TOPIC_CONFIG, topic).into_iter().flat_map(|own| own.keys().map(String::as_str));
+        self.names(Scope::Topic, set).into_iter().map(|name| self.topic_setting(topic, name)).collect()
+    }
+
+    pub fn topic_setting(&self, topic: &str, name: &'a str) -> Setting<'a> {
+        let key = keys::find(Scope::Topic, name, self.release);
+        let synonyms: Vec<&str> = key.into_iter().flat_map(Key::synonyms).collect();
+        let own = self.image.config(TOPIC_CONFIG, topic, name);
+        let (source, source_key, value) = match (own, self.strongest(&synonyms)) {
+            (Some(value), _) => (Source::Topic, name, Some(value.to_owned())),
+            (None, Some((source, level, synonym))) => {
+                (source, synonym, level[synonym].map(|value| for_topic(synonym, value)))
+            }
+            (None, None) => (Source::Default, name, key.and_then(|key| key.default).map(str::to_owned)),
         };
-        let set = own.into_iter().flat_map(|own| own.keys().map(String::as_str));
-        self.names(Scope::Topic, set).into_iter().map(setting).collect()
+        let kafkas_source =
+            if source == Source::Topic { source } else { self.source_of(synonyms.get(..1).unwrap_or_default()) };
+        Setting { name, value: value.map(|value| as_kafka_prints(&value, key)), source, kafkas_source, source_key }
     }
 
     /// The release's keys, and any others that are set.

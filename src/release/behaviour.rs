@@ -33,8 +33,10 @@ behaviours! {
     ShrinkingMoveAwaitsAllReplicas "4.3",
     /// It can run with ZooKeeper, and migrate from it.
     ZooKeeper "3.3" "3.9",
-    /// A controller's registration can be removed.
-    UnregistersControllers "4.4",
+    /// A voter's host in `controller.quorum.voters` must not be `0.0.0.0`.
+    RefusesUnroutableVoters "3.8",
+    /// A broker holds its defaults for topics against each other.
+    ChecksTopicDefaults "3.6",
     /// A node exits if `quorum-state` lists other voters than `controller.quorum.voters`.
     ComparesVotersWithQuorumState "3.3" "3.7",
     /// `advertised.listeners` may hold a controller listener.

@@ -3,6 +3,7 @@
 //! Only stable levels count: a release runs the others under a hidden setting, and their meaning can change.
 
 mod behaviour;
+pub mod classes;
 pub mod keys;
 mod level;
 mod rules;

@@ -25,7 +25,7 @@ pub fn document(checkup: &Checkup) -> Row<'_> {
             "verdict": node.condition.name(),
             "sound": node.condition == Condition::Sound,
             "checked": Value::list(&node.coverage.checked),
-            "notChecked": Value::list(node.coverage.not_checked()),
+            "notChecked": Value::list(node.coverage.missed.iter()),
             "releases": node.releases.as_ref().map(|releases| Value::list(releases.iter().map(|release| release.name))),
         }
     });
@@ -79,7 +79,7 @@ fn write_coverage(out: &mut dyn Write, nodes: &[Verdict], look: &Presentation) -
     let mut missed: IndexMap<String, Vec<&Verdict>> = IndexMap::new();
     for node in nodes {
         checked.entry(node.coverage.checked.join(", ")).or_default().push(node);
-        node.coverage.not_checked().for_each(|part| missed.entry(part.clone()).or_default().push(node));
+        node.coverage.missed.iter().for_each(|part| missed.entry(part.clone()).or_default().push(node));
     }
     missed
         .insert("what only a start shows, such as ports, the network, keys and plugins".into(), nodes.iter().collect());

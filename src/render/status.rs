@@ -146,7 +146,11 @@ fn versions(summary: &Summary) -> Vec<String> {
 
 fn quorum(summary: &Summary, look: &Presentation) -> Vec<String> {
     let (quorum, voters) = (&summary.image().quorum, summary.voters());
-    let mode = if quorum.kraft_version.is_some_and(|version| version > 0) { "dynamic" } else { "static" };
+    let mode = match summary.is_dynamic() {
+        Some(true) => "dynamic",
+        Some(false) => "static",
+        None => "static or dynamic",
+    };
     let membership = if voters.is_empty() {
         "its voters are not in these files".into()
     } else {
@@ -240,7 +244,7 @@ pub fn document(summary: &Summary) -> Row<'_> {
         "metadataVersion": version.map(|version| version.0),
         "metadataVersionName": version.and_then(|version| version.name()),
         "bootstrapMetadataVersion": summary.bootstrap_version.map(|version| version.0),
-        "kraftVersion": image.quorum.kraft_version.unwrap_or(0),
+        "kraftVersion": image.quorum.kraft_version.unwrap_or(i16::from(summary.is_dynamic() == Some(true))),
         "features": Value::list(image.entities(Kind::Features).map(|feature| feature.fields())),
         "zkMigrationState": image.migration_state.map(|state| MIGRATION_STATE.name(state)),
         "vendor": image.vendor().map(|vendor| vendor.name()),

@@ -158,6 +158,10 @@ pub struct ConfigEntry<'a> {
 }
 
 impl ConfigEntry<'_> {
+    pub fn is_true(&self) -> bool {
+        self.value.trim().eq_ignore_ascii_case("true")
+    }
+
     /// Such as `topic orders`, `broker 11` or `all brokers`.
     pub fn resource(&self) -> String {
         match (self.resource_type, self.resource_name) {

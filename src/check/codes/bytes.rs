@@ -30,22 +30,23 @@ codes! {
         next: REPAIR_LOG,
     }
     BadFraming "bad-framing" Error {
-        means: "A batch's length or magic byte is wrong. The checksum covers neither, and proves the rest intact.",
+        means: "The length of a batch is wrong, or its magic byte, which names the batch's format. The checksum does not \
+            cover these two fields. It shows that the rest of the batch is intact.",
         kafka: "It cuts the log there and starts, without this batch and those that follow. With a magic \
             byte above 2 it cuts nothing, and exits unless the newest snapshot covers the batch.",
         next: REPAIR_LOG,
     }
     BadOffset "bad-offset" Error {
-        means: "A batch's base offset, which the checksum does not cover, does not fit its neighbours.",
+        means: "The first offset of a batch does not fit the batches around it. The checksum does not cover this field.",
         kafka: "It refuses to start if the offset lies outside the segment's range and another batch follows. \
             Otherwise it may start, exit, or discard the whole segment.",
         next: REPAIR_LOG,
     }
     BadEpoch "bad-epoch" Error {
-        means: "A batch's epoch, which the checksum does not cover, contradicts its neighbours, the LeaderChange \
-            records or `leader-epoch-checkpoint`. It is a warning when only the last batch is in doubt and \
-            `quorum-state` does not rule its epoch out.",
-        kafka: "It starts. If the wrong epoch is the highest, a sole voter leads from above it.",
+        means: "The epoch of a batch does not fit the batches around it, the LeaderChange records or \
+            `leader-epoch-checkpoint`. The checksum does not cover this field. It is only a warning if the last \
+            batch alone is in doubt, and `quorum-state` allows its epoch.",
+        kafka: "It starts. If the wrong epoch is the highest in the log, a sole voter goes on counting from there.",
         next: REPAIR_LOG,
     }
     EpochGoesBack "epoch-goes-back" Error {
@@ -71,9 +72,9 @@ codes! {
         next: "restore the segment or a snapshot: `kraftlog recover log DIR --from-copy OTHER`",
     }
     LogEndsEarly "log-ends-early" Warning {
-        means: "An index, a producer-state file or `leader-epoch-checkpoint` speaks of offsets past the log's \
-            end. The last segment was deleted, cut or left out of a copy. It is an error when no segment and no \
-            snapshot is left.",
+        means: "The log was once longer: an index, a producer-state file or `leader-epoch-checkpoint` names offsets \
+            after its end. So the last segment was deleted, was cut, or was left out of a copy. It is an error if no \
+            segment and no snapshot is left.",
         kafka: "It starts without a warning, on the log that is left.",
         next: "if this is a copy, copy the directory again; if not, `kraftlog compare` shows what other nodes hold",
     }
@@ -85,24 +86,28 @@ codes! {
     StaleIndex "stale-index" Note {
         means: "An offset or time index does not fit its segment, or is missing.",
         kafka: "It rebuilds the indexes and starts.",
-        next: "nothing",
+        next: "there is nothing to do",
     }
     StaleEpochCheckpoint "stale-epoch-checkpoint" Note {
         means: "`leader-epoch-checkpoint` gives other epochs than the log.",
         kafka: "It starts.",
-        next: "nothing",
+        next: "there is nothing to do",
     }
     BadSideFile "bad-side-file" Error {
         means: "`quorum-state`, `leader-epoch-checkpoint` or `partition.metadata` is malformed, or the last names \
-            another topic. A missing one is no fault.",
-        kafka: "It refuses to start.",
+            another topic. A missing one is no fault, with one exception. It is a warning if one of several voters \
+            has lost its `quorum-state`, or has an old one, and so does not know the last election.",
+        kafka: "It refuses to start on a malformed file. A voter that does not know the last election can exit if it \
+            starts together with the others.",
         next: "move the file out of the directory; Kafka writes a new one",
     }
     ForeignFile "foreign-file" Error {
-        means: "A file in `__cluster_metadata-0` has one of Kafka's suffixes, such as `.log`, `.index` or \
-            `.checkpoint`, but not a name that Kafka would give it.",
-        kafka: "It refuses to start if the name is no offset. If it is one, Kafka takes the log to end there.",
-        next: "move the file out of the directory",
+        means: "A file in `__cluster_metadata-0` or in a partition's folder ends like one of Kafka's own, for example in \
+            `.log`, `.index` or `.checkpoint`. But Kafka would never give a file that name. A copy from a Mac leaves \
+            such files, whose names begin with `._`.",
+        kafka: "It refuses to start if the name does not begin with an offset. If it does, Kafka takes the file for a \
+            part of the log.",
+        next: "move the file out of the folder, or add .saved to its name",
     }
     Leftovers "leftovers" Note {
         means: "A stopped node has files named `*.deleted` or `*.part`.",

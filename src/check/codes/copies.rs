@@ -10,7 +10,7 @@ codes! {
     CopyBehind "copy-behind" Note {
         means: "A copy agrees with the best one, but ends earlier.",
         kafka: "It fetches the rest from the leader.",
-        next: "nothing, while a quorum lives; do not recover from this copy",
+        next: "there is nothing to do while the other voters have the records. Do not recover from this copy",
     }
     VotersBehind "voters-behind" Error {
         means: "Voters that lack committed records are enough to elect a leader among themselves, as when the only \
@@ -31,14 +31,16 @@ codes! {
             and how to cut it off",
     }
     UncommittedTail "uncommitted-tail" Warning {
-        means: "A copy ends in records that a later leader replaced. Raft allows that: they were never committed. \
-            If no election among the same voters began the later epoch, as after an edit, they may have been.",
+        means: "A copy ends in records that a later leader replaced. That is normal after a change of leader, because \
+            these records were never committed. But if an edit began the later epoch, and not an election among the \
+            same voters, they may have been committed.",
         kafka: "It drops them when it meets the leader.",
         next: "repeat the operations if they are still wanted; do not recover from this copy",
     }
     ForkedLog "forked-log" Error {
-        means: "Two copies hold different records at one offset, and Raft does not explain it: the epochs are \
-            equal, or the losing side was committed. An edit of one copy, or two quorums, leave this.",
+        means: "Two copies hold different records at the same offset, and no normal change of leader explains it. Either \
+            both records have the same epoch, or the record that would be dropped was committed. This happens when \
+            only one copy was edited, or when two quorums ran at once.",
         kafka: "With equal epochs it does not notice, and each node keeps its own records.",
         next: CHOOSE_HISTORY,
     }

@@ -9,8 +9,9 @@ codes! {
         next: "`kraftlog why TOPIC-N DIR` says how one lost its leader, and which broker must return",
     }
     NeverElected "never-elected" Warning {
-        means: "Partitions have no leader, and only brokers that are not registered are in sync. With eligible leader \
-            replicas on, a broker's first registration removes it from the ISR, so these partitions stay offline.",
+        means: "Partitions have no leader, and all their in-sync replicas (the ISR) are on brokers that are not \
+            registered. The feature for eligible leader replicas is on. With it, Kafka removes a broker from the ISR \
+            when that broker first registers. So these partitions stay offline.",
         next: "before the brokers start, make the replica that is in sync the leader, with `kraftlog produce`",
     }
     UnderMinIsr "under-min-isr" Warning {
@@ -40,12 +41,13 @@ codes! {
         next: "turn it off, unless availability matters more than the data",
     }
     FencedBroker "fenced-broker" Warning {
-        means: "A broker that holds replicas is fenced.",
+        means: "A broker that holds replicas is fenced: it has stopped, or the controller no longer hears from it.",
         next: "start it, or move its replicas; `kraftlog history brokers DIR` says when it left",
     }
     GhostBroker "ghost-broker" Warning {
-        means: "A broker is registered but fenced and without replicas, or holds replicas but is not registered. \
-            A fenced broker is none while all are stopped, or if no copy is later than its own.",
+        means: "The metadata names a broker that seems to be gone. Either it is fenced (shut out by the controller) and \
+            has no replicas, or it has replicas but is not registered. A fenced broker is not reported while all \
+            brokers are stopped, or if its own copy of the log is the newest one.",
         next: "if it is gone for good, move any replicas off it and run `kafka-cluster.sh unregister`",
     }
     GhostController "ghost-controller" Warning {

@@ -5,10 +5,11 @@ use super::code::codes;
 codes! {
     group: "identity",
     Unformatted "unformatted" Error {
-        means: "A log directory has no `meta.properties`, or a configured one does not exist.",
+        means: "A log directory has no `meta.properties`, or a configured directory does not exist. A controller that \
+            has a `metadata.log.dir` needs its `log.dirs` formatted too. If it sets none, that is `/tmp/kafka-logs`.",
         kafka: "It refuses to start.",
-        next: "check that the right disk is mounted; if it is new, run `kraftlog storage format \
-            --ignore-formatted` with the cluster's id",
+        next: "check that the right disk is mounted. Format it only if it is new; with the node's server.properties, \
+            the finding gives the command",
     }
     BadMetaProperties "bad-meta-properties" Error {
         means: "`meta.properties` lacks a key or has an invalid value, as Java reads it, or its version does not fit \
@@ -17,7 +18,7 @@ codes! {
         next: "correct the file, and save it as ASCII without a byte order mark or trailing spaces",
     }
     ClusterIdMismatch "cluster-id-mismatch" Error {
-        means: "The disks of one node have different cluster ids.",
+        means: "The disks of one node have different cluster ids, or a broker has another one than its controllers.",
         kafka: "It refuses to start.",
         next: "one of the disks belongs to another cluster, or was formatted anew; compare the ids with another node's",
     }
@@ -45,9 +46,11 @@ codes! {
         next: "move the folder away, or keep Kafka's data in a folder below the mount point",
     }
     DuplicatePartition "duplicate-partition" Error {
-        means: "Two disks of a broker hold the same partition.",
-        kafka: "It refuses to start.",
-        next: "move the older copy out of the log directories",
+        means: "A broker has two folders for one partition, usually on two disks. It is a warning if one is an \
+            unfinished `-future` copy on the disk that the metadata names.",
+        kafka: "It refuses to start. An unfinished copy can take the place of the whole folder.",
+        next: "each may hold messages that the other lacks. Keep both, and move the older one out of the log \
+            directories",
     }
     NoMetadataLog "no-metadata-log" Note {
         means: "The directory has no metadata log: it is a data disk, belongs to a broker in ZooKeeper mode, or \
@@ -60,8 +63,10 @@ codes! {
             holds partitions or the only metadata",
     }
     SharedIdentity "shared-identity" Warning {
-        means: "Two directories have the same node id but different directory ids, or the reverse.",
-        next: "make sure that only one of them is ever started",
+        means: "Two directories have the same node id but different directory ids, or the reverse. Or two different \
+            configurations have the same node id.",
+        kafka: "While one broker with that id runs, the other cannot register, and exits.",
+        next: "start only one of them. If they are meant to be two nodes, give the new one another node.id",
     }
     VoterDirectoryMismatch "voter-directory-mismatch" Warning {
         means: "The voter set knows this node by another directory id, as after its disk was replaced. It is an \

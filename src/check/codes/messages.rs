@@ -5,12 +5,12 @@ use super::code::codes;
 codes! {
     group: "messages",
     StrayPartition "stray-partition" Error {
-        means: "A broker has a partition folder that the metadata does not give it: the topic is unknown or has \
-            another id, the replicas are on other brokers, or the folder has no `partition.metadata`. It is a note \
-            when the log shows that the topic was deleted or the replica moved away. It is a warning when the folder \
-            is empty, or another replica has its messages.",
-        kafka: "The broker renames the folder to `-stray`, and no longer serves its messages. Kafka 3.3 to 3.6 \
-            delete the folder instead.",
+        means: "A broker has a partition folder that the metadata does not give it. The topic is unknown or has another \
+            id, the replicas are on other brokers, the folder has no `partition.metadata`, or it was renamed. It is \
+            a warning if the folder is empty, or if another replica has its messages. It is a note if the log shows \
+            that the topic was deleted or the replica moved away.",
+        kafka: "The broker adds `-stray` to the folder's name, and no longer serves its messages. Kafka 3.3 to 3.6 \
+            delete the folder instead. A folder that was only renamed stays, but is not served.",
         next: "do not start the broker; if the metadata has lost records, `kraftlog recover quorum` rebuilds it from \
             the disks",
     }
@@ -30,10 +30,10 @@ codes! {
         next: "check that every disk is mounted and in log.dirs before the broker starts",
     }
     LeaderLacksMessages "leader-lacks-messages" Error {
-        means: "A replica holds messages that the next leader lacks, and they may have been acknowledged: they are \
-            below its high watermark, the election was unclean, or the leader has lost part of its log. It is a \
-            warning when only a future unclean election would do this. It is a note for a tail that was never \
-            committed, which any change of leader can leave.",
+        means: "A replica holds messages that the next leader lacks, and a producer may have been told that they are \
+            safe. The signs are that they lie below the replica's high watermark, that the election was unclean, or \
+            that the leader has lost part of its log. It is a warning if only a future unclean election would lose \
+            them. It is a note if they were never committed, which is normal after a change of leader.",
         kafka: "The broker cuts those messages off as soon as it follows that leader.",
         next: "do not start the broker; `kraftlog replicas SOURCE... --salvage SAVED` saves the messages",
     }
@@ -46,9 +46,10 @@ codes! {
         next: "do not start the brokers; `kraftlog recover quorum` brings the metadata level with the disks",
     }
     ExpiredMessages "expired-messages" Error {
-        means: "A partition holds messages that its retention would have removed while the broker last ran. So the \
-            topic has lost its `retention.ms`, `retention.bytes` or `cleanup.policy`, or the broker's defaults have \
-            changed. It is a warning when the broker's `server.properties` was not given and could explain them.",
+        means: "A partition holds messages that its retention would have removed while the broker last ran. So the topic \
+            has lost its `retention.ms`, `retention.bytes` or `cleanup.policy`, or the broker's defaults have \
+            changed. It is a warning if the broker's `server.properties` was not given and could explain them. It is \
+            also a warning if the retention is five minutes or less, or 0 bytes, as when someone empties a topic.",
         kafka: "The broker deletes those segments soon after its start.",
         next: "if the messages are still wanted, set retention.ms and retention.bytes to -1 with `kraftlog produce` \
             before the broker starts",
@@ -60,16 +61,19 @@ codes! {
         next: "delete the folder's *.index and *.timeindex files; Kafka builds them again",
     }
     DamagedPartition "damaged-partition" Error {
-        means: "A partition's segment is damaged. Only the ends of each log are read, so damage between them can go \
-            unseen. It is a warning when the log is shorter than it once was, or its epochs go back.",
+        means: "A segment of a partition is damaged. Only the ends of each log are read, so damage between them can go \
+            unseen. It is a warning if the log is shorter than it once was, if its epochs go back, or if a \
+            compaction was interrupted.",
         kafka: "After a crash, the broker cuts the log at the damage. Otherwise it starts, and reads fail there.",
         next: "copy the folder away before the broker starts; `kraftlog replicas SOURCE...` shows what others hold",
     }
     BadBrokerFile "bad-broker-file" Error {
         means: "One of a broker's four `*-offset-checkpoint` files is malformed, or a partition's `partition.metadata` \
-            or `leader-epoch-checkpoint` is. A missing or empty checkpoint file is no fault.",
-        kafka: "The broker takes the whole log directory offline. It exits if that is its only one, or holds the \
-            metadata log.",
+            or `leader-epoch-checkpoint` is. A missing or empty checkpoint file is no fault. It is also reported if \
+            `log-start-offset-checkpoint` says that a log starts after its last message, as when a folder was \
+            restored from a backup.",
+        kafka: "A malformed file makes the broker take the whole log directory offline. It exits if that is its only \
+            one, or holds the metadata log. It deletes a log that ends before its noted start.",
         next: "move a checkpoint file out of the directory, and Kafka writes a new one; copy partition.metadata from \
             another folder of the topic",
     }

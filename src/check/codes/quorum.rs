@@ -12,15 +12,17 @@ codes! {
         next: "save the file as ASCII without a byte order mark, with each key once and \\uXXXX for other characters",
     }
     IndirectSettings "indirect-settings" Note {
-        means: "Some settings have a value that cannot be told here, so they are not checked. It comes from a config \
-            provider that fails or that only Kafka can run, or it is a template's blank. No provider is run for a \
-            file in an archive. Nor can a plug-in's class be checked, or a login that is in a JAAS file.",
+        means: "The start depends on something that kraftlog cannot see, so the node is only partly checked. That can be \
+            the class of a plug-in, a login in a JAAS file, or ZooKeeper. It can also be a value from a template, or \
+            from a config provider that fails here or that only Kafka can run. No provider is run for a file in an \
+            archive.",
         next: "run check with Kafka's environment and user, or on a copy of the file with the values filled in",
     }
     BadSetting "bad-setting" Error {
-        means: "A value does not fit its key's type or range, settings do not fit each other, or the roles, node id, \
-            voters or listeners are missing. It is a warning where only some releases refuse, and the node is not \
-            known to run one of them, and for a timeout or buffer that is allowed but far too small.",
+        means: "A value does not fit the type or range of its key, or two settings do not fit each other. Or the roles, \
+            the node id, the voters or the listeners are missing. It is a warning if only some releases refuse, and \
+            the node is not known to run one of them. It is also a warning for a timeout or buffer that is far too \
+            small, for a class that looks misspelt, and if tiered storage is off while a topic uses it.",
         kafka: "It refuses to start.",
         next: "correct the setting in the node's properties file",
     }
@@ -48,15 +50,20 @@ codes! {
         next: "run three or five controllers",
     }
     EndpointMismatch "endpoint-mismatch" Warning {
-        means: "The address at which other nodes look for a voter is not the one in its own configuration.",
-        kafka: "It starts. Unless something forwards that address, the other nodes cannot reach it.",
+        means: "Other nodes look for a voter at another address than the one in its own configuration. Or two nodes have \
+            the same address.",
+        kafka: "It starts, unless another node has taken the port. The other nodes cannot reach it, unless something \
+            forwards that address.",
         next: "restore the old address; if most voters have moved, `kraftlog recover endpoints` rewrites the \
             stored ones",
     }
     MixedQuorumModes "mixed-quorum-modes" Warning {
-        means: "Static and dynamic quorums are mixed: in a node's directory and its configuration, or in how the \
-            nodes of a new cluster were formatted. It is an error if a static quorum's only voter lacks its list.",
-        kafka: "Stored voters override `controller.quorum.voters`. A controller that has neither never leads, and brokers that find no leader exit.",
+        means: "A static quorum lists its voters in `controller.quorum.voters`, and a dynamic one keeps them in the log. \
+            Here the two are mixed: a node's directory and its configuration disagree, or the nodes of a new cluster \
+            were formatted in different ways. It is an error if too few controllers know the voters to elect a \
+            leader.",
+        kafka: "Voters in the log win over `controller.quorum.voters`. A controller that has neither never leads, and \
+            brokers that find no leader exit.",
         next: "use controller.quorum.voters with a static quorum, and controller.quorum.bootstrap.servers with a \
             dynamic one",
     }

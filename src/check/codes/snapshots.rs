@@ -31,10 +31,11 @@ codes! {
         next: REBUILD_SNAPSHOT,
     }
     SnapshotDiffers "snapshot-differs" Error {
-        means: "A snapshot is not the state that the log gives at its offset. Kafka itself can write such a \
-            snapshot. Order, the migration state, and ELR lists while that feature is off are ignored. A \
-            difference in configs alone is a warning, as newer releases drop configs that they do not know. \
-            Where the log's start is gone, a later record that does not fit the snapshot raises this too.",
+        means: "A snapshot does not hold the state that the log gives at its offset. Kafka itself can write such a \
+            snapshot. It is a warning if only configs differ, because newer releases drop the configs that they do \
+            not know. If the start of the log is gone, this is also reported when a later record does not fit the \
+            snapshot. Three things are not compared: the order of the records, the migration state, and the eligible \
+            leader replicas while that feature is off.",
         kafka: "It takes the newest snapshot's state without a warning. A controller exits if a later record \
             does not fit that state.",
         next: REBUILD_SNAPSHOT,

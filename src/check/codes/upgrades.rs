@@ -22,7 +22,8 @@ codes! {
     BootstrapLayout "bootstrap-layout" Error {
         means: "Kafka 4.4 formatted a controller of a new cluster, and the release given with `--upgrade-to` is older. \
             It looks for the first levels and users in `bootstrap.checkpoint`, which 4.4 does not write.",
-        kafka: "Kafka 4.3 starts with its own default levels and no users. 3.9 to 4.2 take the records for committed state, and for them it is a warning.",
+        kafka: "Kafka 4.3 starts with its own default levels and no users. Kafka 3.9 to 4.2 take the records for \
+            committed state; for those releases it is a warning.",
         next: "start the cluster once on Kafka 4.4; or format the empty node again, with that release's tool or with \
             `kraftlog storage format`",
     }

@@ -5,19 +5,18 @@ use std::path::Path;
 
 use super::scene::{Broker, Groups};
 use crate::advice::CommandLine;
-use crate::check::commands::Commands;
+use crate::check::commands::{Commands, hide_file};
 use crate::check::{AtStart, Code, Finding, Severity};
-use crate::disk::{CheckpointFile, FolderKind, FolderProblem, LogDirectory, Origin, PartitionFolder};
-use crate::files::Folder;
+use crate::disk::{CLEAN_SHUTDOWN, CheckpointFile, FolderKind, FolderProblem, LogDirectory, Origin};
 use crate::log::names::{LEADER_EPOCH_CHECKPOINT, PARTITION_METADATA};
-use crate::words::{self, Sample};
+use crate::words::Sample;
 
 pub fn check(broker: &Broker<'_>, commands: &Commands<'_>, findings: &mut Vec<Finding>) {
     for directory in &broker.directories {
         let fails = |finding| with_failed_directory(finding, broker, directory);
         findings.extend(checkpoints(directory).map(fails));
         findings.extend(side_files(directory).map(fails));
-        findings.extend(untrimmed_indexes(directory));
+        findings.extend(starts_past_the_end(directory));
     }
     findings.extend(damage(broker, commands));
 }
@@ -38,17 +37,19 @@ fn is_readable(directory: &LogDirectory, file: &Path) -> bool {
 fn checkpoints(directory: &LogDirectory) -> impl Iterator<Item = Finding> {
     directory.checkpoints.faults.iter().filter_map(|(file, reason)| {
         let path = directory.path.join(file.name());
-        let cost = match file {
-            CheckpointFile::HighWatermarks => "consumers wait until the replicas are in sync again",
-            CheckpointFile::RecoveryPoints => "after a crash, the start takes longer",
-            CheckpointFile::LogStarts => "messages that were removed with kafka-delete-records.sh can be read again",
-            CheckpointFile::Cleaner => "compaction begins anew",
-        };
-        let command = CommandLine::new("rm").path(&path);
         let finding = Finding::new(Code::BadBrokerFile, format!("{} is malformed: {reason}", file.name())).file(&path);
-        let hint = format!("run `{command}`, and Kafka writes a new one. No message is lost, but {cost}");
-        is_readable(directory, &path).then(|| finding.hint(hint))
+        is_readable(directory, &path).then(|| finding.hint(removal(*file, &path)))
     })
+}
+
+fn removal(file: CheckpointFile, path: &Path) -> String {
+    let cost = match file {
+        CheckpointFile::HighWatermarks => "consumers wait until the replicas are in sync again",
+        CheckpointFile::RecoveryPoints => "after a crash, the start takes longer",
+        CheckpointFile::LogStarts => "messages that were removed with kafka-delete-records.sh can be read again",
+        CheckpointFile::Cleaner => "compaction begins anew",
+    };
+    format!("run `{}`, and Kafka writes a new one. No message is lost, but {cost}", CommandLine::new("rm").path(path))
 }
 
 /// Kafka opens every partition folder, also those that it has set aside.
@@ -65,45 +66,44 @@ fn side_files(directory: &LogDirectory) -> impl Iterator<Item = Finding> {
         }
     }
     groups.each().map(|(file, group)| {
+        let path = group.folders[0].path.join(file);
         let hint = if file == PARTITION_METADATA {
-            "delete the file and check again, which gives the command that writes it anew; do not start the broker \
-             without it, or the folder is set aside"
+            format!(
+                "run `{}` and check again, which gives the command that writes it anew. Do not start the broker \
+                 without it, or the folder is set aside",
+                hide_file(&path)
+            )
         } else {
-            "copy the file from a replica that holds the same messages. If there is none, delete it together with the \
-             directory's .kafka_cleanshutdown and recovery-point-offset-checkpoint, and Kafka builds it again"
+            let markers = [CLEAN_SHUTDOWN, CheckpointFile::RecoveryPoints.name()].map(|name| directory.path.join(name));
+            format!(
+                "copy the file from a replica that holds the same messages. If there is none, run `{}`. Kafka then \
+                 reads all logs on this disk at its start, and builds the file again",
+                CommandLine::new("rm -f").path(&path).paths(markers)
+            )
         };
-        let finding = Finding::new(Code::BadBrokerFile, format!("{file} is malformed in {}", group.names));
-        finding.file(&group.folders[0].path.join(file)).hint(hint)
+        Finding::new(Code::BadBrokerFile, format!("{file} is malformed in {}", group.names)).file(&path).hint(hint)
     })
 }
 
-/// After a clean stop Kafka trusts the indexes, and takes a segment's age from the last entry of its time index.
-fn untrimmed_indexes(directory: &LogDirectory) -> Option<Finding> {
-    if !directory.stopped_cleanly || directory.origin != Origin::InPlace {
+/// Kafka deletes a log that ends before its noted start, as when a folder was restored from an older backup.
+fn starts_past_the_end(directory: &LogDirectory) -> Option<Finding> {
+    let mut names = Sample::default();
+    for folder in directory.folders.iter().filter(|folder| folder.kind == FolderKind::Live && !folder.is_running) {
+        let start = directory.checkpoints.get(CheckpointFile::LogStarts, &folder.topic, folder.partition);
+        if let (Some(start), Some(log)) = (start, &folder.log)
+            && start > log.end_offset
+            && !log.landmarks.is_empty()
+        {
+            names.add(|| format!("{} (it is to start at {start}, but ends before {})", folder.name(), log.end_offset));
+        }
+    }
+    if names.count == 0 {
         return None;
     }
-    let live = directory.folders.iter().filter(|folder| folder.kind == FolderKind::Live && folder.bytes > 0);
-    let untrimmed: Vec<&PartitionFolder> = live.filter(|folder| has_untrimmed_index(folder)).collect();
-    let first = untrimmed.first()?;
-    let names = words::some_of(untrimmed.iter().map(|folder| folder.name()), words::SHOWN);
-    let remove = CommandLine::new("find").path(&first.path).fixed("-name '*index' ! -name '*.txnindex' -delete");
-    let others = if untrimmed.len() > 1 { ", and the same in the other folders" } else { "" };
-    let finding =
-        Finding::new(Code::UntrimmedIndex, format!("a time index ends in zeros, in {names}")).file(&first.path);
-    let text = "the broker takes these messages to date from 1970, and deletes them unless retention.ms is -1";
-    Some(finding.predict(AtStart::Loses, text).hint(format!("before the broker starts, run `{remove}`{others}")))
-}
-
-fn has_untrimmed_index(folder: &PartitionFolder) -> bool {
-    const ENTRY_BYTES: usize = 12;
-    // A folder that cannot be listed is named in the verdict.
-    let Ok(listing) = Folder::read(&folder.path) else { return false };
-    listing.files.iter().any(|index| {
-        let Some(base) = index.name().strip_suffix(".timeindex") else { return false };
-        let Some(last) = (index.size as usize).checked_sub(ENTRY_BYTES) else { return false };
-        index.part(last, ENTRY_BYTES).is_ok_and(|entry| entry == [0; ENTRY_BYTES])
-            && listing.file(&format!("{base}.log")).is_some_and(|segment| segment.size > 0)
-    })
+    let (name, path) = (CheckpointFile::LogStarts.name(), directory.path.join(CheckpointFile::LogStarts.name()));
+    let finding = Finding::new(Code::BadBrokerFile, format!("{name} does not fit these folders: {names}")).file(&path);
+    let hint = format!("if you want to keep their messages, {}", removal(CheckpointFile::LogStarts, &path));
+    Some(finding.predict(AtStart::Loses, "the broker deletes all segments of these folders").hint(hint))
 }
 
 fn damage(broker: &Broker<'_>, commands: &Commands<'_>) -> Vec<Finding> {

@@ -1,6 +1,8 @@
 //! Findings about the messages on the brokers' disks, held against the metadata that the brokers will get.
 
+mod duplicates;
 mod files;
+mod listings;
 mod missing;
 mod older_metadata;
 mod past;
@@ -53,6 +55,8 @@ pub fn check(surveys: &[Survey<'_>], assumptions: &Assumptions<'_>) -> Result<Ve
             continue;
         };
         files::check(&broker, assumptions.commands, findings);
+        listings::check(&broker, findings);
+        duplicates::check(&broker, assumptions, findings);
         let unread: Vec<&str> = broker.folders().filter(|it| it.log.is_none()).map(|it| it.name()).collect();
         if !unread.is_empty() {
             coverage.miss(&format!("the messages of {}", words::some_of(unread, SHOWN)), "they cannot be read here");
@@ -115,10 +119,10 @@ fn note_left_out(node: &Node, inventory: &Inventory, coverage: &mut Coverage) {
 
 fn note_unseen_nodes(scene: &Scene<'_>, broker: &Broker<'_>, coverage: &mut Coverage) {
     if scene.replicas_of(broker).any(|(set, _)| !set.unseen.is_empty()) {
-        coverage.missed_elsewhere.push("the replicas on other brokers, whose disks were not all given".into());
+        coverage.miss("the replicas on other brokers", "their disks were not all given");
     }
     if !scene.expected.is_a_voters {
-        coverage.missed_elsewhere.push("the controllers' metadata, which may differ from the copy at hand".into());
+        coverage.miss("the controllers' metadata", "only a broker's copy of it was given");
     }
 }
 

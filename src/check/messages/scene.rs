@@ -24,6 +24,16 @@ pub struct Assumptions<'a> {
     pub commands: &'a Commands<'a>,
 }
 
+impl Assumptions<'_> {
+    /// The releases of which one will start the broker.
+    pub fn releases(&self, broker: NodeId) -> Vec<Release> {
+        match self.target.or_else(|| self.latest.release_of(broker)) {
+            Some(release) => vec![release],
+            None => self.latest.running_releases(),
+        }
+    }
+}
+
 /// The metadata that the brokers will get.
 pub struct Expected<'a> {
     pub image: &'a Image,
@@ -66,7 +76,7 @@ pub struct Scene<'a> {
     pub commands: &'a Commands<'a>,
     pub past: Past,
     sets: Vec<ReplicaSet<'a>>,
-    assumptions: &'a Assumptions<'a>,
+    pub assumptions: &'a Assumptions<'a>,
 }
 
 impl<'a> Scene<'a> {
@@ -121,15 +131,6 @@ impl<'a> Scene<'a> {
             eligible.to_vec(),
         ];
         in_order.into_iter().find(|ids| !ids.is_empty()).unwrap_or_default()
-    }
-
-    /// The releases of which one will start the broker.
-    pub fn releases(&self, broker: NodeId) -> Vec<Release> {
-        let Assumptions { latest, target, .. } = self.assumptions;
-        match target.or_else(|| latest.release_of(broker)) {
-            Some(release) => vec![release],
-            None => latest.running_releases(),
-        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Folders in use that the metadata does not give the broker.
 
 use super::scene::{Broker, Group, Groups, Scene, holds_messages, is_kept_elsewhere, is_served};
-use crate::check::commands::write_file;
+use crate::advice::CommandLine;
+use crate::check::commands::{move_out, write_file};
 use crate::check::{AtStart, Code, Finding, Severity};
 use crate::disk::{CONSUMER_OFFSETS, FolderKind, FolderProblem, PartitionFolder};
 use crate::log::names::PARTITION_METADATA;
 use crate::query::replicas::{Replica, ReplicaSet, Standing};
 use crate::release::{self, Behaviour};
-use crate::words;
+use crate::words::{self, SHOWN};
 
 /// Why a folder is a stray. Gravest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +37,28 @@ pub fn check(scene: &Scene<'_>, broker: &Broker<'_>, findings: &mut Vec<Finding>
         }
     }
     findings.extend(groups.each().map(|(cause, group)| finding(scene, broker, cause, &group)));
+    findings.extend(
+        scene.replicas_of(broker).filter_map(|(set, replica)| misnamed(scene, broker, set, replica)).take(SHOWN),
+    );
+}
+
+/// A broker looks for a partition by the folder's name, whatever topic id is in it.
+fn misnamed(scene: &Scene<'_>, broker: &Broker<'_>, set: &ReplicaSet<'_>, replica: &Replica<'_>) -> Option<Finding> {
+    let (folder, topic) = (replica.folder, scene.image.topics.get(set.topic_id?)?);
+    if !is_served(replica) || *folder.topic == *topic.name || !holds_messages(folder) {
+        return None;
+    }
+    let right = folder.path.with_file_name(format!("{}-{}", topic.name, folder.partition));
+    let message = format!("{} has the topic id of {}, but not its name", folder.name(), topic.name);
+    let finding = Finding::new(Code::StrayPartition, message).file(&folder.path);
+    if broker.folders().any(|other| other.path.file_name() == right.file_name()) {
+        let hint = format!("if it is only a copy, move it out of the log directory: `{}`", move_out(&folder.path));
+        return Some(finding.severity(Severity::Warning).starts("the broker does not serve this folder").hint(hint));
+    }
+    let rename = CommandLine::new("mv -i").path(&folder.path).path(right);
+    let finding =
+        finding.predict(AtStart::Loses, "the broker creates the partition empty, and does not serve this folder");
+    Some(finding.hint(format!("before the broker starts, run `{rename}`")))
 }
 
 /// A `partition.metadata` that is malformed has a finding of its own, and one that was not read may be right.
@@ -77,7 +100,7 @@ fn judge(scene: &Scene<'_>, set: &ReplicaSet<'_>, replica: &Replica<'_>) -> (Cau
 fn finding(scene: &Scene<'_>, broker: &Broker<'_>, cause: Cause, group: &Group<'_>) -> Finding {
     let message = format!("{}: {}", words::count(group.names.count, "stray partition"), group.names);
     let finding = Finding::new(Code::StrayPartition, message).file(group.path());
-    let releases = scene.releases(broker.id);
+    let releases = scene.assumptions.releases(broker.id);
     let deletes = Behaviour::DeletesStrays.holds_on(&releases);
     let action = match deletes {
         Some(true) => format!("Kafka {} deletes these folders", release::describe(&releases)),
@@ -103,7 +126,7 @@ fn finding(scene: &Scene<'_>, broker: &Broker<'_>, cause: Cause, group: &Group<'
         }
         Cause::Elsewhere => finding.predict(AtStart::Loses, loss).hint(format!(
             "do not start the broker. If its node.id was changed to {}, change it back, also in meta.properties. If \
-             the metadata is wrong, `{recover}` gives the partitions to the brokers that hold them",
+             the folders came from another broker, move them back. If the metadata is wrong, `{recover}` gives the partitions to the brokers that hold them",
             broker.id
         )),
         Cause::NoTopicId | Cause::NoTopicIdOnFollower => {

@@ -1,14 +1,13 @@
 //! Messages that a replica will cut off, because its leader lacks them.
 
-use serde_json::json;
-
 use super::scene::{Broker, Group, Groups, Scene, is_served};
 use crate::advice::CommandLine;
-use crate::check::health::UNCLEAN;
+use crate::check::commands::election;
 use crate::check::{AtStart, Code, Finding, Severity};
+use crate::config::UNCLEAN_ELECTIONS;
 use crate::disk::{FolderProblem, PartitionFolder};
 use crate::query::replicas::{ReplicaSet, parts_at};
-use crate::state::Partition;
+use crate::state::{Partition, UncleanSetting};
 use crate::wire::{NodeId, PartitionOffset};
 use crate::words::{self, SHOWN};
 
@@ -48,7 +47,7 @@ fn gravest_cut(scene: &Scene<'_>, set: &ReplicaSet<'_>, folder: &PartitionFolder
     let partition = scene.partition(set)?;
     let leaders = scene.next_leaders(&partition);
     let is_unclean = partition.is_offline()
-        && scene.image.topic_config(set.topic, UNCLEAN).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
+        && matches!(UncleanSetting::of(set.topic, scene.image), UncleanSetting::On | UncleanSetting::OnIfHeeded);
     let cuts = partition.replicas().iter().filter(|id| **id != folder.broker).filter_map(|&leader| {
         let is_next = leaders.contains(&leader);
         if !is_next && !is_unclean {
@@ -120,8 +119,9 @@ fn finding(scene: &Scene<'_>, risk: Risk, can_lead: bool, group: &Group<'_>) -> 
         Risk::ByOrderOfStarts => finding.unsure(format!("it depends on the order of the starts, but {cuts}")),
         Risk::ByUncleanElection => {
             let finding = finding.severity(Severity::Warning).unsure(format!("after an unclean election, {cuts}"));
-            return finding
-                .hint(format!("{UNCLEAN} is true, so start the brokers that were in sync before the others"));
+            return finding.hint(format!(
+                "{UNCLEAN_ELECTIONS} is true, so start the brokers that were in sync before the others"
+            ));
         }
         Risk::Routine => {
             let finding = finding.severity(Severity::Note).starts("it drops them if that broker leads, as is usual");
@@ -131,10 +131,7 @@ fn finding(scene: &Scene<'_>, risk: Risk, can_lead: bool, group: &Group<'_>) -> 
     let way = if !can_lead {
         "Another replica has messages that this one lacks, so write the saved ones to the topic again".into()
     } else if group.folders.len() <= SHOWN {
-        let rows = group.folders.iter().map(|folder| {
-            let (topic, index, id) = (&folder.topic, folder.partition, folder.broker);
-            json!({"type": "PartitionChange", "data": {"topic": topic, "partitionId": index, "leader": id, "isr": [id]}})
-        });
+        let rows = group.folders.iter().map(|folder| election(&folder.topic, folder.partition, folder.broker));
         format!(
             "To keep them in place, stop every node and make this broker the leader: `{}`",
             scene.commands.produce(rows)

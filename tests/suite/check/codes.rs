@@ -93,9 +93,8 @@ const IDENTITY: &[Case] = &[
         rig.set("log.dirs=disk,node-1")
     }),
     ("foreign-folder", "refuses", "lost+found", "single", |rig| rig.write("node-1/lost+found/file", "")),
-    ("duplicate-partition", "refuses", "orders-0", "upgrade", |rig| {
-        rig.add_disk(|meta| meta.replace(DIRECTORY_ID, OTHER_ID));
-        ["node-1/orders-0/file", "disk/orders-0/file"].into_iter().for_each(|name| rig.write(name, ""))
+    ("duplicate-partition", "refuses", "orders-0", "disks/healthy", |rig| {
+        copy(&rig.path("b11a/orders-0"), &rig.path("b11b/orders-0"))
     }),
     ("no-metadata-log", "-", "no metadata log yet", "upgrade", |rig| fs::remove_dir_all(rig.file("")).unwrap()),
     ("mixed-clusters", "-", "'other", "diverged", |rig| rig.replace(META, "cluster.id=", "cluster.id=other")),

@@ -148,7 +148,7 @@ fn a_bad_record_that_all_copies_hold_favours_none() {
     rig.clone_node(11);
     rig.append(&[no_op()]);
     assert!(rig.findings().iter().all(|finding| finding["code"] != "unreplayable-tail"));
-    assert_says(&rig.finding("copy-behind"), "hint", "do not recover from this copy");
+    assert_says(&rig.finding("copy-behind"), "hint", "Do not recover from this copy");
 }
 
 #[test]

@@ -87,6 +87,7 @@ fn the_disk_with_the_partitions_keeps_its_cluster_id() {
     assert_says(&rig.finding("mixed-clusters"), "hint", "belong to 'D0O2");
     assert!(!rig.verdicts().contains(&"sound".to_owned()));
 
+    rig.shell("rm c1.properties").exits(0);
     rig.shell("mkdir meta; sed s/cluster.id=/cluster.id=new/ b12/meta.properties > meta/meta.properties").exits(0);
     rig.shell("echo metadata.log.dir=meta >> b12.properties").exits(0);
     assert_says(&rig.finding("cluster-id-mismatch"), "hint", "b12, which holds the partitions");
@@ -173,4 +174,122 @@ fn a_log_without_any_segment_is_named() {
     assert_eq!(rig.verdicts(), ["at-risk"]);
     rig.shell("rm node-1/*-0/*.checkpoint").exits(0);
     assert_eq!(rig.finding("log-ends-early")["severity"], "error");
+}
+
+#[test]
+fn a_new_disk_is_formatted_by_the_hint_but_a_lost_sole_voter_is_not() {
+    let rig = Rig::of("disks/healthy");
+    rig.replace("b12.properties", "log.dirs=b12", "log.dirs=b12,added");
+    let found = rig.shell("kraftlog check *.properties -o jsonl").exits(1).rows();
+    rig.follow(&found[0], "storage format", "");
+    assert_eq!(rig.verdicts(), ["sound"; 3]);
+
+    let found = rig.shell("rm -r c1; kraftlog check *.properties -o jsonl").exits(1).rows();
+    assert_says(&found[0], "hint", "do not format it");
+    assert_says(&found[0], "hint", "recover quorum");
+}
+
+#[test]
+fn what_is_in_the_way_is_moved_by_the_hint() {
+    for (line, code, word) in [
+        ("mkdir b12/backup", "foreign-folder", "mv"),
+        ("mkdir b12/lost+found", "foreign-folder", "rmdir"),
+        ("touch c1/__cluster_metadata-0/server.log", "foreign-file", "mv"),
+        (": > c1/__cluster_metadata-0/quorum-state", "bad-side-file", "mv"),
+        (": > c1/bootstrap.checkpoint", "bootstrap-damaged", "mv"),
+        (": > b12/meta.properties", "bad-meta-properties", "printf"),
+        ("echo x > b12/orders-0/leader-epoch-checkpoint", "bad-broker-file", "rm"),
+        ("cp -r b12/__cluster_metadata-0 b11b", "misplaced-log", "mv"),
+    ] {
+        let rig = Rig::of("disks/healthy");
+        rig.shell(line).exits(0);
+        rig.follow(&rig.finding(code), word, "");
+        rig.assert_no_errors();
+    }
+}
+
+#[test]
+fn a_dynamic_quorum_whose_only_voter_has_lost_its_log_elects_nobody() {
+    let rig = Rig::of("disks/healthy");
+    for line in ["rm -r c1/__cluster_metadata-0", "rm -r b1*/__cluster_metadata-0"] {
+        rig.shell(line).exits(0);
+        let finding = rig.finding("mixed-quorum-modes");
+        assert_eq!(finding["severity"], "error");
+        assert_says(&finding, "hint", "recover quorum");
+    }
+}
+
+#[test]
+fn nodes_that_share_an_id_or_an_address_are_at_risk() {
+    let rig = Rig::of("disks/healthy");
+    rig.replace("b12.properties", ":33012", ":33011");
+    assert_eq!(rig.verdicts(), ["sound", "at-risk", "at-risk"]);
+
+    let rig = Rig::of("disks/healthy");
+    rig.shell(
+        "sed 's/=b12/=b13/; s/33012/33013/' b12.properties > b13.properties
+         kraftlog storage format -c b13.properties -t D0O2T5Q9RTy3zIpgNc0Hyg",
+    )
+    .exits(0);
+    assert_eq!(rig.finding("shared-identity")["atStart"], "unsure");
+}
+
+#[test]
+fn a_quorum_whose_start_is_gone_is_not_called_static() {
+    let rig = Rig::of("incident");
+    rig.shell("cd node-1/*-0; rm *.checkpoint quorum-state 00000000000000000000.*").exits(0);
+    rig.shell("kraftlog status node-1").prints("Quorum     dynamic");
+    rig.shell("rm node-1/*-0/00000000000000000206.*; kraftlog status node-1").prints("dynamic");
+}
+
+#[test]
+fn a_broker_that_looks_for_the_wrong_controllers_is_told_so() {
+    let rig = Rig::of("disks/healthy");
+    rig.replace("b12.properties", ":33001", ":33009");
+    assert_says(&rig.finding("endpoint-mismatch"), "hint", "servers=127.0.0.1:33001");
+
+    let rig = Rig::of("disks/healthy");
+    rig.replace("b12/meta.properties", "cluster.id=", "cluster.id=new");
+    assert_says(&rig.finding("cluster-id-mismatch"), "hint", "do not format this broker");
+    assert_eq!(rig.verdicts()[2], "may-fail");
+}
+
+#[test]
+fn a_voter_that_has_moved_gets_its_new_address_by_the_hint() {
+    let rig = Rig::of("disks/healthy");
+    rig.shell("for file in *.properties; do sed s/:33001/:33009/ $file > moved; mv moved $file; done").exits(0);
+    rig.follow(&rig.finding("endpoint-mismatch"), "recover endpoints", "--apply");
+    assert!(!has(&rig, "endpoint-mismatch"));
+}
+
+#[test]
+fn every_lock_out_advises_the_same_super_users() {
+    let rig = Rig::of("disks/healthy");
+    rig.shell("for file in *.properties; do echo super.users= >> $file; done").exits(0);
+    assert_eq!(rig.errors().len(), 4);
+    rig.errors().iter().for_each(|finding| assert_says(finding, "hint", "=User:ANONYMOUS;User:admin on"));
+}
+
+#[test]
+fn a_voter_that_has_forgotten_the_last_election_is_started_last() {
+    let rig = Rig::of("diverged");
+    assert!(!has(&rig, "bad-side-file"));
+    rig.shell("rm node-3/*/quorum-state").exits(0);
+    assert_says(&rig.finding("bad-side-file"), "hint", "other voters first");
+    rig.shell("cp node-1/*/quorum-state node-3/__cluster_metadata-0").exits(0);
+    assert_says(&rig.finding("bad-side-file"), "message", "it led epoch 2");
+}
+
+#[test]
+fn a_refused_value_surely_stops_only_a_broker_that_has_fetched_it() {
+    let rig = Rig::of("disks/healthy");
+    let store = |value: &str| {
+        let row = format!(r#"{{"type":"Config","data":{{"topic":"solo","name":"segment.bytes","value":{value}}}}}"#);
+        rig.shell(&format!("echo '{row}' | kraftlog produce c1 --apply --unchecked")).exits(0);
+    };
+    store(r#""1""#);
+    rig.shell("rm -r b12/__cluster_metadata-0; cp -r c1/__cluster_metadata-0 b12").exits(0);
+    assert_eq!(rig.verdicts()[1..], ["may-fail", "refuses"]);
+    store("null");
+    assert_eq!(rig.verdicts(), ["sound", "sound", "at-risk"]);
 }

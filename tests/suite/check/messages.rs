@@ -346,3 +346,94 @@ fn an_archive_gives_the_same_findings() {
     let packed = crate::support::kraftlog("check fixtures/disks/unclean.tar.gz -o jsonl").exits(1);
     assert_eq!(packed.column("code"), rig.findings().iter().map(|it| it["code"].clone()).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_renamed_folder_is_renamed_back_by_the_hint_and_a_copy_is_moved_out() {
+    for (line, severity) in
+        [("mv b11b/solo-0 b11b/solo-old-0", "error"), ("cp -r b11b/solo-0 b11b/solo-old-0", "warning")]
+    {
+        let rig = Rig::of(HEALTHY);
+        spoil(&rig, line);
+        let finding = rig.finding("stray-partition");
+        assert_eq!(finding["severity"], severity);
+        rig.follow(&finding, "mv", "");
+        assert_eq!(rig.verdicts(), ["sound"; 3]);
+    }
+}
+
+#[test]
+fn a_file_that_kafka_takes_for_a_segment_is_hidden_by_the_hint() {
+    for name in ["._00000000000000000000.log", "dump.log", "state.snapshot", "copy.cleaned"] {
+        let rig = Rig::of(HEALTHY);
+        rig.write(&format!("b11b/solo-0/{name}"), "");
+        rig.write("b11b/solo-0/notes.txt", "");
+        let finding = rig.finding("foreign-file");
+        assert_eq!(finding["atStart"], "refuses");
+        rig.follow(&finding, "mv", "");
+        assert_eq!(rig.verdicts(), ["sound"; 3]);
+    }
+}
+
+#[test]
+fn an_interrupted_compaction_is_a_risk() {
+    let rig = Rig::of(HEALTHY);
+    rig.write("b12/orders-0/00000000000000000000.log.swap", "");
+    assert_eq!(rig.verdicts()[2], "at-risk");
+}
+
+#[test]
+fn a_log_that_ends_before_its_noted_start_is_kept_by_the_hint() {
+    let rig = Rig::of(HEALTHY);
+    rig.write("b11b/log-start-offset-checkpoint", "0\n1\nsolo 0 50\n");
+    rig.assert_no_errors();
+    rig.write("b11b/log-start-offset-checkpoint", "0\n1\nsolo 0 51\n");
+    assert_eq!(rig.verdicts()[1], "loses-messages");
+    rig.follow(&rig.finding("bad-broker-file"), "rm", "");
+    assert_eq!(rig.verdicts(), ["sound"; 3]);
+}
+
+#[test]
+fn of_two_folders_the_hint_moves_the_one_that_holds_less() {
+    let rig = Rig::of(HEALTHY);
+    spoil(&rig, "cp -r b12/lagging-0 b11b/");
+    rig.follow(&rig.finding("duplicate-partition"), "mv", "");
+    assert!(rig.path("b11a/lagging-0").is_dir() && rig.path("b11b.saved.lagging-0").is_dir());
+    rig.assert_no_errors();
+}
+
+#[test]
+fn a_second_folder_of_an_older_topic_is_a_stray_and_stops_nothing() {
+    let rig = Rig::of(HEALTHY);
+    spoil(&rig, "cp -r b11a/orders-0 b11b/");
+    rig.replace("b11b/orders-0/partition.metadata", ORDERS_ID, "7rPbMLCLSimrwILICtmKQg");
+    assert_eq!(rig.verdicts()[1], "loses-messages");
+}
+
+#[test]
+fn a_short_future_copy_on_the_assigned_disk_is_a_risk() {
+    for (disk, verdict) in [("b11a", "at-risk"), ("b11b", "sound")] {
+        let rig = Rig::of(HEALTHY);
+        spoil(&rig, &format!("cp -r b12/lagging-0 {disk}/lagging-0.{SUFFIX}-future"));
+        assert_eq!(rig.verdicts()[1], verdict);
+    }
+}
+
+#[test]
+fn a_retention_that_empties_a_topic_is_a_risk() {
+    for (name, value) in [("retention.ms", "1000"), ("retention.bytes", "0")] {
+        let rig = Rig::of(HEALTHY);
+        produce(&rig, &[("Config", json!({"topic": "solo", "name": name, "value": value}))]);
+        assert_eq!(rig.verdicts()[1], "at-risk");
+        rig.follow(&rig.finding("expired-messages"), "printf", "--apply");
+        assert_eq!(rig.verdicts(), ["sound"; 3]);
+    }
+}
+
+#[test]
+fn a_partition_that_is_never_elected_gets_a_leader_by_the_hint() {
+    let rig = Rig::of(HEALTHY);
+    let partition = json!({"topic": "new", "replicas": [77], "isr": [77], "leader": -1});
+    produce(&rig, &[("Topic", json!({"name": "new"})), ("Partition", partition)]);
+    rig.follow(&rig.finding("never-elected"), "printf", "--apply");
+    assert_eq!(rig.run("show partitions --topic new -o jsonl").column("leader"), [77]);
+}

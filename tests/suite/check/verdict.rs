@@ -31,6 +31,7 @@ fn each_part_that_was_not_seen_is_named() {
 fn a_broker_by_itself_says_what_it_took_on_trust() {
     let node = first_node(&Rig::of("disks/healthy"), "b12.properties");
     let missed = node["notChecked"].to_string();
+    assert_eq!(node["verdict"], "partly-seen");
     assert!(missed.contains("other brokers") && missed.contains("controllers' metadata"), "{missed}");
 }
 
@@ -46,6 +47,15 @@ fn a_broker_is_not_sound_beside_a_controller_that_refuses() {
     let rig = Rig::of("disks/healthy");
     rig.write("c1/__cluster_metadata-0/quorum-state", "");
     assert_eq!(rig.verdicts(), ["refuses", "others-have-errors", "others-have-errors"]);
+}
+
+#[test]
+fn a_broker_is_not_sound_while_its_controller_is_in_doubt() {
+    for (line, verdict) in [("metric.reporters=com.example.A", "partly-seen"), ("request.timeout.ms=1", "at-risk")] {
+        let rig = Rig::of("disks/healthy");
+        rig.shell(&format!("echo {line} >> c1.properties")).exits(0);
+        assert_eq!(rig.verdicts(), [verdict, "partly-seen", "partly-seen"]);
+    }
 }
 
 #[test]

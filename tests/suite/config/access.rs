@@ -90,7 +90,8 @@ fn a_brokers_file_only_suggests_what_the_controllers_do() {
 #[test]
 fn a_certificates_principal_is_not_guessed() {
     let host = Host::running("4.3");
-    let tls = "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SSL\nssl.keystore.location=store";
+    let tls = "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SSL\nssl.keystore.location=store\n\
+        ssl.keystore.password=secret";
     host.configure(&format!("{AUTHORIZER}\n{tls}"));
     host.finding("s.properties", "node-locked-out", "error refuses");
     host.configure(&format!("{AUTHORIZER}\n{tls}\nlistener.name.controller.ssl.client.auth=required"));
@@ -119,4 +120,27 @@ fn a_new_cluster_has_the_users_that_formatting_added() {
         host.run(&format!("storage format -c s.properties -t test {flags}")).exits(0);
         assert_eq!(host.findings("s.properties", "node-cannot-log-in").len(), usize::from(is_missing));
     }
+}
+
+#[test]
+fn a_plain_login_must_be_well_formed_offered_and_listed() {
+    let host = Host::running("4.3");
+    let configure = |options: &str, offered: &str| {
+        host.configure(&format!(
+            "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:SASL_PLAINTEXT\n\
+             sasl.mechanism.controller.protocol=PLAIN\nsasl.enabled.mechanisms={offered}\n\
+             listener.name.controller.plain.sasl.jaas.config=\
+             org.apache.kafka.common.security.plain.PlainLoginModule required username=node password=canary {options}"
+        ))
+    };
+    configure("user_node=canary;", "PLAIN");
+    host.run("check s.properties").exits(0).prints("sound");
+    configure("user_node=canary", "PLAIN");
+    host.finding("s.properties", "bad-setting", "error refuses").says("message", "semicolon");
+    configure("user_node=old;", "PLAIN");
+    host.finding("s.properties", "node-cannot-log-in", "error refuses").says("hint", "user_node");
+    assert!(!host.run("check s.properties").stdout.contains("canary"));
+    configure("user_node=canary;", "SCRAM-SHA-512");
+    host.finding("s.properties", "node-cannot-log-in", "error refuses").says("hint", "one of: SCRAM-SHA-512");
+    host.finding("s.properties", "indirect-settings", "note -").says("message", "scram-sha-512.sasl.jaas.config");
 }

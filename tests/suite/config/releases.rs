@@ -42,7 +42,7 @@ fn a_bootstrap_file_from_a_later_release_stops_kafka_3() {
     assert_eq!(releases(&host), "3.9 4.4");
     fs::copy(Host::formatted("4.4").path("data/bootstrap.checkpoint"), host.path("data/bootstrap.checkpoint")).unwrap();
     assert_eq!(releases(&host), "4.0 4.4");
-    host.finding("s.properties", "unsupported-level", "error refuses").says("hint", "move bootstrap.checkpoint out");
+    host.finding("s.properties", "unsupported-level", "error refuses").says("hint", "mv -i data/bootstrap.checkpoint");
     host.lacks("s.properties --upgrade-to 4.0", "unsupported-level");
 }
 
@@ -100,7 +100,7 @@ fn a_quorum_is_called_static_only_where_the_files_show_it() {
     let host = Host::unformatted();
     copy(&fixture("upgrade/node-1"), &host.path("data"));
     host.configure(no_list);
-    host.finding("s.properties", "mixed-quorum-modes", "error refuses").says("hint", "voters=1@HOST:PORT");
+    host.finding("s.properties", "mixed-quorum-modes", "error refuses").says("hint", "voters=1@127.0.0.1:32100");
 
     // A dynamic quorum's voters are in its first batch, and in the checkpoint at offset 0.
     let host = Host::unformatted();

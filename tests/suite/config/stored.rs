@@ -127,3 +127,22 @@ fn a_missing_store_counts_only_for_a_listener_with_tls_on_this_machine() {
     std::fs::write(&store, "").unwrap();
     host.lacks("s.properties", "missing-store");
 }
+
+#[test]
+fn the_settings_of_a_store_must_fit_each_other_and_its_file() {
+    let host = Host::running("4.3");
+    let location = format!("ssl.keystore.location={}", host.path("key.pem").display());
+    std::fs::write(host.path("key.pem"), "-----BEGIN PRIVATE KEY-----").unwrap();
+    for (lines, code, words) in [
+        (location.clone(), "bad-setting", "ssl.keystore.password is not"),
+        ("listener.name.tls.ssl.truststore.password=a".into(), "bad-setting", "ssl.truststore.location is not"),
+        (format!("{location}\nssl.keystore.password=a\nssl.keystore.type=PEM"), "bad-setting", "PEM format"),
+        (format!("{location}\nssl.keystore.password=a"), "missing-store", "needs ssl.keystore.type=PEM"),
+        ("inter.broker.listener.name=TLS".into(), "missing-store", "has no key store"),
+    ] {
+        host.configure(&format!("{TLS}\n{lines}"));
+        host.finding("s.properties", code, "error refuses").says("message", words);
+    }
+    host.configure(&format!("{TLS}\n{location}\nssl.keystore.type=PEM"));
+    host.run("check s.properties").exits(0);
+}

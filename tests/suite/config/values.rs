@@ -85,3 +85,56 @@ fn a_plug_in_leaves_the_node_partly_seen() {
     host.store("BROKER:", "metric.reporters", "com.example.Reporter");
     host.finding("s.properties", "indirect-settings", "note -").says("message", "metric.reporters");
 }
+
+#[test]
+fn values_that_do_not_fit_each_other_are_refused() {
+    let host = Host::formatted("3.9");
+    let tiered = "remote.log.storage.system.enable=true";
+    for (lines, words) in [
+        ("metadata.log.segment.bytes=1048576", "at least 8388608"),
+        ("metadata.log.dir=data/", "spelt as in log.dirs"),
+        ("controller.quorum.voters=1@0.0.0.0:32100", "reachable host"),
+        ("log.cleaner.min.compaction.lag.ms=2\nlog.cleaner.max.compaction.lag.ms=1", "must not be above"),
+        ("max.connections.per.ip.overrides=10.0.0.0/8:100", "ranges"),
+        (tiered, "needs remote.log.storage.manager.class.name"),
+        (&format!("{tiered}\nremote.log.storage.manager.class.name=a.B\nlog.local.retention.ms=-1"), "total retention"),
+    ] {
+        host.configure(lines);
+        host.finding("s.properties --upgrade-to 3.9", "bad-setting", "error refuses").says("message", words);
+    }
+}
+
+#[test]
+fn a_misspelt_class_of_kafkas_is_a_risk() {
+    let host = Host::formatted("4.3");
+    host.configure("authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthoriser");
+    host.finding("s.properties", "bad-setting", "warning unsure").says("hint", "authorizer.StandardAuthorizer?");
+    host.configure("replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector");
+    host.lacks("s.properties", "bad-setting");
+    host.lacks("s.properties", "indirect-settings");
+}
+
+#[test]
+fn a_controller_needs_the_log_dirs_that_it_does_not_use() {
+    let host = Host::formatted("4.3");
+    host.configure(
+        "process.roles=controller\nlisteners=CONTROLLER://127.0.0.1:32100\nmetadata.log.dir=data\nlog.dirs=idle",
+    );
+    host.finding("s.properties", "unformatted", "error refuses").says("message", "idle");
+    host.run(&format!("{FORMAT} --ignore-formatted")).exits(0);
+    host.run("check s.properties").exits(0).prints("sound");
+}
+
+#[test]
+fn a_cluster_that_began_in_kraft_mode_cannot_migrate() {
+    let host = Host::running("3.9");
+    host.configure("zookeeper.metadata.migration.enable=true\nzookeeper.connect=127.0.0.1:32102");
+    host.finding("s.properties --upgrade-to 3.9", "bad-setting", "error refuses").says("message", "began in KRaft");
+}
+
+#[test]
+fn a_tiered_topic_needs_tiered_storage() {
+    let host = Host::running("4.3");
+    host.store("TOPIC:orders", "remote.storage.enable", "true");
+    host.finding("s.properties", "bad-setting", "warning unsure").says("message", "orders");
+}
