@@ -26,17 +26,20 @@ public final class Start {
         IDLES,
         /** It never finishes its start. A broker exits when its registration times out. */
         HANGS,
-        EXITS
+        EXITS,
+        /** The trial did not need it. */
+        NOT_STARTED
     }
 
     /** For what is expected to happen. */
     private static final Duration LONG = Duration.ofSeconds(90);
     /** How much longer to wait for what is not. */
-    private static final Duration SHORT = Duration.ofSeconds(6);
+    private static final Duration SHORT = Duration.ofSeconds(10);
+    private static final Duration EARLY = Duration.ofSeconds(2);
 
     private final Site site;
     private final Map<Machine, Embedded> running = new LinkedHashMap<>();
-    private final Map<String, Long> bytesBefore;
+    private final Map<Machine, Map<String, Long>> bytesBefore = new LinkedHashMap<>();
 
     /** Waits long only for the nodes that are expected to work. */
     public Start(Site site, Set<Machine> expected) throws Exception {
@@ -46,23 +49,35 @@ public final class Start {
     /** Waits a while for the watched nodes too, and not at all for the others. */
     Start(Site site, Set<Machine> expected, Set<Machine> watched) throws Exception {
         this.site = site;
-        bytesBefore = messageBytes();
+        for (Machine broker : site.brokers()) {
+            bytesBefore.put(broker, messageBytes(broker));
+        }
+        site.scope.own((AutoCloseable) this::stop);
+        // Most nodes that refuse do so at once, and need no other for it.
+        if (expected.isEmpty() && watched.size() < site.machines.size()) {
+            launch(watched);
+            if (await(EARLY, () -> watched.stream().allMatch(this::hasExited))) {
+                return;
+            }
+        }
         launch(site.controllers());
         long sound = site.controllers().stream().filter(expected::contains).count();
-        await(2 * sound > site.controllers().size() ? LONG : SHORT, () -> leader().isPresent() || hasNoMajority()
-            || watched.stream().allMatch(machine -> machine.isController && running.get(machine).hasExited()));
+        await(2 * sound > site.controllers().size() ? LONG : SHORT,
+            () -> leader().isPresent() || hasNoMajority() || watched.stream().allMatch(this::hasExited));
         boolean isLed = leader().isPresent();
-        launch(site.machines.stream().filter(machine -> !machine.isController).toList());
+        launch(site.machines);
         if (isLed) {
             await(LONG, () -> hasNoMajority() || expected.stream().allMatch(this::isSettled));
         }
         // Without a quorum, a node can only exit, which it does early.
-        await(isLed ? SHORT : Duration.ofSeconds(1), () -> watched.stream().allMatch(this::isSettled));
-        site.scope.own((AutoCloseable) this::stop);
+        await(isLed ? SHORT : EARLY, () -> watched.stream().allMatch(this::isSettled));
     }
 
     public Outcome outcome(Machine machine) {
         Embedded kafka = running.get(machine);
+        if (kafka == null) {
+            return Outcome.NOT_STARTED;
+        }
         if (kafka.hasExited()) {
             return Outcome.EXITS;
         }
@@ -77,22 +92,30 @@ public final class Start {
         stopAll(running.values());
     }
 
+    /** A stop is mostly waiting, which the next trial can use. */
+    public List<Thread> stopInBackground() {
+        return running.values().stream().map(Embedded::stopInBackground).toList();
+    }
+
     public Optional<Embedded> leader() {
-        return site.controllers().stream().map(running::get).filter(kafka -> !kafka.hasExited() && leads(kafka)).findFirst();
+        return site.controllers().stream().map(running::get).filter(kafka -> kafka != null && !kafka.hasExited() && leads(kafka)).findFirst();
     }
 
     /** Waits until each partition has a leader and all its working replicas in sync, and says whether that came about. */
     public boolean replicates(boolean isExpected) throws Exception {
-        List<Integer> working = site.brokers().stream().filter(broker -> outcome(broker) == Outcome.WORKS).map(broker -> broker.id).toList();
+        List<Integer> working = site.brokers().stream().filter(broker -> outcome(broker) == Outcome.WORKS)
+            .map(broker -> Integer.valueOf(broker.get("node.id"))).toList();
         return await(isExpected ? LONG : SHORT, () -> leader().filter(leader -> leader.image().topics().topicsByName().values().stream()
             .flatMap(topic -> topic.partitions().values().stream()).allMatch(partition -> working.stream().allMatch(id ->
                 !has(partition.replicas, id) || partition.leader >= 0 && has(partition.isr, id)))).isPresent());
     }
 
-    /** The partitions of which no live folder holds as much as one did before the start. */
-    public Set<String> lostPartitions() throws IOException {
-        Map<String, Long> now = messageBytes();
-        return bytesBefore.keySet().stream().filter(name -> now.getOrDefault(name, 0L) < bytesBefore.get(name)).collect(Collectors.toSet());
+    /** The partitions of which a working broker, after a round of retention, holds less than it did before the start. */
+    public Set<String> lostPartitions(Machine broker) throws Exception {
+        running.get(broker).applyRetention();
+        Map<String, Long> before = bytesBefore.get(broker);
+        Map<String, Long> now = messageBytes(broker);
+        return before.keySet().stream().filter(name -> now.get(name) < before.get(name)).collect(Collectors.toSet());
     }
 
     @Override
@@ -103,40 +126,35 @@ public final class Start {
 
     /** All at once, so that no voter sees another leave and holds an election. */
     static void stopAll(Collection<Embedded> servers) throws InterruptedException {
-        List<Thread> stoppers = servers.stream().map(kafka -> new Thread(() -> {
-            try {
-                kafka.stop();
-            } catch (InterruptedException interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        })).toList();
-        stoppers.forEach(Thread::start);
+        List<Thread> stoppers = servers.stream().map(Embedded::stopInBackground).toList();
         for (Thread stopper : stoppers) {
             stopper.join();
         }
     }
 
-    private void launch(List<Machine> machines) {
-        machines.forEach(machine -> running.put(machine, Embedded.launch(site.scope, machine.config)));
+    private void launch(Collection<Machine> machines) {
+        machines.forEach(machine -> running.computeIfAbsent(machine, unused -> Embedded.launch(site.scope, machine.config)));
+    }
+
+    private boolean hasExited(Machine machine) {
+        return outcome(machine) == Outcome.EXITS;
     }
 
     private boolean hasNoMajority() {
-        return 2 * site.controllers().stream().filter(machine -> !running.get(machine).hasExited()).count() <= site.controllers().size();
+        return 2 * site.controllers().stream().filter(machine -> !hasExited(machine)).count() <= site.controllers().size();
     }
 
     private boolean isSettled(Machine machine) {
         return outcome(machine) == Outcome.WORKS || outcome(machine) == Outcome.EXITS;
     }
 
-    private Map<String, Long> messageBytes() throws IOException {
+    private static Map<String, Long> messageBytes(Machine broker) throws IOException {
         Map<String, Long> longest = new TreeMap<>();
-        for (Machine broker : site.brokers()) {
-            for (Path dir : broker.dirs) {
-                for (String name : List.of("solo-0", "shared-0")) {
-                    Path folder = dir.resolve(name);
-                    List<Path> segments = Files.isDirectory(folder) ? Dirs.list(folder, ".log") : List.of();
-                    longest.merge(name, segments.stream().mapToLong(segment -> segment.toFile().length()).sum(), Math::max);
-                }
+        for (Path dir : broker.dirs) {
+            for (String name : List.of("solo-0", "shared-0")) {
+                Path folder = dir.resolve(name);
+                List<Path> segments = Files.isDirectory(folder) ? Dirs.list(folder, ".log") : List.of();
+                longest.merge(name, segments.stream().mapToLong(segment -> segment.toFile().length()).sum(), Math::max);
             }
         }
         return longest;

@@ -2,6 +2,7 @@ package mistakes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import harness.Check;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +19,7 @@ public record Verdicts(Site site, JsonNode report) {
         // Nodes are reported by cluster, and by their directory, which a mistake may have changed.
         String first = machine.get("metadata.log.dir") != null ? machine.get("metadata.log.dir") : machine.get("log.dirs").split(",")[0];
         for (JsonNode node : report.get("nodes")) {
-            if (node.get("nodePath").asText().equals(first)) {
+            if (Path.of(node.get("nodePath").asText()).equals(Path.of(first))) {
                 String atStart = node.path("atStart").asText();
                 return atStart.equals("refuses") ? atStart : node.get("sound").asBoolean() ? "sound" : "other";
             }
@@ -33,22 +34,31 @@ public record Verdicts(Site site, JsonNode report) {
 
     /** Fails if a sound node does not work or loses a message, or if a node that is to refuse starts. */
     public void holdAgainst(Start start) throws Exception {
-        boolean isLed = start.leader().isPresent();
-        boolean isAllSound = site.machines.stream().allMatch(machine -> of(machine).equals("sound"));
+        long soundVoters = site.controllers().stream().filter(machine -> of(machine).equals("sound")).count();
+        boolean mustElect = 2 * soundVoters > site.controllers().size();
         for (Machine machine : site.machines) {
             Outcome outcome = start.outcome(machine);
             boolean holds = switch (of(machine)) {
                 case "refuses" -> outcome == Outcome.EXITS || outcome == Outcome.HANGS;
-                // A node is not to blame for the quorum that others leave it without.
-                case "sound" -> outcome == Outcome.WORKS || outcome != Outcome.EXITS && !isLed && !isAllSound;
+                // A controller outlives the lack of a quorum. A broker does not.
+                case "sound" -> outcome == Outcome.WORKS || outcome != Outcome.EXITS && !machine.isBroker && !mustElect;
                 default -> true;
             };
             Check.that(holds, "check says " + of(machine) + " of " + machine + ". Kafka: " + start + ". " + this);
         }
-        if (isAllSound) {
+        if (site.machines.stream().allMatch(machine -> of(machine).equals("sound"))) {
             Check.that(start.replicates(true), "all nodes are sound, but a partition does not get its replicas in sync. " + this);
-            Check.equal(Set.of(), start.lostPartitions(), "partitions that lost messages on sound nodes. " + this);
         }
+        for (Machine broker : site.brokers()) {
+            if (of(broker).equals("sound")) {
+                Check.equal(Set.of(), start.lostPartitions(broker), "partitions that lost messages on the sound " + broker + ". " + this);
+            }
+        }
+    }
+
+    /** Whether a start could prove anything wrong. */
+    public boolean promiseAnything() {
+        return site.machines.stream().anyMatch(machine -> !of(machine).equals("other"));
     }
 
     public boolean has(String code) {

@@ -143,10 +143,30 @@ public final class Embedded {
     }
 
     public void stop() throws InterruptedException {
-        if (stopped) {
-            return;
+        if (!stopped) {
+            stopped = true;
+            shutDown();
         }
+    }
+
+    /** Returns the thread that stops it. Its scope no longer waits for that. */
+    public Thread stopInBackground() {
+        boolean wasRunning = !stopped;
         stopped = true;
+        Thread stopper = new Thread(() -> {
+            try {
+                if (wasRunning) {
+                    shutDown();
+                }
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        stopper.start();
+        return stopper;
+    }
+
+    private void shutDown() throws InterruptedException {
         starter.interrupt();
         starter.join(SHUTDOWN_MS);
         if (server != null) {

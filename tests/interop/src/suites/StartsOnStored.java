@@ -43,6 +43,7 @@ public final class StartsOnStored implements Suite {
     private static void storedConfigs(Scope suite) {
         Site.test(suite, Layout.BROKERS, "a bad value stops a broker that does not hold the topic, until the hint is followed", site -> {
             site.store("TOPIC:solo", "segment.bytes", "13");
+            site.snapshot();
             JsonNode finding = expect(site, "stored-setting-refused", "refuses", 12, Outcome.EXITS);
             follow(site, finding, "");
             works(site);
@@ -112,6 +113,15 @@ public final class StartsOnStored implements Suite {
     }
 
     private static void voters(Scope suite) {
+        Site.test(suite, Layout.BROKERS, "two brokers with one id", site -> {
+            Machine twin = site.node(12);
+            Dirs.delete(twin.dir());
+            site.format(twin.set("node.id", 11), site.clusterId).expectExit(0);
+            predicted(site, "shared-identity", "unsure", 11);
+            Start start = new Start(site, Set.of(site.node(1)));
+            Check.equal(1L, site.brokers().stream().filter(broker -> start.outcome(broker) == Outcome.WORKS).count(), "brokers that work: " + start);
+            Predictions.confirm(List.of("shared-identity"));
+        });
         Site.test(suite, Layout.BROKERS, "a broker that lists more voters", site -> {
             Machine broker = site.node(12);
             broker.set(VOTERS, broker.get(VOTERS) + ",7@" + Site.freeAddress());
