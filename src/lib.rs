@@ -31,6 +31,7 @@ mod config;
 mod copies;
 mod disk;
 mod edit;
+mod export;
 mod files;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

@@ -1,10 +1,11 @@
 //! Makes the workloads, runs Kafka's tools and kraftlog side by side, and prints the tables of `docs/benchmarks.md`.
 //!
-//! `cargo bench -- [kafka] [small] [growth] [seeks] [produce] [live] [disks]` runs some parts only. The workloads stay in
-//! `$BENCH_DIR`, or else below `target/`.
+//! `cargo bench -- [kafka] [small] [growth] [seeks] [produce] [live] [disks] [questions]` runs some parts only. The
+//! workloads stay in `$BENCH_DIR`, or else below `target/`.
 
 mod disks;
 mod measure;
+mod questions;
 mod workload;
 
 use std::io;
@@ -53,7 +54,7 @@ fn main() -> io::Result<()> {
         ("live", Bench::live),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let names: Vec<&str> = parts.iter().map(|(name, _)| *name).chain(["disks"]).collect();
+    let names: Vec<&str> = parts.iter().map(|(name, _)| *name).chain(["disks", "questions"]).collect();
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
         return Err(io::Error::other(format!("no part {unknown}; there are {names:?}")));
     }
@@ -70,6 +71,9 @@ fn main() -> io::Result<()> {
     // It needs neither Kafka nor the metadata workloads.
     if is_wanted("disks") {
         disks::run()?;
+    }
+    if is_wanted("questions") {
+        questions::run()?;
     }
     Ok(())
 }

@@ -65,6 +65,12 @@ impl CommandLine {
         self.with_option(format!("{flag} {}", path_word(path.as_ref())))
     }
 
+    pub fn is_ascii(&self) -> bool {
+        // A word that is spelt out has its other bytes as `\x80` to `\xff`.
+        let has_high_byte = |text: &str| text.split(r"\x").skip(1).any(|rest| rest >= "8");
+        self.parts.iter().all(|part| part.text.is_ascii() && !has_high_byte(&part.text))
+    }
+
     fn with_option(mut self, text: String) -> Self {
         self.parts.push(Part { text, is_operand: false });
         self

@@ -1,6 +1,7 @@
 //! Every error can say what to do next.
 
 mod command_line;
+pub mod kafka_configs;
 
 pub use command_line::{CommandLine, path_word};
 

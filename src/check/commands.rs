@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::advice::{CommandLine, path_word};
+use crate::advice::{CommandLine, kafka_configs, path_word};
 use crate::copies::Survey;
-use crate::record::codes::{CONFIG_RESOURCE, TOPIC_CONFIG};
+use crate::record::codes::CONFIG_RESOURCE;
 use crate::source::{Form, Node};
 use crate::state::ConfigEntry;
 use crate::wire::{NodeId, Uuid};
@@ -82,7 +82,8 @@ pub fn config_row(entry: &ConfigEntry<'_>, value: Value) -> Value {
 }
 
 pub fn set_config(entry: &ConfigEntry<'_>, value: &str) -> CommandLine {
-    alter_configs(entry).option("--add-config", format!("{}={value}", entry.name))
+    let pair = kafka_configs::pairs(&[(entry.name, value)]).unwrap_or_else(|| format!("{}=VALUE", entry.name));
+    alter_configs(entry).option("--add-config", pair)
 }
 
 pub fn delete_config(entry: &ConfigEntry<'_>) -> CommandLine {
@@ -90,13 +91,9 @@ pub fn delete_config(entry: &ConfigEntry<'_>) -> CommandLine {
 }
 
 fn alter_configs(entry: &ConfigEntry<'_>) -> CommandLine {
-    let entity_type = if entry.resource_type == TOPIC_CONFIG { "topics" } else { "brokers" };
+    let entity_type = kafka_configs::entity_type(entry.resource_type).unwrap_or("brokers");
     let command = CommandLine::new("kafka-configs.sh").fixed("--bootstrap-server HOST:PORT --alter");
-    let command = command.option("--entity-type", entity_type);
-    match entry.resource_name {
-        "" => command.fixed("--entity-default"),
-        name => command.option("--entity-name", name),
-    }
+    kafka_configs::for_entity(command, entity_type, entry.resource_name)
 }
 
 pub fn unregister_broker(id: NodeId) -> CommandLine {

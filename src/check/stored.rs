@@ -9,7 +9,7 @@ use super::commands::{config_row, delete_config, set_config};
 use super::context::{Context, Member};
 use super::{AtStart, Code, Finding, Severity};
 use crate::config::{ServerConfig, UNCLEAN_ELECTIONS};
-use crate::query::configs::{InForce, Unusable, spellings, unusable};
+use crate::query::configs::{InForce, Unusable, decides_deletion, spellings, unusable};
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::secret::{REDACTED, is_secret_config};
 use crate::release::{self, Release};
@@ -142,10 +142,6 @@ fn mend_offline(context: &Context<'_>, entries: &[ConfigEntry<'_>]) -> String {
 
 pub fn remove_offline(context: &Context<'_>, entries: &[ConfigEntry<'_>]) -> String {
     context.commands.offline_edit(entries.iter().map(|entry| config_row(entry, Value::Null)))
-}
-
-fn decides_deletion(name: &str) -> bool {
-    ["retention", "cleanup.policy", "compaction"].iter().any(|part| name.contains(part))
 }
 
 fn ignored(alike: &Alike<'_>, why: &Unusable, releases: &[Release]) -> Finding {

@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::authorizer::{AUTHORIZER_CLASS, Authorizer, Request, STANDARD_AUTHORIZER, Verdict, covers_resource};
+use super::authorizer::{
+    AUTHORIZER_CLASS, Acl, Authorizer, CLUSTER, CLUSTER_NAME, CREATE, Request, STANDARD_AUTHORIZER, Verdict,
+    acls_on_resource, covers_operation,
+};
 use crate::config::ServerConfig;
+use crate::record::codes::TOPIC_ACL;
 use crate::state::Image;
 
-/// Each costs a pass over the ACLs, and a few are enough to show that the host matters.
-const HOSTS_TRIED: usize = 8;
+/// Each costs a pass over the resource's ACLs, and a few are enough to show that the host matters.
+const HOSTS_TRIED: usize = 50;
 
 pub struct Answer<'a> {
     pub verdict: Verdict<'a>,
@@ -28,6 +32,8 @@ pub enum Doubt<'a> {
     OtherNode(&'a Path),
     /// No host was given, and from these the answer is the opposite.
     Hosts(Vec<&'a str>),
+    /// The topic's ACLs deny CREATE, but Kafka asks those of the cluster first, which allow it.
+    MayCreateAnyTopic,
 }
 
 impl<'a> Answer<'a> {
@@ -49,9 +55,10 @@ impl<'a> Answer<'a> {
             Some(_) => {}
         }
         let authorizer = known.unwrap_or_default();
-        let verdict = authorizer.decide(image, request);
+        let on_resource = acls_on_resource(image, request);
+        let verdict = authorizer.decide_among(&on_resource, request);
         let differs = |other: &Authorizer<'_>, request: &Request<'_>| {
-            other.decide(image, request).is_allowed() != verdict.is_allowed()
+            other.decide_among(&on_resource, request).is_allowed() != verdict.is_allowed()
         };
 
         let mut tried = vec![authorizer.clone()];
@@ -64,18 +71,24 @@ impl<'a> Answer<'a> {
             }
         }
         if request.host.is_empty() {
-            let hosts = hosts_named(request, image).into_iter().take(HOSTS_TRIED);
+            let hosts = hosts_named(request, &on_resource).into_iter().take(HOSTS_TRIED);
             let hosts: Vec<&str> = hosts.filter(|host| differs(&authorizer, &Request { host, ..*request })).collect();
             if !hosts.is_empty() {
                 doubts.push(Doubt::Hosts(hosts));
+            }
+        }
+        if (request.operation, request.resource_type) == (CREATE, TOPIC_ACL) && !verdict.is_allowed() {
+            let on_cluster = Request { resource_type: CLUSTER, resource_name: CLUSTER_NAME, ..*request };
+            if authorizer.decide(image, &on_cluster).is_allowed() {
+                doubts.push(Doubt::MayCreateAnyTopic);
             }
         }
         Self { verdict, config: first.map(|config| config.path.as_path()), doubts }
     }
 }
 
-/// The hosts in the principal's ACLs on the resource.
-fn hosts_named<'a>(request: &Request<'_>, image: &'a Image) -> BTreeSet<&'a str> {
-    let for_hosts = image.acls.values().filter(|acl| acl.host != "*" && covers_resource(acl, request));
-    for_hosts.filter(|acl| acl.applies_to(request.principal)).map(|acl| &*acl.host).collect()
+/// The hosts in the ACLs that would match the request if it came from them.
+fn hosts_named<'a>(request: &Request<'_>, on_resource: &[&'a Acl]) -> BTreeSet<&'a str> {
+    let matches = |acl: &&&Acl| acl.host != "*" && acl.applies_to(request.principal) && covers_operation(acl, request);
+    on_resource.iter().filter(matches).map(|acl| &*acl.host).collect()
 }

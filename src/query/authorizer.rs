@@ -14,8 +14,10 @@ pub const ALLOW_EVERYONE: &str = "allow.everyone.if.no.acl.found";
 // The codes of `record::codes` that the rules single out.
 pub const CLUSTER: i8 = 4;
 pub const CLUSTER_ACTION: i8 = 9;
-const LITERAL: i8 = 3;
-const ALLOW: i8 = 3;
+pub const CREATE: i8 = 5;
+pub const LITERAL: i8 = 3;
+pub const DENY: i8 = 2;
+pub const ALLOW: i8 = 3;
 const ALL: i8 = 2;
 const READ: i8 = 3;
 const WRITE: i8 = 4;
@@ -87,10 +89,14 @@ impl<'a> Authorizer<'a> {
 
     /// For a node that has loaded its ACLs. Until then it serves only super users.
     pub fn decide<'i>(&self, image: &'i Image, request: &Request<'_>) -> Verdict<'i> {
+        self.decide_among(&acls_on_resource(image, request), request)
+    }
+
+    /// For several requests about one resource, whose ACLs then have to be found only once.
+    pub fn decide_among<'i>(&self, on_resource: &[&'i Acl], request: &Request<'_>) -> Verdict<'i> {
         if self.super_users.contains(&request.principal) {
             return Verdict::SuperUser;
         }
-        let on_resource: Vec<&Acl> = image.acls.values().filter(|acl| covers_resource(acl, request)).collect();
         if on_resource.is_empty() {
             return Verdict::NoAcls { is_allowed: self.allows_everyone };
         }
@@ -102,7 +108,7 @@ impl<'a> Authorizer<'a> {
         } else if !allowing.is_empty() {
             Verdict::Allowed(allowing)
         } else {
-            Verdict::NoMatch(on_resource)
+            Verdict::NoMatch(on_resource.to_vec())
         }
     }
 }
@@ -114,7 +120,11 @@ impl AccessControlEntry<'_> {
     }
 }
 
-pub fn covers_resource(acl: &Acl, request: &Request<'_>) -> bool {
+pub fn acls_on_resource<'i>(image: &'i Image, request: &Request<'_>) -> Vec<&'i Acl> {
+    image.acls.values().filter(|acl| covers_resource(acl, request)).collect()
+}
+
+fn covers_resource(acl: &Acl, request: &Request<'_>) -> bool {
     if acl.resource_type != request.resource_type {
         return false;
     }
@@ -130,7 +140,7 @@ fn covers_client(acl: &Acl, request: &Request<'_>) -> bool {
 }
 
 /// An ACL that allows one operation also allows a look at what it works on. A DENY implies nothing.
-fn covers_operation(acl: &Acl, request: &Request<'_>) -> bool {
+pub fn covers_operation(acl: &Acl, request: &Request<'_>) -> bool {
     let implying: &[i8] = match request.operation {
         DESCRIBE => &[READ, WRITE, DELETE, ALTER],
         DESCRIBE_CONFIGS => &[ALTER_CONFIGS],

@@ -56,6 +56,11 @@ pub fn unusable(entry: &ConfigEntry<'_>, release: Release) -> Option<Unusable> {
     key.check(entry.value).err().map(Unusable::Invalid)
 }
 
+/// Whether a key has a say in which messages Kafka deletes.
+pub fn decides_deletion(name: &str) -> bool {
+    ["retention", "cleanup.policy", "compaction"].iter().any(|part| name.contains(part))
+}
+
 fn is_of_store(key: &str) -> bool {
     ["ssl.keystore.", "ssl.truststore.", "ssl.key."].iter().any(|start| key.starts_with(start))
 }

@@ -31,6 +31,10 @@ behaviours! {
     MoveAwaitsAllReplicas "3.8" "4.2",
     /// The same, for a reassignment that lowers the replication factor.
     ShrinkingMoveAwaitsAllReplicas "4.3",
+    /// kafka-configs.sh writes all of a broker's configs anew with each change.
+    ConfigsToolRewritesBroker "3.3" "3.9",
+    /// A group has configs, and kafka-acls.sh can grant access to them.
+    GroupConfigs "4.0",
     /// It can run with ZooKeeper, and migrate from it.
     ZooKeeper "3.3" "3.9",
     /// A voter's host in `controller.quorum.voters` must not be `0.0.0.0`.

@@ -50,7 +50,10 @@ pub fn doubt(doubt: &Doubt<'_>) -> String {
         }
         Doubt::OtherAuthorizer(path, class) => format!("{} uses {class}, which may have other rules", path.display()),
         Doubt::OtherNode(path) => format!("the node of {} gives the opposite answer", path.display()),
-        Doubt::Hosts(hosts) => format!("from {} the answer is the opposite; give --host", words::join(hosts, ", ")),
+        Doubt::Hosts(hosts) => format!("from {} the answer is the opposite; give --host", words::some_of(hosts, 8)),
+        Doubt::MayCreateAnyTopic => {
+            "it has CREATE on the cluster, so Kafka lets it create any topic all the same".into()
+        }
     }
 }
 

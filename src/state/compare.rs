@@ -85,18 +85,7 @@ impl<'a> Sides<'a> {
     }
 
     fn key(&self, entity: Entity<'a>) -> Key<'a> {
-        match entity {
-            Entity::Acl(acl) if !self.is_one_cluster => Key::Acl(vec![
-                codes::ACL_PERMISSION.name(acl.permission_type).into(),
-                acl.principal.to_string(),
-                codes::ACL_OPERATION.name(acl.operation).into(),
-                codes::ACL_RESOURCE.name(acl.resource_type).into(),
-                acl.resource_name.to_string(),
-                codes::ACL_PATTERN.name(acl.pattern_type).into(),
-                acl.host.to_string(),
-            ]),
-            _ => entity.key(),
-        }
+        if self.is_one_cluster { entity.key() } else { key_without_id(entity) }
     }
 
     fn judge<E>(&self, [old, new]: [Option<Entity<'a>>; 2], visit: &mut Visit<'_, 'a, E>) -> Result<(), E> {
@@ -130,6 +119,19 @@ impl<'a> Sides<'a> {
         let lacks_leader = |image: &&Image| image.quorum.leadership.is_none() && image.restored_from.is_some();
         kind == Kind::Quorum && [self.from, self.to].iter().any(lacks_leader)
     }
+}
+
+fn key_without_id(entity: Entity<'_>) -> Key<'_> {
+    let Entity::Acl(acl) = entity else { return entity.key() };
+    Key::Acl(vec![
+        codes::ACL_PERMISSION.name(acl.permission_type).into(),
+        acl.principal.to_string(),
+        codes::ACL_OPERATION.name(acl.operation).into(),
+        codes::ACL_RESOURCE.name(acl.resource_type).into(),
+        acl.resource_name.to_string(),
+        codes::ACL_PATTERN.name(acl.pattern_type).into(),
+        acl.host.to_string(),
+    ])
 }
 
 fn paired<T: Copy, K: Ord>(
@@ -172,6 +174,11 @@ impl<'a> Difference<'a> {
             Change::Updated { .. } => "changed",
             Change::Removed(_) => "removed",
         }
+    }
+
+    /// What it is about. A difference between two other states has the same subject if it is about the same name.
+    pub fn subject(&self) -> (Kind, Key<'a>) {
+        (self.change.kind(), key_without_id(self.change.latest()))
     }
 
     /// The keys of the fields that differ.

@@ -35,7 +35,7 @@ pub use change::Change;
 pub use compare::{Difference, Sides};
 pub use entity::{Entity, Kind};
 pub use health::{Health, MIN_ISR, PartitionCounts};
-pub use image::{Broker, BrokerState, ConfigEntry, Controller, Image, Leadership, Quorum, Quota};
+pub use image::{Broker, BrokerState, ConfigEntry, Controller, Image, Leadership, Quorum, Quota, QuotaEntity};
 pub use numbered::Numbered;
 pub use observer::Observer;
 pub use partition::Partition;

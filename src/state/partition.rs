@@ -77,6 +77,19 @@ impl<'a> Partition<'a> {
         last_known_elr => last_known,
     }
 
+    /// The replicas that it has once its reassignment, if there is one, has ended.
+    pub(crate) fn target_replicas(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        let removing = self.removing_replicas();
+        self.replicas().iter().copied().filter(move |id| !removing.contains(id))
+    }
+
+    /// The brokers that the metadata takes to have the most of its messages.
+    pub(crate) fn holders(&self) -> Vec<NodeId> {
+        let in_sync = [self.isr(), self.eligible_leader_replicas()].concat();
+        let lists = [&in_sync[..], self.last_known_elr(), self.replicas()];
+        lists.into_iter().find(|list| !list.is_empty()).unwrap_or_default().to_vec()
+    }
+
     /// [`Self::replicas`] as integers.
     pub fn plain_replicas(&self) -> &'a [i32] {
         self.lists.plain_brokers(self.state.replicas)

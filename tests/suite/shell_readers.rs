@@ -25,6 +25,7 @@ fn every_reader_works_at_the_current_point() {
         ("diff --against fixtures/incident/node-2", "diff --from 331 --against fixtures/incident/node-2"),
         ("cd /topics/orders; why solo-0", "why solo-0 --at 331"),
         ("what-if --down 11", "what-if --down 11 --at 331"),
+        ("export --as commands", "export --as commands --at 331"),
         ("can User:billing read topic:orders", "can User:billing read topic:orders --at 331"),
         ("status", "status --at 331"),
         ("kraftlog show fixtures/incident/node-1 racks", "show racks --at 331"),

@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 use super::problems::{self, DepthArgs};
 use crate::advice::{Advice, CommandLine};
 use crate::check::pair_configs;
-use crate::cli::args::{OutputArgs, POINT_HELP, SOURCE_VARIABLE, SelectorArgs, choose_node, find_nodes, point};
+use crate::cli::args::{ListOutputArgs, POINT_HELP, SOURCE_VARIABLE, SelectorArgs, choose_node, find_nodes, point};
 use crate::cli::connection::ConnectionArgs;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
@@ -81,7 +81,7 @@ pub struct Replicas {
     selector: SelectorArgs,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListOutputArgs,
 }
 
 /// A replica that is listed, with its partition.

@@ -6,7 +6,9 @@ use clap::{Args, ValueHint};
 
 use crate::cli::args::{ListOutputArgs, POINT_HELP, SelectorArgs, SourceArgs, point};
 use crate::cli::failure::FOUND_ERRORS;
+use crate::cli::questions::export::{ChangeForm, write_changes};
 use crate::cli::{Console, Outcome};
+use crate::export::{Form, Request};
 use crate::log::{Log, Point, Role};
 use crate::render::diff::{self, COLUMNS, Tally};
 use crate::render::{Listing, Presentation};
@@ -20,13 +22,16 @@ use crate::words;
 /// It compares only the two states. If something was changed and then changed back, it does not show here, but
 /// `history` lists every step. If the two sources are different clusters, topics are matched by their names and ACLs by
 /// what they say. Ids and epochs are then ignored.
+///
+/// With --as it writes what takes the first state to the second. So to undo a mistake, give the later point as --from.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kraftlog diff /var/lib/kafka/data --from end-1h
   kraftlog diff /var/lib/kafka/data --from before:285 --to 331 --topic orders
   kraftlog diff /var/lib/kafka/data --from 2026-12-24 --kind configs,acls
-  kraftlog diff backup.tar.gz --against /var/lib/kafka/data --summary")]
+  kraftlog diff backup.tar.gz --against /var/lib/kafka/data --summary
+  kraftlog diff /var/lib/kafka/data --from end --to end-1h --as commands > undo.sh")]
 pub struct Diff {
     #[command(flatten)]
     source: SourceArgs,
@@ -55,6 +60,10 @@ pub struct Diff {
     #[arg(long, conflicts_with = "output")]
     summary: bool,
 
+    /// Write what takes the first state to the second, in this form
+    #[arg(long = "as", value_name = "FORM", conflicts_with_all = ["output", "summary"])]
+    form: Option<ChangeForm>,
+
     /// Exit 1 if anything differs, as git does
     #[arg(long)]
     exit_code: bool,
@@ -67,8 +76,11 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn run(self, console: &mut Console) -> Outcome {
+    pub fn run(mut self, console: &mut Console) -> Outcome {
         let (look, selector) = (self.output.presentation(console), self.selector.selector());
+        if let Some(form) = self.form {
+            self.kind = Form::from(form).kinds(&self.kind)?;
+        }
         if let [kind] = self.kind[..] {
             selector.check_applies_to(kind)?;
         }
@@ -107,7 +119,32 @@ impl Diff {
         if self.exit_code && sides.compare(&mut stop_at_first).is_err() {
             console.raise_status(FOUND_ERRORS);
         }
-        if self.summary { count(sides, &is_wanted, &look, console) } else { print(sides, &is_wanted, &look, console) }
+        let Some(form) = self.form else {
+            let write = if self.summary { count } else { print };
+            return write(sides, &is_wanted, &look, console);
+        };
+
+        // An undo is for the cluster as it is now, whose ISRs and topics may have changed again.
+        let is_undo = self.against.is_none() && to.offset() < from.offset();
+        let mut end = None;
+        if is_undo && self.from != Some(Point::END) {
+            end = Some(self.state(&first.log, Offset::MAX, Some(&from), console)?);
+        } else if self.against.is_none() && !is_undo {
+            console.note("this makes the changes again; to undo them, swap --from and --to");
+        }
+        let request = Request {
+            form: form.into(),
+            secrets: look.secrets,
+            present: end.as_ref().unwrap_or(&from).image(),
+            is_present_known: true,
+            goal: to.image(),
+            undone: end.is_some().then(|| from.image()),
+            is_one_cluster,
+            is_wanted: &is_wanted,
+        };
+        let (from, to) = (place(&from, &look), place(&to, &look));
+        let title = format!("Written by kraftlog, to go from the metadata at {from} to the metadata at {to}.");
+        write_changes(request, &self.kind, &title, console)
     }
 
     /// `other` is a state of the same log, from which the replay goes on if that is the shortest way.

@@ -1,6 +1,7 @@
 //! The commands that answer a question about one state.
 
 pub mod can;
+pub mod export;
 pub mod what_if;
 
 use clap::Subcommand;
@@ -11,6 +12,7 @@ use super::{Console, Outcome};
 pub enum Command {
     WhatIf(what_if::WhatIf),
     Can(can::Can),
+    Export(export::Export),
 }
 
 impl Command {
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Self::WhatIf(command) => command.run(console),
             Self::Can(command) => command.run(console),
+            Self::Export(command) => command.run(console),
         }
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn read(directory: &str) -> Result<Option<MetaProperties>, ReadError>
 }
 
 /// A value as `java.util.Properties` reads it back.
-fn escape(value: &str) -> String {
+pub fn escape(value: &str) -> String {
     let mut escaped = String::new();
     for unit in value.encode_utf16() {
         match u8::try_from(unit) {

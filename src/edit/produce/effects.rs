@@ -51,7 +51,7 @@ struct Harm {
 
 impl Harm {
     fn weigh(&mut self, old: &Partition<'_>, new: &Partition<'_>, has_elr: bool) {
-        let holders = holders(old);
+        let holders = old.holders();
         let held_by = words::join(&holders, ",");
         let is_stale = |id: &&NodeId| !holders.contains(id);
         let stale = words::join(new.isr().iter().chain(new.eligible_leader_replicas()).filter(is_stale), ",");
@@ -100,11 +100,4 @@ impl Harm {
             report.warnings.push(advice.into());
         }
     }
-}
-
-/// The brokers that the metadata takes to have the most of the partition's messages.
-fn holders(partition: &Partition<'_>) -> Vec<NodeId> {
-    let in_sync = [partition.isr(), partition.eligible_leader_replicas()].concat();
-    let lists = [&in_sync[..], partition.last_known_elr(), partition.replicas()];
-    lists.into_iter().find(|list| !list.is_empty()).unwrap_or_default().to_vec()
 }

@@ -34,6 +34,7 @@ pub use cut::Cut;
 pub use endpoints::{NewEndpoint, endpoints};
 pub use folders::folders;
 pub use install::{install, set_aside};
+pub use level::Internal;
 pub use log::{LogRequest, log};
 pub use quorum::{QuorumRequest, quorum};
 pub use snapshots::snapshot;

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::config::UNCLEAN_ELECTIONS;
+use crate::config::{MIN_ISR, UNCLEAN_ELECTIONS};
 use crate::history::Election;
-use crate::record::codes::TOPIC_CONFIG;
+use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 use crate::record::metadata::NO_LEADER;
 use crate::release::{Behaviour, NEWEST, Release};
 use crate::state::{Broker, BrokerState, Image, Partition, Topic, UncleanSetting};
@@ -14,10 +14,11 @@ use crate::wire::NodeId;
 pub type Ids = SmallVec<[NodeId; 6]>;
 
 /// The rules that hold for one topic.
-pub struct TopicRules {
-    pub min_isr: usize,
-    /// Below this size of the ISR, those that leave it stay eligible. Kafka caps it by the topic's first partition.
-    elr_threshold: usize,
+pub struct TopicRules<'a> {
+    min_isr: usize,
+    /// Whether the topic sets the minimum, so that a broker's own does not count.
+    has_own_min_isr: bool,
+    first_partition: Option<Partition<'a>>,
     pub unclean: UncleanSetting,
 }
 
@@ -37,6 +38,8 @@ pub struct Predicted {
 pub struct Controller<'a> {
     image: &'a Image,
     active: HashMap<NodeId, &'a Broker>,
+    /// Of the brokers for which the log stores one.
+    min_isr_of_broker: HashMap<NodeId, usize>,
     has_elr: bool,
     release: Release,
     /// For a topic that does not set it. Working that out for each of many topics would be slow.
@@ -46,8 +49,13 @@ pub struct Controller<'a> {
 impl<'a> Controller<'a> {
     pub fn of(image: &'a Image) -> Self {
         let active = image.brokers.values().filter(|broker| broker.state() == BrokerState::Active);
+        let stored_minimum = |id: &NodeId| {
+            let value = image.config(BROKER_CONFIG, &id.to_string(), MIN_ISR)?;
+            Some((*id, value.trim().parse().ok()?))
+        };
         Self {
             image,
+            min_isr_of_broker: image.brokers.keys().filter_map(stored_minimum).collect(),
             active: active.map(|broker| (broker.id(), broker)).collect(),
             has_elr: image.has_elr(),
             release: image.running_releases().pop().unwrap_or(NEWEST),
@@ -55,12 +63,26 @@ impl<'a> Controller<'a> {
         }
     }
 
-    pub fn rules_of(&self, topic: &Topic) -> TopicRules {
+    pub fn rules_of(&self, topic: &'a Topic) -> TopicRules<'a> {
         let min_isr = self.image.min_isr(&topic.name);
-        let first_size = self.image.topics.partition(topic, 0).map_or(usize::MAX, |first| first.replicas().len());
+        let first_partition = self.image.topics.partition(topic, 0);
         let is_usual = self.image.config(TOPIC_CONFIG, &topic.name, UNCLEAN_ELECTIONS).is_none();
         let unclean = if is_usual { self.usual_unclean } else { UncleanSetting::of(&topic.name, self.image) };
-        TopicRules { min_isr, elr_threshold: min_isr.min(first_size), unclean }
+        let has_own_min_isr = self.image.config(TOPIC_CONFIG, &topic.name, MIN_ISR).is_some();
+        TopicRules { min_isr, has_own_min_isr, first_partition, unclean }
+    }
+
+    /// It is the leader that refuses a write, so its settings count.
+    pub fn min_isr_under(&self, leader: NodeId, rules: &TopicRules<'_>) -> usize {
+        match self.min_isr_of_broker.get(&leader) {
+            Some(stored) if !rules.has_own_min_isr => *stored,
+            _ => rules.min_isr,
+        }
+    }
+
+    /// An ISR of this size is enough, whichever broker leads.
+    pub fn highest_min_isr(&self, rules: &TopicRules<'_>) -> usize {
+        self.min_isr_of_broker.keys().map(|id| self.min_isr_under(*id, rules)).fold(rules.min_isr, usize::max)
     }
 
     /// Whether the replica's broker is active, and still has the disk that holds it.
@@ -69,7 +91,7 @@ impl<'a> Controller<'a> {
     }
 
     /// Fences the brokers one after another, as Kafka does even when they fail together.
-    pub fn fence(&self, partition: &Partition<'_>, rules: &TopicRules, brokers: &[NodeId]) -> Predicted {
+    pub fn fence(&self, partition: &Partition<'_>, rules: &TopicRules<'_>, brokers: &[NodeId]) -> Predicted {
         let mut now = Predicted {
             leader: partition.leader(),
             replicas: partition.replicas().into(),
@@ -82,18 +104,29 @@ impl<'a> Controller<'a> {
         for (index, broker) in brokers.iter().enumerate() {
             if now.isr.contains(broker) {
                 let is_up = |replica| !brokers[..=index].contains(&replica) && self.can_lead(partition, replica);
-                self.remove_from_isr(&mut now, *broker, partition, rules, &is_up);
+                // Kafka caps the minimum by the size of the topic's first partition, whose move a fence may have ended.
+                let first_size = match rules.first_partition {
+                    _ if partition.index() == 0 => now.replicas.len(),
+                    Some(first) if first.is_reassigning() => {
+                        self.fence(&first, rules, &brokers[..index]).replicas.len()
+                    }
+                    Some(first) => first.replicas().len(),
+                    None => usize::MAX,
+                };
+                self.remove_from_isr(&mut now, *broker, partition, rules, rules.min_isr.min(first_size), &is_up);
             }
         }
         now
     }
 
+    /// Those that leave an ISR of fewer than `elr_threshold` stay eligible.
     fn remove_from_isr(
         &self,
         now: &mut Predicted,
         broker: NodeId,
         partition: &Partition<'_>,
-        rules: &TopicRules,
+        rules: &TopicRules<'_>,
+        elr_threshold: usize,
         is_up: &dyn Fn(NodeId) -> bool,
     ) {
         let earlier_isr = now.isr.clone();
@@ -101,7 +134,7 @@ impl<'a> Controller<'a> {
         if now.is_reassigning {
             self.complete_reassignment(now, partition);
         }
-        if self.has_elr && now.isr.len() < rules.elr_threshold {
+        if self.has_elr && now.isr.len() < elr_threshold {
             let left =
                 earlier_isr.iter().filter(|replica| !now.isr.contains(replica) && !now.eligible.contains(replica));
             let left: Ids = left.copied().collect();
@@ -134,7 +167,12 @@ impl<'a> Controller<'a> {
     }
 
     /// Each way takes the first replica that it can, in the order of the assignment.
-    fn elect(&self, now: &Predicted, rules: &TopicRules, is_up: &dyn Fn(NodeId) -> bool) -> Option<(NodeId, Election)> {
+    fn elect(
+        &self,
+        now: &Predicted,
+        rules: &TopicRules<'_>,
+        is_up: &dyn Fn(NodeId) -> bool,
+    ) -> Option<(NodeId, Election)> {
         let first_of = |list: &[NodeId]| now.replicas.iter().copied().find(|it| list.contains(it) && is_up(*it));
         if let Some(leader) = first_of(&now.isr) {
             return Some((

@@ -41,22 +41,23 @@ pub struct Affected<'a> {
 }
 
 impl<'a> Affected<'a> {
-    fn of(before: Partition<'a>, down: &[NodeId], rules: &TopicRules, controller: &Controller<'_>) -> Option<Self> {
+    fn of(before: Partition<'a>, down: &[NodeId], rules: &TopicRules<'_>, controller: &Controller<'_>) -> Option<Self> {
         let after = controller.fence(&before, rules, down);
         if after.leader == before.leader() && after.isr[..] == *before.isr() {
             return None;
         }
         let adding = if after.is_reassigning { before.adding_replicas().len() } else { 0 };
+        let min_isr = controller.min_isr_under(after.leader, rules);
         let outcome = if after.leader == NO_LEADER {
             Some(Outcome::Offline)
-        } else if after.isr.len() < rules.min_isr.min(after.replicas.len()) {
+        } else if after.isr.len() < min_isr.min(after.replicas.len()) {
             Some(Outcome::UnderMinIsr)
         } else if after.isr.len() + adding < after.replicas.len() {
             Some(Outcome::UnderReplicated)
         } else {
             None
         };
-        Some(Self { before, after, min_isr: rules.min_isr, outcome })
+        Some(Self { before, after, min_isr, outcome })
     }
 
     pub fn may_lose_writes(&self) -> bool {
@@ -177,13 +178,14 @@ pub fn single_losses<'a>(image: &'a Image, selector: &Selector) -> Vec<Loss<'a>>
     let mut hits = Vec::new();
     for topic in image.topics.iter() {
         let rules = controller.rules_of(topic);
+        let min_isr = controller.highest_min_isr(&rules);
         for partition in image.topics.partitions_of(topic).filter(|partition| selector.covers_partition(partition)) {
             let isr = partition.isr();
             hits.clear();
             hits.extend(isr.iter().filter_map(|replica| losses_of.get(replica)).flatten().copied());
             hits.sort_unstable();
             let is_plain = !partition.is_reassigning() && isr.iter().all(|it| controller.can_lead(&partition, *it));
-            let needed = rules.min_isr.min(partition.replicas().len()).max(1);
+            let needed = min_isr.min(partition.replicas().len()).max(1);
             for hit in hits.chunk_by(|a, b| a == b) {
                 let (loss, leaves_enough) = (&mut losses[hit[0]], isr.len() >= needed + hit.len());
                 if !(is_plain && leaves_enough)

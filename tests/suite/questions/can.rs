@@ -97,3 +97,13 @@ fn acls_are_selected_by_principal_and_by_a_topic_that_does_not_exist() {
         kraftlog(&format!("{command} topics {node} --principal User:ann")).exits(2).says("acls only");
     }
 }
+
+#[test]
+fn create_on_the_cluster_is_pointed_out_for_a_topic() {
+    let node = node_with([
+        level("metadata.version", 21),
+        super::acl("ALLOW", "User:ann", "CREATE", "CLUSTER", "kafka-cluster"),
+    ]);
+    kraftlog(&format!("can User:ann create topic:new {node}")).exits(1).says("lets it create any topic");
+    assert!(!kraftlog(&format!("can User:bob create topic:new {node}")).exits(1).stderr.contains("any topic"));
+}

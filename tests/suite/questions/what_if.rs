@@ -84,6 +84,17 @@ fn the_minimum_in_a_server_properties_counts() {
 }
 
 #[test]
+fn a_minimum_that_is_stored_for_one_broker_counts_where_it_leads() {
+    let node = cluster(
+        21,
+        topic("pair", &[1, 3], &[1, 3]).into_iter().chain([config("BROKER", "3", "min.insync.replicas", "2")]),
+    );
+    kraftlog(&format!("what-if {node} --down 3")).exits(0);
+    kraftlog(&format!("what-if {node} --down 1")).exits(1).prints("acks=all");
+    assert_eq!(kraftlog(&format!("what-if {node} -o jsonl")).column("brokerId"), [json!(1), Value::Null]);
+}
+
+#[test]
 fn the_unclean_setting_counts_from_the_release_that_heeds_it() {
     let unclean = config("TOPIC", "t", "unclean.leader.election.enable", "true");
     for (highest_level, wanted) in
@@ -114,6 +125,23 @@ fn a_replica_that_leaves_a_short_isr_stays_eligible() {
     };
     assert_eq!(down("1"), json!([[4, [4], [1], "eligible"]]));
     assert_eq!(down("1 4"), json!([[-1, [], [1, 4], "eligible"]]));
+}
+
+#[test]
+fn a_move_that_one_fence_ends_lowers_the_minimum_for_the_next() {
+    let first = json!({"topic": "t", "replicas": [4, 1], "isr": [4, 1], "leader": 4, "removingReplicas": [1]});
+    let second = json!({"topic": "t", "replicas": [3, 4], "isr": [3, 4], "leader": 4});
+    let start = [level("eligible.leader.replicas.version", 1), config("BROKER", "", "min.insync.replicas", "2")];
+    let node = cluster(
+        27,
+        start.into_iter().chain([("Topic", json!({"name": "t"})), ("Partition", first), ("Partition", second)]),
+    );
+    let eligible = |ids| {
+        let rows = kraftlog(&format!("what-if {node} --down {ids} --partition t-1 -o jsonl"));
+        rows.column("eligibleLeaderReplicas")
+    };
+    assert_eq!(eligible("3 1"), [json!([3])]);
+    assert_eq!(eligible("1 3"), [json!([])]);
 }
 
 #[test]

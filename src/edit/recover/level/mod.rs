@@ -17,6 +17,7 @@ mod topics;
 
 pub use basis::{Basis, Knowledge};
 pub use disks::Disks;
+pub use internal::Internal;
 pub use leveller::{Revival, level, revive};
 pub use past::Past;
 pub use settings::is_true;

@@ -5,6 +5,7 @@ import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Runs one of Kafka's tools in this JVM, for suites that call it hundreds of times. Paths must be absolute. */
@@ -26,9 +27,12 @@ public final class InProcess {
         List<String> words = Command.flatten(arguments);
         Class<?> exit = Kafka.firstClass("org.apache.kafka.common.utils.internals.Exit", "org.apache.kafka.common.utils.Exit");
         Class<?> procedure = Class.forName(exit.getName() + "$Procedure");
+        // A tool may catch the first exit as a failure, and exit again.
+        List<Integer> statuses = new ArrayList<>();
         exit.getMethod("setExitProcedure", procedure).invoke(null, Proxy.newProxyInstance(
             procedure.getClassLoader(), new Class<?>[] {procedure}, (proxy, method, given) -> {
-                throw new Exited((Integer) given[0]);
+                statuses.add((Integer) given[0]);
+                throw new Exited(statuses.get(0));
             }));
         ByteArrayOutputStream stdout = new ByteArrayOutputStream();
         ByteArrayOutputStream stderr = new ByteArrayOutputStream();

@@ -116,6 +116,11 @@ public final class Embedded {
         return (Boolean) Reflect.call(Reflect.field(Reflect.call(shared("raftManager"), "client"), "quorum").orElseThrow(), "isObserver");
     }
 
+    /** The end of its metadata log, which its image may not have reached yet. */
+    public long endOffset() {
+        return (Long) Reflect.call(Reflect.call(shared("raftManager"), "client"), "logEndOffset");
+    }
+
     /** What its loader has published. */
     public MetadataImage image() {
         return (MetadataImage) Reflect.field(shared("loader"), "image").orElseThrow();

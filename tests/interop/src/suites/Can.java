@@ -11,9 +11,11 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import oracle.Reflect;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
@@ -69,8 +71,11 @@ public final class Can implements Suite {
             Reflect.call(authorizer, "withPluginMetrics", Reflect.create(pluginMetrics, test.own(new Metrics()), Map.of()));
         }
         StringBuilder rows = new StringBuilder("{\"type\":\"FeatureLevel\",\"data\":{\"name\":\"metadata.version\",\"featureLevel\":7}}\n");
+        Set<StandardAcl> acls = new LinkedHashSet<>();
         for (int count = random.nextInt(120); count > 0; count--) {
-            StandardAcl acl = acl(random);
+            acls.add(acl(random));
+        }
+        for (StandardAcl acl : acls) {
             authorizer.addAcl(Uuid.randomUuid(), acl);
             rows.append(("{'type':'AccessControlEntry','data':{'resourceType':'%s','resourceName':'%s','patternType':'%s','principal':'%s',"
                 + "'host':'%s','operation':'%s','permissionType':'%s'}}\n").replace('\'', '"').formatted(acl.resourceType(), acl.resourceName(),

@@ -1,6 +1,9 @@
 package suites;
 
+import administered.Administrator;
+import administered.Site;
 import com.fasterxml.jackson.databind.JsonNode;
+import generate.Dice;
 import harness.Check;
 import harness.Cluster;
 import harness.Kafka;
@@ -17,16 +20,18 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import startup.Embedded;
 
-/**
- * Holds {@code what-if} against a real controller. It starts on a random state whose brokers never send a heartbeat, and so
- * fences them one after another.
- */
+/** Holds {@code what-if} against the records that a real controller writes when it fences a broker. */
 @Runs(tier = Tier.FULL)
 public final class WhatIf implements Suite {
     private static final List<Integer> BROKERS = IntStream.rangeClosed(11, 17).boxed().toList();
     private static final int TOPICS = 60;
     private static final int PARTITIONS = 8;
+
+    /** With the offsets of the states before and after it. */
+    private record Fence(String broker, long before, long after) { }
 
     @Override
     public void run(Scope suite) {
@@ -36,18 +41,52 @@ public final class WhatIf implements Suite {
             boolean isUncleanInFile = round == 2;
             suite.test("random state " + round, test -> trial(test, random, hasElr, isUncleanInFile));
         }
+        suite.test("a random life", test -> live(test, new Dice(Scope.SEED)));
     }
 
+    /** Real brokers stop, crash and come back, while their partitions are being moved. */
+    private static void live(Scope test, Dice dice) throws Exception {
+        List<Integer> ids = BROKERS.subList(0, 4);
+        Site site = new Site(test, ids);
+        site.cluster.set("broker.session.timeout.ms", 4000);
+        Administrator administrator = new Administrator(site.start(), dice);
+        List<String> topics = IntStream.range(0, 8).mapToObj(number -> "t" + number).toList();
+        for (String topic : topics) {
+            int length = 1 + dice.below(3);
+            administrator.create(topic, Stream.generate(() -> dice.shuffled(ids).subList(0, length)).limit(3).toList(),
+                Map.of("min.insync.replicas", String.valueOf(1 + dice.below(3)), "unclean.leader.election.enable", String.valueOf(dice.oneIn(3))));
+        }
+        for (int step = 0; step < 10; step++) {
+            administrator.move(dice.pick(topics), dice.below(3), dice.some(1, ids));
+            List<Node> stopped = site.cluster.brokers().stream().filter(node -> !site.runningBrokers().contains(node)).toList();
+            if (dice.below(ids.size() - 1) < stopped.size()) {
+                site.start(List.of(dice.pick(stopped)));
+            } else {
+                site.stop(dice.pick(site.runningBrokers()), dice.oneIn(2));
+            }
+        }
+        site.halt();
+
+        List<Fence> fences = fences(test, site.controller);
+        int changes = 0;
+        for (Fence fence : fences) {
+            changes += compare(test, site.controller, List.of(fence));
+        }
+        Check.that(fences.size() >= 5 && changes > 20, "only " + fences.size() + " fences changed " + changes + " partitions");
+        System.out.printf("      %d fences and %d changes of partitions predicted%n", fences.size(), changes);
+    }
+
+    /** A controller starts on a state whose brokers never send a heartbeat, and so fences them one after another. */
     private static void trial(Scope test, Random random, boolean hasElr, boolean isUncleanInFile) throws Exception {
         Node node = test.cluster(Cluster.Quorum.STATIC).controller(1)
             .set("broker.session.timeout.ms", 3000).set("unclean.leader.election.enable", isUncleanInFile);
         node.format(Kafka.atLeast("4.1") && !hasElr ? List.of("--feature", "eligible.leader.replicas.version=0") : List.of());
         test.kraftlog("produce", node.dir(), "--apply", "--unchecked").stdin(state(random, hasElr)).ok();
-        node.start();
-        Check.eventually("every broker to be fenced", () -> fences(test, node).size() == BROKERS.size() - 1);
-        node.stop();
+        Embedded kafka = Embedded.start(test, node);
+        Check.eventually("every broker to be fenced", () -> BROKERS.stream().allMatch(id -> kafka.image().cluster().broker(id).fenced()));
+        kafka.stop();
 
-        List<JsonNode> fences = fences(test, node);
+        List<Fence> fences = fences(test, node);
         int changes = 0;
         for (int first = 0; first < fences.size(); first++) {
             for (int last = first; last < Math.min(first + 3, fences.size()); last++) {
@@ -58,17 +97,35 @@ public final class WhatIf implements Suite {
         System.out.printf("      %d changes of partitions predicted%n", changes);
     }
 
-    private static List<JsonNode> fences(Scope test, Node node) throws Exception {
-        List<JsonNode> rows = test.kraftlog("history", "brokers", node.dir(), "-o", "jsonl").ok().rows();
-        return rows.stream().filter(row -> row.get("event").asText().equals("fenced")).toList();
+    /** A controlled shutdown begins with its own record, and a fence ends with it. One batch can hold several. */
+    private static List<Fence> fences(Scope test, Node node) throws Exception {
+        Map<Long, Long> batchOfChange = new TreeMap<>();
+        Map<Long, Long> batchOf = new TreeMap<>();
+        for (JsonNode record : test.kraftlog("dump", node.dir(), "-o", "jsonl").ok().rows()) {
+            boolean isChange = record.get("type").asText().equals("PARTITION_CHANGE_RECORD");
+            (isChange ? batchOfChange : batchOf).put(record.get("offset").asLong(), record.get("baseOffset").asLong());
+        }
+        List<Fence> fences = new ArrayList<>();
+        for (JsonNode row : test.kraftlog("history", "brokers", node.dir(), "-o", "jsonl").ok().rows()) {
+            long offset = row.get("offset").asLong();
+            int direction = Map.of("fenced", -1, "controlled-shutdown", 1).getOrDefault(row.get("event").asText(), 0);
+            if (direction != 0) {
+                long edge = offset;
+                while (batchOf.get(offset).equals(batchOfChange.get(edge + direction))) {
+                    edge += direction;
+                }
+                fences.add(new Fence(row.get("brokerId").asText(), Math.min(offset, edge) - 1, Math.max(offset, edge)));
+            }
+        }
+        return fences;
     }
 
     /** Returns how many partitions these successive fences changed. */
-    private static int compare(Scope test, Node node, List<JsonNode> fences) throws Exception {
-        String before = "before:" + fences.get(0).get("offset");
-        List<String> brokers = fences.stream().map(fence -> fence.get("brokerId").asText()).toList();
+    private static int compare(Scope test, Node node, List<Fence> fences) throws Exception {
+        long before = fences.get(0).before();
+        long after = fences.get(fences.size() - 1).after();
+        List<String> brokers = fences.stream().map(Fence::broker).toList();
         Map<String, String> earlier = states(test.kraftlog("show", "partitions", node.dir(), "--at", before, "-o", "jsonl").ok().rows());
-        String after = fences.get(fences.size() - 1).get("offset").asText();
         Map<String, String> written = states(test.kraftlog("show", "partitions", node.dir(), "--at", after, "-o", "jsonl").ok().rows());
         Map<String, String> predicted = states(test.kraftlog("what-if", node.config(), "--at", before, "-o", "jsonl", "--down", brokers).run().rows());
         for (String name : written.keySet()) {
