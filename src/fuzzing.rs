@@ -189,6 +189,25 @@ fn list_replicas(directories: Vec<LogDirectory>) {
     }
 }
 
+/// Reads the bytes as a pipe: an archive, a compressed file or a lone file.
+pub fn archives(data: &[u8]) {
+    let Ok(found) = crate::source::search_stream(data) else { return };
+    drop(crate::source::inventory(&found.nodes, crate::disk::Depth::Ends));
+    for node in found.nodes {
+        let Ok(summary) = Summary::of(node) else { continue };
+        status::write_screen(&mut sink(), &summary, &narrow()).unwrap();
+    }
+}
+
+/// Reads the bytes as the text of kafka-dump-log, both as a source and as the input of `produce`.
+pub fn dump_text(data: &[u8]) {
+    archives(data);
+    if let Ok(found) = crate::source::search_stream(data) {
+        drop(Checkup::of(&found.nodes, &CheckOptions::default()));
+    }
+    drop(crate::source::rows_for_produce(data, false).and_then(|mut rows| std::io::copy(&mut rows, &mut sink())));
+}
+
 /// Parses a POINT, and looks it up in every way.
 pub fn points(data: &[u8]) {
     let Ok(point) = String::from_utf8_lossy(data).parse::<Point>() else { return };
@@ -282,6 +301,38 @@ mod tests {
             for extreme in [i64::MIN, -1, 0, 7, i32::MAX.into(), i64::MAX] {
                 bundles(format!("{}{extreme}{}", &text[..number.start()], &text[number.end()..]).as_bytes());
             }
+        }
+    }
+
+    fn fixture(path: &str) -> Vec<u8> {
+        std::fs::read(format!("{}/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    }
+
+    #[test]
+    fn no_cut_or_changed_byte_of_an_archive_panics() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        let packed = ["zst", "xz", "bz2"].map(|ending| fixture(&format!("packed/node-1.tar.{ending}")));
+        let mut tar = Vec::new();
+        std::io::copy(&mut crate::files::compression::Compression::Zstd.decoder(&packed[0][..]), &mut tar).unwrap();
+        for sound in packed.iter().chain([&tar, &fixture("packed/ticket.zip")]) {
+            assert_eq!(crate::source::search_stream(sound).unwrap().nodes.len(), 1);
+            for _ in 0..40 {
+                archives(&sound[..rng.usize(..sound.len())]);
+                archives(&with_changed_byte(sound, rng.usize(..sound.len()), &mut rng));
+            }
+        }
+    }
+
+    #[test]
+    fn no_cut_or_changed_number_of_a_dump_panics() {
+        let text = String::from_utf8(fixture("dump-text/3.3.txt")).unwrap();
+        let (text, mut rng) = (text.split_inclusive('\n').take(12).collect::<String>(), fastrand::Rng::with_seed(6));
+        for number in regex_lite::Regex::new("-?[0-9]+").unwrap().find_iter(&text) {
+            let extreme = [i64::MIN, -1, 0, 7, i32::MAX.into(), i64::MAX - 1, i64::MAX][rng.usize(..7)];
+            let changed = format!("{}{extreme}{}", &text[..number.start()], &text[number.end()..]);
+            dump_text(changed.as_bytes());
+            dump_text(changed.replace("isvalid: true", "isvalid: false").as_bytes());
+            dump_text(&text.as_bytes()[..number.end()]);
         }
     }
 

@@ -8,6 +8,7 @@ use super::batches::Rewriter;
 use super::{StandIns, side_files};
 use crate::config::Properties;
 use crate::disk::{CLEAN_SHUTDOWN, CheckpointFile};
+use crate::files::compression::without_compression;
 use crate::files::{ReadError, SourceFile};
 use crate::log::names::{self, LogFile};
 use crate::words;
@@ -93,8 +94,8 @@ impl<'a> Anonymizer<'a> {
     }
 
     fn batches(&mut self, file: &SourceFile, size: u64) -> Result<NewFile<'_>, ReadError> {
-        let (original, size, path) = match file.name().strip_suffix(".gz") {
-            Some(name) => (file.clone().gunzipped()?.contents()?, usize::MAX, file.path.with_file_name(name)),
+        let (original, size, path) = match without_compression(file.name()) {
+            Some(name) => (file.clone().unpacked()?.contents()?, usize::MAX, file.path.with_file_name(name)),
             None => (file.contents()?, size.try_into().unwrap_or(usize::MAX), file.path.clone()),
         };
         let measured = Rewriter::new(original.clone(), size, self.stand_ins).measure();

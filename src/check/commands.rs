@@ -147,7 +147,7 @@ fn print_lines() -> CommandLine {
 
 /// The SOURCEs that lead to all of the node.
 pub fn sources_of(node: &Node) -> Vec<&Path> {
-    if let Some(archive) = node.path.ancestors().find(|path| path.is_file()) {
+    if let Some(archive) = crate::source::pipe::container_of(&node.path) {
         return vec![archive];
     }
     match &node.config {

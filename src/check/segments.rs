@@ -31,7 +31,17 @@ pub fn check(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Result<(), Rea
     Ok(())
 }
 
+/// `None` unless a text is at fault. Nothing follows from that for Kafka.
+pub fn of_bad_line(damage: &Damage) -> Option<Finding> {
+    let DamageKind::BadLine(line) = damage.kind else { return None };
+    let message = format!("line {}: {}", line.number, line.fault);
+    Some(Finding::new(Code::DamagedText, message).hint(line.fault.hint()).file(damage.file.parent()?))
+}
+
 fn of_damage(survey: &Survey<'_>, damage: &Damage) -> Result<Finding, ReadError> {
+    if let Some(finding) = of_bad_line(damage) {
+        return Ok(finding.offset(damage.offset));
+    }
     let code = match damage.kind {
         DamageKind::TornTail => Code::TornTail,
         DamageKind::ZeroedTail => Code::ZeroedTail,

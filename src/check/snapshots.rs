@@ -22,6 +22,12 @@ pub fn check_one(
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {
     let AuditedSnapshot { snapshot, flaws, witness: replay } = audited;
+    if let Some(Flaw::Unreadable(Problem::Damage(damage))) = flaws.first()
+        && let Some(finding) = super::segments::of_bad_line(damage)
+    {
+        findings.push(finding);
+        return Ok(());
+    }
     let mut faults: Vec<Finding> = flaws.iter().map(|flaw| of_flaw(snapshot, flaw, replay)).collect();
     // An older snapshot that cannot be rebuilt is simply removed.
     if replay.is_none() && snapshot.id.end_offset == survey.covered() {

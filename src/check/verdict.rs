@@ -132,6 +132,10 @@ impl Coverage {
     }
 
     fn add_source(&mut self, node: &Node) {
+        if node.log.unshown.is_some() {
+            self.checked.push("the records in this text".into());
+            return self.miss("the node's files", "only the text of kafka-dump-log was given");
+        }
         if node.form == Form::File {
             self.checked.push("this one file".into());
             return self.miss("the rest of the node", "only a file was given");

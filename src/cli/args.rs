@@ -34,8 +34,8 @@ Put before: in front of a point, as in before:285, for the state before its batc
 /// For a command that reads one node.
 #[derive(Debug, Clone, Args)]
 pub struct SourceArgs {
-    /// A node's directory, segment, checkpoint or server.properties, a folder or archive of these, or a running cluster as
-    /// kafka://HOST:PORT; repeatable
+    /// A node's directory, segment, checkpoint or server.properties, a folder or archive of these, the text of
+    /// kafka-dump-log, - for a pipe, or a running cluster as kafka://HOST:PORT; repeatable
     #[arg(value_name = "SOURCE", env = SOURCE_VARIABLE, default_value = ".", hide_env_values = true, value_hint = ValueHint::AnyPath)]
     pub sources: Vec<PathBuf>,
 
@@ -94,7 +94,6 @@ pub fn find_nodes(
 
 fn find_in_files(sources: &[PathBuf], options: OpenOptions, console: &mut Console) -> Outcome<Vec<Node>> {
     const NAMED_AT_MOST: usize = 100;
-    warn_of_unopened_archives(sources, console);
     let progress = Progress::spinner("opening");
     let Found { nodes, unread } = crate::source::search(sources, options)?;
     drop(progress);
@@ -107,14 +106,19 @@ fn find_in_files(sources: &[PathBuf], options: OpenOptions, console: &mut Consol
     for hint in unread.iter().map(Advice::hint).collect::<BTreeSet<_>>() {
         console.hint(hint);
     }
+    note_what_text_hides(&nodes, console);
     Ok(nodes)
 }
 
-pub fn warn_of_unopened_archives(sources: &[PathBuf], console: &mut Console) {
-    let archives = crate::source::unopened_archives(sources);
-    if !archives.is_empty() {
-        let names = words::some_of(archives.iter().map(|path| path.display()), 6);
-        console.warn(format!("an archive in a folder is read only if it is given by name, so this leaves out {names}"));
+fn note_what_text_hides(nodes: &[Node], console: &mut Console) {
+    for (node, unshown) in nodes.iter().filter_map(|node| Some((node, node.log.unshown?))) {
+        let path = node.path.display();
+        console.note(format!(
+            "{path} is text from kafka-dump-log, which does not show the node, the cluster, or whether the log goes on"
+        ));
+        for sentence in unshown.sentences() {
+            console.note(format!("in {path}, {sentence}"));
+        }
     }
 }
 

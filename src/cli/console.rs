@@ -9,7 +9,7 @@ use super::failure::{FOUND_ERRORS, Failure, Outcome};
 use super::open_source::OpenSource;
 use super::progress::Progress;
 use crate::advice::CommandLine;
-use crate::log::{Log, Reading};
+use crate::log::{Damage, DamageKind, Log, Reading};
 use crate::record::RecordError;
 use crate::render::text::{escape, write_labelled};
 use crate::render::{Cell, Listing, Presentation, Tone, markup};
@@ -192,6 +192,7 @@ impl Console {
                 let dump = CommandLine::kraftlog("dump").option("--hex", place.offset);
                 self.hint(format!("a newer Kafka, or a vendor's, may have written it; `{dump}` shows its bytes"));
             }
+            Some(Problem::Damage(Damage { kind: DamageKind::BadLine(line), .. })) => self.hint(line.fault.hint()),
             Some(_) => {
                 self.hint("copy the directory before Kafka starts on it; `kraftlog check` says what Kafka would do")
             }

@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Properties, providers};
-use crate::files::ReadError;
 use crate::files::limits::TEXT_FILE_BYTES;
+use crate::files::{ReadError, SourceFile};
 use crate::wire::java_trim;
 
 /// Why a configuration is read, which decides how its text is taken.
@@ -37,6 +37,8 @@ pub struct ConfigFile {
     pub path: PathBuf,
     /// As written. It gives the lines and quirks; for a value, ask [`Self::get`].
     pub properties: Properties,
+    /// Where a SOURCE holds it. In a pipe or an archive, the path alone does not lead to it.
+    pub file: Option<SourceFile>,
     values: BTreeMap<String, Result<String, Unknown>>,
 }
 
@@ -57,7 +59,7 @@ impl ConfigFile {
             Some((key.to_owned(), value))
         };
         let values = properties.iter().filter_map(|(key, _)| value(key)).collect();
-        Self { path: path.to_owned(), properties, values }
+        Self { path: path.to_owned(), properties, file: None, values }
     }
 
     /// The value without surrounding spaces. `None` if it is not set.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::files::{ReadError, SourceFile};
-use crate::wire::java_trim;
+use crate::wire::{Encoding, java_trim, latin1};
 
 #[derive(Debug, Clone, Default)]
 pub struct Properties {
@@ -49,14 +49,16 @@ impl Properties {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, BadEscape> {
-        let (text, encoding) = decode(bytes);
+        let (encoding, mark_bytes) = Encoding::of(bytes);
+        let text = encoding.decode(&bytes[mark_bytes..]);
+        let is_utf8 = encoding == Encoding::MarkedUtf8 || !encoding.is_utf16() && str::from_utf8(bytes).is_ok();
         let mut properties = Self::default();
-        if encoding == Encoding::Utf16 {
+        if encoding.is_utf16() {
             properties.quirks.push(Quirk::Utf16);
         }
         for (line, content) in logical_lines(&text) {
             let (key, value) = split(&content);
-            let is_misread = !value.is_ascii() && matches!(encoding, Encoding::Utf8 | Encoding::MarkedUtf8);
+            let is_misread = !value.is_ascii() && is_utf8;
             let misread = if is_misread { unescape(&latin1(value.as_bytes())) } else { None };
             let (key, value) = unescape(key).zip(unescape(value)).ok_or(BadEscape { line })?;
             if line == 1 && encoding == Encoding::MarkedUtf8 {
@@ -97,36 +99,6 @@ impl Properties {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
         self.entries.iter().map(|(key, property)| (key.as_str(), property))
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Encoding {
-    Utf8,
-    MarkedUtf8,
-    Utf16,
-    Latin1,
-}
-
-fn decode(bytes: &[u8]) -> (String, Encoding) {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        (String::from_utf16_lossy(&units), Encoding::Utf16)
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => (String::from_utf8_lossy(rest).into_owned(), Encoding::MarkedUtf8),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..0x80, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => (text.to_owned(), Encoding::Utf8),
-            Err(_) => (latin1(bytes), Encoding::Latin1),
-        },
-    }
-}
-
-fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
 }
 
 /// Lines without comments and with continuations joined, each with the number of its first line.

@@ -36,7 +36,9 @@ impl ServerConfig {
     /// One that a SOURCE holds.
     pub fn read(file: &SourceFile) -> Result<Self, ReadError> {
         let purpose = if file.is_on_disk() { Purpose::Inspect } else { Purpose::InspectPacked };
-        Ok(Self(ConfigFile::new(&file.path, Properties::read(file)?, purpose)))
+        let mut config = ConfigFile::new(&file.path, Properties::read(file)?, purpose);
+        config.file = Some(file.clone());
+        Ok(Self(config))
     }
 
     /// One that a node is to be prepared for.

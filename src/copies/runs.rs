@@ -103,7 +103,7 @@ impl Run {
         }
         let both = [self.bytes()?, other.bytes()?];
         let [ours, theirs] = both.each_ref().map(|bytes| batches(bytes).skip_while(|batch| batch.base_offset < start));
-        let alike = ours.zip(theirs).take_while(|(ours, theirs)| ours.bytes() == theirs.bytes());
+        let alike = ours.zip(theirs).take_while(|(ours, theirs)| ours.agrees_with(theirs));
         Ok(alike.last().map_or(start, |(last, _)| last.end_offset()))
     }
 }

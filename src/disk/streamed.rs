@@ -1,6 +1,7 @@
 //! Partition folders whose files come one after the other, in any order, as an archive gives them.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,8 @@ pub struct StreamedFolders {
     folders: HashMap<PathBuf, StreamedFolder>,
     kept_message_bytes: u64,
     kept_other_bytes: u64,
+    /// Whether even the groups' offsets are kept only as far as other messages are.
+    is_sparing: bool,
 }
 
 #[derive(Default)]
@@ -28,7 +31,18 @@ pub struct StreamedFolder {
     pub has_packed_segment: bool,
 }
 
+impl fmt::Debug for StreamedFolders {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.folders.keys()).finish()
+    }
+}
+
 impl StreamedFolders {
+    /// For a pipe, whose partitions are taken in before it is known whether the command needs them.
+    pub fn sparing() -> Self {
+        Self { is_sparing: true, ..Self::default() }
+    }
+
     /// Takes in a file, if it belongs to a partition. A segment that is too large to keep is still read through.
     pub fn add(&mut self, path: &Path, size: u64, reader: &mut dyn Read) -> Result<(), ReadError> {
         let Some((parent, name)) = path.parent().zip(file_name(path)) else { return Ok(()) };
@@ -39,7 +53,7 @@ impl StreamedFolders {
 
         // `recover topic` needs the groups' offsets, so other topics' messages must not crowd them out.
         let is_kept = match segment_base {
-            Some(_) if partition.topic != CONSUMER_OFFSETS => {
+            Some(_) if partition.topic != CONSUMER_OFFSETS || self.is_sparing => {
                 fits(&mut self.kept_message_bytes, size, limits::MESSAGE_BYTES)
             }
             Some(_) => fits(&mut self.kept_other_bytes, size, limits::UNPACKED_BYTES),

@@ -6,9 +6,10 @@ use std::time::SystemTime;
 use super::error::{EditError, Result, refuse};
 use super::files;
 use crate::disk::Inventory;
+use crate::files::compression::plain_name;
 use crate::files::{Folder, ReadError};
 use crate::log::names::{self, LogFile};
-use crate::source::{Form, Node, OpenOptions, find_nodes};
+use crate::source::{Form, Node, OpenOptions, find_directories, find_nodes};
 use crate::sys::Ownership;
 use crate::sys::durable::UNFINISHED_SUFFIX;
 use crate::sys::file::Identity;
@@ -29,7 +30,7 @@ pub struct Target {
 
 impl Target {
     pub(super) fn found_in(sources: &[PathBuf]) -> Result<Vec<Self>> {
-        let mut nodes = nodes_in(sources)?;
+        let mut nodes = finished(find_directories(sources)?, sources)?;
         if nodes.iter().all(is_awaiting_log) {
             require_one_cluster(&nodes)?;
         } else {
@@ -54,7 +55,7 @@ impl Target {
                 "rename that folder",
             );
         }
-        let is_packed = |name: &&str| name.ends_with(".gz") && LogFile::parse_loosely(name).is_some();
+        let is_packed = |name: &&str| plain_name(name) != *name && LogFile::parse_loosely(name).is_some();
         let packed = folder.files.iter().map(|file| file.name()).find(is_packed);
         if let Some(name) = packed.or(folder.folders.first().map(String::as_str)) {
             return refuse(
@@ -115,7 +116,10 @@ pub(super) fn is_in_use(node: &Node) -> bool {
 
 /// The nodes in the sources, but none that a recovery has left unfinished.
 pub(super) fn nodes_in(sources: &[PathBuf]) -> Result<Vec<Node>> {
-    let mut nodes = find_nodes(sources, OpenOptions::default())?;
+    finished(find_nodes(sources, OpenOptions::default())?, sources)
+}
+
+fn finished(mut nodes: Vec<Node>, sources: &[PathBuf]) -> Result<Vec<Node>> {
     nodes.retain(|node| !node.path.to_string_lossy().ends_with(UNFINISHED_SUFFIX));
     if nodes.is_empty() {
         return Err(ReadError::NothingFound { path: sources.first().cloned().unwrap_or_default() }.into());

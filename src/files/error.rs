@@ -13,6 +13,16 @@ pub enum ReadError {
     Io { path: PathBuf, source: io::Error },
     #[error("{} is not a readable archive: {reason}", path.display())]
     BadArchive { path: PathBuf, reason: String },
+    #[error("{} is {what}, which kraftlog does not read", path.display())]
+    OtherPackaging { path: PathBuf, what: String },
+    #[error("{} is text from kafka-dump-log, but {reason}", path.display())]
+    UselessDump { path: PathBuf, reason: &'static str },
+    #[error("{} is text from kafka-dump-log, which cannot serve as a copy of the log", path.display())]
+    DumpAsCopy { path: PathBuf },
+    #[error("nothing came through {}", path.display())]
+    EmptyPipe { path: PathBuf },
+    #[error("the SOURCE - stands for a pipe, but standard input is a terminal")]
+    NoPipe,
     #[error("there is not enough memory to unpack {}", path.display())]
     NoMemoryToUnpack { path: PathBuf },
     #[error("{} is past a limit: {limit}", path.display())]
@@ -95,12 +105,19 @@ impl ReadError {
         Self::PastLimit { path: path.to_owned(), limit: format!("it has more than {}", words::limit(TEXT_FILE_BYTES)) }
     }
 
-    /// Tells an archive or gzipped file that is too large from one that is broken.
+    /// For a file that has the name of an archive, and begins with `head`.
+    pub fn no_archive(path: &Path, head: &[u8]) -> Self {
+        let reason = if head.is_empty() { "it is empty" } else { "it holds neither a tar nor a zip" };
+        Self::BadArchive { path: path.to_owned(), reason: reason.into() }
+    }
+
+    /// Tells an archive or compressed file that is too large, or of another kind, from one that is broken.
     pub fn unpacking(path: &Path, error: io::Error) -> Self {
         let path = path.to_owned();
         match error.kind() {
             io::ErrorKind::OutOfMemory => Self::NoMemoryToUnpack { path },
             io::ErrorKind::FileTooLarge => Self::PastLimit { path, limit: error.to_string() },
+            io::ErrorKind::Unsupported => Self::OtherPackaging { path, what: error.to_string() },
             _ => Self::BadArchive { path, reason: error.to_string() },
         }
     }
@@ -137,6 +154,18 @@ impl Advice for ReadError {
                 _ => "check the disk, or copy the directory elsewhere and read the copy".into(),
             },
             Self::BadArchive { .. } => "fetch it again, or unpack what you can and give the folder".into(),
+            Self::OtherPackaging { .. } => "unpack it first, and give the result".into(),
+            Self::UselessDump { .. } => {
+                "print the metadata log with `kafka-dump-log.sh --cluster-metadata-decoder --files FILE`, \
+                and keep all of the output"
+                    .into()
+            }
+            Self::DumpAsCopy { .. } => {
+                "leave it out, and give the log's own files; `kraftlog produce --input` can append the text's records"
+                    .into()
+            }
+            Self::EmptyPipe { .. } => "check the command before the pipe; a pipe can also be read only once".into(),
+            Self::NoPipe => "send it an archive, as in `tar c DIRECTORY | kraftlog status -`, or give a path".into(),
             Self::NoMemoryToUnpack { .. } => "unpack it onto disk and give the result, or allow more memory".into(),
             Self::TooDeep { .. } => {
                 "give a folder that is nearer to the node's directory; if it is in an archive, unpack that first".into()

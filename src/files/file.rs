@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{ReadError, limits};
+use super::compression::{Compression, UntilCut, head_of, plain_name};
+use super::holder::Chunks;
+use super::{Holder, ReadError, limits};
 use crate::sys::file::{may_stay_open, read_at};
 use crate::sys::mapping::{Mmap, map};
 use crate::sys::memory;
-use crate::words;
 
 /// A file that was written this recently may belong to a node whose lock we cannot see.
 const SETTLING_TIME: Duration = Duration::from_secs(60);
@@ -54,6 +55,8 @@ enum Origin {
     /// A file that got none, since a process may hold only so many, is opened for each read.
     Changing(Option<Arc<File>>),
     Unpacked(Contents),
+    /// In memory too, but compressed.
+    Chunked(Arc<Chunks>),
     /// In an archive, and of no use to us.
     Skipped,
 }
@@ -73,6 +76,10 @@ impl SourceFile {
         Self { path, size: bytes.len() as u64, origin: Origin::Unpacked(Contents::Held(bytes.into())) }
     }
 
+    pub(super) fn in_chunks(path: PathBuf, chunks: Chunks) -> Self {
+        Self { path, size: chunks.size(), origin: Origin::Chunked(chunks.into()) }
+    }
+
     pub fn skipped(path: PathBuf, size: u64) -> Self {
         Self { path, size, origin: Origin::Skipped }
     }
@@ -85,10 +92,10 @@ impl SourceFile {
         matches!(self.origin, Origin::AtRest { .. } | Origin::Changing(_))
     }
 
-    /// Readies a segment or snapshot: unpacks it if it is gzipped, and holds it open if it may change.
+    /// Readies a segment or snapshot: unpacks it if it is compressed, and holds it open if it may change.
     pub fn for_scanning(mut self, is_running: bool) -> Result<Self, ReadError> {
-        if self.name().ends_with(".gz") {
-            return self.gunzipped();
+        if plain_name(self.name()) != self.name() {
+            self = self.unpacked()?;
         }
         if matches!(self.origin, Origin::AtRest { is_recent, .. } if is_recent || is_running) {
             let handle = self.handle()?;
@@ -97,10 +104,26 @@ impl SourceFile {
         Ok(self)
     }
 
-    pub fn gunzipped(self) -> Result<Self, ReadError> {
-        let unpacked = gunzip(&self.contents()?, limits::UNPACKED_BYTES);
-        let bytes = unpacked.map_err(|error| ReadError::unpacking(&self.path, error))?;
-        Ok(Self::in_memory(self.path, bytes))
+    /// The file itself, unless it is compressed.
+    pub fn unpacked(self) -> Result<Self, ReadError> {
+        match Compression::of(&self.head(Compression::MAGIC_BYTES)?) {
+            Some(compression) => {
+                self.decompressed(compression).map_err(|error| ReadError::unpacking(&self.path, error))
+            }
+            None => Ok(self),
+        }
+    }
+
+    fn decompressed(&self, compression: Compression) -> io::Result<Self> {
+        let mut decoder = compression.decoder(self.reader());
+        // A file that gives nothing at all is broken, and not just cut.
+        let head = head_of(&mut decoder, 1)?;
+        Holder::default().read(self.path.clone(), None, head.as_slice().chain(UntilCut::new(decoder)))
+    }
+
+    /// The file from its start, as a stream.
+    pub fn reader(&self) -> impl Read {
+        Parts { file: self, position: 0 }
     }
 
     /// The whole file: mapped if it is at rest, read if it may change.
@@ -108,6 +131,7 @@ impl SourceFile {
         let failed = ReadError::reading(&self.path);
         match &self.origin {
             Origin::Unpacked(contents) => Ok(contents.clone()),
+            Origin::Chunked(_) => Ok(Contents::Held(self.part(0, usize::MAX)?.into())),
             Origin::Skipped => Err(failed(io::Error::other("it is not unpacked from archives"))),
             Origin::Changing(_) => read_whole(&*self.handle()?).map_err(failed),
             Origin::AtRest { loaded, is_recent } => {
@@ -141,18 +165,40 @@ impl SourceFile {
     /// Up to `count` bytes from `position`.
     pub fn part(&self, position: usize, count: usize) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();
-        let (failed, start) = (ReadError::reading(&self.path), position as u64);
+        self.read_window(position as u64, count, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Replaces `buffer` with up to `count` bytes from `position`; fewer means that the file ends there.
+    pub fn read_window(&self, position: u64, count: usize, buffer: &mut Vec<u8>) -> Result<(), ReadError> {
+        let failed = ReadError::reading(&self.path);
         match &self.origin {
             Origin::AtRest { .. } | Origin::Changing(_) => {
-                read_range(&*self.handle()?, start, count, &mut bytes).map_err(failed)?;
+                read_range(&*self.handle()?, position, count, buffer).map_err(failed)
+            }
+            Origin::Chunked(chunks) => {
+                chunks.read_range(position, count, buffer).map_err(|error| ReadError::unpacking(&self.path, error))
             }
             Origin::Unpacked(_) | Origin::Skipped => {
                 let contents = self.contents()?;
-                let rest = contents.get(position..).unwrap_or_default();
-                memory::append(&mut bytes, &rest[..count.min(rest.len())]).map_err(failed)?;
+                let rest = contents.get(position as usize..).unwrap_or_default();
+                buffer.clear();
+                memory::append(buffer, &rest[..count.min(rest.len())]).map_err(failed)
             }
         }
-        Ok(bytes)
+    }
+
+    /// The same file, which stays the same from one read to the next even if it is renamed or replaced.
+    pub fn held_open(&self) -> Result<Self, ReadError> {
+        match self.origin {
+            Origin::Changing(None) => Ok(Self { origin: Origin::Changing(Some(self.handle()?)), ..self.clone() }),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// Whether [`Self::contents`] would have to copy all of it into memory.
+    pub fn is_read_in_windows(&self) -> bool {
+        matches!(self.origin, Origin::Changing(_) | Origin::Chunked(_))
     }
 
     /// Whether it may change, and so has to be read piece by piece.
@@ -177,16 +223,16 @@ impl SourceFile {
     }
 }
 
-fn gunzip(packed: &[u8], limit_bytes: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    match memory::append_all(&mut bytes, flate2::bufread::MultiGzDecoder::new(packed).take(limit_bytes + 1)) {
-        Err(error) if bytes.is_empty() || error.kind() == io::ErrorKind::OutOfMemory => Err(error),
-        _ if bytes.len() as u64 > limit_bytes => {
-            Err(limits::exceeded(format!("it unpacks to more than {}", words::limit(limit_bytes))))
-        }
-        // What a cut file held is still evidence. The stray byte makes it end torn, even if cut between batches.
-        Err(_) => memory::append(&mut bytes, &[0]).map(|()| bytes),
-        Ok(()) => Ok(bytes),
+struct Parts<'a> {
+    file: &'a SourceFile,
+    position: usize,
+}
+
+impl Read for Parts<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let part = self.file.part(self.position, buffer.len()).map_err(io::Error::other)?;
+        self.position += part.len();
+        part.as_slice().read(buffer)
     }
 }
 
@@ -205,23 +251,4 @@ pub fn read_range(file: &File, position: u64, count: usize, buffer: &mut Vec<u8>
     let filled = read_at(file, buffer, position)?;
     buffer.truncate(filled);
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_gzipped_file_unpacks_up_to_the_limit_and_no_further() {
-        const LIMIT: u64 = 1 << 20;
-        let zeros = |count| {
-            let mut packed = Vec::new();
-            flate2::read::GzEncoder::new(io::repeat(0).take(count), Default::default())
-                .read_to_end(&mut packed)
-                .unwrap();
-            packed
-        };
-        assert_eq!(gunzip(&zeros(LIMIT), LIMIT).unwrap().len() as u64, LIMIT);
-        assert_eq!(gunzip(&zeros(LIMIT + 1), LIMIT).unwrap_err().to_string(), "it unpacks to more than 1 MiB");
-    }
 }

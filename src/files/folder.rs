@@ -90,6 +90,11 @@ impl Store {
         }
     }
 
+    /// Whether this file of an archive is an archive too, and can be listed.
+    pub fn has_inner_archive(&self, path: &Path) -> bool {
+        matches!(self, Self::Archive(folders) if folders.contains_key(path))
+    }
+
     /// The same for every spelling of one place.
     pub fn identity(&self, path: &Path) -> PathBuf {
         match self {

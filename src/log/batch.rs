@@ -21,6 +21,21 @@ pub const LOG_APPEND_TIME: i16 = 0x08;
 pub const TRANSACTIONAL: i16 = 0x10;
 pub const CONTROL_ATTRIBUTE: i16 = 0x20;
 pub const DELETE_HORIZON: i16 = 0x40;
+/// Kafka leaves this bit unused. Ours is on a batch that was rebuilt from text, but not byte for byte. No file gets it.
+const INEXACT: i16 = 0x4000;
+
+/// Sets that bit, and lets the batch span `offset_count` offsets even if it holds fewer records.
+pub fn mark_as_inexact(bytes: &mut [u8], offset_count: i32) {
+    let (crc, covered) = bytes[CRC_COVERS_FROM - 4..].split_at_mut(4);
+    covered[0] |= INEXACT.to_be_bytes()[0];
+    covered[2..6].copy_from_slice(&offset_count.wrapping_sub(1).to_be_bytes());
+    crc.copy_from_slice(&crc32c::crc32c(covered).to_be_bytes());
+}
+
+/// Makes a batch's header claim `size` bytes in all.
+pub fn set_length(bytes: &mut [u8], size: usize) {
+    bytes[PREFIX_BYTES - 4..PREFIX_BYTES].copy_from_slice(&((size - PREFIX_BYTES) as i32).to_be_bytes());
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Batch<'a> {
@@ -100,6 +115,14 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn is_control(&self) -> bool {
         self.attributes() & CONTROL_ATTRIBUTE != 0
+    }
+
+    /// Whether the two can be the same batch. Of one that text did not give exactly, only the place and the time count.
+    pub fn agrees_with(&self, other: &Batch<'_>) -> bool {
+        let outline =
+            |batch: &Batch<'_>| (batch.base_offset, batch.last_offset(), batch.epoch(), batch.max_timestamp());
+        let is_inexact = (self.attributes() | other.attributes()) & INEXACT != 0;
+        self.bytes == other.bytes || is_inexact && outline(self) == outline(other)
     }
 
     #[inline(always)]

@@ -13,6 +13,11 @@ pub struct BatchBuilder {
 }
 
 impl BatchBuilder {
+    /// Its batch is a control batch even if it stays empty.
+    pub fn of_control_records() -> Self {
+        Self { is_control: true, ..Self::default() }
+    }
+
     pub fn count(&self) -> i32 {
         self.count
     }

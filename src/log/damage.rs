@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::from_text::BadLine;
 use crate::wire::{Epoch, Offset};
 use crate::words;
 
@@ -53,6 +54,8 @@ pub enum DamageKind {
     NoHeader,
     /// A snapshot does not end with its footer, so it may lack any number of records.
     NoFooter,
+    /// The log was rebuilt from text, and the text is at fault. The log itself may be sound.
+    BadLine(BadLine),
 }
 
 impl Damage {
@@ -93,6 +96,7 @@ impl Damage {
             DamageKind::BadRecords { reason } => {
                 format!("a batch matches its CRC but its records cannot be read: {reason}")
             }
+            DamageKind::BadLine(BadLine { number, fault }) => format!("line {number}: {fault}"),
             DamageKind::NoHeader => return "the snapshot does not begin with a header".into(),
             DamageKind::NoFooter => return "the snapshot has no footer, so it may be cut short".into(),
         };
@@ -108,6 +112,10 @@ impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
             DamageKind::Gap if self.position == 0 => write!(f, "{}: {}", self.file.display(), self.describe()),
+            // The file's path is that of the text, and then its name.
+            DamageKind::BadLine(_) => {
+                write!(f, "{}, {}", self.file.parent().unwrap_or(&self.file).display(), self.describe())
+            }
             _ => write!(f, "{}, byte {}: {}", self.file.display(), self.position, self.describe()),
         }
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use super::from_text::Unshown;
 use super::names::{LogFile, is_leftover};
 use super::retry::retrying;
 use super::scan::scan;
@@ -80,6 +81,8 @@ pub struct Log {
     pub defaults: StaticDefaults,
     /// Set for the log of a running cluster.
     pub origin: Option<Arc<dyn Origin>>,
+    /// `None` unless it was rebuilt from the text of kafka-dump-log.
+    pub unshown: Option<Unshown>,
     includes_deleted: bool,
     progress: Arc<AtomicU64>,
 }
@@ -126,6 +129,14 @@ impl Log {
 
     pub fn of_snapshot(snapshot: Snapshot) -> Self {
         Self { path: snapshot.file.path.clone(), snapshots: [snapshot].into(), ..Self::default() }
+    }
+
+    /// Fails for a log that was rebuilt from text. What Kafka is to load must come from Kafka's own bytes.
+    pub fn require_own_bytes(&self) -> Result<(), ReadError> {
+        match self.unshown {
+            Some(_) => Err(ReadError::DumpAsCopy { path: self.path.clone() }),
+            None => Ok(()),
+        }
     }
 
     /// The same log as it is now. One from an archive stays as it is.

@@ -5,6 +5,7 @@ pub mod batch;
 mod builder;
 pub mod codec;
 mod damage;
+pub mod from_text;
 pub mod index;
 mod metadata_log;
 pub mod names;

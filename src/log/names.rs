@@ -1,5 +1,6 @@
 //! The names of Kafka's files and folders.
 
+use crate::files::compression::plain_name;
 use crate::wire::{Epoch, Offset};
 
 pub const METADATA_PARTITION: &str = "__cluster_metadata-0";
@@ -41,9 +42,9 @@ impl LogFile {
         }))
     }
 
-    /// Also reads the names of files that are gzipped, unfinished or awaiting deletion.
+    /// Also reads the names of files that are compressed, unfinished or awaiting deletion.
     pub fn parse_loosely(name: &str) -> Option<Self> {
-        let name = name.strip_suffix(".gz").unwrap_or(name);
+        let name = plain_name(name);
         if let Some(unfinished) = name.strip_suffix(".checkpoint.part") {
             // A random number follows the id.
             let id = unfinished.get(..OFFSET_DIGITS + 1 + EPOCH_DIGITS)?;
@@ -69,7 +70,7 @@ fn number<T: std::str::FromStr>(digits: &str, width: usize) -> Option<T> {
 
 /// Whether it is a segment or snapshot that is unfinished or awaits deletion.
 pub fn is_leftover(name: &str) -> bool {
-    LogFile::parse_loosely(name).is_some() && LogFile::parse(name.strip_suffix(".gz").unwrap_or(name)).is_none()
+    LogFile::parse_loosely(name).is_some() && LogFile::parse(plain_name(name)).is_none()
 }
 
 /// Whether a node's metadata would be incomplete without the file or folder of this name.

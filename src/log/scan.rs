@@ -1,6 +1,5 @@
 //! Reads segments in order as one run of verified batches, with the damage between them.
 
-use std::fs::File;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
@@ -9,7 +8,6 @@ use super::batch::HEADER_BYTES;
 use super::names::LogFile;
 use super::walk::{Neighbours, Search, claimed_end, classify, sound_batch};
 use super::{Batch, Damage, DamageKind};
-use crate::files::file::read_range;
 use crate::files::limits::BATCH_BYTES;
 use crate::files::{ReadError, SourceFile};
 use crate::wire::{Epoch, Offset};
@@ -93,8 +91,8 @@ pub fn scan(
             scanner.place = Place { segment: segment.base_offset, position: 0, ..scanner.place };
         }
         scanner.next_base = segments.get(index + 1).map(|next| next.base_offset);
-        let flow = if segment.file.is_changing() {
-            scanner.changing_file(&segment.file, &*segment.file.handle()?)?
+        let flow = if segment.file.is_read_in_windows() {
+            scanner.in_windows(&segment.file)?
         } else {
             let contents = segment.file.contents()?;
             scanner.rest_of_file(&segment.file, contents.get(scanner.place.position as usize..).unwrap_or_default())
@@ -162,19 +160,19 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
         (self.visit)(Entry::Batch { batch, place, file })
     }
 
-    /// Reads a file that may shrink at any moment, in windows, so that memory stays flat and nothing is mapped.
-    fn changing_file(&mut self, file: &SourceFile, handle: &File) -> Result<ControlFlow<()>, ReadError> {
+    /// Reads a file that is compressed or may shrink at any moment, so that memory stays flat and nothing is mapped.
+    fn in_windows(&mut self, file: &SourceFile) -> Result<ControlFlow<()>, ReadError> {
         const WINDOW_BYTES: usize = 1 << 20;
-        let failed = ReadError::reading(&file.path);
+        let opened = file.held_open()?;
         let mut window = Vec::new();
         let mut header = Vec::new();
         let mut wanted = WINDOW_BYTES;
         let mut last_batch: Option<(u64, Vec<u8>)> = None;
         loop {
             let start = self.place.position;
-            read_range(handle, start, wanted, &mut window).map_err(&failed)?;
+            opened.read_window(start, wanted, &mut window)?;
             if let Some((position, seen)) = &last_batch {
-                read_range(handle, *position, HEADER_BYTES, &mut header).map_err(&failed)?;
+                opened.read_window(*position, HEADER_BYTES, &mut header)?;
                 if header != *seen {
                     // Truncated behind us. What was delivered is the log as it stood a moment ago.
                     return Ok(Break(()));

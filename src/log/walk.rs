@@ -3,6 +3,7 @@
 use super::DamageKind;
 use super::batch::{Batch, HEADER_BYTES, MAGIC, MAGIC_POSITION};
 use super::codec::Codec;
+use super::from_text::BadLine;
 use crate::files::limits::BATCH_BYTES;
 use crate::record::RecordType;
 use crate::wire::{Offset, Reader};
@@ -49,6 +50,9 @@ impl Search {
 
 /// Says what `damaged` is: the bytes from where a batch was due to the next sound one, or to the file's end.
 pub fn classify(damaged: &[u8], ends_file: bool) -> DamageKind {
+    if let Some((bad_line, _)) = BadLine::at_start_of(damaged) {
+        return DamageKind::BadLine(bad_line);
+    }
     let has_magic = damaged.get(MAGIC_POSITION).is_none_or(|magic| *magic == MAGIC);
     let is_cut = damaged.len() < HEADER_BYTES || Batch::declared_size(damaged).is_some_and(|size| size > damaged.len());
     // A torn header can be all zeros too, since offsets begin with zero bytes.
@@ -105,6 +109,9 @@ impl Neighbours {
 
 /// The offset after `damaged`, if that is one whole batch whose header agrees with itself and with `due`.
 pub fn claimed_end(damaged: &[u8], due: Offset) -> Option<Offset> {
+    if let Some((_, next)) = BadLine::at_start_of(damaged) {
+        return next;
+    }
     let batch = Batch::at_start_of(damaged)?;
     let is_credible = batch.bytes().len() == damaged.len() && batch.base_offset == due && has_every_offset(&batch);
     is_credible.then(|| batch.end_offset())
@@ -121,6 +128,8 @@ pub const SNIFF_BYTES: usize = 128;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sniffed {
     Segment,
+    /// A segment of Kafka 2.8, or else messages that happen to begin like its records.
+    Preview,
     Snapshot,
     /// Batches of an ordinary topic.
     Data,
@@ -129,7 +138,7 @@ pub enum Sniffed {
 
 impl Sniffed {
     pub fn is_metadata(self) -> bool {
-        matches!(self, Self::Segment | Self::Snapshot)
+        matches!(self, Self::Segment | Self::Preview | Self::Snapshot)
     }
 }
 
@@ -152,7 +161,11 @@ pub fn sniff(head: &[u8]) -> Sniffed {
             }
         }
         // No key, and a value that starts like a metadata record: frame version, type, record version.
-        Some(None) if record.varint().is_ok() && matches!(record.rest(), [0 | 1, _, 0..0x20, ..]) => Sniffed::Segment,
+        Some(None) if record.varint().is_ok() => match record.rest() {
+            [1, _, 0..0x20, ..] => Sniffed::Segment,
+            [0, _, 0..0x20, ..] => Sniffed::Preview,
+            _ => Sniffed::Data,
+        },
         _ => Sniffed::Data,
     }
 }

@@ -10,6 +10,7 @@ pub mod codes;
 pub mod control;
 pub mod field;
 mod frame;
+pub mod from_json;
 pub mod json;
 pub mod message;
 pub mod metadata;

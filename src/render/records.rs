@@ -184,6 +184,7 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
         Record::BeginTransaction(begin) => format!("transaction begins{}", after_colon(begin.name.as_deref())),
         Record::EndTransaction(_) => "transaction commits".into(),
         Record::AbortTransaction(abort) => format!("transaction aborted{}", after_colon(abort.reason.as_deref())),
+        Record::LeaderChange(election) if election.leader_id == NO_LEADER => "the text does not show who leads".into(),
         Record::LeaderChange(election) => {
             let [votes, voters] = [&election.granting_voters, &election.voters]
                 .map(|list| text::ids(&list.iter().map(|voter| voter.voter_id).collect::<Vec<_>>()));

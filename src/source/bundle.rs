@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::entries::{Entries, Entry, plain_names};
+use super::entries::plain_names;
 use super::inventory::DiskReader;
 use super::{Disk, Node};
 use crate::anonymize::{Anonymizer, LeftOut, MARKER, StandIns};
 use crate::config::ServerConfig;
 use crate::disk::stored::{self, BundledDirectory, Manifest, Omission};
 use crate::disk::{CLEAN_SHUTDOWN, CONSUMER_OFFSETS, CheckpointFile, Depth, FolderProblem, LogDirectory, Messages};
+use crate::files::compression::without_compression;
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::log::{self, DamageKind, Log, Place, names};
 
@@ -198,7 +199,7 @@ impl<W: Write> Writer<'_, W> {
         let mut files: Vec<&SourceFile> = partition.files.iter().filter(|file| file.name() != MARKER).collect();
         if self.anonymizer.is_some() {
             // It unpacks gzipped files, and of two with one name a reader takes the one that was not packed.
-            files.retain(|file| file.name().strip_suffix(".gz").is_none_or(|plain| partition.file(plain).is_none()));
+            files.retain(|file| without_compression(file.name()).is_none_or(|plain| partition.file(plain).is_none()));
             files.sort_by_key(|file| !Anonymizer::has_batches(file.name()));
         }
         for listed in files {
@@ -396,15 +397,8 @@ fn unused(name: &Path, taken: &mut HashSet<PathBuf>) -> PathBuf {
 
 /// The file exactly as it is, since how it was saved can be what is wrong with it.
 fn config_bytes(config: &ServerConfig) -> Result<Vec<u8>, ReadError> {
-    let holder = config.path.ancestors().find(|path| path.is_file()).unwrap_or(&config.path);
-    let file = SourceFile::open(holder)?;
-    if holder == config.path {
-        return file.read_small();
+    match &config.file {
+        Some(file) => file.read_small(),
+        None => SourceFile::open(&config.path)?.read_small(),
     }
-    let mut bytes = Vec::new();
-    Entries::of(holder).read(&file, &mut |path, entry| match entry {
-        Entry::File { size, reader } if path == config.path => reader.take(size).read_to_end(&mut bytes).map(drop),
-        _ => Ok(()),
-    })?;
-    Ok(bytes)
 }

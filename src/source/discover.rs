@@ -4,32 +4,70 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::address::refuse_address;
-use super::finder::{Found, OpenOptions, nodes_in};
+use super::finder::Finds;
+use super::opener::{ArchivesInFolders, OpenOptions, Opener};
 use super::{Form, Node};
+use crate::files::ReadError;
 use crate::files::folder::Store;
-use crate::files::{Folder, ReadError};
 use crate::log::retry::retrying;
 
-/// The nodes of a [`search`] that could read everything. A copy that was left out could be the best, so edits use this.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub nodes: Vec<Node>,
+    /// What could not be read, and may be a node or part of one. While there is any, no copy is known to be the best.
+    pub unread: Vec<ReadError>,
+}
+
+/// The nodes that an edit may draw on. It fails if anything is unread, since a copy that was left out could be the best.
 pub fn find_nodes(sources: &[PathBuf], options: OpenOptions) -> Result<Vec<Node>, ReadError> {
-    let Found { nodes, unread } = search(sources, options)?;
+    for_an_edit(search(sources, options)?)
+}
+
+/// The same for the nodes that are to be edited. An archive that merely lies beside them is not meant.
+pub fn find_directories(sources: &[PathBuf]) -> Result<Vec<Node>, ReadError> {
+    for_an_edit(search_with(sources, Opener::new(OpenOptions::default(), ArchivesInFolders::Ignore))?)
+}
+
+fn for_an_edit(Found { nodes, unread }: Found) -> Result<Vec<Node>, ReadError> {
     if let Some(node) = nodes.iter().find(|node| node.is_anonymized()) {
         return Err(ReadError::Anonymized { path: node.path.clone() });
     }
-    match unread.into_iter().next() {
-        Some(error) => Err(error),
-        None => Ok(nodes),
+    if let Some(error) = unread.into_iter().next() {
+        return Err(error);
     }
+    nodes.iter().try_for_each(|node| node.log.require_own_bytes())?;
+    Ok(nodes)
 }
 
 /// Every node in the sources, each once, with its disks and configuration where those are there too. Never empty.
 pub fn search(sources: &[PathBuf], options: OpenOptions) -> Result<Found, ReadError> {
-    let Found { mut nodes, mut unread } = Found::default();
-    for source in sources {
+    search_with(sources, Opener::new(options, ArchivesInFolders::Open))
+}
+
+/// Takes the bytes as a pipe would bring them.
+#[cfg(any(test, fuzzing))]
+pub fn search_stream(mut bytes: &[u8]) -> Result<Found, ReadError> {
+    distinct(Opener::new(OpenOptions::default(), ArchivesInFolders::Open).pipe("input".as_ref(), &mut bytes)?)
+}
+
+fn search_with(sources: &[PathBuf], mut opener: Opener) -> Result<Found, ReadError> {
+    let (mut all, mut opened) = (Finds::default(), HashSet::new());
+    for source in sources.iter().filter(|source| opened.insert(*source)) {
         refuse_address(source)?;
-        let found = retrying(source, || nodes_in(source, options))?;
-        nodes.extend(found.nodes);
-        unread.extend(found.unread);
+        all.append(retrying(source, || opener.source(source))?);
+    }
+    distinct(all)
+}
+
+fn distinct(Finds { mut nodes, mut unread, dumps, .. }: Finds) -> Result<Found, ReadError> {
+    for dumped in dumps.into_nodes() {
+        match dumped {
+            Ok(node) => nodes.push(node),
+            Err(error) => unread.push(error),
+        }
+    }
+    if nodes.is_empty() && !unread.is_empty() {
+        return Err(unread.remove(0));
     }
     let mut messages = HashSet::new();
     unread.retain(|error| messages.insert(error.to_string()));
@@ -44,22 +82,6 @@ pub fn search(sources: &[PathBuf], options: OpenOptions) -> Result<Found, ReadEr
     let mut nodes = join_disks(nodes);
     nodes.sort_by(|a, b| (a.id(), &a.path).cmp(&(b.id(), &b.path)));
     Ok(Found { nodes, unread })
-}
-
-/// The archives directly in a SOURCE folder, which a search does not open. One that is a SOURCE itself, or has been
-/// unpacked beside itself, does not count.
-pub fn unopened_archives(sources: &[PathBuf]) -> Vec<PathBuf> {
-    let mut archives = Vec::new();
-    // A search names the folders that cannot be listed.
-    for folder in sources.iter().filter_map(|source| Folder::read(source).ok()) {
-        for file in &folder.files {
-            let stem = [".tar.gz", ".tgz", ".tar", ".zip"].iter().find_map(|ending| file.name().strip_suffix(ending));
-            if stem.is_some_and(|stem| !folder.has_folder(stem)) && !sources.contains(&file.path) {
-                archives.push(file.path.clone());
-            }
-        }
-    }
-    archives
 }
 
 /// Hands each directory without a log to the node with the same ids, since a node's other disks are not copies.

@@ -1,14 +1,17 @@
-//! Finds the nodes in one SOURCE, be it a folder, an archive or a file.
+//! Finds the nodes in folders, on disk or in an archive.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::entries::{GZIP_MAGIC, plain_names};
-use super::{Disk, Form, Node, archive};
+use super::entries::plain_names;
+use super::opener::{ArchivesInFolders, Opener};
+use super::packaging::{self, Packaging, has_archive_name};
+use super::text::{self, Dumps};
+use super::{Disk, Form, Node};
 use crate::config::ServerConfig;
 use crate::disk::FolderName;
 use crate::disk::{CheckpointFile, stored};
+use crate::files::compression::{Compression, UntilCut, head_of};
 use crate::files::folder::Store;
 use crate::files::{Folder, ReadError, Skipped, SkippedKind, SourceFile, limits};
 use crate::log::names::{self, LogFile};
@@ -21,75 +24,53 @@ use crate::words;
 const FILES_SNIFFED: usize = 8;
 const LOST_AND_FOUND: &str = "lost+found";
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct OpenOptions {
-    /// Also read the files named `*.deleted` and `*.part`.
-    pub include_deleted: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Found {
-    pub nodes: Vec<Node>,
-    /// What could not be read, and may be a node or part of one. While there is any, no copy is known to be the best.
-    pub unread: Vec<ReadError>,
-}
-
-pub fn nodes_in(source: &Path, options: OpenOptions) -> Result<Found, ReadError> {
-    let mut finder = Finder { store: Store::Disk, options, unread: Vec::new(), skipped: Vec::new() };
-    if source.is_dir() {
-        return finder.search(source);
-    }
-    let file = SourceFile::open(source)?;
-    if !source.is_file() {
-        return Err(ReadError::WrongFile { path: source.to_owned(), what: "a pipe or device" });
-    }
-    if let Some((store, root)) = archive::open(&file)? {
-        return Finder { store, ..finder }.search(&root);
-    }
-    let node = finder.file(file)?;
-    Ok(finder.finish(source, vec![node]))
-}
-
-struct Finder {
-    store: Store,
-    options: OpenOptions,
-    unread: Vec<ReadError>,
-    /// The links and devices in every folder that was listed. Few of them matter.
-    skipped: Vec<Skipped>,
-}
-
 /// What a search has come across.
 #[derive(Default)]
-struct Finds {
-    nodes: Vec<Node>,
-    configs: Vec<ServerConfig>,
+pub struct Finds {
+    pub nodes: Vec<Node>,
+    pub dumps: Dumps,
+    pub unread: Vec<ReadError>,
+    /// Segments and snapshots outside any node. Like the dumps, they count only in a source that holds no node.
     loose_files: Vec<SourceFile>,
     /// The first folder of an ordinary topic, to name if nothing else turns up.
     data_partition: Option<PathBuf>,
 }
 
-impl Finder {
-    fn search(mut self, root: &Path) -> Result<Found, ReadError> {
-        let mut finds = Finds::default();
-        let mut seen = HashSet::new();
-        let mut pending = vec![(root.to_owned(), 0)];
-        let mut too_deep = None;
-        while let Some((path, depth)) = pending.pop() {
-            if seen.len() >= limits::SEARCH_FOLDERS {
-                let limit = format!("it has more than {} folders to search", words::thousands(limits::SEARCH_FOLDERS));
-                return Err(ReadError::PastLimit { path: root.to_owned(), limit });
-            }
-            if depth > limits::SEARCH_DEPTH {
-                too_deep.get_or_insert(ReadError::TooDeep { unsearched: path });
-            } else if seen.insert(self.store.identity(&path)) {
-                let below = self.inspect(&path, depth, &mut finds);
-                let below = self.read_past(below)?.unwrap_or_default();
-                pending.extend(below.into_iter().rev().map(|path| (path, depth + 1)));
-            }
-        }
-        self.unread.extend(too_deep);
+impl Finds {
+    pub fn append(&mut self, mut other: Self) {
+        self.nodes.append(&mut other.nodes);
+        self.dumps.append(other.dumps);
+        self.unread.append(&mut other.unread);
+        self.loose_files.append(&mut other.loose_files);
+        self.data_partition = self.data_partition.take().or(other.data_partition);
+    }
+}
+
+/// Goes through the folders of one store.
+pub struct Finder<'a> {
+    store: &'a Store,
+    opener: &'a mut Opener,
+    finds: Finds,
+    configs: Vec<ServerConfig>,
+    /// The archives that lie in the folders, outside any node.
+    archives: Vec<PathBuf>,
+    /// Files on disk that may be dumps. They are opened only if no node turns up.
+    other_files: Vec<SourceFile>,
+    /// The links and devices in every folder that was listed. Few of them matter.
+    skipped: Vec<Skipped>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(store: &'a Store, opener: &'a mut Opener) -> Self {
+        let (finds, configs, archives, other_files, skipped) = Default::default();
+        Self { store, opener, finds, configs, archives, other_files, skipped }
+    }
+
+    /// All that is below `root`, with what the archives there hold.
+    pub fn search(mut self, root: &Path) -> Result<Finds, ReadError> {
+        let seen = self.walk(root)?;
         let mut nodes = Vec::new();
-        for config in finds.configs {
+        for config in std::mem::take(&mut self.configs) {
             // Only directories inside the source count; a copied configuration names those of another machine.
             let was_seen = |path: &Path| seen.contains(&self.store.identity(path));
             // The search does not enter a node's folders that look like partitions, such as `kafka-logs`.
@@ -102,17 +83,76 @@ impl Finder {
                 nodes.extend(self.read_past(node)?);
             }
         }
-        nodes.append(&mut finds.nodes);
-        if nodes.is_empty() {
-            nodes = finds.loose_files.into_iter().map(|file| self.file(file)).collect::<Result<_, _>>()?;
+        self.finds.nodes.splice(..0, nodes);
+        for archive in std::mem::take(&mut self.archives) {
+            self.add_archive(&archive)?;
         }
-        let found = self.finish(root, nodes);
-        if found.nodes.is_empty() {
+        if self.finds.nodes.is_empty() {
+            for file in std::mem::take(&mut self.other_files).into_iter().filter(is_dump) {
+                self.add_archive(&file.path)?;
+            }
+        }
+        Ok(self.finish(root))
+    }
+
+    /// The node of a SOURCE that is one file.
+    pub fn lone_file(mut self, file: SourceFile) -> Result<Finds, ReadError> {
+        let path = file.path.clone();
+        let node = self.file(file)?;
+        self.finds.nodes.push(node);
+        Ok(self.finish(&path))
+    }
+
+    /// Settles what a whole SOURCE gives, which is never nothing.
+    pub fn conclude(mut self, source: &Path, mut finds: Finds) -> Result<Finds, ReadError> {
+        let loose_files = std::mem::take(&mut finds.loose_files);
+        if finds.nodes.is_empty() {
+            finds.nodes = loose_files.into_iter().map(|file| self.file(file)).collect::<Result<_, _>>()?;
+        } else {
+            finds.dumps = Dumps::default();
+        }
+        if finds.nodes.is_empty() && finds.dumps.is_empty() {
             let data_partition = finds.data_partition.map(|path| ReadError::DataPartition { path });
-            let reason = found.unread.into_iter().next().or(data_partition);
-            return Err(reason.unwrap_or(ReadError::NothingFound { path: root.to_owned() }));
+            let reason = finds.unread.into_iter().next().or(data_partition);
+            return Err(reason.unwrap_or(ReadError::NothingFound { path: source.to_owned() }));
         }
-        Ok(found)
+        Ok(finds)
+    }
+
+    /// Inspects every folder below `root`, and returns their identities.
+    fn walk(&mut self, root: &Path) -> Result<HashSet<PathBuf>, ReadError> {
+        let mut seen = HashSet::new();
+        let mut pending = vec![(root.to_owned(), 0)];
+        let mut too_deep = None;
+        while let Some((path, depth)) = pending.pop() {
+            if seen.len() >= limits::SEARCH_FOLDERS {
+                let limit = format!("it has more than {} folders to search", words::thousands(limits::SEARCH_FOLDERS));
+                return Err(ReadError::PastLimit { path: root.to_owned(), limit });
+            }
+            if depth > limits::SEARCH_DEPTH {
+                too_deep.get_or_insert(ReadError::TooDeep { unsearched: path });
+            } else if seen.insert(self.store.identity(&path)) {
+                let below = self.inspect(&path, depth);
+                let below = self.read_past(below)?.unwrap_or_default();
+                pending.extend(below.into_iter().rev().map(|path| (path, depth + 1)));
+            }
+        }
+        self.finds.unread.extend(too_deep);
+        Ok(seen)
+    }
+
+    fn add_archive(&mut self, path: &Path) -> Result<(), ReadError> {
+        let inside = match self.store {
+            Store::Disk => self.opener.file_in_folder(path),
+            Store::Archive(_) => Finder::new(self.store, self.opener).search(path),
+        };
+        if let Some(mut inside) = self.read_past(inside)? {
+            // People unpack an archive beside itself. That makes no second node.
+            let known = &self.finds.nodes;
+            inside.nodes.retain(|node| !known.iter().any(|known| has_same_files(known, node)));
+            self.finds.append(inside);
+        }
+        Ok(())
     }
 
     /// Notes a failure, so that the search can go on. A file that has vanished calls for a new search instead.
@@ -121,19 +161,20 @@ impl Finder {
             Ok(value) => Ok(Some(value)),
             Err(error) if error.is_not_found() => Err(error),
             Err(error) => {
-                self.unread.push(error);
+                self.finds.unread.push(error);
                 Ok(None)
             }
         }
     }
 
-    fn finish(mut self, source: &Path, nodes: Vec<Node>) -> Found {
+    fn finish(mut self, source: &Path) -> Finds {
+        let nodes = &self.finds.nodes;
         let directories = nodes.iter().flat_map(|node| &node.disks).map(|disk| disk.folder.path.as_path());
         let parents = nodes.iter().filter_map(|node| node.path.parent());
         let near_nodes: HashSet<&Path> = directories.chain(parents).chain([source]).collect();
         let missed = self.skipped.into_iter().filter(|skipped| may_be_kafkas(skipped, &near_nodes));
-        self.unread.extend(missed.map(ReadError::from));
-        Found { nodes, unread: self.unread }
+        self.finds.unread.extend(missed.map(ReadError::from));
+        self.finds
     }
 
     fn list(&mut self, path: &Path) -> Result<Folder, ReadError> {
@@ -143,7 +184,7 @@ impl Finder {
     }
 
     /// Notes what one folder holds, and returns the folders in it that are worth a look.
-    fn inspect(&mut self, path: &Path, depth: usize, finds: &mut Finds) -> Result<Vec<PathBuf>, ReadError> {
+    fn inspect(&mut self, path: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
         let folder = match self.list(path) {
             // Only root may enter a file system's own folder, and a running node deletes folders at any time.
             Err(error) if depth > 0 && (path.ends_with(LOST_AND_FOUND) || error.is_not_found()) => {
@@ -153,11 +194,12 @@ impl Finder {
         };
         if let Some(file) = folder.file(stored::MANIFEST) {
             for omission in stored::Manifest::read(file)?.omissions {
-                self.unread.push(ReadError::NotBundled { manifest: file.path.clone(), reason: omission.reason });
+                self.finds.unread.push(ReadError::NotBundled { manifest: file.path.clone(), reason: omission.reason });
             }
         }
         for file in &folder.files {
-            finds.configs.extend(self.read_past(server_config_in(file))?.flatten());
+            let config = self.read_past(server_config_in(file))?;
+            self.configs.extend(config.flatten());
         }
         let is_node = folder.file(names::META_PROPERTIES).is_some()
             || folder.file(CheckpointFile::RecoveryPoints.name()).is_some()
@@ -170,27 +212,48 @@ impl Finder {
                 folder.folder_paths.iter().filter(|path| !is_partition(path) && !path.ends_with(LOST_AND_FOUND));
             let others = others.cloned().collect();
             let node = self.directory(vec![Disk::new(folder)], None);
-            finds.nodes.extend(self.read_past(node)?);
+            let node = self.read_past(node)?;
+            self.finds.nodes.extend(node);
             return Ok(others);
         }
         if self.store.identity(path).ends_with(names::METADATA_PARTITION) {
-            finds.nodes.push(self.partition(folder)?);
+            let node = self.partition(folder)?;
+            self.finds.nodes.push(node);
             return Ok(Vec::new());
         }
         let log_files = folder.files.iter().filter(|file| LogFile::parse_loosely(file.name()).is_some());
         let kinds: Vec<Sniffed> = log_files.take(FILES_SNIFFED).map(sniff_unpacked).collect::<Result<_, _>>()?;
         if kinds.iter().any(|kind| kind.is_metadata()) || folder.file(names::QUORUM_STATE).is_some() {
-            finds.nodes.push(self.partition(folder)?);
+            let node = self.partition(folder)?;
+            self.finds.nodes.push(node);
             return Ok(Vec::new());
         }
-        if !kinds.is_empty() {
-            finds.data_partition.get_or_insert(path.to_owned());
-        } else if depth == 0 || matches!(self.store, Store::Archive(_)) {
-            // These may be any files at all, so one that cannot be opened is not missed.
-            let is_metadata = |file: &SourceFile| sniff_unpacked(file).is_ok_and(Sniffed::is_metadata);
-            finds.loose_files.extend(folder.files.into_iter().filter(is_metadata));
+        if kinds.is_empty() {
+            folder.files.into_iter().for_each(|file| self.note_loose_file(file, depth));
+        } else {
+            self.finds.data_partition.get_or_insert(path.to_owned());
         }
         Ok(folder.folder_paths)
+    }
+
+    /// A file outside any node. It may be any file at all, so one that cannot be opened is not missed.
+    fn note_loose_file(&mut self, file: SourceFile, depth: usize) {
+        /// Deeper down, a search of a whole disk would open every file.
+        const DUMP_DEPTH: usize = 2;
+        let is_looked_into = depth == 0 || !file.is_on_disk();
+        let is_archive = match self.store {
+            Store::Disk => has_archive_name(&file.path) || is_looked_into && is_tar(&file),
+            Store::Archive(_) => self.store.has_inner_archive(&file.path),
+        };
+        if is_archive {
+            if self.opener.archives_in_folders == ArchivesInFolders::Open {
+                self.archives.push(file.path);
+            }
+        } else if is_looked_into && sniff_unpacked(&file).is_ok_and(Sniffed::is_metadata) {
+            self.finds.loose_files.push(file);
+        } else if file.is_on_disk() && depth <= DUMP_DEPTH {
+            self.other_files.push(file);
+        }
     }
 
     /// A name such as `node-1` looks like a partition's too, so the folder must hold a partition's files.
@@ -208,7 +271,7 @@ impl Finder {
         for disk in disks.iter().filter(|disk| disk.meta.is_none()) {
             // A file that opens but is malformed is damage, which `check` reports.
             if let Err(error @ ReadError::Io { .. }) = disk.read_meta() {
-                self.unread.push(error);
+                self.finds.unread.push(error);
             }
         }
         let partition = if disks[0].has_log() { Some(self.list(&path.join(names::METADATA_PARTITION))?) } else { None };
@@ -251,7 +314,7 @@ impl Finder {
                 Err(_) if path.try_exists().is_ok() && !path.is_dir() => disks.push(Disk::missing(path)),
                 Err(error) if disks.is_empty() => return Err(error),
                 // A failed data disk does not keep the metadata from being read.
-                Err(error) => self.unread.push(error),
+                Err(error) => self.finds.unread.push(error),
             }
         }
         self.directory(disks, Some(config))
@@ -260,7 +323,7 @@ impl Finder {
     fn file(&mut self, mut file: SourceFile) -> Result<Node, ReadError> {
         let path = file.path.clone();
         let access = path.parent().map_or(Access::STOPPED, |folder| self.access(&folder.join("..")));
-        file = if file.head(2)? == GZIP_MAGIC { file.gunzipped()? } else { file.for_scanning(access.is_running)? };
+        file = file.unpacked()?.for_scanning(access.is_running)?;
         let head = file.head(SNIFF_BYTES)?;
         let in_partition =
             self.store.identity(&path).parent().is_some_and(|folder| folder.ends_with(names::METADATA_PARTITION));
@@ -271,7 +334,7 @@ impl Finder {
             (Some(LogFile::Snapshot(_)), _) | (_, Sniffed::Snapshot) => Log::of_snapshot(Snapshot::unnamed(file)?),
             (_, Sniffed::Data) if !in_partition => return Err(ReadError::DataPartition { path }),
             (Some(LogFile::Segment(base_offset)), _) => Log::of_segment(Segment { base_offset, file }, access),
-            (None, Sniffed::Segment | Sniffed::Data) => {
+            (None, Sniffed::Segment | Sniffed::Preview | Sniffed::Data) => {
                 let base_offset = Batch::spanning(&head).map_or(Offset::ZERO, |batch| batch.base_offset);
                 Log::of_segment(Segment { base_offset, file }, access)
             }
@@ -312,7 +375,7 @@ impl Finder {
 
     fn access(&self, directory: &Path) -> Access {
         let is_running = matches!(self.store, Store::Disk) && crate::sys::lock::is_locked(&directory.join(names::LOCK));
-        Access { includes_deleted: self.options.include_deleted, is_running }
+        Access { includes_deleted: self.opener.options.include_deleted, is_running }
     }
 }
 
@@ -361,18 +424,40 @@ fn locate(config: &Path, written: &str, is_known: impl Fn(&Path) -> bool) -> Opt
     nearby.chain([written.to_owned(), bundled]).find(|candidate| is_known(candidate))
 }
 
-fn sniff_unpacked(file: &SourceFile) -> Result<Sniffed, ReadError> {
-    const PACKED_BYTES: usize = 4096;
-    let mut head = match file.head(PACKED_BYTES) {
-        Ok(head) => head,
-        // An archive's other files stay packed, and a running node deletes files at any time.
-        Err(error) if !file.is_on_disk() || error.is_not_found() => return Ok(Sniffed::Other),
-        Err(error) => return Err(error),
-    };
-    if head.starts_with(GZIP_MAGIC) {
-        let packed = std::mem::take(&mut head);
-        // The stream is cut short here, so an error at its end is expected.
-        let _ = flate2::bufread::GzDecoder::new(&packed[..]).take(SNIFF_BYTES as u64).read_to_end(&mut head);
+/// Whether two nodes have the same ids, the same folders and the same log, going by names and sizes.
+fn has_same_files(a: &Node, b: &Node) -> bool {
+    fn outline(node: &Node) -> impl PartialEq {
+        let folders = node.disks.first().map(|disk| &disk.folder.folders);
+        let log_files = node.partition.iter().flat_map(|folder| &folder.files).map(|file| (file.name(), file.size));
+        (node.id(), node.cluster_id(), node.directory_id(), folders, log_files.collect::<Vec<_>>())
     }
-    Ok(sniff(&head))
+    a.id().is_some() && outline(a) == outline(b)
+}
+
+/// Up to `count` bytes from the start of a file, unpacked if it is compressed.
+fn unpacked_head(file: &SourceFile, count: usize) -> Result<Vec<u8>, ReadError> {
+    let head = file.head(count)?;
+    match Compression::of(&head) {
+        Some(compression) => {
+            head_of(UntilCut::new(compression.decoder(file.reader())), count).map_err(ReadError::reading(&file.path))
+        }
+        None => Ok(head),
+    }
+}
+
+fn sniff_unpacked(file: &SourceFile) -> Result<Sniffed, ReadError> {
+    match unpacked_head(file, SNIFF_BYTES) {
+        Ok(head) => Ok(sniff(&head)),
+        // An archive's other files stay packed, and a running node deletes files at any time.
+        Err(error) if !file.is_on_disk() || error.is_not_found() => Ok(Sniffed::Other),
+        Err(error) => Err(error),
+    }
+}
+
+fn is_tar(file: &SourceFile) -> bool {
+    unpacked_head(file, packaging::HEAD_BYTES).is_ok_and(|head| Packaging::of(&head) == Some(Packaging::Tar))
+}
+
+fn is_dump(file: &SourceFile) -> bool {
+    unpacked_head(file, text::SNIFFED_BYTES).is_ok_and(|head| text::is_dump(&head))
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Node, archive};
+use super::{Disk, Node, archive, pipe};
 use crate::disk::{
     BrokerDisks, Depth, FolderKind, FolderName, Inventory, LeftOut, LogDirectory, Origin, StreamedFolders, stored,
 };
-use crate::files::{Folder, ReadError, SourceFile};
+use crate::files::{Folder, ReadError};
 use crate::wire::NodeId;
 use crate::words;
 
@@ -76,13 +76,16 @@ impl DiskReader {
         for inner in inner_disks {
             names.retain(|name| inner != Path::new(name));
         }
-        let archive = listing.path.ancestors().find(|path| path.is_file());
+        let archive = pipe::container_of(&listing.path);
         match (listing.file(stored::INVENTORY), archive) {
             (Some(file), _) if archive.is_some() || !has_filled_folder(&listing.path, &names) => {
                 directory.read_stored(file)?;
             }
             (_, Some(_)) if names.is_empty() => directory.origin = Origin::Archive,
-            (_, Some(archive)) => directory.read_streamed(&names, self.streamed(archive)?),
+            (_, Some(archive)) => match &disk.piped {
+                Some(partitions) => directory.read_streamed(&names, partitions),
+                None => directory.read_streamed(&names, self.streamed(archive)?),
+            },
             (_, None) => directory.read_in_place(&names, self.depth),
         }
         Ok(directory)
@@ -90,7 +93,7 @@ impl DiskReader {
 
     fn streamed(&mut self, path: &Path) -> Result<&StreamedFolders, ReadError> {
         if !self.archives.contains_key(path) {
-            self.archives.insert(path.to_owned(), archive::read_partitions(&SourceFile::open(path)?)?);
+            self.archives.insert(path.to_owned(), archive::read_partitions(path)?);
         }
         Ok(&self.archives[path])
     }

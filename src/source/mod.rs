@@ -1,4 +1,4 @@
-//! Finding nodes in whatever the user has: folders, archives and single files.
+//! Finding nodes in whatever the user has: folders, archives, pipes, single files and text.
 
 mod address;
 mod archive;
@@ -8,10 +8,17 @@ mod entries;
 mod finder;
 mod inventory;
 mod node;
+mod opener;
+mod packaging;
+pub mod pipe;
+mod text;
 
 pub use address::addresses_in;
 pub use bundle::{BundleError, BundleOptions, Bundled, write_bundle};
-pub use discover::{find_nodes, search, unopened_archives};
-pub use finder::{Found, OpenOptions};
+#[cfg(any(test, fuzzing))]
+pub use discover::search_stream;
+pub use discover::{Found, find_directories, find_nodes, search};
 pub use inventory::inventory;
 pub use node::{Disk, Form, Node};
+pub use opener::OpenOptions;
+pub use text::rows_for_produce;

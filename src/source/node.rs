@@ -1,11 +1,14 @@
 //! One Kafka node's copy of the metadata, with whatever else of the node the SOURCE includes.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::anonymize::MARKER;
 use crate::config::{MetaProperties, ServerConfig};
+use crate::disk::StreamedFolders;
 use crate::files::{Folder, ReadError};
 use crate::log::names::{self, split_partition};
+use crate::log::retry::retrying;
 use crate::log::{Access, Log, QuorumState, Snapshot};
 use crate::wire::{NodeId, Uuid};
 
@@ -15,7 +18,7 @@ pub enum Form {
     Directory,
     /// `__cluster_metadata-0` without the directory around it.
     Partition,
-    /// One segment or checkpoint.
+    /// One segment or checkpoint, or the text of kafka-dump-log.
     File,
 }
 
@@ -28,16 +31,18 @@ pub struct Disk {
     pub exists: bool,
     /// `None` if the file is missing or unreadable; [`Self::read_meta`] tells which.
     pub meta: Option<MetaProperties>,
+    /// The topics' partitions, if it came through a pipe. A folder or an archive is read for them only when need be.
+    pub(super) piped: Option<Arc<StreamedFolders>>,
 }
 
 impl Disk {
     pub fn new(folder: Folder) -> Self {
-        let disk = Self { folder, exists: true, meta: None };
+        let disk = Self { folder, exists: true, meta: None, piped: None };
         Self { meta: disk.read_meta().ok().flatten(), ..disk }
     }
 
     pub fn missing(path: PathBuf) -> Self {
-        Self { folder: Folder { path, ..Folder::default() }, exists: false, meta: None }
+        Self { folder: Folder { path, ..Folder::default() }, exists: false, meta: None, piped: None }
     }
 
     pub fn read_meta(&self) -> Result<Option<MetaProperties>, ReadError> {
@@ -85,6 +90,23 @@ impl Node {
         let (path, log) = (directory.path.clone(), Log::in_folder(&partition, Access::STOPPED)?);
         let disks = vec![Disk::new(directory)];
         Ok(Self { path, form: Form::Directory, disks, partition: Some(partition), config: None, log })
+    }
+
+    /// The same node, whose log also has the files named `*.deleted` and `*.part`.
+    pub fn with_deleted(&self) -> Result<Self, ReadError> {
+        // A running cluster sends no such files.
+        let Some(partition) = self.partition.as_ref().filter(|_| self.log.origin.is_none()) else {
+            return Ok(self.clone());
+        };
+        let access = Access { includes_deleted: true, is_running: self.log.is_running };
+        let log = match Log::in_folder(partition, access) {
+            // A running node has deleted one of them for good since it was listed.
+            Err(error) if error.is_not_found() => {
+                retrying(&partition.path, || Log::in_folder(&Folder::read(&partition.path)?, access))?
+            }
+            log => log?,
+        };
+        Ok(Self { log, ..self.clone() })
     }
 
     pub fn meta(&self) -> Option<&MetaProperties> {

@@ -160,6 +160,8 @@ impl Step<'_> {
                     Some(Entity::Migration(record.zk_migration_state)),
                 );
             }
+            // It stands for an election that a text does not spell out. All that is known is that the old term is over.
+            Record::LeaderChange(election) if election.leader_id == NO_LEADER => self.image.quorum.leadership = None,
             Record::LeaderChange(election) => {
                 let voters = sorted_ids(&election.voters);
                 let granting_voters = sorted_ids(&election.granting_voters);

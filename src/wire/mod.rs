@@ -1,11 +1,13 @@
 //! Kafka's primitive encodings, read from a borrowed byte slice.
 
+mod encoding;
 mod numbers;
 mod reader;
 mod text;
 mod uuid;
 mod varint;
 
+pub use encoding::{Encoding, latin1};
 pub use numbers::{BrokerEpoch, Epoch, LeaderEpoch, NodeId, Offset, PartitionEpoch, PartitionOffset, Timestamp};
 pub use reader::{Fault, Reader};
 pub use text::{java_trim, lossy_text};

@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use crate::support::log::{Made, NOON, batch, batch_of_bytes, no_op, partition, record, topic};
+use crate::support::log::{Made, NOON, batch, batch_of_bytes, no_op, partition, record, topic, topic_config};
 use crate::support::{BINARY, Output};
 
 /// The cap on memory counts the heap, and not mapped files.
@@ -29,8 +29,12 @@ fn gzipped_zeros(mebibytes: usize) -> Vec<u8> {
 const SEGMENT: &str = "__cluster_metadata-0/00000000000000000000.log";
 
 fn tar_header(kind: tar::EntryType, size: u64) -> Vec<u8> {
+    header_of(SEGMENT, kind, size)
+}
+
+fn header_of(path: &str, kind: tar::EntryType, size: u64) -> Vec<u8> {
     let mut header = tar::Header::new_gnu();
-    header.set_path(SEGMENT).unwrap();
+    header.set_path(path).unwrap();
     header.set_entry_type(kind);
     header.set_size(size);
     header.set_cksum();
@@ -38,9 +42,23 @@ fn tar_header(kind: tar::EntryType, size: u64) -> Vec<u8> {
 }
 
 fn status_of_file(megabytes: u32, bytes: &[u8]) -> Output {
+    on_file(megabytes, "status", bytes)
+}
+
+/// The file's path follows `command`.
+fn on_file(megabytes: u32, command: &str, bytes: &[u8]) -> Output {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    capped(megabytes, &format!("status {}", file.path().display()))
+    capped(megabytes, &format!("{command} {}", file.path().display()))
+}
+
+/// A file's part of a tar.gz, from its content that is gzipped already and padded to whole blocks.
+fn gzipped_entry(path: &str, size: usize, content: &[u8]) -> Vec<u8> {
+    [&gzip(&header_of(path, tar::EntryType::Regular, size as u64)), content].concat()
+}
+
+fn gzipped_blocks(bytes: &[u8]) -> Vec<u8> {
+    gzip(&[bytes, &vec![0; bytes.len().next_multiple_of(512) - bytes.len()]].concat())
 }
 
 #[test]
@@ -77,11 +95,12 @@ fn a_batch_that_outgrows_memory_is_not_called_corrupt() {
 
 #[test]
 fn a_packed_source_that_outgrows_memory_is_refused() {
-    let tar = [gzip(&tar_header(tar::EntryType::Regular, 600 << 20)), gzipped_zeros(601)].concat();
+    let tar = [gzip(&tar_header(tar::EntryType::Regular, 200 << 20)), gzipped_zeros(201)].concat();
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     zip.start_file(SEGMENT, zip::write::SimpleFileOptions::default().compression_level(Some(1))).unwrap();
     zip.write_all(&vec![0; 64 << 20]).unwrap();
-    for packed in [gzipped_zeros(600), tar, zip.finish().unwrap().into_inner()] {
+    let segment = [gzip(&batch(0, 1, NOON, &[no_op()])), gzipped_zeros(200)].concat();
+    for packed in [segment, tar, zip.finish().unwrap().into_inner()] {
         status_of_file(60, &packed).exits(2).says("not enough memory to unpack").says("unpack it onto disk");
     }
 }
@@ -95,7 +114,7 @@ fn a_changing_file_that_outgrows_memory_is_refused() {
 
 #[test]
 fn an_archive_that_declares_too_much_is_refused_unread() {
-    let tar = [tar_header(tar::EntryType::Regular, (8 << 30) + 1), vec![0; 1024]].concat();
+    let tar = [tar_header(tar::EntryType::Regular, (8 << 30) + 1), vec![0; 1 << 20]].concat();
     status_of_file(60, &tar).exits(2).says("unpack to more than 8 GiB");
 }
 
@@ -104,6 +123,52 @@ fn an_archive_with_an_endless_name_is_refused() {
     let name = [tar_header(tar::EntryType::GNULongName, 1 << 20), vec![b'x'; 1 << 20]].concat();
     let tar = [name, tar_header(tar::EntryType::Regular, 0)].concat();
     status_of_file(60, &tar).exits(2).says("name has more than 65,535 bytes");
+    for kind in [tar::EntryType::GNULongName, tar::EntryType::GNULongLink, tar::EntryType::XHeader] {
+        let tar = [gzip(&tar_header(kind, 3 << 30)), gzipped_zeros(3 << 10)].concat();
+        status_of_file(60, &tar).exits(2).says("name has more than 65,535 bytes");
+    }
+}
+
+#[test]
+fn twenty_copies_take_little_more_memory_than_one() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let value: String = std::iter::repeat_with(|| rng.alphanumeric()).take(100).collect();
+    let mut log = batch(0, 1, NOON, &[topic("orders", 1)]);
+    for offset in 1..=150 {
+        // A compressor finds nothing to save in it.
+        let mut noise = vec![0; 128 << 10];
+        rng.fill(&mut noise);
+        let padded_no_op = [&[1, 20, 0, 1, 9, 0x80, 0x80, 8][..], &noise].concat();
+        log.extend(batch(2 * offset - 1, 1, NOON, &[topic_config("orders", "a", &value), padded_no_op]));
+    }
+    let (packed_log, mut archive) = (gzipped_blocks(&log), Vec::new());
+    for id in 1..=20 {
+        let meta = format!("version=1\nnode.id={id}\ncluster.id=made\n");
+        archive.extend(gzipped_entry(&format!("{id}/meta.properties"), meta.len(), &gzipped_blocks(meta.as_bytes())));
+        archive.extend(gzipped_entry(&format!("{id}/{SEGMENT}"), log.len(), &packed_log));
+    }
+    archive.extend(gzipped_zeros(1));
+    assert!(20 * log.len() > 390_000_000);
+    let mut command = Command::new("sh");
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::thread::spawn(move || _ = writer.write_all(&archive));
+    command.args(["-c", "ulimit -d 220000 && exec \"$0\" compare - -o json", BINARY]).stdin(reader);
+    assert_eq!(Output::of(&mut command).exits(0).json()["copies"].as_array().unwrap().len(), 20);
+}
+
+#[test]
+fn an_archives_other_files_take_no_memory() {
+    let (content, log) = (gzipped_blocks(&[b'x'; 4000]), batch(0, 1, NOON, &[topic("orders", 1)]));
+    let others = gzipped_entry("notes/same.txt", 4000, &content).repeat(20_000);
+    let archive = [others, gzipped_entry(SEGMENT, log.len(), &gzipped_blocks(&log)), gzipped_zeros(1)].concat();
+    on_file(40, "show topics", &archive).exits(0).prints("orders");
+}
+
+#[test]
+fn a_dump_is_read_line_by_line() {
+    let text = std::fs::read(crate::support::fixture("dump-text/3.3.txt")).unwrap();
+    let endless_line = [gzip(&text), gzipped_zeros(100), gzip(b"\n")].concat();
+    on_file(40, "show brokers", &endless_line).exits(1).says("line 166: the line was cut").prints("east");
 }
 
 #[test]

@@ -9,21 +9,21 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempDir;
 
-const NODE: &str = "fixtures/incident/node-1";
-const SEGMENT: &str = "incident/node-1/__cluster_metadata-0/00000000000000000206.log";
+pub const NODE: &str = "fixtures/incident/node-1";
+pub const SEGMENT: &str = "incident/node-1/__cluster_metadata-0/00000000000000000206.log";
 const SNAPSHOT: &str = "incident/node-1/__cluster_metadata-0/00000000000000000301-0000000001.checkpoint";
 
-fn state(source: impl std::fmt::Display) -> String {
+pub fn state(source: impl std::fmt::Display) -> String {
     kraftlog(&format!("show records {source} -o jsonl")).exits(0).stdout
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
     packer.write_all(bytes).unwrap();
     packer.finish().unwrap()
 }
 
-fn tar_of(folder: &str) -> Vec<u8> {
+pub fn tar_of(folder: &str) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     archive.append_dir_all("./bundle/var/lib", fixture(folder)).unwrap();
     archive.into_inner().unwrap()
@@ -40,7 +40,7 @@ fn add_to_zip(archive: &mut zip::ZipWriter<File>, path: &Path, name: &str) {
     }
 }
 
-fn saved(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub fn saved(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
     let path = folder.path().join(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&path, bytes).unwrap();
@@ -169,7 +169,7 @@ fn what_is_no_metadata_log_gets_one_message_and_a_hint() {
         (saved(&folder, "server.log", "[2026-12-25 05:46:56,291] INFO started\n"), "a text file"),
         (saved(&folder, "nothing", ""), "an empty file"),
         (saved(&folder, "cut.tar.gz", cut_archive), "not a readable archive"),
-        ("/dev/null".into(), "a pipe or device"),
+        ("/dev/null".into(), "a device"),
     ];
     for (source, cause) in cases {
         for reader in ["status", "dump", "show brokers", "history topics", "stats"] {

@@ -139,16 +139,6 @@ fn a_data_disk_that_cannot_be_read_does_not_hide_the_metadata() {
 }
 
 #[test]
-fn an_archive_that_is_not_opened_is_named() {
-    let site = Site::new();
-    fs::write(site.path("copies/node-2.tar.gz"), "unpacked beside it").unwrap();
-    fs::write(site.path("copies/node-3.tar.gz"), "not unpacked").unwrap();
-    for line in ["compare copies", "recover quorum copies --config 1.properties --into new"] {
-        site.run(line).says("so this leaves out copies/node-3.tar.gz\n");
-    }
-}
-
-#[test]
 fn a_name_need_not_be_utf8() {
     let site = Site::new();
     let names = [OsStr::from_bytes(b"n\xe4de"), OsStr::from_bytes(b"n\xf6de")];

@@ -29,6 +29,11 @@ codes! {
         kafka: "It cuts the log there and starts, without the intact records that follow.",
         next: REPAIR_LOG,
     }
+    DamagedText "damaged-text" Error {
+        means: "The source is text from kafka-dump-log, and a line of it is cut, wrapped, changed or missing. The \
+            log itself may be sound.",
+        next: "print the text again straight into a file, or give the log's own files",
+    }
     BadFraming "bad-framing" Error {
         means: "The length of a batch is wrong, or its magic byte, which names the batch's format. The checksum does not \
             cover these two fields. It shows that the rest of the batch is intact.",

@@ -11,7 +11,7 @@ use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
 use crate::disk::Depth;
 use crate::incident::Timeline;
-use crate::source::{self, Node, OpenOptions, addresses_in};
+use crate::source::{self, Node, OpenOptions};
 use crate::state::Replay;
 
 #[derive(Args)]
@@ -45,20 +45,12 @@ impl ClusterArgs {
         let mut nodes = pair_configs(find_nodes(&self.sources, OpenOptions::default(), &self.connection, console)?);
         // Files that Kafka has dropped may tell the story, but are no part of a node as it is now.
         let candidates = match self.include_deleted {
-            true => self.with_deleted_files(&nodes)?,
+            true => nodes.iter().map(Node::with_deleted).collect::<Result<_, _>>()?,
             false => nodes.clone(),
         };
         let node = choose_node(candidates, self.node.as_deref(), console)?;
         nodes.retain(|other| other.cluster_id().is_none() || other.cluster_id() == node.cluster_id());
         Ok((node, Cluster { nodes, sources: self.sources.clone() }))
-    }
-
-    /// A running cluster has no such files, and is not fetched again.
-    fn with_deleted_files(&self, nodes: &[Node]) -> Outcome<Vec<Node>> {
-        let paths: Vec<PathBuf> = self.sources.iter().filter(|it| addresses_in(it).is_none()).cloned().collect();
-        let mut found = source::search(&paths, OpenOptions { include_deleted: true })?.nodes;
-        found.extend(nodes.iter().filter(|node| node.log.origin.is_some()).cloned());
-        Ok(found)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::wire::Offset;
 /// The log whose records to list. For a lone checkpoint that is the file's own batches, counted from 0.
 pub fn records_of(log: Log, console: &mut Console) -> Outcome<Log> {
     let [snapshot] = &*log.snapshots else { return Ok(log) };
-    if log.is_whole {
+    if log.is_whole || !log.segments.is_empty() {
         return Ok(log);
     }
     snapshot.scan(|entry| {

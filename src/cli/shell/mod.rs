@@ -27,6 +27,7 @@ use crate::log::Point;
 use crate::render::Format;
 use crate::render::text::escape;
 use crate::shell::{Cursor, Dialect, line};
+use crate::source::pipe::is_standard_input;
 use crate::wire::Offset;
 
 #[derive(Subcommand)]
@@ -90,6 +91,10 @@ struct Script {
 impl Shell {
     fn run(self, console: &mut Console) -> Outcome {
         let look = self.view.presentation(Format::Table, console);
+        if self.command.is_empty() && self.source.sources.iter().any(|source| is_standard_input(source)) {
+            let hint = "give the commands with -c, or the pipe as <(COMMAND) in place of -";
+            return Err(Failure::new("standard input cannot bring both the SOURCE and the commands", hint));
+        }
         let nodes = self.source.find(console)?;
         let node = choose_node(nodes.clone(), self.source.node.as_deref(), console)?;
         let is_interactive = self.command.is_empty() && io::stdin().is_terminal();

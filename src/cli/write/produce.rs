@@ -10,6 +10,7 @@ use super::plan::{ApplyArgs, BackupArgs, busy};
 use crate::cli::{Console, Failure, Outcome};
 use crate::edit::produce::{self, BATCH_RECORDS, Options, SEGMENT_BYTES};
 use crate::edit::targets_in;
+use crate::source::rows_for_produce;
 use crate::wire::Timestamp;
 
 /// Append records from JSON lines to stopped nodes
@@ -90,7 +91,11 @@ impl Produce {
         let targets = busy("opening", || targets_in(&self.sources, self.backup.dir()))?;
         let file = self.input.as_deref().filter(|path| *path != Path::new("-"));
         let input = BufReader::with_capacity(READ_BYTES, open(file)?);
-        let plan = || produce::plan(targets, input, options);
+        let plan = || {
+            let unreadable = |error| Failure::new(format!("cannot read the input: {error}"), "check --input");
+            let rows = rows_for_produce(input, options.with_control).map_err(unreadable)?;
+            produce::plan(targets, rows, options).map_err(Failure::from)
+        };
         let plan = if file.is_none() && io::stdin().is_terminal() {
             console.note("reading rows from the terminal; Ctrl-D ends them");
             plan()

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
-use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, QuorumRequest};
 
@@ -50,7 +49,6 @@ pub struct Quorum {
 
 impl Quorum {
     pub fn run(self, console: &mut Console) -> Outcome {
-        warn_of_unopened_archives(&self.sources, console);
         let request = QuorumRequest {
             sources: &self.sources,
             config: &self.config,

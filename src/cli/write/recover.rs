@@ -8,7 +8,6 @@ use jiff::tz::TimeZone;
 use super::plan::{ApplyArgs, BackupArgs, LossArgs, busy};
 use super::quorum::{Install, Quorum, SetAside};
 use super::topic::{Folders, Topic};
-use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::args::{POINT_HELP, ViewArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, Cut, LogRequest, NewEndpoint};
@@ -191,7 +190,6 @@ impl Recover {
         match self.command {
             Command::Log(Log { nodes, from_copy, cut_at, drop, disks, bare, risk_fork, view, loss }) => {
                 let cut = cut_at.map(|(point, text)| Cut { point, text, zone: zone(view) });
-                warn_of_unopened_archives(&[&from_copy[..], &disks].concat(), console);
                 nodes.edit(loss.accept_loss, console, |sources, backups| {
                     recover::log(&LogRequest {
                         targets: targets_in(sources, backups)?,

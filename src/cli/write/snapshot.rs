@@ -42,6 +42,7 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn run(self, console: &mut Console) -> Outcome {
         let node = self.source.open(console)?;
+        node.log.require_own_bytes()?;
         let look = self.output.presentation(console);
         let asked = self.at.unwrap_or(Point::END).state_offset(&node.log, &look.clock.zone)?;
         let (replay, has_moved) = settled_state(&node.log, asked)?;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::plan::{ApplyArgs, BackupArgs, busy};
-use crate::cli::args::warn_of_unopened_archives;
 use crate::cli::{Console, Outcome};
 use crate::edit::recover::{self, TopicRequest};
 use crate::wire::Uuid;
@@ -55,7 +54,6 @@ fn topic_id(text: &str) -> Result<Uuid, &'static str> {
 
 impl Topic {
     pub fn run(self, console: &mut Console) -> Outcome {
-        warn_of_unopened_archives(&self.sources, console);
         let request = TopicRequest {
             name: &self.name,
             id: self.topic_id,

@@ -7,14 +7,11 @@ pub(super) mod bootstrap;
 mod composer;
 mod effects;
 mod election;
-mod encode;
-mod fault;
 mod fill;
 mod input;
 mod options;
 mod rules;
 mod template;
-mod value;
 
 use std::io::BufRead;
 
@@ -34,6 +31,7 @@ use super::{Plan, Report, Target};
 use crate::advice::nearest;
 use crate::copies::EPOCH_MARGIN;
 use crate::edit::format::random;
+use crate::record::from_json::{encode, fault, value};
 use crate::release;
 use crate::release::keys;
 use crate::state::{ControllerImage, Image, MIN_ISR};
@@ -93,6 +91,13 @@ fn compose(lines: &mut Lines<impl BufRead>, composer: &mut Composer) -> Result {
         }
     }
     Ok(())
+}
+
+impl fault::Fault {
+    fn on_line(self, line: usize) -> EditError {
+        let place = if self.field.is_empty() { String::new() } else { format!(", field {}", self.field) };
+        EditError::refused(format!("line {line}{place}: {}", self.reason), self.hint)
+    }
 }
 
 fn composer_for(log: &Appendable, options: Options) -> Result<Composer> {

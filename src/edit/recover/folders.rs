@@ -13,11 +13,11 @@ use crate::edit::renames::PlannedRenames;
 use crate::edit::swap::Patches;
 use crate::edit::{Plan, Report, files, target};
 use crate::query::replicas;
-use crate::source::{self, Node, OpenOptions, find_nodes};
+use crate::source::{self, Node, find_directories};
 use crate::state::Image;
 
 pub fn folders(sources: &[PathBuf], metadata: &Path, backup_dir: Option<&Path>) -> Result<Plan> {
-    let nodes = find_nodes(sources, OpenOptions::default())?;
+    let nodes = find_directories(sources)?;
     let (copy, _) = choose_node(target::copies(&[metadata.to_owned()])?, None)?;
     target::require_one_cluster(nodes.iter().chain([&copy]))?;
     nodes.iter().try_for_each(target::require_stopped_directory)?;

@@ -17,7 +17,7 @@ use crate::edit::voters::{self, Electorate};
 use crate::edit::{Plan, Report, files, target};
 use crate::files::{Folder, SourceFile};
 use crate::log::names::{LOCK, META_PROPERTIES, METADATA_PARTITION};
-use crate::source::{Disk, Node, OpenOptions, find_nodes};
+use crate::source::{Disk, Node, find_directories};
 use crate::sys::Ownership;
 use crate::sys::lock::is_locked;
 
@@ -76,7 +76,7 @@ pub fn install(new: &Path, directory: &Path, backup_dir: Option<&Path>) -> Resul
 
 /// Takes each node's copy of the log out of Kafka's sight, so that the node fetches all from the leader.
 pub fn set_aside(sources: &[PathBuf], backup_dir: Option<&Path>) -> Result<Plan> {
-    let nodes = find_nodes(sources, OpenOptions::default())?;
+    let nodes = find_directories(sources)?;
     target::require_one_cluster(&nodes)?;
     Backup::require_none_interrupted(&files::directories_of(&nodes), backup_dir)?;
     let (mut all, mut report) = (Vec::new(), Report::default());
@@ -165,7 +165,7 @@ fn meta_to_install(recovered: &Node, present: &Disk, is_dynamic: bool) -> Result
 /// A second install, after the cluster has run, would take it back to the moment of the recovery.
 fn guard_later_log(directory: &Path, recovered: &Node, report: &mut Report) -> Result {
     let epoch_of = |node: &Node| Some(voters::highest_epoch([(node, &SurveyedLog::of(&node.log).ok()?)]));
-    for node in find_nodes(&[directory.to_owned()], OpenOptions::default()).unwrap_or_default() {
+    for node in find_directories(&[directory.to_owned()]).unwrap_or_default() {
         if target::is_in_use(&node) {
             return Err(target::running(directory));
         }

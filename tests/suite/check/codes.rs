@@ -225,7 +225,8 @@ fn every_code_has_a_case() {
     let explanations = explanations();
     let explained: BTreeSet<&str> = explanations.iter().map(|it| it["code"].as_str().unwrap()).collect();
     let cases = ALL.concat();
-    assert_eq!(explained, cases.iter().map(|case| case.0).chain(super::host::NEED_ROOT).collect());
+    let elsewhere = super::host::NEED_ROOT.into_iter().chain([crate::dump_text::DAMAGED_TEXT]);
+    assert_eq!(explained, cases.iter().map(|case| case.0).chain(elsewhere).collect());
 }
 
 macro_rules! raised {

@@ -44,6 +44,15 @@ pub fn kraftlog(line: &str) -> Output {
     run(line.split_whitespace())
 }
 
+/// Runs a line of arguments with `input` coming through a real pipe.
+pub fn piped(input: impl AsRef<[u8]>, line: &str) -> Output {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let input = input.as_ref().to_vec();
+    // A refusal may close the pipe early.
+    std::thread::spawn(move || _ = std::io::Write::write_all(&mut writer, &input));
+    Output::of(command().args(line.split_whitespace()).stdin(reader))
+}
+
 impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();

@@ -59,6 +59,19 @@ public record Fixture(Path folder) {
             String.join(" ", arguments) + "\n" + scope.tool(Tool.DUMP_LOG, arguments).in(folder).ok().stdout());
     }
 
+    /** What this release's kafka-dump-log prints of node 1's segments and snapshots. */
+    public String printLog(Scope scope, String... flags) throws Exception {
+        List<Path> files = Dirs.list(folder.resolve("node-1").resolve(METADATA), "").stream()
+            .filter(file -> file.toString().endsWith(".log") || file.toString().endsWith(".checkpoint")).toList();
+        return printLog(scope, folder, files, flags);
+    }
+
+    public static String printLog(Scope scope, Path in, List<Path> files, String... flags) throws Exception {
+        String names = files.stream().map(file -> in.relativize(file).toString()).collect(Collectors.joining(","));
+        return scope.tool(Tool.DUMP_LOG, "--cluster-metadata-decoder", List.of(flags), "--files", names)
+            .env("LC_ALL", "C.UTF-8").in(in).ok().stdout();
+    }
+
     public static void writeRows(Path file, List<JsonNode> rows) throws IOException {
         Files.write(file, rows.stream().map(JsonNode::toString).toList());
     }

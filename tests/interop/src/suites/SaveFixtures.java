@@ -7,6 +7,7 @@ import harness.Runs;
 import harness.Scope;
 import harness.Suite;
 import harness.Tier;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,9 @@ public final class SaveFixtures implements Suite {
         if (Kafka.LINE.equals("3.9")) {
             suite.test("migration", test -> Fixture.named("migration-3.9").save(ZkMigration.run(test)));
         }
+        if (List.of("3.3", "3.9").contains(Kafka.LINE)) {
+            suite.test("text", SaveFixtures::saveText);
+        }
         if (Kafka.IS_NEWEST) {
             suite.test("vectors", test -> saveVectors());
             suite.test("dumps", SaveFixtures::saveDumps);
@@ -50,6 +54,13 @@ public final class SaveFixtures implements Suite {
         Path folder = Fixture.named("vectors").folder();
         Segments.write(folder, log);
         Fixture.writeRows(folder.resolve("records.jsonl"), log.stream().flatMap(batch -> batch.rows().stream()).toList());
+    }
+
+    private static void saveText(Scope test) throws Exception {
+        Fixture fixture = Fixture.named("kafka-" + Kafka.LINE);
+        Path folder = Files.createDirectories(Fixture.named("dump-text").folder());
+        Files.writeString(folder.resolve(Kafka.LINE + ".txt"), fixture.printLog(test));
+        Files.writeString(folder.resolve(Kafka.LINE + "-skip.txt"), fixture.printLog(test, "--skip-record-metadata"));
     }
 
     private static void saveDumps(Scope test) throws Exception {

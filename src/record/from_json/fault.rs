@@ -1,12 +1,11 @@
 //! What is wrong with a row.
 
 use super::value::Value;
-use crate::edit::EditError;
 
 #[derive(Debug, Clone)]
 pub struct Fault {
     /// Such as `endPoints[0].port`, or empty.
-    field: String,
+    pub field: String,
     pub reason: String,
     pub hint: String,
 }
@@ -33,10 +32,5 @@ impl Fault {
     pub fn within(self, outer: &str) -> Self {
         let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
         Self { field: format!("{outer}{dot}{}", self.field), ..self }
-    }
-
-    pub fn on_line(self, line: usize) -> EditError {
-        let place = if self.field.is_empty() { String::new() } else { format!(", field {}", self.field) };
-        EditError::refused(format!("line {line}{place}: {}", self.reason), self.hint)
     }
 }
