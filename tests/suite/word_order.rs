@@ -70,6 +70,18 @@ fn what_is_missing_or_wrong_is_named() {
 }
 
 #[test]
+fn a_flag_that_the_command_lacks_is_blamed_and_not_its_value() {
+    on_node("timeline NODE --since 1h").exits(2).says("'--since'").says("`--from`");
+    on_node("dump NODE -n 5").exits(2).says("`--tail`");
+    on_node("topics NODE --json").exits(2).says("`--output json`");
+    on_node("NODE --offline").exits(2).says("a flag of: show");
+    on_node("dump NODE --limt 5").exits(2).says("'--limit'");
+    on_node("dump NODE --from -5m").exits(2).says("end-15m");
+    on_node("diff NODE 100 200").exits(2).says("`--from 100`");
+    on_node("topics NODE 05:47").exits(2).says("`--at 05:47`");
+}
+
+#[test]
 fn a_mistyped_command_gets_a_guess_only_if_one_is_near() {
     let guesses = [
         ("stauts", "status"),
@@ -79,6 +91,7 @@ fn a_mistyped_command_gets_a_guess_only_if_one_is_near() {
         ("Timeline", "timeline"),
         ("hist", "history"),
         ("describe", "show"),
+        ("offline", "show partitions --offline"),
         ("undo", "recover undo"),
         ("format", "storage format"),
         ("solo-0", "why solo-0"),
@@ -86,7 +99,7 @@ fn a_mistyped_command_gets_a_guess_only_if_one_is_near() {
     for (typed, meant) in guesses {
         on_node(&format!("{typed} NODE")).exits(2).says(&format!("`kraftlog {meant}`"));
     }
-    for far in ["leaders", "rm", "ticket.tgz"] {
+    for far in ["elect", "rm", "ticket.tgz"] {
         assert!(!on_node(far).exits(2).says("no command or file").stderr.contains("did you mean"), "{far}");
     }
 }

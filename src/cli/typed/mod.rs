@@ -79,6 +79,12 @@ pub fn arrange(typed: Vec<OsString>, program: &Command, setting: Setting) -> Out
         words.operands.clear();
         return Ok(words.after(command));
     }
+    // The word after an unknown flag may be its value, so nothing can be said of the operands.
+    if let Some(flag) = words.flags.iter().find(|flag| !unknown::has_flag(command, flag)) {
+        unknown::refuse_flag_with_known_meaning(flag, command, program)?;
+        words.operands.clear();
+        return Ok(words.after(command));
+    }
     let ordered = take_subjects(command, &mut words.operands, setting)?;
     if let Some(kind) = ordered.first() {
         turn_names_into_selectors(kind, command, &mut words, setting);
@@ -182,7 +188,11 @@ fn turn_names_into_selectors(kind: &OsStr, command: &Command, words: &mut Words,
     if kind != singular && !setting.has_source(&words.operands) {
         return;
     }
-    for name in words.operands.extract_if(.., |word| !setting.is_source(word) && accepts(selector, word)) {
+    // No topic has a colon in its name, but a time and an address do.
+    let is_name = |word: &mut OsString| {
+        !setting.is_source(word) && !word.to_string_lossy().contains(':') && accepts(selector, word)
+    };
+    for name in words.operands.extract_if(.., is_name) {
         let mut option = OsString::from(format!("--{singular}="));
         option.push(name);
         words.options.insert(0, option);

@@ -12,6 +12,8 @@ pub struct Words {
     /// The flags, each followed by its values.
     pub options: Vec<OsString>,
     pub operands: Vec<OsString>,
+    /// Only the flags, as in `--at` and `-o`.
+    pub flags: Vec<String>,
 }
 
 impl Words {
@@ -29,6 +31,7 @@ impl Words {
                 continue;
             }
             words.options.push(word.clone());
+            words.flags.push(flag_name(&word.to_string_lossy()));
             if let Some(flag) = flag_with_value(&word.to_string_lossy(), known) {
                 typed = &rest[words.take_values(flag, rest)..];
             }
@@ -44,6 +47,12 @@ impl Words {
             if let Some((point, count)) = join_point(&texts) {
                 self.options.push(point.into());
                 return count;
+            }
+            // clap would take `-5m` for a flag, and not say what a point is.
+            if let (Some(distance), Some(flag)) = (texts.first().filter(|it| is_negative(it)), self.options.last_mut())
+            {
+                flag.push(format!("={distance}"));
+                return 1;
             }
         }
         let Some((first, others)) = following.split_first() else { return 0 };
@@ -72,6 +81,15 @@ fn is_flag(word: &OsStr) -> bool {
     word.len() > 1 && word.as_encoded_bytes().starts_with(b"-")
 }
 
+fn is_negative(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
+}
+
+/// Without a value that is joined to it, as in `--at=5` and `-ojson`.
+fn flag_name(word: &str) -> String {
+    if word.starts_with("--") { word.split('=').take(1).collect() } else { word.chars().take(2).collect() }
+}
+
 /// The flag that `word` names, if the next word is that flag's value.
 pub fn flag_with_value<'a>(word: &str, known: &[&'a Arg]) -> Option<&'a Arg> {
     let with_value = || known.iter().copied().filter(|flag| flag.get_action().takes_values());
@@ -97,8 +115,7 @@ pub fn join_point(words: &[&str]) -> Option<(String, usize)> {
         is_clearly_one && !matches!(text.parse::<Point>(), Err(PointError::Syntax(_)))
     };
     // A zone such as -05:00 starts like a flag.
-    let is_no_flag =
-        |word: &str| word.strip_prefix('-').is_none_or(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+    let is_no_flag = |word: &str| !word.starts_with('-') || is_negative(word);
     let unquoted = words.iter().take(MOST_WORDS).take_while(|word| is_no_flag(word) && !word.contains(' '));
     (2..=unquoted.count()).rev().map(|count| (words[..count].join(" "), count)).find(|(text, _)| is_time(text))
 }
