@@ -70,6 +70,8 @@ pub struct StillWrong<'a> {
     pub away: BTreeMap<NodeId, u64>,
     /// The active brokers that hold replicas on a disk that they have lost.
     pub without_disk: BTreeMap<NodeId, Partitions<'a>>,
+    /// The offline partitions among those. The lost disk may hold their only complete copy.
+    pub offline_without_disk: BTreeMap<NodeId, Partitions<'a>>,
 }
 
 #[derive(Default)]
@@ -231,8 +233,11 @@ impl<'a> StillWrong<'a> {
         for &broker in partition.replicas() {
             if remedy.image.brokers.get(&broker).is_none_or(|known| known.state() != BrokerState::Active) {
                 *self.away.entry(broker).or_default() += 1;
-            } else if !partition.isr().contains(&broker) && remedy.obstacle(broker).is_some() {
+            } else if (health.offline || !partition.isr().contains(&broker)) && remedy.obstacle(broker).is_some() {
                 self.without_disk.entry(broker).or_default().add(partition);
+                if health.offline {
+                    self.offline_without_disk.entry(broker).or_default().add(partition);
+                }
             }
         }
     }

@@ -146,7 +146,7 @@ fn detail(document: &mut Document, incident: &Incident, report: &PostMortem) {
 }
 
 fn bullet(statement: &Statement, report: &PostMortem) -> Item {
-    let time = statement.time.map(|time| format!("at {}, ", report.look.clock.time_of_day(time))).unwrap_or_default();
+    let time = statement.time.map(|time| format!("at {}, ", report.look.clock.full(time))).unwrap_or_default();
     let offset = match statement.offset {
         // Beside a partition's offsets, a metadata offset would confuse.
         Some(offset) if statement.basis != Basis::OnDisks => {

@@ -8,6 +8,7 @@ use clap::{Args, ValueHint};
 use crate::cli::args::{OutputArgs, POINT_HELP, SourceArgs, point};
 use crate::cli::{Console, Outcome};
 use crate::edit::snapshot::{Checkpoint, settled_state};
+use crate::files::ReadError;
 use crate::log::Point;
 use crate::render::text::escape;
 use crate::render::write_document;
@@ -43,6 +44,10 @@ impl Snapshot {
     pub fn run(self, console: &mut Console) -> Outcome {
         let node = self.source.open(console)?;
         node.log.require_own_bytes()?;
+        // The file would not show that its names are stand-ins, and could be used in a recovery.
+        if node.is_anonymized() {
+            return Err(ReadError::Anonymized { path: node.path }.into());
+        }
         let look = self.output.presentation(console);
         let asked = self.at.unwrap_or(Point::END).state_offset(&node.log, &look.clock.zone)?;
         let (replay, has_moved) = settled_state(&node.log, asked)?;

@@ -192,7 +192,7 @@ fn cause(blame: &Blame<'_>) -> Item {
         }
     });
     let (topics, shares) = (listed(&blame.topics, blame.topics.len() as u64), words::join(shares, ", and "));
-    format!("{topics}: {}. This was so {shares}.", reason(blame.weakness)).into()
+    format!("{topics}: {}. This explains {shares}.", reason(blame.weakness)).into()
 }
 
 fn messages(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {

@@ -6,7 +6,7 @@ use super::answer::reason;
 use super::item::{Item, listed, named};
 use super::sentences;
 use crate::incident::answer::Answer;
-use crate::incident::{Harm, Length, Loss, Weakness};
+use crate::incident::{Effect, Harm, Length, Loss, RiskyElection, Weakness};
 use crate::words::count;
 
 /// Empty if nothing was unavailable.
@@ -55,6 +55,10 @@ fn losses(answer: &Answer<'_>) -> String {
         (None, None) if timeline.unlisted_risky_elections > 0 => "Messages may be lost.".to_owned(),
         (None, None) => "There is no sign that an election lost messages.".to_owned(),
     };
+    let is_emptied = |it: &&RiskyElection| it.effect == Effect::EmptyLeader && it.loss != Loss::Nothing;
+    if answer.risky_elections.iter().any(is_emptied) {
+        text += " A broker became the leader without its old disk, which loses every earlier message.";
+    }
     let deleted: IndexSet<_> = answer.deleted_topics.iter().map(|(_, it)| &timeline.topics[*it as usize].0).collect();
     if !deleted.is_empty() {
         text += &format!(" Someone deleted {}.", named("topic", &Vec::from_iter(deleted)));

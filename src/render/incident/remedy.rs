@@ -103,7 +103,14 @@ fn forcing(remedy: &Remedy<'_>, sources: &[PathBuf]) -> Vec<Item> {
     } else {
         "This is inferred from the metadata; the brokers' disks would show it."
     };
-    let lead = if waited_for.is_some() { "If you cannot wait, elect" } else { "Elect" };
+    let is_on_failed_disk = |broker: &NodeId| matches!(remedy.obstacle(*broker), Some(Obstacle::DiskIsGone));
+    let lead = if waited_for.is_some() {
+        "If you cannot wait, elect"
+    } else if remedy.automatic_candidates().iter().any(is_on_failed_disk) {
+        "If that disk cannot be repaired, elect"
+    } else {
+        "Elect"
+    };
     let mut advice: Vec<Item> = vec![
         match ranking.len() {
             1 => format!("{lead} {} uncleanly. It {}.", standing(remedy, best), cost(remedy, best)),

@@ -23,8 +23,16 @@ pub fn items(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
     }
     items.extend(brokers_to_start(answer, style));
     for (broker, partitions) in wrong.without_disk.iter().take(style.most_alike) {
-        let names = names(partitions);
-        items.push(format!("Broker {broker} runs without the disk that held its copy of {names}. Repair or replace the disk, then restart the broker.").into());
+        let step = match wrong.offline_without_disk.get(broker) {
+            Some(offline) => format!(
+                "Repair the disk if you can, then restart the broker. Do not wipe or replace it yet: it may hold the only complete copy of {}.",
+                names(offline)
+            ),
+            None => "Repair or replace the disk, then restart the broker.".to_owned(),
+        };
+        items.push(
+            format!("Broker {broker} runs without the disk that held its copy of {}. {step}", names(partitions)).into(),
+        );
     }
     let others = wrong.away.iter().filter(|(broker, _)| !wrong.waiting_for.contains_key(broker));
     let (holding, idle): (Vec<_>, Vec<_>) = others.partition(|(_, replicas)| **replicas > 0);

@@ -297,5 +297,6 @@ fn edits_refuse_it_in_any_form() {
         for edit in ["produce", "recover log", "recover quorum --config incident/node-1.properties --into new"] {
             place.run(&format!("{edit} {source} --apply")).exits(2).says("is from an anonymized bundle");
         }
+        place.run(&format!("snapshot {source} --into new")).exits(2).says("is from an anonymized bundle");
     }
 }

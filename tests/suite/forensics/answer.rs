@@ -4,7 +4,7 @@ use crate::forensics::story::Set::*;
 use crate::forensics::story::*;
 use crate::forensics::{assert_has, markdown, section};
 use crate::support::log::{topic, topic_config};
-use crate::support::{Output, command, kraftlog};
+use crate::support::{Output, Scratch, command, kraftlog};
 
 const INCIDENT: &str = "fixtures/incident/node-1";
 const WHY: &str = "Why the cluster could not ride it out";
@@ -49,7 +49,7 @@ fn it_names_each_cause_with_its_share() {
     let course = section(INCIDENT, "What happened");
     assert_has(&course, "broker 14 appears to have crashed, and was away for 39.3 s (incident 10)");
     assert_has(&text, "solo: there is only one replica (a replication factor of 1)");
-    assert_has(&text, "This was so 1 of the 3 times that a partition went offline.");
+    assert_has(&text, "This explains 1 of the 3 times that a partition went offline.");
     assert_has(&text, "payments: min.insync.replicas asks for every replica");
     assert_has(&section(INCIDENT, "What would prevent it"), "Give solo three replicas");
 }
@@ -95,6 +95,21 @@ fn it_says_what_is_still_wrong_and_what_mends_it() {
     let text = section(&story.node.to_string(), "What is still wrong");
     assert_has(&text, "Start broker 1 with the disks that it had. Kafka then brings back t-0.");
     assert_has(&text, &format!("kraftlog why t-0 {}", story.node));
+}
+
+#[test]
+fn a_failed_disk_is_not_to_be_replaced_while_a_partition_on_it_is_offline() {
+    let node = Scratch::of("elr/node-1");
+    assert_has(&section(&node.to_string(), "What is still wrong"), "Repair or replace the disk");
+    let row = r#"{"type":"PartitionChange","data":{"topic":"spread","partitionId":1,"leader":-1,"isr":[12]}}"#;
+    let input = node.folder.path().join("row.jsonl");
+    std::fs::write(&input, row).unwrap();
+    let mut produce = command();
+    produce.args(["produce", &node.to_string(), "--apply", "--unchecked", "--risk-fork"]);
+    Output::of(produce.stdin(std::fs::File::open(input).unwrap())).exits(0);
+    let text = section(&node.to_string(), "What is still wrong");
+    assert_has(&text, "Do not wipe or replace it yet: it may hold the only complete copy of spread-1.");
+    kraftlog(&format!("why spread-1 {node}")).exits(0).prints("If that disk cannot be repaired, elect broker 13");
 }
 
 #[test]

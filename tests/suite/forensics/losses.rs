@@ -105,6 +105,10 @@ fn every_stopped_replica_that_may_hold_more_than_the_leader_is_to_be_copied() {
     story.then(60, &[register_with_disks(2, 2, &[9])]);
     story.then(1, &[unfence(2), change(0, &[Leader(2)])]);
     assert_eq!(to_copy(&story), [3]);
+    assert_has(
+        &section(&story.node.to_string(), "In short"),
+        "without its old disk, which loses every earlier message",
+    );
 }
 
 #[test]
