@@ -46,11 +46,11 @@ public final class Accounts implements Suite {
         JsonNode why = test.kraftlog("why", "solo-0", incident.controller.dir(), "-o", "json").ok().json();
         JsonNode elections = why.get("uncleanElections");
         Check.that(elections.path(elections.size() - 1).path("lostDisk").asBoolean(), "no lost disk in " + why);
-        checkLine(markdown(test, List.of(incident.controller.dir())), "every earlier message is lost", "solo-0");
+        checkLine(markdown(test, List.of(incident.controller.dir()), 0), "every earlier message is lost", "solo-0");
     }
 
     private static void causes(Scope test, Incident incident) throws Exception {
-        String text = markdown(test, List.of(incident.controller.dir()));
+        String text = markdown(test, List.of(incident.controller.dir()), 0);
         checkLine(text, "there is only one replica", "solo");
         checkLine(text, "min.insync.replicas asks for every replica", "strict");
         // The leader died while both other brokers were down, and it was the last of the cluster.
@@ -102,7 +102,8 @@ public final class Accounts implements Suite {
             List<String> got = List.of("loss", "firstLostOffset", "lastLostOffset", "heldBy").stream().map(key -> details.get(key).asText()).toList();
             Check.equal(wanted.get(partition), String.join(" ", got), "the loss of ledger-" + partition);
         }
-        Check.contains(markdown(test, incident.directories()), "Before you start broker " + incident.leader.id() + ", copy");
+        // It exits 1, because starting the old leader would delete messages.
+        Check.contains(markdown(test, incident.directories(), 1), "Before you start broker " + incident.leader.id() + ", copy");
     }
 
     private static void silence(Scope test, Incident incident, List<Window> stall) throws Exception {
@@ -117,9 +118,9 @@ public final class Accounts implements Suite {
         return test.kraftlog("timeline", sources, "-o", "jsonl").ok().rows();
     }
 
-    private static String markdown(Scope test, List<Path> sources) throws Exception {
+    private static String markdown(Scope test, List<Path> sources, int exit) throws Exception {
         Path file = test.dir().resolve("answer.md");
-        test.kraftlog("report", sources, "--into", file).ok();
+        test.kraftlog("report", sources, "--into", file).run().expectExit(exit);
         return Files.readString(file);
     }
 
