@@ -255,7 +255,7 @@ impl<'a> Survey<'a> {
     ///
     /// Only committed records get into a snapshot, or into a copy that `fetch` makes.
     pub fn proven_end(&self) -> Offset {
-        if self.node.meta().is_some_and(|meta| meta.properties.get(names::FETCHED_COPY_KEY).is_some()) {
+        if self.node.is_fetched() {
             return self.reach().1;
         }
         self.sound_snapshot_end().max(self.epochs.committed_end())

@@ -65,6 +65,7 @@ pub enum ReadError {
     NeedsFiles { path: PathBuf },
     /// A running cluster cannot be read. `may_pass` is set if waiting can cure that.
     #[error("{problem}")]
+    #[cfg_attr(not(feature = "network"), allow(dead_code))]
     Cluster { problem: String, hint: String, may_pass: bool },
     #[error("{} is from an anonymized bundle, so its names are not the real ones", path.display())]
     Anonymized { path: PathBuf },

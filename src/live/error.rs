@@ -246,7 +246,8 @@ impl Trouble {
             Self::BadLogin { .. } => "check sasl.jaas.config, and that the user has a credential for this mechanism",
             Self::Impostor => "check that the address is the cluster's, and use SASL_SSL",
             Self::IsBroker => {
-                "give the port of controller.listener.names; metadata-quorum also takes a broker, as --bootstrap-server"
+                "give the port of controller.listener.names; `kraftlog status kafka://BROKER:PORT` names the controllers, \
+                 and metadata-quorum also takes a broker, as --bootstrap-server"
             }
             Self::IsController => "use --bootstrap-controller",
             Self::Unsupported(_) => "the node's Kafka release or metadata.version is too old, or it runs with ZooKeeper",

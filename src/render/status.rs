@@ -55,6 +55,8 @@ fn lesser_kinds() -> impl Iterator<Item = (Kind, &'static str)> {
 
 fn identity(Summary { node, .. }: &Summary) -> Vec<String> {
     let who = match node.id().zip(node.cluster_id()) {
+        Some((_, cluster)) if node.log.origin.is_some() => format!("the running cluster {cluster}"),
+        None if node.log.origin.is_some() => "a running cluster that does not tell its id".into(),
         Some((NodeId(..0), cluster)) => format!("a fetched copy, of cluster {cluster}"),
         Some((id, cluster)) => {
             format!("{id}, of cluster {cluster}{}", if node.log.is_running { ", running" } else { "" })
@@ -110,6 +112,9 @@ fn range(summary: &Summary, look: &Presentation) -> Vec<String> {
 
 fn committed(summary: &Summary) -> String {
     match (summary.committed_through(), summary.last.filter(|_| summary.first.is_some())) {
+        (_, Some(last)) if summary.node.is_fetched() => {
+            format!("through {}, since only committed records are fetched", last.offset)
+        }
         (Some(offset), Some(last)) if last.offset > offset => {
             format!(
                 "through {offset} for certain (a snapshot); one copy cannot tell for the rest, but `kraftlog compare` on several can"

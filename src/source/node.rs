@@ -133,9 +133,15 @@ impl Node {
         is_lone_file_of_one || folders.any(|folder| folder.file(MARKER).is_some())
     }
 
+    /// Whether its log came from a running leader, and so holds only what is committed.
+    pub fn is_fetched(&self) -> bool {
+        let is_copy = |meta: &MetaProperties| meta.properties.get(names::FETCHED_COPY_KEY).is_some();
+        self.log.origin.is_some() || self.meta().is_some_and(is_copy)
+    }
+
     /// Such as `node 11 (incident/node-11)`.
     pub fn label(&self) -> String {
-        match self.id() {
+        match self.id().filter(|_| self.log.origin.is_none()) {
             Some(id) => format!("node {id} ({})", self.path.display()),
             None => self.path.display().to_string(),
         }

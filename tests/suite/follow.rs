@@ -74,6 +74,8 @@ fn a_follower_ends_up_with_the_answers_of_the_finished_log() {
 
     let screen = table.await_output("sentinel");
     assert!(screen.contains("critical") && screen.contains("solo-0"), "{screen}");
+    let unclean = finished.iter().find(|row| row["kind"] == "election" && row["type"] == "unclean").unwrap();
+    assert!(screen.contains(unclean["summary"].as_str().unwrap()), "{screen}");
     for follower in [&mut history, &mut timeline, &mut table] {
         let notes = follower.stop().stderr;
         assert!(!notes.contains("error") && !notes.contains("truncated"), "{notes}");
@@ -128,6 +130,26 @@ fn a_follower_goes_on_from_a_snapshot_that_took_the_place_of_the_log() {
     timeline.await_rows("\"topic\":\"later\"");
     for follower in [&mut history, &mut timeline] {
         assert!(!follower.stop().says("no longer has offsets 206 to 300").stderr.contains("error"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_segment_that_the_node_deletes_is_not_held_open() {
+    for command in ["history topics", "timeline", "dump"] {
+        let node = Made::of(&[&[topic("first", 1)]]);
+        node.append(1, &created(1, 1, "second"));
+        let mut follower = Following::caught_up(&format!("{command} {node} -o jsonl"));
+        fs::remove_file(node.segment(0)).unwrap();
+        // A listing from before the deletion may still be on its way.
+        for (offset, name) in [(2, "third"), (3, "fourth"), (4, "fifth")] {
+            node.append(1, &created(offset, 1, name));
+            follower.await_output(name);
+        }
+        let handles = fs::read_dir(format!("/proc/{}/fd", follower.process_id())).unwrap();
+        let files: Vec<_> = handles.filter_map(|handle| fs::read_link(handle.ok()?.path()).ok()).collect();
+        let is_open = |base: i64| files.iter().any(|it| it.to_string_lossy().contains(&format!("{base:020}.log")));
+        assert!(is_open(1) && !is_open(0), "{command}: {files:?}");
     }
 }
 

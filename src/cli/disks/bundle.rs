@@ -176,6 +176,9 @@ fn require_directory(node: &Node) -> Outcome {
 }
 
 fn name_what_is_missing(node: &Node, console: &mut Console) {
+    if node.log.origin.is_some() {
+        return console.note(format!("{} gives only the metadata log, and no node's disks", node.path.display()));
+    }
     for disk in node.disks.iter().filter(|disk| !disk.exists) {
         console.error(format!("{} does not exist, so the bundle lacks that disk", disk.folder.path.display()));
     }

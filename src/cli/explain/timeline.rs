@@ -73,7 +73,7 @@ impl Timeline {
         let (node, cluster) = self.sources.open(console)?;
         if self.follow {
             let request = self.flags.request(&node.log, &look)?;
-            return follow::timeline::follow(&node.log, request, &cluster, &look, console);
+            return follow::timeline::follow(node, request, cluster, &look, console);
         }
         self.flags.print(&node.log, &cluster, &look, console)
     }

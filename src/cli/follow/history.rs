@@ -13,15 +13,16 @@ use crate::state::{SeenNames, Selector};
 ///
 /// `verified` is the selector, if a part of it that matches nothing deserves a warning.
 pub fn follow(
-    node: &Node,
+    node: Node,
     mut scope: Scope<'_>,
     verified: Option<&Selector>,
     look: &Presentation,
     console: &mut Console,
 ) -> Outcome {
-    let mut feed = Feed::start(&node.log, look)?;
+    let cluster = row! { "clusterId": node.cluster_id() }.into_owned();
+    let mut feed = Feed::start(node.log.clone(), look)?;
+    drop(node);
     let mut listing = Listing::new(&changes::columns(scope.kind), look);
-    let cluster = row! { "clusterId": node.cluster_id() };
     let mut trace = Trace::start(feed.log(), &scope)?;
 
     let mut seen_names = verified.map(|_| SeenNames::default());

@@ -41,8 +41,8 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn start(log: &Log, look: &Presentation) -> Outcome<Self> {
-        let mut log = log.clone();
+    /// The caller should keep no clone of the log. It would hold files open that the node deletes to free its disk.
+    pub fn start(mut log: Log, look: &Presentation) -> Outcome<Self> {
         let vantage = if log.origin.is_some() { Vantage::Leader } else { Vantage::Directory };
         if vantage == Vantage::Directory {
             if !log.path.is_dir() {

@@ -11,29 +11,30 @@ use crate::cli::explain::cluster::Cluster;
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::Discontinuity;
 use crate::incident::{ExplainError, News, Purpose, Request, View};
-use crate::log::Log;
 use crate::render::incident::news::NewsTable;
 use crate::render::incident::{rows, screen};
 use crate::render::{Listing, Presentation};
+use crate::source::Node;
 use crate::wire::Offset;
 
 /// Prints the timeline so far, and then each change to it. It ends only with a failure.
-pub fn follow(log: &Log, request: Request, cluster: &Cluster, look: &Presentation, console: &mut Console) -> Outcome {
+pub fn follow(node: Node, request: Request, cluster: Cluster, look: &Presentation, console: &mut Console) -> Outcome {
     let mut follower = Follower {
-        feed: Feed::start(log, look)?,
+        feed: Feed::start(node.log.clone(), look)?,
         request,
-        cluster,
+        cluster_id: cluster.id().map(str::to_owned),
         look,
         listing: Listing::new(&[], look),
         table: NewsTable::new(look),
         told_through: Offset::MIN,
     };
-    follower.print_so_far(console)?;
+    drop(node);
+    follower.print_so_far(cluster, console)?;
     let (mut is_due, mut not_before) = (false, Instant::now());
     loop {
         let (growth, alert) = follower.feed.next(console)?;
         if let Some(alert) = alert.filter(|_| !look.is_table()) {
-            rows::list_alert(&alert, cluster.id(), look, &mut follower.listing, console)?;
+            rows::list_alert(&alert, follower.cluster_id.as_deref(), look, &mut follower.listing, console)?;
             follower.listing.flush(console)?;
         }
         follower.told_through = match &growth.discontinuity {
@@ -54,7 +55,7 @@ pub fn follow(log: &Log, request: Request, cluster: &Cluster, look: &Presentatio
 struct Follower<'a> {
     feed: Feed,
     request: Request,
-    cluster: &'a Cluster,
+    cluster_id: Option<String>,
     look: &'a Presentation,
     listing: Listing,
     table: NewsTable,
@@ -62,7 +63,7 @@ struct Follower<'a> {
 }
 
 impl Follower<'_> {
-    fn print_so_far(&mut self, console: &mut Console) -> Outcome {
+    fn print_so_far(&mut self, cluster: Cluster, console: &mut Console) -> Outcome {
         let purpose = if self.look.is_table() { Purpose::Overview } else { Purpose::Events };
         let news = self.news();
         let mut view = match View::of(self.feed.log(), self.request.clone(), purpose) {
@@ -72,10 +73,10 @@ impl Follower<'_> {
             }
             view => view?,
         };
-        self.cluster.consult_disks(&mut view.timeline, &view.replay, console)?;
+        cluster.consult_disks(&mut view.timeline, &view.replay, console)?;
         if !self.look.is_table() {
             self.list(&view, news, console)?;
-        } else if let Some(note) = screen::write(console, &view, &self.cluster.sources, self.look)? {
+        } else if let Some(note) = screen::write(console, &view, &cluster.sources, self.look)? {
             console.note(note);
         }
         console.report_replay(&view.replay);
@@ -105,7 +106,7 @@ impl Follower<'_> {
     }
 
     fn list(&mut self, view: &View, news: News, console: &mut Console) -> Outcome {
-        rows::list::<Failure>(view, news, self.cluster.id(), self.look, &mut self.listing, console)?;
+        rows::list::<Failure>(view, news, self.cluster_id.as_deref(), self.look, &mut self.listing, console)?;
         Ok(self.listing.flush(console)?)
     }
 }

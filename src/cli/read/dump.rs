@@ -110,10 +110,8 @@ impl Dump {
             query.from = self.start_of_tail(&log, &query, count, hides_no_ops)?.or(query.from);
         }
         let mut printer = Printer::new(&self, hides_no_ops, &look, console);
-        let mut journal = if self.follow { printer.follow(&log, query)? } else { Journal::new(&log, query)? };
-        if !self.follow && self.limit != Some(0) {
-            let _ = journal.read(&log, &mut printer)?;
-        }
+        let trimmed = trimmed_before(&log);
+        let journal = if self.follow { printer.follow(log, query)? } else { printer.print(&log, query)? };
         let Printer { listing, written, hidden, .. } = printer;
         written?;
         if listing.count() == 0 || self.limit.is_none() {
@@ -125,7 +123,7 @@ impl Dump {
         }
         if from.is_none()
             && self.tail.is_none()
-            && let Some(covered) = trimmed_before(&log)
+            && let Some(covered) = trimmed
         {
             console.note(format!(
                 "the records before offset {covered} are gone; `kraftlog show records` gives the state that they left"
@@ -243,8 +241,16 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn print(&mut self, log: &Log, query: Query) -> Outcome<Journal> {
+        let mut journal = Journal::new(log, query)?;
+        if self.limit > 0 {
+            let _ = journal.read(log, self)?;
+        }
+        Ok(journal)
+    }
+
     /// Returns when the limit or the end of the range is reached.
-    fn follow(&mut self, log: &Log, mut query: Query) -> Outcome<Journal> {
+    fn follow(&mut self, log: Log, mut query: Query) -> Outcome<Journal> {
         let mut feed = Feed::start(log, self.look)?;
         let mut journal = Journal::new(feed.log(), query.clone())?;
         while self.limit > 0 && journal.read_until(feed.log(), feed.last_offset(), self)?.is_continue() {

@@ -102,7 +102,7 @@ impl History {
         // An ACL can be for a topic that does not exist.
         let must_match = !selector.is_empty() && kind != Some(Kind::Acls);
         if self.follow {
-            return follow::history::follow(&node, scope, must_match.then_some(&selector), &look, console);
+            return follow::history::follow(node, scope, must_match.then_some(&selector), &look, console);
         }
         let mut seen_names = must_match.then(SeenNames::default);
         let listing = list_steps(&node.log, &scope, &mut seen_names, &look, console)?;

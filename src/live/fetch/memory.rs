@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::store::{Store, verify_snapshot};
 use crate::files::{Folder, SourceFile};
 use crate::live::LiveError;
+use crate::live::api::RECORDS_REPLY_BYTES;
 use crate::log::names::LogFile;
 use crate::log::{Access, Log, Place, SnapshotId};
 use crate::wire::Offset;
@@ -54,7 +55,12 @@ impl Memory {
             return Err(LiveError::TooLarge { limit_bytes: self.limit_bytes });
         }
         let lacking = (size as usize).saturating_sub(buffer.len());
-        buffer.try_reserve_exact(lacking).map_err(|_| LiveError::NoMemory)
+        buffer.try_reserve_exact(lacking).map_err(|_| LiveError::NoMemory)?;
+        // The next reply needs room too, and running out there would abort the process.
+        let mut spare = Vec::<u8>::new();
+        spare.try_reserve_exact(RECORDS_REPLY_BYTES).map_err(|_| LiveError::NoMemory)?;
+        std::hint::black_box(spare);
+        Ok(())
     }
 
     fn file(&self, name: LogFile, bytes: Vec<u8>) -> SourceFile {

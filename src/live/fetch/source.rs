@@ -122,7 +122,7 @@ fn explain(error: LiveError, controllers: &[Address]) -> ReadError {
         LiveError::Interrupted => return ReadError::Interrupted,
         LiveError::TooLarge { .. } | LiveError::NoMemory => {
             let fetch = CommandLine::kraftlog("fetch").option("--bootstrap-controller", words::join(controllers, ","));
-            format!("copy the log to disk with `{}`, and read DIR", fetch.fixed("--into DIR"))
+            format!("copy the log to disk with `{}` and any --command-config, then read DIR", fetch.fixed("--into DIR"))
         }
         LiveError::Stalled { .. } | LiveError::NoSnapshot => {
             "a majority of the voters may be down; `kraftlog metadata-quorum describe --replication` shows them".into()

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::screen::{INCIDENT_COLUMNS, tone};
 use super::sentences;
-use crate::incident::{Evidence, ExplainError, Moment, News, Silence, View};
+use crate::incident::{Evidence, ExplainError, Moment, News, Severity, Silence, View, What};
 use crate::render::text::cells;
 use crate::render::{Cell, Presentation, Table};
 use crate::words;
@@ -18,8 +18,16 @@ pub struct NewsTable(Table);
 /// The new events of one incident.
 #[derive(Default)]
 struct Listed {
-    lines: Vec<(Moment, Cell)>,
+    lines: Vec<Line>,
     left_out: u64,
+}
+
+struct Line {
+    /// When the event ended, or else when it began.
+    at: Moment,
+    /// If there are too many, the gravest are listed.
+    gravity: (Severity, bool),
+    sentence: String,
 }
 
 impl NewsTable {
@@ -42,9 +50,10 @@ impl NewsTable {
             let rank = Cell::toned(severity.name(), tone(severity));
             let summary = sentences::summary(incident, &view.timeline, look);
             self.0.push(out, cells![incident.id, offset, time, rank, &summary])?;
-            let Listed { lines, left_out } = listed.unwrap_or_default();
-            for (at, sentence) in lines {
-                let (offset, time) = place(at);
+            let Listed { mut lines, left_out } = listed.unwrap_or_default();
+            lines.sort_by_key(|line| line.at);
+            for Line { at, gravity: (severity, _), sentence } in lines {
+                let ((offset, time), sentence) = (place(at), Cell::toned(format!("- {sentence}"), tone(severity)));
                 self.0.push(out, cells!["", offset, time, "", sentence])?;
             }
             if left_out > 0 {
@@ -65,13 +74,18 @@ fn new_events(view: &View, news: News, look: &Presentation) -> Result<BTreeMap<u
             return Ok(());
         }
         let listed = by_incident.entry(incident.index).or_default();
+        // Among grave events, an election may be the one that loses messages.
+        let gravity = (event.effect.severity(), matches!(event.what, What::Election { .. }));
         if listed.lines.len() >= EVENTS_LISTED && !view.request.lists_all {
             listed.left_out += 1;
-            return Ok(());
+            let mildest = listed.lines.iter().enumerate().min_by_key(|(_, line)| line.gravity);
+            match mildest {
+                Some((index, line)) if line.gravity < gravity => _ = listed.lines.remove(index),
+                _ => return Ok(()),
+            }
         }
-        let sentence = format!("- {}", sentences::event(event, &view.timeline, look));
-        let latest = event.end.map_or(event.at, |(end, _)| end);
-        listed.lines.push((latest, Cell::toned(sentence, tone(event.effect.severity()))));
+        let at = event.end.map_or(event.at, |(end, _)| end);
+        listed.lines.push(Line { at, gravity, sentence: sentences::event(event, &view.timeline, look) });
         Ok(())
     })?;
     Ok(by_incident)

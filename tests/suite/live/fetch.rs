@@ -91,7 +91,11 @@ fn a_quorum_can_be_recovered_from_a_copy() {
     let into = into.display();
     kraftlog(&format!("recover quorum {} --config fixtures/{DYNAMIC}.properties --into {into} --apply", copy.0))
         .exits(0);
-    let partitions = |source: &str| kraftlog(&format!("show partitions {source} -o jsonl")).exits(0).stdout;
+    // Not the epochs, which a recovery from a backup raises.
+    let partitions = |source: &str| {
+        let output = kraftlog(&format!("show partitions {source} -o jsonl")).exits(0);
+        ["topicId", "partition", "leader", "replicas", "isr", "directories"].map(|key| output.column(key))
+    };
     assert_eq!(partitions(&into.to_string()), partitions(&format!("fixtures/{DYNAMIC}")));
 }
 

@@ -79,6 +79,8 @@ fn every_reader_gives_the_directorys_answers_and_writes_nothing() {
 fn only_what_is_committed_is_read() {
     let mock = leader_of(Raft { high_watermark: 1, ..log_of([topic("committed", 1), topic("pending", 2)]) });
     assert_eq!(kraftlog(&format!("show topics kafka://{mock} -o jsonl")).exits(0).column("topic"), ["committed"]);
+    let status = kraftlog(&format!("status kafka://{mock}")).exits(0);
+    status.prints(&format!("the running cluster {CLUSTER}")).prints("through 0, since only committed records");
 }
 
 #[test]
@@ -159,6 +161,15 @@ fn a_snapshot_past_the_limit_is_refused_at_its_first_piece() {
     let fetch = format!("kraftlog fetch --bootstrap-controller {mock} --into DIR");
     kraftlog(&format!("status kafka://{mock}")).exits(2).says("at most 512 MiB").says(&fetch);
     assert_eq!(mock.requests(FETCH_SNAPSHOT).len(), 1);
+}
+
+#[test]
+fn a_bundle_of_it_reads_like_the_cluster() {
+    let (mock, folder) = (leader_of(Raft::of(DYNAMIC)), tempfile::tempdir().unwrap());
+    let bundle = folder.path().join("bundle.tar.gz").display().to_string();
+    kraftlog(&format!("bundle kafka://{mock} --into {bundle}")).exits(0).says("gives only the metadata log");
+    let timeline = |source: &str| kraftlog(&format!("timeline {source} -o jsonl")).exits(0).stdout;
+    assert_eq!(timeline(&bundle), timeline(&format!("kafka://{mock}")));
 }
 
 #[test]

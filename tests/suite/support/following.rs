@@ -65,6 +65,11 @@ impl Following {
         following
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
     #[track_caller]
     pub fn await_note(&mut self, words: &str) {
         if self.stderr.through(words).is_none() {
