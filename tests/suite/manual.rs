@@ -140,11 +140,28 @@ fn the_documented_examples_print_what_is_shown() {
 }
 
 #[test]
-fn links_between_pages_lead_somewhere() {
-    let link = regex_lite::Regex::new(r"\]\(([^)#:]+)[)#]").unwrap();
+fn links_between_pages_lead_somewhere_in_the_packaged_crate() {
+    let manifest = fs::read_to_string(Path::new(ROOT).join("Cargo.toml")).unwrap();
+    let included = manifest.lines().find_map(|line| line.strip_prefix("include = ")).unwrap();
+    let root = Path::new(ROOT).canonicalize().unwrap();
+    let included: Vec<String> = serde_json::from_str(included).unwrap();
+    let mut broken = Vec::new();
+    let link = regex_lite::Regex::new(r"\]\(([^)#:]*)(?:#([^)]+))?\)").unwrap();
     for page in pages() {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+            let is_packaged = |path: PathBuf| included.iter().any(|top| path.starts_with(root.join(&top[1..])));
+            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_heading = |anchor: &str| fs::read_to_string(&target).unwrap().lines().any(|line| is_at(line, anchor));
+            if !target.canonicalize().is_ok_and(is_packaged) || found.get(2).is_some_and(|it| !has_heading(it.as_str())) {
+                broken.push(format!("{}: {}", page.display(), &found[0]));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+/// Whether the line is the heading that GitHub gives this anchor.
+fn is_at(line: &str, anchor: &str) -> bool {
+    let title = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    line.starts_with('#') && title.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it)).eq(anchor.chars())
 }
