@@ -2,6 +2,7 @@
 //!
 //! Copies are compared run by run, and repairs cut logs into runs and join them.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
@@ -27,6 +28,8 @@ pub struct Run {
     pub has_wrong_header: bool,
     /// Of the batches without those four fields.
     digest: u64,
+    /// The offset and position of each batch. Once a part of the run is asked for, many more may be.
+    starts: OnceCell<Rc<[(Offset, usize)]>>,
 }
 
 impl Run {
@@ -38,6 +41,7 @@ impl Run {
             epoch: batch.epoch(),
             has_wrong_header: false,
             digest: digest(0, batch),
+            starts: OnceCell::new(),
         }
     }
 
@@ -60,10 +64,7 @@ impl Run {
 
     /// The batches as they should be.
     pub fn bytes(&self) -> Result<Vec<u8>, ReadError> {
-        let mut bytes = self.file.part(self.positions.start, self.positions.len())?;
-        if bytes.len() < self.positions.len() {
-            return Err(ReadError::malformed(&self.file.path, "it shrank while it was being read"));
-        }
+        let mut bytes = self.stored_bytes(self.positions.clone())?;
         if self.has_wrong_header {
             let length = (bytes.len() - PREFIX_BYTES) as i32;
             let header =
@@ -71,6 +72,34 @@ impl Run {
             bytes[..=MAGIC_POSITION].copy_from_slice(&header.concat());
         }
         Ok(bytes)
+    }
+
+    fn stored_bytes(&self, positions: Range<usize>) -> Result<Vec<u8>, ReadError> {
+        let bytes = self.file.part(positions.start, positions.len())?;
+        if bytes.len() < positions.len() {
+            return Err(ReadError::malformed(&self.file.path, "it shrank while it was being read"));
+        }
+        Ok(bytes)
+    }
+
+    /// The position and the bytes of the batches that start inside `wanted`.
+    fn bytes_starting_in(&self, wanted: &Range<Offset>) -> Result<(usize, Vec<u8>), ReadError> {
+        if self.starts.get().is_none() {
+            let (mut starts, mut position) = (Vec::new(), self.positions.start);
+            for batch in batches(&self.bytes()?) {
+                starts.push((batch.base_offset, position));
+                position += batch.bytes().len();
+            }
+            self.starts.get_or_init(|| starts.into());
+        }
+        let starts = self.starts.get().map_or(&[][..], |starts| starts);
+        let position_of = |offset: Offset| {
+            let next = starts.get(starts.partition_point(|(start, _)| *start < offset));
+            next.map_or(self.positions.end, |(_, position)| *position)
+        };
+        let positions = position_of(wanted.start)..position_of(wanted.end);
+        let bytes = if positions == self.positions { self.bytes()? } else { self.stored_bytes(positions.clone())? };
+        Ok((positions.start, bytes))
     }
 
     /// The batches that lie wholly inside `wanted`, if there are any.
@@ -81,12 +110,12 @@ impl Run {
         if wanted.end <= self.offsets.start || self.offsets.end <= wanted.start {
             return Ok(None);
         }
-        let (bytes, mut position, mut part) = (self.bytes()?, self.positions.start, None::<Self>);
+        let (mut position, bytes) = self.bytes_starting_in(wanted)?;
+        let mut part = None::<Self>;
         for batch in batches(&bytes).take_while(|batch| batch.end_offset() <= wanted.end) {
             match &mut part {
                 Some(part) => _ = part.extend(&batch, position),
-                None if batch.base_offset >= wanted.start => part = Some(Self::of(&batch, position, self.file.clone())),
-                None => {}
+                None => part = Some(Self::of(&batch, position, self.file.clone())),
             }
             position += batch.bytes().len();
         }
@@ -101,9 +130,9 @@ impl Run {
         if (&self.offsets, self.digest) == (&other.offsets, other.digest) {
             return Ok(self.offsets.end);
         }
-        let both = [self.bytes()?, other.bytes()?];
-        let [ours, theirs] = both.each_ref().map(|bytes| batches(bytes).skip_while(|batch| batch.base_offset < start));
-        let alike = ours.zip(theirs).take_while(|(ours, theirs)| ours.agrees_with(theirs));
+        let shared = start..self.offsets.end.min(other.offsets.end);
+        let ((_, ours), (_, theirs)) = (self.bytes_starting_in(&shared)?, other.bytes_starting_in(&shared)?);
+        let alike = batches(&ours).zip(batches(&theirs)).take_while(|(ours, theirs)| ours.agrees_with(theirs));
         Ok(alike.last().map_or(start, |(last, _)| last.end_offset()))
     }
 }

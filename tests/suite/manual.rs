@@ -151,8 +151,10 @@ fn links_between_pages_lead_somewhere_in_the_packaged_crate() {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let is_packaged = |path: PathBuf| included.iter().any(|top| path.starts_with(root.join(&top[1..])));
             let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
-            let has_heading = |anchor: &str| fs::read_to_string(&target).unwrap().lines().any(|line| is_at(line, anchor));
-            if !target.canonicalize().is_ok_and(is_packaged) || found.get(2).is_some_and(|it| !has_heading(it.as_str())) {
+            let has_heading =
+                |anchor: &str| fs::read_to_string(&target).unwrap().lines().any(|line| is_at(line, anchor));
+            if !target.canonicalize().is_ok_and(is_packaged) || found.get(2).is_some_and(|it| !has_heading(it.as_str()))
+            {
                 broken.push(format!("{}: {}", page.display(), &found[0]));
             }
         }
