@@ -29,6 +29,17 @@ final class Damage {
         Dirs.delete(node.isBroker() ? node.metadataDir() : node.dir());
     }
 
+    /** Removes the folders that a move of the groups' offsets has left, as Kafka does by default after a minute. */
+    static void removeMovedOffsets(Node broker) throws IOException {
+        for (Path disk : broker.dirs()) {
+            for (Path folder : Dirs.list(disk, "-delete")) {
+                if (folder.getFileName().toString().startsWith(Site.OFFSETS_TOPIC)) {
+                    Dirs.delete(folder);
+                }
+            }
+        }
+    }
+
     /** The records after the damaged batch stay readable. */
     static void flipBit(Node node, long from) throws IOException {
         Place place = find(node, from, batch -> !batch.isControl());

@@ -130,6 +130,9 @@ public final class Trial {
             site.stopAll();
         }
         if (scenario.mishap() == Mishap.REPLACED_DISK) {
+            for (Node broker : cluster.brokers()) {
+                Damage.removeMovedOffsets(broker);
+            }
             for (Path disk : victim.dirs()) {
                 Dirs.delete(disk);
             }
