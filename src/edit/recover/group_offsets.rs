@@ -75,10 +75,13 @@ pub fn describe_offsets(offsets: &[GroupOffset], path: &Path, report: &mut Repor
     let groups: BTreeSet<&str> = offsets.iter().map(|offset| offset.group.as_str()).collect();
     let names = words::some_of(&groups, NAMED);
     report.actions.push(format!("write the last offsets of these groups to {}: {names}", path.display()));
+    // By default the tool waits five seconds, which is too short for a cluster that has just started.
     let reset = CommandLine::new("kafka-consumer-groups.sh")
-        .fixed("--bootstrap-server HOST:PORT --reset-offsets")
+        .fixed("--bootstrap-server HOST:PORT --timeout 120000 --reset-offsets")
         .path_option("--from-file", path);
     let reset = groups.iter().fold(reset, |command, group| command.option("--group", group)).fixed("--execute");
-    report.next_steps.push(format!("Give the groups their offsets back: `{reset}`"));
+    report
+        .next_steps
+        .push(format!("Give the groups their offsets back, and make sure that it prints them all: `{reset}`"));
     report.offsets_file = Some(path.to_owned());
 }
