@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
+use super::acls::AclIndex;
 use super::batcher::{Batcher, Transactions};
 use super::encode::Encoder;
 use super::fault::Fault;
@@ -51,14 +52,16 @@ pub struct Composer {
     seed: Vec<u8>,
     voters: Vec<NodeId>,
     former_topics: HashSet<Uuid>,
+    acls: AclIndex,
     value: Vec<u8>,
 }
 
 impl Composer {
     pub fn new(image: Image, batcher: Batcher, options: Options, seed: Vec<u8>, voters: Vec<NodeId>) -> Self {
         let former_topics = image.topics.iter().map(|topic| topic.id).collect();
+        let acls = AclIndex::of(&image);
         let state = ControllerImage::new(image, Summary::default());
-        Self { state, batcher, tally: Tally::default(), options, seed, voters, former_topics, value: Vec::new() }
+        Self { state, batcher, tally: Tally::default(), options, seed, voters, former_topics, acls, value: Vec::new() }
     }
 
     pub fn add_line(&mut self, line: &[u8], number: usize) -> Result<(), Fault> {
@@ -218,12 +221,19 @@ impl Composer {
     /// A record that breaks a rule is still applied if it can be, since `--unchecked` goes on after it.
     fn replay(&mut self, versioned: &Versioned<'_>, origin: Origin) -> Result<(), Fault> {
         let allowed = Rules { image: &self.state.image, origin, voters: &self.voters }.before(versioned);
+        let is_new = match &versioned.record {
+            Record::AccessControlEntry(acl) => self.acls.add(acl, &self.state.image),
+            _ => Ok(()),
+        };
         let applied = self.state.apply(&versioned.record, self.mark());
         if applied.is_ok() && versioned.record_type() == RecordType::AbortTransaction {
             self.tally.aborted_transactions += 1;
         }
         let applied = applied.map_err(|rejection| rejected(versioned.record_type(), &rejection, origin));
         allowed.and(applied)?;
+        if origin == Origin::Hand {
+            is_new?;
+        }
         Rules { image: &self.state.image, origin, voters: &self.voters }.after(&versioned.record)
     }
 

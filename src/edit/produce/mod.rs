@@ -2,6 +2,7 @@
 //!
 //! A line is read (`input`), completed (`fill`), encoded (`encode`), judged (`rules`) and packed (`batcher`).
 
+mod acls;
 mod batcher;
 pub(super) mod bootstrap;
 mod composer;

@@ -281,3 +281,16 @@ fn every_command_takes_a_nested_transaction_as_kafka_does() {
         assert_eq!(fates, [fate, fate, fate, fate, fate, "none"]);
     }
 }
+
+#[test]
+fn an_acl_that_says_the_same_as_another_is_refused_until_that_one_is_gone() {
+    let site = Site::fresh("");
+    let fields = r#""resourceType":"TOPIC","resourceName":"t","principal":"User:a","operation":"READ""#;
+    let acl = rows(&[("AccessControlEntry", fields)]);
+    site.produce("node-1", &acl.repeat(2)).exits(2).says("line 2").says("says the same");
+    site.produce("node-1 --apply", &acl).exits(0);
+    site.produce("node-1", &acl).exits(2).says("says the same");
+    let id = &site.rows("show acls node-1")[0]["id"];
+    let removal = rows(&[("RemoveAccessControlEntry", &format!(r#""id":{id}"#))]);
+    site.produce("node-1", &(removal + &acl)).exits(0);
+}
