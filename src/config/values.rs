@@ -5,7 +5,7 @@ use super::reading::{Reading, refuse};
 use super::server::{MIGRATION, TIERED_STORAGE};
 use super::{Fault, ServerConfig};
 use crate::release::keys::{self, Place, Scope};
-use crate::release::{Behaviour, Release};
+use crate::release::{Behaviour, RELEASES, Release};
 
 type Rule = fn(Reading<'_>) -> Result<(), Fault>;
 
@@ -150,7 +150,28 @@ fn zookeeper(settings: Reading<'_>) -> Result<(), Fault> {
     if settings.known(PROTOCOL).is_some_and(|version| !version.starts_with("3.")) {
         return refuse(PROTOCOL, format!("{PROTOCOL} must be 3.0 or later; a KRaft node does not need it"));
     }
+    for key in [PROTOCOL, "log.message.format.version"] {
+        if settings.known(key).is_some_and(|version| !may_be_known(version, settings.release)) {
+            return refuse(
+                key,
+                format!("{key} names no version that this release knows; a KRaft node does not need it"),
+            );
+        }
+    }
     Ok(())
+}
+
+/// Whether a release can know a version such as `2.8`, `3.6.1` or `3.6-IV2`.
+fn may_be_known(version: &str, release: Release) -> bool {
+    const BEFORE_OURS: [&str; 22] = [
+        "0.8.0", "0.8.1", "0.8.2", "0.9.0", "0.10.0", "0.10.1", "0.10.2", "0.11.0", "1.0", "1.1", "2.0", "2.1", "2.2",
+        "2.3", "2.4", "2.5", "2.6", "2.7", "2.8", "3.0", "3.1", "3.2",
+    ];
+    let is_of =
+        |line: &str| version.strip_prefix(line).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-']));
+    // A release also knows the first levels of the next one, by their full names.
+    let ours = RELEASES.into_iter().filter(|other| *other <= release || version.contains("-IV"));
+    BEFORE_OURS.into_iter().chain(ours.map(|other| other.name)).any(is_of)
 }
 
 fn others(settings: Reading<'_>) -> Result<(), Fault> {

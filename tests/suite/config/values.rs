@@ -102,6 +102,14 @@ fn values_that_do_not_fit_each_other_are_refused() {
         host.configure(lines);
         host.finding("s.properties --upgrade-to 3.9", "bad-setting", "error refuses").says("message", words);
     }
+    // Later releases ignore these keys.
+    for line in ["log.message.format.version=1.5", "inter.broker.protocol.version=3.10"] {
+        host.configure(line);
+        host.finding("s.properties --upgrade-to 3.9", "blocking-setting", "error refuses")
+            .says("message", "no version");
+    }
+    host.configure("log.message.format.version=0.10.2-IV0\ninter.broker.protocol.version=3.6.1");
+    host.lacks("s.properties --upgrade-to 3.9", "blocking-setting");
 }
 
 #[test]
