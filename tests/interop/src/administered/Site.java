@@ -67,6 +67,10 @@ public final class Site {
         admin = cluster.admin(Map.of("bootstrap.servers", address(), "retry.backoff.ms", 30));
     }
 
+    public void snapshot() {
+        running.get(controller).snapshot();
+    }
+
     /** Stops every node at once, without the elections of an orderly shutdown. */
     public void halt() throws Exception {
         List<Node> brokers = runningBrokers();

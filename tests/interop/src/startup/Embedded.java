@@ -7,7 +7,12 @@ import harness.Scope;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import oracle.Reflect;
+import org.apache.kafka.common.message.BrokerHeartbeatRequestData;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.image.MetadataImage;
@@ -107,8 +112,7 @@ public final class Embedded {
         if (!started) {
             return false;
         }
-        Object controller = Reflect.call(Reflect.call(Reflect.field(server, "controller").orElseThrow(), "get"), "controller");
-        return Reflect.call(controller, "curClaimEpoch").equals(image().provenance().lastContainedEpoch()) && image().offset() >= 0;
+        return Reflect.call(controller(), "curClaimEpoch").equals(image().provenance().lastContainedEpoch()) && image().offset() >= 0;
     }
 
     /** Whether its Raft client takes no part in elections. */
@@ -124,6 +128,15 @@ public final class Embedded {
     /** What its loader has published. */
     public MetadataImage image() {
         return (MetadataImage) Reflect.field(shared("loader"), "image").orElseThrow();
+    }
+
+    /** Gives its controller the heartbeat of a broker that asks to stay fenced. */
+    public void hearFromFenced(int broker) {
+        BrokerHeartbeatRequestData heartbeat = new BrokerHeartbeatRequestData().setBrokerId(broker)
+            .setBrokerEpoch(image().cluster().broker(broker).epoch()).setWantFence(true);
+        Object context = Reflect.create(Kafka.firstClass("org.apache.kafka.controller.ControllerRequestContext"),
+            new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
+        ((CompletableFuture<?>) Reflect.call(controller(), "processBrokerHeartbeat", context, heartbeat)).join();
     }
 
     /** Has it write a snapshot, and returns the end offset. */
@@ -195,6 +208,10 @@ public final class Embedded {
         });
         Reflect.call(exit, "setExitProcedure", recordExit);
         Reflect.call(exit, "setHaltProcedure", recordExit);
+    }
+
+    private Object controller() {
+        return Reflect.call(Reflect.call(Reflect.field(server, "controller").orElseThrow(), "get"), "controller");
     }
 
     private Object broker() {

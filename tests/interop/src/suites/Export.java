@@ -93,6 +93,8 @@ public final class Export implements Suite {
         administrator.move("kept", 0, List.of(12));
         setPassword("ann");
         site.settle();
+        // From 3.8 on, a start that replays both a topic's first config and its deletion keeps that config.
+        site.snapshot();
         site.halt();
         String rows = test.kraftlog("diff", site.controller.dir(), "--from", "end", "--to", before.offset(), "--as", "rows", "--show-secrets")
             .ok().stdout().replace("\n# {", "\n{");

@@ -83,6 +83,10 @@ public final class WhatIf implements Suite {
         node.format(Kafka.atLeast("4.1") && !hasElr ? List.of("--feature", "eligible.leader.replicas.version=0") : List.of());
         test.kraftlog("produce", node.dir(), "--apply", "--unchecked").stdin(state(random, hasElr)).ok();
         Embedded kafka = Embedded.start(test, node);
+        if (!Kafka.atLeast("4.0")) {
+            // Such a controller looks for silent brokers only once it has had a heartbeat.
+            kafka.hearFromFenced(BROKERS.get(BROKERS.size() - 1));
+        }
         Check.eventually("every broker to be fenced", () -> BROKERS.stream().allMatch(id -> kafka.image().cluster().broker(id).fenced()));
         kafka.stop();
 
