@@ -275,6 +275,8 @@ impl Detector {
             for partition in image.topics.partitions() {
                 let mut placed = partition.replicas().iter().zip(partition.directories());
                 let directory = match placed.find(|(replica, _)| **replica == id) {
+                    // After a quick restart, Kafka assigns the replica to the new directory before the registration.
+                    Some((_, directory)) if listed.contains(&directory) && !former.contains(&directory) => any_lost,
                     Some((_, directory)) if listed.contains(&directory) => continue,
                     Some((_, directory)) if former.contains(&directory) => directory,
                     Some(_) if has_lost_all => any_lost,

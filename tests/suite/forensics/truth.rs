@@ -30,6 +30,18 @@ fn a_leader_that_returns_with_other_disks_has_lost_everything() {
 }
 
 #[test]
+fn a_new_disk_is_noticed_though_the_replica_was_assigned_to_it_before_the_registration() {
+    // Version 1 of a PartitionChange of t-0, with only its directories.
+    let assign = |disk: u8| [&[1u8, 5, 1, 0, 0, 0, 0][..], &[TOPIC; 16], &[1, 8, 17, 2], &[disk; 16]].concat();
+    let mut story = Story::new(&[&[2]]);
+    story.then(0, &[register_with_disks(2, 1, &[8]), unfence(2), assign(8)]);
+    story.then(60, &[assign(9), change(0, &[Leader(NONE)])]);
+    story.then(5, &[register_with_disks(2, 2, &[9])]);
+    story.then(1, &[unfence(2), change(0, &[Leader(2)])]);
+    assert_eq!(story.table("election", ".lostDisk"), ["true"]);
+}
+
+#[test]
 fn advice_on_unclean_elections_follows_the_release() {
     let advice = |fixture: &str| {
         let node = Scratch::of(fixture);
