@@ -86,6 +86,10 @@ public final class Addresses implements Suite {
             for (int triesLeft = 2; ; triesLeft--) {
                 String wanted = test.kraftlog(words, node.dir()).ok().stdout();
                 String got = test.kraftlog(words, address).ok().stdout();
+                // Only the election at offset 0 lists a static quorum's voters, and a leader with a snapshot does not serve it.
+                if (!Kafka.atLeast("3.9") && !Copies.snapshots(node.metadataDir()).isEmpty()) {
+                    wanted = wanted.replace("\"voter\":true", "\"voter\":null");
+                }
                 if (wanted.equals(got) || triesLeft == 0) {
                     Check.that(!wanted.isEmpty() || command.equals("show configs"), command + " printed nothing");
                     Check.sameText(wanted, got, command);
