@@ -225,6 +225,16 @@ fn a_broker_with_a_new_disk_stays_a_replica_but_does_not_lead() {
 }
 
 #[test]
+fn a_partition_that_went_with_its_only_disk_is_not_left_assigned_to_that_disk() {
+    let site = with_partition("", &format!(r#""replicas":[11],"directories":["{}"]"#, topic_id(99)));
+    site.produce("node-1 --apply", &crate::write::topic("dropped")).exits(0);
+    let offset = site.last_offset("node-1");
+    let disks = "b11.properties b12.properties b13.properties";
+    site.run(&format!("recover log node-1 --drop {offset} --disks {disks} --apply --accept-loss")).exits(0);
+    assert_ne!(site.partition("node-1", "t-0")["directories"], json!([topic_id(99)]));
+}
+
+#[test]
 fn an_unseen_broker_leads_only_if_it_alone_was_in_sync() {
     for (isr, epochs, leader) in [("11", [0, 0], 11), ("11", [0, 1], 12), ("11,12", [0, 0], 12)] {
         let site = with_partition("", &format!(r#""replicas":[11,12],"isr":[{isr}]"#));

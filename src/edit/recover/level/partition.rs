@@ -58,7 +58,7 @@ impl Cluster<'_> {
                 replicas: known.replicas().to_vec(),
                 leader,
                 unseen,
-                is_level: may_stay && leader.is_none(),
+                is_level: may_stay && leader.is_none() && !self.names_lost_disk(known),
             };
         };
 
@@ -101,6 +101,14 @@ impl Cluster<'_> {
         replicas.splice(..0, unseen.iter().copied());
         replicas.truncate(replica_count.max(1));
         Placement { leader: replicas.first().copied(), replicas, unseen, is_level: false }
+    }
+
+    /// Whether a replica is assigned to a directory that its broker no longer has. Kafka would not elect it.
+    fn names_lost_disk(&self, known: &Partition<'_>) -> bool {
+        known.replicas().iter().zip(known.directories()).any(|(id, directory)| {
+            let names_disk = directory == Uuid::LOST_DIRECTORY || !directory.is_reserved_directory();
+            names_disk && self.disks.shows_all_of(*id, self.image) && !self.disks.shows_directory(*id, directory)
+        })
     }
 
     /// Whether the disks tell what the broker has of the partition, be it nothing.
