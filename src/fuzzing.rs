@@ -18,7 +18,7 @@ use crate::log::codec::Codec;
 use crate::log::{Access, Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
 use crate::render::post_mortem::PostMortem;
-use crate::render::{Format, Listing, Presentation, changes, entities, hex, records, replicas, status};
+use crate::render::{Format, Listing, Presentation, RowWriter, changes, entities, hex, records, replicas, status};
 use crate::render::{html, markdown};
 use crate::source::{Form, Node};
 use crate::state::{Focus, Image, Kind, Replay, Selector};
@@ -79,8 +79,10 @@ pub fn batches(data: &[u8]) {
         let (mut table, mut journal, mut again) =
             (Listing::new(records::COLUMNS, &look), journal().unwrap(), journal().unwrap());
         let _ = journal.read(&log, &mut |line: &Line<'_>| {
-            table.push(&mut sink(), Default::default, || records::TableLines::default().cells(line, &look)).unwrap();
-            drop((records::row(line, Secrets::Show), hex::rows(line)));
+            table.push_with(&mut sink(), |_| {}, |cells| records::add_cells(line, &look, cells)).unwrap();
+            let with_secrets = Presentation { secrets: Secrets::Show, ..narrow() };
+            RowWriter::new(&with_secrets).csv_line(true, |row| records::put_fields(line, row));
+            drop(hex::rows(line));
             Continue(())
         });
         table.finish(&mut sink()).unwrap();
@@ -98,7 +100,8 @@ pub fn replay(data: &[u8]) {
     let scope =
         Scope { kind: None, is_wanted: &|_, _| true, focus: Focus::Everything, from: None, through: Offset::MAX };
     let replay = trace(&log, &scope, &mut (), &mut |step| {
-        drop((rows::of_step(step), changes::line(step, true, &look)));
+        RowWriter::new(&look).object(|row| rows::put_step(step, row));
+        drop(changes::line(step, true, &look));
         Continue(())
     });
     list_everything(replay.unwrap().image());

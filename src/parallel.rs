@@ -1,96 +1,96 @@
 //! Spreads work over the cores and keeps its order.
 
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::thread;
 
+/// Besides the calling thread.
 const MOST_WORKERS: usize = 4;
-/// For each worker. It bounds memory, and keeps a worker busy while its last result is drained.
+/// For each thread. It bounds memory, and keeps a worker busy while its last result is drained.
 const ITEMS_IN_FLIGHT: usize = 2;
 
-/// Runs `work` on other threads for each item that `feed` submits, and hands the results to `drain` in order.
+/// Runs `work` for each item that `feed` submits, and hands the results to `drain` in order.
 ///
-/// `feed` and `drain` run on the calling thread. A single item starts no thread.
+/// `feed` and `drain` run on the calling thread, and `work` on the other cores. The calling thread also works
+/// whenever it would otherwise wait. A single item starts no thread.
 pub fn ordered_map<I: Send, O: Send, E>(
     feed: impl FnOnce(&mut dyn FnMut(I) -> Result<(), E>) -> Result<(), E>,
     work: impl Fn(I) -> O + Sync,
     mut drain: impl FnMut(O) -> Result<(), E>,
 ) -> Result<(), E> {
+    let (jobs, waiting) = channel();
+    let queue = Queue { waiting: Mutex::new(waiting), work };
     thread::scope(|scope| {
-        let mut pool = None;
-        let mut is_first = true;
+        // The workers end when this is dropped.
+        let jobs = jobs;
+        let (mut results, mut workers, mut is_first) = (VecDeque::new(), None, true);
         let fed = feed(&mut |item| {
             if std::mem::take(&mut is_first) {
-                return drain(work(item));
+                return drain((queue.work)(item));
             }
-            let pool = pool.get_or_insert_with(|| Pool::start(scope, &work));
-            if pool.workers.is_empty() {
-                return drain(work(item));
+            let workers = *workers.get_or_insert_with(|| queue.start_workers(scope));
+            if workers == 0 {
+                return drain((queue.work)(item));
             }
-            if pool.is_full()
-                && let Some(result) = pool.oldest_result()
+            if results.len() >= (workers + 1) * ITEMS_IN_FLIGHT
+                && let Some(result) = queue.oldest_of(&mut results)
             {
-                drain(result).inspect_err(|_| pool.abandon_results())?;
+                drain(result).inspect_err(|_| results.clear())?;
             }
-            pool.submit(item);
+            let (outbox, result) = sync_channel(1);
+            // The queue outlives this call, so sending cannot fail.
+            let _ = jobs.send((item, outbox));
+            results.push_back(result);
             Ok(())
         });
         // What was submitted before `feed` failed is still good.
-        std::iter::from_fn(|| pool.as_mut()?.oldest_result()).try_for_each(drain).and(fed)
+        std::iter::from_fn(|| queue.oldest_of(&mut results)).try_for_each(drain).and(fed)
     })
 }
 
-struct Worker<I, O> {
-    items: SyncSender<I>,
-    results: Receiver<O>,
+/// An item, and where its result goes.
+type Job<I, O> = (I, SyncSender<O>);
+
+/// The jobs that no thread has taken yet.
+struct Queue<I, O, W> {
+    waiting: Mutex<Receiver<Job<I, O>>>,
+    work: W,
 }
 
-/// Workers take items in turn, so taking their results in turn keeps the order.
-struct Pool<I, O> {
-    workers: Vec<Worker<I, O>>,
-    submitted: usize,
-    drained: usize,
-}
-
-impl<I: Send, O: Send> Pool<I, O> {
-    /// It has no workers on a single core, or where threads cannot be had.
-    fn start<'scope>(scope: &'scope thread::Scope<'scope, '_>, work: &'scope (impl Fn(I) -> O + Sync)) -> Self
-    where
-        I: 'scope,
-        O: 'scope,
-    {
-        let start_worker = |_| {
-            let (items, inbox) = sync_channel(ITEMS_IN_FLIGHT);
-            let (outbox, results) = sync_channel(ITEMS_IN_FLIGHT);
-            let run = move || inbox.iter().try_for_each(|item| outbox.send(work(item)).map_err(drop));
-            thread::Builder::new().spawn_scoped(scope, run).ok().map(|_| Worker { items, results })
-        };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let wanted = if cores > 1 { cores.min(MOST_WORKERS) } else { 0 };
-        Self { workers: (0..wanted).filter_map(start_worker).collect(), submitted: 0, drained: 0 }
+impl<I: Send, O: Send, W: Fn(I) -> O + Sync> Queue<I, O, W> {
+    /// Returns how many it started: none on a single core, or where threads cannot be had.
+    fn start_workers<'scope>(&'scope self, scope: &'scope thread::Scope<'scope, '_>) -> usize {
+        let other_cores = thread::available_parallelism().map_or(1, usize::from) - 1;
+        let start = || thread::Builder::new().spawn_scoped(scope, || self.serve());
+        (0..other_cores.min(MOST_WORKERS)).filter(|_| start().is_ok()).count()
     }
 
-    fn is_full(&self) -> bool {
-        self.submitted - self.drained >= self.workers.len() * ITEMS_IN_FLIGHT
-    }
-
-    fn submit(&mut self, item: I) {
-        // A worker only hangs up by panicking, which the scope passes on.
-        let _ = self.workers[self.submitted % self.workers.len()].items.send(item);
-        self.submitted += 1;
-    }
-
-    /// Waits for it. `None` if no item is in flight.
-    fn oldest_result(&mut self) -> Option<O> {
-        if self.drained == self.submitted {
-            return None;
+    fn serve(&self) {
+        let next_job = || self.waiting.lock().ok()?.recv().ok();
+        while let Some(job) = next_job() {
+            self.run(job);
         }
-        let worker = &self.workers[self.drained % self.workers.len()];
-        self.drained += 1;
-        worker.results.recv().ok()
     }
 
-    fn abandon_results(&mut self) {
-        self.drained = self.submitted;
+    fn run(&self, (item, outbox): Job<I, O>) {
+        // After a failure nobody wants the result.
+        let _ = outbox.send((self.work)(item));
+    }
+
+    /// Waits for the oldest result, and runs other jobs meanwhile. `None` if no item is in flight.
+    fn oldest_of(&self, results: &mut VecDeque<Receiver<O>>) -> Option<O> {
+        let oldest = results.pop_front()?;
+        // If the lock is taken, a worker is idle and gets the next job.
+        let spare_job = || self.waiting.try_lock().ok()?.try_recv().ok();
+        loop {
+            if let Ok(result) = oldest.try_recv() {
+                return Some(result);
+            }
+            // A worker only hangs up by panicking, which the scope passes on.
+            let Some(job) = spare_job() else { return oldest.recv().ok() };
+            self.run(job);
+        }
     }
 }
 

@@ -38,6 +38,12 @@ macro_rules! row {
 pub(crate) use row;
 
 impl<'a> Row<'a> {
+    pub fn filled(fill: impl FnOnce(&mut Self)) -> Self {
+        let mut row = Self::default();
+        fill(&mut row);
+        row
+    }
+
     pub fn push(&mut self, key: &'static str, value: impl Into<Value<'a>>) {
         self.0.push((key, value.into()));
     }
@@ -58,6 +64,33 @@ impl<'a> Row<'a> {
 
     pub fn into_owned(self) -> Row<'static> {
         Row(self.0.into_iter().map(|(key, value)| (key, value.into_owned())).collect())
+    }
+}
+
+/// Takes a row's fields one by one. A [`Row`] keeps them, and a listing writes them out without building one.
+pub trait Fields<'a> {
+    fn put(&mut self, key: &'static str, value: impl Into<Value<'a>>);
+
+    fn put_list(&mut self, key: &'static str, items: impl Iterator<Item = impl Into<Value<'a>>>);
+
+    fn put_object(&mut self, key: &'static str, fill: impl FnOnce(&mut Self));
+
+    fn put_all(&mut self, row: Row<'a>) {
+        row.0.into_iter().for_each(|(key, value)| self.put(key, value));
+    }
+}
+
+impl<'a> Fields<'a> for Row<'a> {
+    fn put(&mut self, key: &'static str, value: impl Into<Value<'a>>) {
+        self.push(key, value);
+    }
+
+    fn put_list(&mut self, key: &'static str, items: impl Iterator<Item = impl Into<Value<'a>>>) {
+        self.push(key, Value::list(items));
+    }
+
+    fn put_object(&mut self, key: &'static str, fill: impl FnOnce(&mut Self)) {
+        self.push(key, Self::filled(fill));
     }
 }
 
@@ -87,6 +120,7 @@ impl<'a> Value<'a> {
 macro_rules! conversions {
     ($($type:ty => $convert:expr,)*) => {$(
         impl<'a> From<$type> for Value<'a> {
+            #[inline]
             fn from(value: $type) -> Self {
                 $convert(value)
             }

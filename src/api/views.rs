@@ -3,8 +3,7 @@
 use std::fmt;
 
 use crate::history::{Step, rows};
-use crate::record::{Json, Secrets};
-use crate::render::{Clock, machine};
+use crate::render::{Presentation, RowWriter};
 use crate::state::{self, Entity};
 
 /// A broker's registration.
@@ -119,9 +118,9 @@ impl<'a> Change<'a> {
 
     /// The row that `kraftlog history -o jsonl` prints, with every field and the old values. Secrets are redacted.
     pub fn to_json(&self) -> String {
-        let mut json = Json::new(Secrets::Hide);
-        machine::write_row(&mut json, &rows::of_step(self.0), &Clock::default());
-        json.into_string()
+        let mut writer = RowWriter::new(&Presentation::default());
+        writer.object(|row| rows::put_step(self.0, row));
+        writer.output.into_string()
     }
 }
 

@@ -146,12 +146,12 @@ impl Observer for Watch<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn batch(&mut self, _: &Batch<'_>, place: Place) {
         self.place = place;
     }
 
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, at: Mark, record: &RawRecord<'_>, _: &Image) {
         if record.timestamp_delta != 0 || !matches!(record.headers, [0]) || record.key.is_some() != record.is_control {
             self.add_unlike_raft(at.offset);

@@ -27,7 +27,7 @@ impl<'a> IndexCheck<'a> {
         Self { folder, ..Self::default() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn pass(&mut self, batch: &Batch<'_>, place: Place) {
         if self.segment != Some(place.segment) {
             self.enter(Some(place.segment));

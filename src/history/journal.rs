@@ -38,7 +38,7 @@ pub struct Line<'a> {
 #[allow(unused_variables)]
 pub trait Visitor {
     /// Sees each batch in the range before its lines.
-    #[inline(always)]
+    #[inline]
     fn batch(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile) {}
 
     fn line(&mut self, line: &Line<'_>) -> ControlFlow<()>;
@@ -208,7 +208,7 @@ impl Journal {
 }
 
 /// Whether the record can neither name a topic nor begin or end a transaction.
-#[inline(always)]
+#[inline]
 fn is_routine(raw: &RawRecord<'_>) -> bool {
     data_key(raw.value_bytes())
         .is_some_and(|key| [RecordType::PartitionChange.key(), RecordType::NoOp.key()].contains(&key))

@@ -2,11 +2,23 @@
 
 use super::{Load, Step};
 use crate::log::Mark;
-use crate::row::{Row, Value, row};
+use crate::row::{Fields, Row, Value, row};
 use crate::state::{Change, Entity, Health, Image, Kind, PartitionCounts, Topic};
 
 pub fn of_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load) -> Row<'a> {
-    entity.fields().and(match entity {
+    Row::filled(|row| put_entity(entity, image, load, row))
+}
+
+pub fn put_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load, row: &mut impl Fields<'a>) {
+    entity.put_fields(row);
+    match entity {
+        Entity::Partition(partition) => row.put("minIsr", image.min_isr_of(partition.topic)),
+        _ => row.put_all(surroundings(entity, image, load)),
+    }
+}
+
+fn surroundings(entity: &Entity<'_>, image: &Image, load: &Load) -> Row<'static> {
+    match entity {
         Entity::Broker(broker) => row! { "state": broker.state().name() }
             .and(since(broker.since))
             .and(row! { "leaderCount": load.leaders(broker.id()), "replicaCount": load.replicas(broker.id()) }),
@@ -28,33 +40,38 @@ pub fn of_entity<'a>(entity: &Entity<'a>, image: &Image, load: &Load) -> Row<'a>
                 "reassigning": counts.reassigning,
             }
         }
-        Entity::Partition(partition) => row! { "minIsr": image.min_isr(partition.topic_name()) },
         _ => Row::default(),
-    })
+    }
 }
 
-pub fn of_step<'a>(step: &Step<'a>) -> Row<'a> {
-    let (entity, kind) = (step.change.latest(), step.change.kind());
-    let mut after = of_entity(&entity, step.image, step.load);
-    let before = match (step.change, step.grown_from) {
-        (_, Some(count)) => row! { "partitionCount": count },
-        (Change::Added(_), _) => Row::default(),
-        (Change::Updated { before, .. }, _) => before.fields().unlike(&after),
-        (Change::Removed(_), _) => {
-            for (key, value) in after.0.iter_mut().filter(|(key, _)| !kind.facts().keys.contains(key)) {
-                *value = if *key == "registered" { false.into() } else { Value::Null };
-            }
-            entity.fields().unlike(&after)
-        }
-    };
+pub fn put_step<'a>(step: &Step<'a>, row: &mut impl Fields<'a>) {
     let Mark { offset, timestamp, .. } = step.at;
-    let mut row = row! { "offset": offset, "timestamp": timestamp, "time": Value::Time(timestamp) };
-    row.push("event", step.event.name());
-    row.0.extend(after.0);
-    if kind == Kind::Partitions {
-        row.push("election", step.election().map(|election| election.name()));
+    row.put("offset", offset);
+    row.put("timestamp", timestamp);
+    row.put("time", Value::Time(timestamp));
+    row.put("event", step.event.name());
+    match step.change {
+        Change::Removed(entity) => row.put_all(of_removed(&entity, step)),
+        Change::Added(after) | Change::Updated { after, .. } => put_entity(&after, step.image, step.load, row),
     }
-    row.and(row! { "before": before })
+    if step.change.kind() == Kind::Partitions {
+        row.put("election", step.election().map(|election| election.name()));
+    }
+    row.put_object("before", |row| match (step.change, step.grown_from) {
+        (_, Some(count)) => row.put("partitionCount", count),
+        (Change::Added(_), _) => {}
+        (Change::Updated { before, after }, _) => before.put_fields_unlike(&after, row),
+        (Change::Removed(entity), _) => row.put_all(entity.fields().unlike(&of_removed(&entity, step))),
+    });
+}
+
+/// Only the fields that say which one it was keep their values.
+fn of_removed<'a>(entity: &Entity<'a>, step: &Step<'_>) -> Row<'a> {
+    let mut row = of_entity(entity, step.image, step.load);
+    for (key, value) in row.0.iter_mut().filter(|(key, _)| !entity.kind().facts().keys.contains(key)) {
+        *value = if *key == "registered" { false.into() } else { Value::Null };
+    }
+    row
 }
 
 pub fn partition_counts(topic: &Topic, image: &Image) -> PartitionCounts {

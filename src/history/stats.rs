@@ -25,7 +25,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, other: Self) {
         self.records += other.records;
         self.bytes += other.bytes;
@@ -113,7 +113,7 @@ impl Stats {
         self.periods.iter().map(|(start, tally)| (*start, *tally))
     }
 
-    #[inline(always)]
+    #[inline]
     fn count_time(&mut self, timestamp: Timestamp, tally: Tally) {
         match self.periods.last_entry() {
             Some(mut last) if (0..self.period).contains(&(timestamp - *last.key())) => last.get_mut().add(tally),

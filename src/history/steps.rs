@@ -176,7 +176,7 @@ impl Observer for Tracer<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn batch_end(&mut self, _: Mark, image: &Image) {
         self.finish_growing(None, image);
     }

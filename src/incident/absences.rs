@@ -57,7 +57,7 @@ impl<Span: Copy> Absences<Span> {
         self.few.iter().map(|(_, span)| span).chain(self.more.values()).copied()
     }
 
-    #[inline(always)]
+    #[inline]
     fn position(&self, replica: Replica) -> Option<usize> {
         self.few.iter().position(|(known, _)| *known == replica)
     }

@@ -31,7 +31,7 @@ pub struct Controllers {
 
 impl Controllers {
     /// Looks at the pause between the record `last` and the batch from `next` to `batch_end`.
-    #[inline(always)]
+    #[inline]
     pub fn pause(&mut self, last: Mark, next: Mark, batch_end: Offset, recorder: &mut Recorder) {
         let pause_ms = next.timestamp - last.timestamp;
         if last.epoch != next.epoch || self.heartbeat.is_silence(pause_ms) {

@@ -38,7 +38,7 @@ impl TroubleCounts {
         Self { range, counts: Counts::default(), points: Vec::new(), window: None }
     }
 
-    #[inline(always)]
+    #[inline]
     fn count(&mut self, partition: &Partition<'_>, step: i64) {
         self.counts.offline += step * i64::from(partition.is_offline());
         self.counts.under_replicated += step * i64::from(partition.is_offline() || partition.is_under_replicated());

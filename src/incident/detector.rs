@@ -119,13 +119,13 @@ impl Detector {
         timeline
     }
 
-    #[inline(always)]
+    #[inline]
     fn reach(&mut self, last: Mark) {
         self.last = Some(last);
         self.recorder.timeline.extent.get_or_insert((last.into(), last.into())).1 = last.into();
     }
 
-    #[inline(always)]
+    #[inline]
     fn known(&mut self, topic: &Topic, image: &Image) -> KnownTopic {
         match self.by_serial.get(topic.serial) {
             Some(Some((id, known))) if *id == topic.id => *known,
@@ -370,7 +370,7 @@ impl Observer for Detector {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, at: Mark, raw: &RawRecord<'_>, image: &Image) {
         match data_key(raw.value_bytes()) {
             Some(FENCE | BROKER_CHANGE) => self.look_for_repeated_fence(at, raw, image),
@@ -390,13 +390,13 @@ impl Observer for Detector {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn batch_end(&mut self, last: Mark, _: &Image) {
         self.growing = None;
         self.reach(last);
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_done(&self) -> bool {
         self.recorder.store.is_full()
     }

@@ -92,13 +92,13 @@ impl Effect {
     pub const SPANS: [Self; 5] =
         [Self::Offline, Self::UnderMinIsr, Self::Recovering, Self::OutOfSync, Self::Reassignment];
 
-    #[inline(always)]
+    #[inline]
     fn span_slot(self) -> Option<usize> {
         Self::SPANS.iter().position(|span| *span == self)
     }
 
     /// A leader that is marked as recovering serves all the same, and with one replica Kafka never clears the mark.
-    #[inline(always)]
+    #[inline]
     pub fn holds_incident_open(self) -> bool {
         self != Self::Recovering
     }
@@ -133,7 +133,7 @@ pub struct Effects {
 }
 
 impl Effects {
-    #[inline(always)]
+    #[inline]
     pub fn count(&self, effect: Effect) -> u64 {
         self.counts[effect as usize]
     }
@@ -161,12 +161,12 @@ impl Effects {
         Effect::SPANS.into_iter().any(|effect| effect.holds_incident_open() && self.spans(effect).open > 0)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn add(&mut self, effect: Effect) {
         self.counts[effect as usize] += 1;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn measure(&mut self, effect: Effect, span: Spans) {
         if let Some(slot) = effect.span_slot() {
             self.spans[slot].join(span);
@@ -187,7 +187,7 @@ impl Spans {
         self.latest_start <= self.earliest_end
     }
 
-    #[inline(always)]
+    #[inline]
     fn join(&mut self, other: Self) {
         self.open += other.open;
         self.longest = self.longest.longer(other.longest);

@@ -22,7 +22,7 @@ impl Moment {
 }
 
 impl From<Mark> for Moment {
-    #[inline(always)]
+    #[inline]
     fn from(mark: Mark) -> Self {
         Self { offset: mark.offset, timestamp: mark.timestamp }
     }

@@ -19,7 +19,7 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
-    #[inline(always)]
+    #[inline]
     pub fn beat(&mut self, now: Timestamp) {
         self.was_seen = true;
         let Some(previous) = self.last_no_op.replace(now) else { return };
@@ -34,7 +34,7 @@ impl Heartbeat {
     }
 
     /// Whether the leader would have written something in so long a pause, had it been working.
-    #[inline(always)]
+    #[inline]
     pub fn is_silence(&self, pause_ms: i64) -> bool {
         pause_ms > SESSION_TIMEOUT_MS && self.interval_ms.is_some_and(|interval| pause_ms / MISSED_NO_OPS > interval)
     }

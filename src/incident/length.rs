@@ -16,7 +16,7 @@ impl Length {
         Self { ms, may_be_longer: true, may_be_shorter: false }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn longer(self, other: Self) -> Self {
         let longer = std::cmp::max_by_key(self, other, |length| (length.ms, !length.may_be_shorter));
         Self { may_be_longer: self.may_be_longer || other.may_be_longer, ..longer }

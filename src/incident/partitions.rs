@@ -63,7 +63,7 @@ fn end_span(open: (OpenSpan, Option<Suffering>), effect: Effect, at: Moment, end
     }
 }
 
-#[inline(always)]
+#[inline]
 fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
     match effect {
         Effect::Offline => partition.is_offline(),
@@ -73,8 +73,8 @@ fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
     }
 }
 
-/// The setting of a topic, by its number, in the batch at an offset.
-pub type KnownSetting = ((Offset, u32), UncleanSetting);
+/// Whether the release heeded `unclean.leader.election.enable` in the batch at an offset.
+pub type KnownSetting = (Offset, Option<bool>);
 
 /// What one record means for one partition.
 pub struct PartitionUpdate<'a> {
@@ -219,7 +219,10 @@ impl PartitionUpdate<'_> {
         if self.is_selected && effect.severity() > Severity::Info {
             self.recorder[incident].elected.insert(to);
         }
-        if self.is_selected && effect.severity() == Severity::Critical {
+        let is_risky = self.is_selected && effect.severity() == Severity::Critical;
+        if is_risky && self.is_list_full() && !self.recorder.keeps_next(incident, effect) {
+            self.count_unlisted();
+        } else if is_risky {
             let election = RiskyElection {
                 partition,
                 at: now,
@@ -268,23 +271,25 @@ impl PartitionUpdate<'_> {
         before.replicas().iter().copied().filter(|broker| *broker != elected && is_fresher(*broker)).collect()
     }
 
-    /// Finding the release takes a look at every node, and one batch can elect thousands of a topic's partitions.
+    /// Finding the release takes a look at every node, and one batch can elect thousands of partitions.
     fn unclean_setting(&mut self, partition: &Partition<'_>) -> UncleanSetting {
-        let key = (self.at.base_offset, self.partition.topic);
-        let known = self.last_setting.filter(|(known, _)| *known == key);
-        let setting =
-            known.map_or_else(|| UncleanSetting::of(partition.topic_name(), self.image), |(_, setting)| setting);
-        *self.last_setting = Some((key, setting));
-        setting
+        let batch = self.at.base_offset;
+        self.last_setting.take_if(|(known, _)| *known != batch);
+        UncleanSetting::given(partition.topic_name(), self.image, || {
+            self.last_setting.get_or_insert_with(|| (batch, UncleanSetting::is_heeded(self.image))).1
+        })
+    }
+
+    fn is_list_full(&self) -> bool {
+        self.recorder.timeline.risky_elections.len() >= MOST_RISKY_ELECTIONS
     }
 
     fn list(&mut self, election: RiskyElection) {
-        let timeline = &mut self.recorder.timeline;
-        if timeline.risky_elections.len() < MOST_RISKY_ELECTIONS {
-            timeline.risky_elections.push(election);
-        } else if self.period.contains(&election.at.offset) {
-            timeline.unlisted_risky_elections += 1;
-        }
+        if self.is_list_full() { self.count_unlisted() } else { self.recorder.timeline.risky_elections.push(election) }
+    }
+
+    fn count_unlisted(&mut self) {
+        self.recorder.timeline.unlisted_risky_elections += u64::from(self.period.contains(&self.at.offset));
     }
 
     fn blame_leader(&mut self, leader: NodeId) -> usize {

@@ -34,7 +34,7 @@ impl Detail {
     /// Enough for the summary of a small incident to name its events.
     pub const SUMMARY: Self = Self::Samples(NAMED_EVENTS);
 
-    #[inline(always)]
+    #[inline]
     fn keeps(&self, incident: usize, effect: Effect, count: u64) -> bool {
         match self {
             Self::Samples(limit) => count <= *limit,
@@ -63,14 +63,14 @@ pub struct Recorder {
 impl std::ops::Index<usize> for Recorder {
     type Output = Incident;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, incident: usize) -> &Incident {
         &self.timeline.incidents[incident]
     }
 }
 
 impl std::ops::IndexMut<usize> for Recorder {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, incident: usize) -> &mut Incident {
         &mut self.timeline.incidents[incident]
     }
@@ -111,7 +111,7 @@ impl Recorder {
         self.timeline.blind_spots.push(spot);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn index_topic(&mut self, incident: usize, topic: u32) {
         if let Some(index) = &mut self.timeline.topic_index {
             index.add(incident, topic);
@@ -134,7 +134,7 @@ impl Recorder {
         self.bursts.get(&family).filter(|(_, latest)| at.since(*latest) <= BURST_GAP_MS).map(|(incident, _)| *incident)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn touch(&mut self, incident: usize, at: Moment) -> &mut Incident {
         let incident = &mut self[incident];
         if at.offset > incident.last.offset {
@@ -167,6 +167,11 @@ impl Recorder {
         Entry(number)
     }
 
+    /// Whether the incident's next event with this effect will be kept, and not only counted.
+    pub fn keeps_next(&self, incident: usize, effect: Effect) -> bool {
+        self.detail.keeps(incident, effect, self[incident].effects.count(effect) + 1)
+    }
+
     /// Enters what happened to a broker or controller.
     pub fn note(&mut self, incident: usize, effect: Effect, at: Moment, note: Note) {
         if let Some(node) = note.node() {
@@ -175,12 +180,12 @@ impl Recorder {
         self.enter(incident, effect, at, self.covers_nodes, || What::Note(Box::new(note)));
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn event_mut(&mut self, entry: Entry) -> Option<&mut Event> {
         self.store.get_mut(entry.number()?)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn begin(
         &mut self,
         incident: usize,

@@ -19,7 +19,7 @@ impl Entry {
     pub const ONLY_COUNTED: Self = Self(u32::MAX - 1);
 
     /// Its number in the store.
-    #[inline(always)]
+    #[inline]
     pub fn number(self) -> Option<u32> {
         (self.0 < Self::ONLY_COUNTED.0).then_some(self.0)
     }
@@ -65,7 +65,7 @@ impl OpenSpans {
         self.absences.get(partition.topic as usize)?.get((partition.index, broker))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn absences_in(&mut self, topic: u32) -> &mut Absences<OpenSpan> {
         if self.absences.len() <= topic as usize {
             self.absences.resize_with(topic as usize + 1, Absences::default);

@@ -90,7 +90,7 @@ impl Store {
     }
 
     /// Whether a second reading should pause for [`Self::take`].
-    #[inline(always)]
+    #[inline]
     pub fn is_full(&self) -> bool {
         matches!(self.reading, Reading::Second { .. }) && self.held.len() > 2 * self.room as usize
     }

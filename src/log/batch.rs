@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Brief;
 use super::codec::{Codec, CodecError};
 use crate::record::{RecordError, RecordType, Versioned};
 use crate::wire::{Epoch, Fault, Offset, Reader, Timestamp};
@@ -43,11 +44,13 @@ pub struct Batch<'a> {
     bytes: &'a [u8],
     /// The stored one, unless a scan has proved that wrong.
     pub base_offset: Offset,
+    /// One for each record if another core has read them in advance, and otherwise none.
+    pub briefs: &'a [Brief],
 }
 
 macro_rules! header_fields {
     ($($name:ident: $type:ident $(($raw:ident))? at $position:literal;)*) => {$(
-        #[inline(always)]
+        #[inline]
         pub fn $name(&self) -> $type {
             header_fields!(@number $type $($raw)?, std::array::from_fn(|index| self.header[$position + index]))
         }
@@ -58,20 +61,20 @@ macro_rules! header_fields {
 
 impl<'a> Batch<'a> {
     /// Takes all of `bytes` as one batch, whatever its length field says. Nothing is verified.
-    #[inline(always)]
+    #[inline]
     pub fn spanning(bytes: &'a [u8]) -> Option<Self> {
-        let unplaced = Self { header: bytes.first_chunk()?, bytes, base_offset: Offset::ZERO };
+        let unplaced = Self { header: bytes.first_chunk()?, bytes, base_offset: Offset::ZERO, briefs: &[] };
         Some(unplaced.placed_at(unplaced.stored_base_offset()))
     }
 
     /// The batch at the start of `bytes`, if its length field fits in them. Nothing is verified.
-    #[inline(always)]
+    #[inline]
     pub fn at_start_of(bytes: &'a [u8]) -> Option<Self> {
         Self::spanning(bytes.get(..Self::declared_size(bytes)?)?)
     }
 
     /// The size that the batch at the start of `bytes` claims.
-    #[inline(always)]
+    #[inline]
     pub fn declared_size(bytes: &[u8]) -> Option<usize> {
         let length = i32::from_be_bytes(*bytes.get(8..)?.first_chunk()?);
         Some(usize::try_from(length).ok()? + PREFIX_BYTES)
@@ -79,6 +82,11 @@ impl<'a> Batch<'a> {
 
     pub fn placed_at(self, base_offset: Offset) -> Self {
         Self { base_offset, ..self }
+    }
+
+    #[inline]
+    pub fn with_briefs(self, briefs: &'a [Brief]) -> Self {
+        Self { briefs, ..self }
     }
 
     header_fields! {
@@ -96,23 +104,23 @@ impl<'a> Batch<'a> {
         count: i32 at 57;
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn last_offset(&self) -> Offset {
         self.base_offset + i64::from(self.last_offset_delta())
     }
 
     /// The offset at which the next batch starts.
-    #[inline(always)]
+    #[inline]
     pub fn end_offset(&self) -> Offset {
         self.last_offset() + 1
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_control(&self) -> bool {
         self.attributes() & CONTROL_ATTRIBUTE != 0
     }
@@ -125,18 +133,18 @@ impl<'a> Batch<'a> {
         self.bytes == other.bytes || is_inexact && outline(self) == outline(other)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn codec(&self) -> Result<Codec, CodecError> {
         Codec::from_attributes(self.attributes())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn crc_matches(&self) -> bool {
         crc32c::crc32c(&self.bytes[CRC_COVERS_FROM..]) == self.crc()
     }
 
     /// The records' bytes, decompressed if need be, for [`Self::records`].
-    #[inline(always)]
+    #[inline]
     pub fn payload(&self) -> Result<Cow<'a, [u8]>, CodecError> {
         let stored = &self.bytes[HEADER_BYTES..];
         match self.codec()? {
@@ -170,12 +178,12 @@ impl<'a> Batch<'a> {
     }
 
     /// The records as stored, which make sense only if the batch is not compressed.
-    #[inline(always)]
+    #[inline]
     pub fn stored_records(&self) -> Records<'a> {
         self.records(&self.bytes[HEADER_BYTES..])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn records<'p>(&self, payload: &'p [u8]) -> Records<'p> {
         Records {
             reader: Reader::new(payload),
@@ -207,7 +215,7 @@ pub struct RawRecord<'a> {
 
 impl<'a> RawRecord<'a> {
     /// The value, taking null as empty.
-    #[inline(always)]
+    #[inline]
     pub fn value_bytes(&self) -> &'a [u8] {
         self.value.unwrap_or_default()
     }

@@ -29,7 +29,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn within(batch: &Batch<'_>, offset: Offset) -> Self {
         Self { offset, base_offset: batch.base_offset, epoch: batch.epoch(), timestamp: batch.max_timestamp() }
     }
@@ -179,11 +179,21 @@ impl Log {
     }
 
     /// Visits batches and damage in order from `from`, until the log ends or `visit` breaks.
-    pub fn scan(&self, from: Place, mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
+    pub fn scan(&self, from: Place, visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
+        self.scan_with_briefs(from, None, visit)
+    }
+
+    /// The same. Large batches that reach the offset `briefs_from` may come with their [briefs](Batch::briefs).
+    pub fn scan_with_briefs(
+        &self,
+        from: Place,
+        briefs_from: Option<Offset>,
+        mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
+    ) -> Result<(), ReadError> {
         let earlier = self.segments.iter().take_while(|segment| segment.base_offset < from.segment);
         let mut bytes_behind = earlier.map(|segment| segment.file.size).sum::<u64>() + from.position;
         let mut is_interrupted = false;
-        scan(&self.segments, from, self.is_running, |entry| {
+        scan(&self.segments, from, self.is_running, briefs_from, |entry| {
             if self.interrupt.load(Ordering::Relaxed) {
                 is_interrupted = true;
                 return Break(());

@@ -2,6 +2,7 @@
 
 mod ahead;
 pub mod batch;
+mod brief;
 mod builder;
 pub mod codec;
 mod damage;
@@ -21,6 +22,7 @@ mod time;
 pub mod walk;
 
 pub use batch::{Batch, RawRecord};
+pub use brief::Brief;
 pub use builder::BatchBuilder;
 pub use damage::{Damage, DamageKind};
 pub use metadata_log::{Access, Log, Mark, Origin};

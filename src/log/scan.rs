@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
-use super::ahead::Verified;
+use super::ahead::{self, Prepared};
 use super::batch::HEADER_BYTES;
 use super::names::LogFile;
 use super::walk::{Neighbours, Search, claimed_end, classify, sound_batch};
@@ -13,7 +13,7 @@ use crate::files::{ReadError, SourceFile};
 use crate::wire::{Epoch, Offset};
 
 /// A scan that ends within this, as a lookup does, starts no thread.
-const UNAIDED_BYTES: usize = 1 << 20;
+const UNAIDED_BYTES: usize = 512 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Segment {
@@ -46,7 +46,7 @@ impl Place {
     }
 
     /// The place after `batch`, which stands here.
-    #[inline(always)]
+    #[inline]
     pub fn after(self, batch: &Batch<'_>) -> Self {
         Self {
             position: self.position + batch.bytes().len() as u64,
@@ -69,13 +69,17 @@ pub enum Entry<'a> {
 }
 
 /// Scans from `from` until the segments end or `visit` breaks.
+///
+/// Large batches that reach the offset `briefs_from` may come with their [briefs](Batch::briefs).
 pub fn scan(
     segments: &[Segment],
     from: Place,
     is_running: bool,
+    briefs_from: Option<Offset>,
     visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
-    let mut scanner = Scanner { visit, place: from, unresolved: None, claimed_end: None, is_running, next_base: None };
+    let mut scanner =
+        Scanner { visit, place: from, unresolved: None, claimed_end: None, is_running, briefs_from, next_base: None };
     let first = segments.partition_point(|segment| segment.base_offset < from.segment);
     let mut size_read = 0;
     for (index, segment) in segments.iter().enumerate().skip(first) {
@@ -119,17 +123,17 @@ struct Scanner<V> {
     /// Where that damage ends by its own header.
     claimed_end: Option<Offset>,
     is_running: bool,
+    briefs_from: Option<Offset>,
     next_base: Option<Offset>,
 }
 
 impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     /// Delivers the batches at the start of `bytes` that are sound and in order, and returns the last one's place.
     #[inline(never)]
-    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8], verified: &Verified) -> ControlFlow<(), Range<usize>> {
+    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8], known: &Prepared) -> ControlFlow<(), Range<usize>> {
         let mut last = 0..0;
         while self.unresolved.is_none()
-            && let rest = &bytes[last.end..]
-            && let Some(batch) = if last.end < verified.bytes() { Batch::at_start_of(rest) } else { sound_batch(rest) }
+            && let Some(batch) = known.batch_at(bytes, last.end)
             && batch.base_offset == self.place.offset
             && batch.epoch() >= self.place.epoch
         {
@@ -139,18 +143,29 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
         Continue(last)
     }
 
-    /// The same, with the help of a second core once the run has proved long. It returns how many bytes it took.
-    fn long_orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), usize> {
-        let is_long = bytes.len() > 2 * UNAIDED_BYTES;
+    /// The same, with the help of other cores once the run has proved long.
+    fn long_orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), Range<usize>> {
+        let is_long = bytes.len() > 4 * UNAIDED_BYTES;
         let head = if is_long { &bytes[..UNAIDED_BYTES] } else { bytes };
-        let used = self.orderly_run(file, head, &Verified::default())?.end;
-        let rest = &bytes[used..];
+        let mut last = self.orderly_run(file, head, &Prepared::default())?;
+        let rest = &bytes[last.end..];
         // In a file full of damage, most runs end at once, and a thread for each would cost more than it saves.
-        let reach = || used + sound_batch(rest).map_or(0, |next| next.bytes().len());
+        let reach = || last.end + sound_batch(rest).map_or(0, |next| next.bytes().len());
         if !is_long || reach() < UNAIDED_BYTES {
-            return Continue(used);
+            return Continue(last);
         }
-        Continue(used + Verified::during(rest, |verified| self.orderly_run(file, rest, verified))?.end)
+        let mut is_stopped = false;
+        ahead::prepare(rest, self.briefs_from, &mut |part| {
+            let start = last.end;
+            let run = self.orderly_run(file, &bytes[start..start + part.size], part);
+            is_stopped = run.is_break();
+            let run = run?;
+            if !run.is_empty() {
+                last = start + run.start..start + run.end;
+            }
+            if run.end == part.size { Continue(()) } else { Break(()) }
+        });
+        if is_stopped { Break(()) } else { Continue(last) }
     }
 
     #[inline(always)]
@@ -162,11 +177,12 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
 
     /// Reads a file that is compressed or may shrink at any moment, so that memory stays flat and nothing is mapped.
     fn in_windows(&mut self, file: &SourceFile) -> Result<ControlFlow<()>, ReadError> {
-        const WINDOW_BYTES: usize = 1 << 20;
+        const LEAST_WINDOW_BYTES: usize = 1 << 20;
+        const MOST_WINDOW_BYTES: usize = 12 << 20;
         let opened = file.held_open()?;
         let mut window = Vec::new();
         let mut header = Vec::new();
-        let mut wanted = WINDOW_BYTES;
+        let (mut wanted, mut bytes_read) = (LEAST_WINDOW_BYTES, 0);
         let mut last_batch: Option<(u64, Vec<u8>)> = None;
         loop {
             let start = self.place.position;
@@ -181,17 +197,20 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             if wanted == usize::MAX {
                 return Ok(self.rest_of_file(file, &window));
             }
-            let Continue(Range { start: at, end: used }) = self.orderly_run(file, &window, &Verified::default()) else {
+            let Continue(Range { start: at, end: used }) = self.long_orderly_run(file, &window) else {
                 return Ok(Break(()));
             };
             if used > 0 {
                 last_batch = Some((start + at as u64, window[at..at + HEADER_BYTES].to_vec()));
             }
             let (rest, reached_end) = (&window[used..], window.len() < wanted);
+            // A lookup reads little, and a long scan gets windows that are worth sharing among cores.
+            bytes_read = used.saturating_add(bytes_read);
+            let usual = (bytes_read / 8).clamp(LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES);
             wanted = match Batch::declared_size(rest) {
                 _ if reached_end && rest.is_empty() => return Ok(Continue(())),
-                Some(size) if !reached_end && size > rest.len() && size <= BATCH_BYTES => size.max(WINDOW_BYTES),
-                _ if used > 0 => WINDOW_BYTES,
+                Some(size) if !reached_end && size > rest.len() && size <= BATCH_BYTES => size.max(usual),
+                _ if used > 0 => usual,
                 // Something is out of order. Judging it takes the rest of the file, read afresh.
                 _ => usize::MAX,
             };
@@ -201,7 +220,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     fn rest_of_file(&mut self, file: &SourceFile, mut rest: &[u8]) -> ControlFlow<()> {
         let (mut search, file_size) = (Search::new(rest.len()), self.place.position + rest.len() as u64);
         loop {
-            rest = &rest[self.long_orderly_run(file, rest)?..];
+            rest = &rest[self.long_orderly_run(file, rest)?.end..];
             if rest.is_empty() {
                 return Continue(());
             }

@@ -52,7 +52,7 @@ impl Snapshot {
         let (mut is_started, mut is_closed) = (false, false);
         let mut flow = Continue(());
         let segment = [Segment { base_offset: Offset::ZERO, file: self.file.clone() }];
-        let scanned = scan(&segment, end, false, |entry| {
+        let scanned = scan(&segment, end, false, None, |entry| {
             let is_first = !std::mem::replace(&mut is_started, true);
             match &entry {
                 Entry::Batch { batch, place, .. } => {

@@ -9,12 +9,12 @@ use crate::record::RecordType;
 use crate::wire::{Offset, Reader};
 
 /// The batch at the start of `bytes`, if it is whole and matches its CRC.
-#[inline(always)]
+#[inline]
 pub fn sound_batch(bytes: &[u8]) -> Option<Batch<'_>> {
     Batch::at_start_of(bytes).filter(|batch| is_plausible(batch) && batch.crc_matches())
 }
 
-#[inline(always)]
+#[inline]
 fn is_plausible(batch: &Batch<'_>) -> bool {
     batch.magic() == MAGIC && batch.last_offset_delta() >= 0 && batch.bytes().len() <= BATCH_BYTES
 }

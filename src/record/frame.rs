@@ -45,7 +45,7 @@ impl RecordError {
 }
 
 /// The api key of a data record, read without decoding it.
-#[inline(always)]
+#[inline]
 pub fn data_key(value: &[u8]) -> Option<u16> {
     match *value {
         [1, key @ 0..0x80, ..] => Some(key.into()),
@@ -53,30 +53,32 @@ pub fn data_key(value: &[u8]) -> Option<u16> {
     }
 }
 
-/// The version and the fields' bytes, if `value` is a PartitionChange of a known version.
-#[inline(always)]
-fn partition_change_body(value: &[u8]) -> Option<(i16, Reader<'_>)> {
-    const CHANGE: RecordType = RecordType::PartitionChange;
+/// The version and the fields' bytes, if `value` is of this type and of a known version.
+#[inline]
+fn body_of(record_type: RecordType, value: &[u8]) -> Option<(i16, Reader<'_>)> {
     let [1, key, version, body @ ..] = value else { return None };
     let version = i16::from(*version);
-    (u16::from(*key) == CHANGE.key() && version <= CHANGE.newest_version()).then(|| (version, Reader::new(body)))
+    let is_known = u16::from(*key) == record_type.key() && version <= record_type.newest_version();
+    is_known.then(|| (version, Reader::new(body)))
 }
 
 /// The topic and the number of the partition that a PartitionChange is about, read without decoding it.
-#[inline(always)]
-pub fn peek_partition_change(value: &[u8]) -> Option<(Uuid, i32)> {
-    let (_, mut body) = partition_change_body(value)?;
+///
+/// The bytes that it also returns are the rest of the record: its tagged fields.
+#[inline]
+pub fn peek_partition_change(value: &[u8]) -> Option<(Uuid, i32, &[u8])> {
+    let (_, mut body) = body_of(RecordType::PartitionChange, value)?;
     let index = body.i32().ok()?;
-    Some((Uuid::from_bytes(body.array().ok()?), index))
+    Some((Uuid::from_bytes(body.array().ok()?), index, body.rest()))
 }
 
-/// Decodes a sound PartitionChange over a default one, and returns its version.
+/// Decodes a sound record of this type over a default one, and returns its version.
 ///
-/// It is by far the commonest record, and the general path would copy it several times.
+/// It is for the records about partitions, which are by far the commonest. The general path copies a record several times.
 #[inline(always)]
-pub fn read_partition_change<'a>(value: &'a [u8], change: &mut PartitionChange<'a>) -> Option<i16> {
-    let (version, mut body) = partition_change_body(value)?;
-    change.read_in_place(&mut body, Layout::flexible(version)).ok()?;
+pub fn read_in_place<'a>(record_type: RecordType, value: &'a [u8], record: &mut impl Field<'a>) -> Option<i16> {
+    let (version, mut body) = body_of(record_type, value)?;
+    record.read_in_place(&mut body, Layout::flexible(version)).ok()?;
     body.rest().is_empty().then_some(version)
 }
 
@@ -103,7 +105,7 @@ impl<'a> Versioned<'a> {
     #[inline(always)]
     pub fn decode_data(value: &'a [u8]) -> Result<Self, RecordError> {
         let mut change = PartitionChange::default();
-        match read_partition_change(value, &mut change) {
+        match read_in_place(RecordType::PartitionChange, value, &mut change) {
             Some(version) => Ok(Self { record: Record::PartitionChange(change), version }),
             None => Self::decode_any_data(value),
         }

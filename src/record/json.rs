@@ -30,13 +30,13 @@ impl Json {
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn raw(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
     /// Ends an object or array whose members were each followed by a comma.
-    #[inline(always)]
+    #[inline]
     pub fn close(&mut self, bracket: u8) {
         match self.bytes.last_mut() {
             Some(last @ b',') => *last = bracket,
@@ -44,7 +44,7 @@ impl Json {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn array<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
         self.bytes.push(b'[');
         for item in items {
@@ -142,7 +142,7 @@ impl Json {
 }
 
 /// One decimal digit in each byte, the first in the lowest. Each step halves every group by multiplying.
-#[inline(always)]
+#[inline]
 fn eight_digits(number: u64) -> u64 {
     let fours = (number / 10_000) | (number % 10_000) << 32;
     let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;

@@ -68,7 +68,7 @@ macro_rules! message {
             use $crate::wire::Reader;
 
             impl<'a> Default for $name<'a> {
-                #[inline(always)]
+                #[inline]
                 fn default() -> Self {
                     Self { $($field: message!(@or $($default)?, Default::default()),)* unknown_tags: Vec::new() }
                 }

@@ -25,7 +25,7 @@ pub mod version;
 pub use annotate::{Span, annotate};
 pub use catalog::{Record, RecordType};
 pub use field::{Bytes, Text};
-pub use frame::{RecordError, Versioned, data_key, peek_partition_change, read_partition_change};
+pub use frame::{RecordError, Versioned, data_key, peek_partition_change, read_in_place};
 pub use json::Json;
 pub use packed::{Ints, NodeIds, Uuids};
 pub use secret::Secrets;

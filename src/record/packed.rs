@@ -19,9 +19,15 @@ pub struct Packed<'a, T, const WIDTH: usize> {
     item: PhantomData<T>,
 }
 
-impl<T: for<'b> Field<'b>, const WIDTH: usize> Packed<'_, T, WIDTH> {
+impl<'a, T: for<'b> Field<'b>, const WIDTH: usize> Packed<'a, T, WIDTH> {
+    /// From items that are big-endian already.
+    #[inline]
+    pub fn encoded(items: &'a [[u8; WIDTH]]) -> Self {
+        Self { bytes: items.as_flattened().into(), item: PhantomData }
+    }
+
     /// The items, big-endian and back to back.
-    #[inline(always)]
+    #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::entities::{address, endpoints, feature_level};
-use super::text::{self, cells};
-use super::{Cell, Column, Presentation, Table, Tone};
+use super::text;
+use super::{Cells, Column, Presentation, Table, Tone};
 use crate::history::{Election, EventKind, Step, ValueChange, describe, rows};
 use crate::record::Secrets;
 use crate::record::acl::acl_in_words;
@@ -12,7 +12,7 @@ use crate::record::metadata::DelegationToken;
 use crate::row::Value;
 use crate::state::{Broker, Change, ConfigEntry, Entity, Image, Kind, Quorum, Quota};
 use crate::wire::NodeId;
-use crate::words;
+use crate::words::{self, append};
 
 /// `None` is for a mix of kinds.
 pub fn columns(kind: Option<Kind>) -> Vec<Column> {
@@ -35,15 +35,10 @@ pub fn columns(kind: Option<Kind>) -> Vec<Column> {
     ]
 }
 
-/// Writes [`line`]s that were collected beforehand.
-pub fn write_table(
-    out: &mut dyn Write,
-    kind: Option<Kind>,
-    lines: Vec<Vec<Cell>>,
-    look: &Presentation,
-) -> io::Result<()> {
+/// Writes lines that were collected beforehand.
+pub fn write_table(out: &mut dyn Write, kind: Option<Kind>, lines: Vec<Cells>, look: &Presentation) -> io::Result<()> {
     let mut table = Table::new(&columns(kind), look);
-    lines.into_iter().try_for_each(|line| table.push(out, line))?;
+    lines.into_iter().try_for_each(|line| table.push_with(out, |cells| *cells = line))?;
     table.finish(out).map(drop)
 }
 
@@ -57,20 +52,16 @@ pub fn is_formality(step: &Step<'_>) -> bool {
     is_uncordoned && before.fields().unlike(&after.fields()).0 == [("cordonedLogDirs", Value::Null)]
 }
 
-pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
+/// A line that is kept for [`write_table`].
+pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Cells {
+    let mut cells = Cells::default();
+    add_cells(step, is_mixed, look, &mut cells);
+    cells
+}
+
+pub fn add_cells(step: &Step<'_>, is_mixed: bool, look: &Presentation, cells: &mut Cells) {
     use EventKind::*;
     let entity = step.change.latest();
-    let subject = match entity {
-        _ if entity.kind().is_sole() && is_mixed => entity.label(),
-        _ if entity.kind().is_sole() => String::new(),
-        Entity::Config(config) if is_mixed => format!("config of {}", config.resource()),
-        Entity::Config(config) => config.resource(),
-        Entity::Quota(quota) if is_mixed => format!("quota of {}", quota.subject()),
-        Entity::Quota(quota) => quota.subject(),
-        Entity::Partition(_) => entity.label(),
-        _ if is_mixed => format!("{} {}", entity.kind().singular(), entity.label()),
-        _ => entity.label(),
-    };
     let tone = match step.event {
         _ if step.election().is_some_and(Election::may_lose_writes) => Tone::Bad,
         Offline | Fenced | DiskLost => Tone::Bad,
@@ -79,17 +70,44 @@ pub fn line(step: &Step<'_>, is_mixed: bool, look: &Presentation) -> Vec<Cell> {
         Baseline => Tone::Faint,
         _ => Tone::Plain,
     };
-    let story = Cell::toned(story(step, look), if entity.kind() == Kind::Partitions { tone } else { Tone::Plain });
-    cells![
-        words::offset_label(step.at.offset),
-        look.clock.full(step.at.timestamp),
-        subject,
-        Cell::toned(step.event.name(), tone),
-        story
-    ]
+    cells.add_offset(step.at.offset);
+    cells.add_time(step.at.timestamp, &look.clock);
+    cells.add(Tone::Plain, |text| match entity {
+        Entity::Partition(partition) => append!(text, partition.topic_name(), "-", partition.index()),
+        _ => text.push_str(&subject(&entity, is_mixed)),
+    });
+    cells.add_text(tone, step.event.name());
+    let story_tone = if entity.kind() == Kind::Partitions { tone } else { Tone::Plain };
+    cells.add(story_tone, |text| append_story(text, step, look));
 }
 
-fn story(step: &Step<'_>, look: &Presentation) -> String {
+fn subject(entity: &Entity<'_>, is_mixed: bool) -> String {
+    match entity {
+        _ if entity.kind().is_sole() && is_mixed => entity.label(),
+        _ if entity.kind().is_sole() => String::new(),
+        Entity::Config(config) if is_mixed => format!("config of {}", config.resource()),
+        Entity::Config(config) => config.resource(),
+        Entity::Quota(quota) if is_mixed => format!("quota of {}", quota.subject()),
+        Entity::Quota(quota) => quota.subject(),
+        _ if is_mixed => format!("{} {}", entity.kind().singular(), entity.label()),
+        _ => entity.label(),
+    }
+}
+
+fn append_story(text: &mut String, step: &Step<'_>, look: &Presentation) {
+    match &step.change {
+        Change::Updated { before: Entity::Partition(before), after: Entity::Partition(after) } => {
+            describe::append_partition_change(text, before, after)
+        }
+        Change::Added(Entity::Partition(new)) => {
+            append!(text, step.event.name(), ": ");
+            describe::append_partition(text, new);
+        }
+        _ => text.push_str(&rare_story(step, look)),
+    }
+}
+
+fn rare_story(step: &Step<'_>, look: &Presentation) -> String {
     use Entity::*;
     match (step.change, step.change.latest(), step.grown_from) {
         (Change::Updated { before: Broker(before), .. }, Broker(after), _) => broker_story(step, before, after, look),
@@ -97,7 +115,6 @@ fn story(step: &Step<'_>, look: &Presentation) -> String {
             let epoch = broker.registration.broker_epoch;
             format!("was {} at epoch {epoch}{}", broker.state().name(), holdings(step, broker))
         }
-        (Change::Added(_), Partition(new), _) => format!("{}: {}", step.event.name(), describe::partition(&new)),
         (_, Topic(topic), Some(before)) => format!("partitions {before} → {}", topic.partition_count()),
         (change, ..) => in_words(change, step.image, look),
     }

@@ -50,3 +50,21 @@ impl Clock {
         jiff::Timestamp::from_millisecond(timestamp.0).map_or_else(|_| format!("@{timestamp}"), spell)
     }
 }
+
+/// The spelling of the last time that was asked for. The records of a batch share theirs.
+#[derive(Debug, Clone, Default)]
+pub struct LastTime {
+    timestamp: Option<Timestamp>,
+    text: String,
+}
+
+impl LastTime {
+    /// `spell` must be the same in every call.
+    #[inline]
+    pub fn spelling(&mut self, timestamp: Timestamp, spell: impl FnOnce() -> String) -> &str {
+        if self.timestamp != Some(timestamp) {
+            (self.timestamp, self.text) = (Some(timestamp), spell());
+        }
+        &self.text
+    }
+}

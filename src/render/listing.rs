@@ -2,23 +2,22 @@
 
 use std::io::{self, Write};
 
-use super::machine::{pretty, write_csv_line, write_row};
-use super::{Cell, Column, Format, Presentation, Table};
+use super::machine::pretty;
+use super::{Cell, Cells, Column, Format, Presentation, RowWriter, Table};
 use crate::record::Json;
-use crate::row::{Row, Value};
-use crate::words;
+use crate::row::{Fields, Row, Value};
 
 pub struct Listing {
-    look: Presentation,
+    format: Format,
     table: Table,
-    buffer: Json,
+    rows: RowWriter,
     count: u64,
 }
 
 impl Listing {
     /// `columns` serve the table format only.
     pub fn new(columns: &[Column], look: &Presentation) -> Self {
-        Self { look: look.clone(), table: Table::new(columns, look), buffer: Json::new(look.secrets), count: 0 }
+        Self { format: look.format, table: Table::new(columns, look), rows: RowWriter::new(look), count: 0 }
     }
 
     /// How many items have been added.
@@ -33,22 +32,26 @@ impl Listing {
         row: impl FnOnce() -> Row<'a>,
         cells: impl FnOnce() -> Vec<Cell>,
     ) -> io::Result<()> {
-        match self.look.format {
+        self.push_with(out, |fields| fields.put_all(row()), |line| line.add_all(&cells()))
+    }
+
+    /// The same, for items that come in millions. Their fields or cells are written in place, and nothing is built.
+    #[inline]
+    pub fn push_with(
+        &mut self,
+        out: &mut dyn Write,
+        put_fields: impl FnOnce(&mut RowWriter),
+        add_cells: impl FnOnce(&mut Cells),
+    ) -> io::Result<()> {
+        match self.format {
             Format::Table => {
                 self.count += 1;
-                self.table.push(out, cells())
+                self.table.push_with(out, add_cells)
             }
-            Format::Json | Format::Jsonl => {
-                let clock = self.look.clock.clone();
-                self.push_json(out, |json| write_row(json, &row(), &clock))
-            }
+            Format::Json | Format::Jsonl => self.push_object(out, |rows| rows.object(put_fields)),
             Format::Csv => {
-                let row = row();
-                if self.count == 0 {
-                    writeln!(out, "{}", words::join(row.0.iter().map(|(key, _)| key), ","))?;
-                }
+                self.rows.csv_line(self.count == 0, put_fields);
                 self.count += 1;
-                write_csv_line(&mut self.buffer, &row, &self.look.clock);
                 self.drain_when_full(out)
             }
         }
@@ -57,14 +60,19 @@ impl Listing {
     /// Adds an item in the two JSON formats, for a caller that writes the object itself.
     #[inline(always)]
     pub fn push_json(&mut self, out: &mut dyn Write, write: impl FnOnce(&mut Json)) -> io::Result<()> {
-        let is_array = self.look.format == Format::Json;
+        self.push_object(out, |rows| write(&mut rows.output))
+    }
+
+    #[inline]
+    fn push_object(&mut self, out: &mut dyn Write, write: impl FnOnce(&mut RowWriter)) -> io::Result<()> {
+        let is_array = self.format == Format::Json;
         if is_array {
-            self.buffer.raw(if self.count == 0 { "[\n" } else { ",\n" });
+            self.rows.output.raw(if self.count == 0 { "[\n" } else { ",\n" });
         }
         self.count += 1;
-        write(&mut self.buffer);
+        write(&mut self.rows);
         if !is_array {
-            self.buffer.raw("\n");
+            self.rows.output.raw("\n");
         }
         self.drain_when_full(out)
     }
@@ -84,22 +92,22 @@ impl Listing {
 
     /// Returns the titles of the table's columns that did not fit.
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<Vec<&'static str>> {
-        if self.look.format == Format::Json {
-            self.buffer.raw(if self.count == 0 { "[]\n" } else { "\n]\n" });
+        if self.format == Format::Json {
+            self.rows.output.raw(if self.count == 0 { "[]\n" } else { "\n]\n" });
         }
         self.drain(out)?;
         self.table.finish(out)
     }
 
-    #[inline(always)]
+    #[inline]
     fn drain_when_full(&mut self, out: &mut dyn Write) -> io::Result<()> {
         const FULL_BYTES: usize = 128 << 10;
-        if self.buffer.bytes.len() < FULL_BYTES { Ok(()) } else { self.drain(out) }
+        if self.rows.output.bytes.len() < FULL_BYTES { Ok(()) } else { self.drain(out) }
     }
 
     fn drain(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let written = out.write_all(&self.buffer.bytes);
-        self.buffer.bytes.clear();
+        let written = out.write_all(&self.rows.output.bytes);
+        self.rows.output.bytes.clear();
         written
     }
 }

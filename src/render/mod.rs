@@ -2,6 +2,7 @@
 
 pub mod batches;
 pub mod can;
+mod cells;
 pub mod changes;
 pub mod check;
 mod clock;
@@ -20,6 +21,7 @@ pub mod post_mortem;
 pub mod prometheus;
 pub mod records;
 pub mod replicas;
+mod row_writer;
 pub mod shared;
 pub mod stats;
 pub mod status;
@@ -28,8 +30,10 @@ pub mod text;
 pub mod views;
 pub mod what_if;
 
+pub use cells::Cells;
 pub use clock::Clock;
 pub use listing::{Listing, write_document};
+pub use row_writer::RowWriter;
 pub use table::{Column, Table};
 pub use text::{Cell, Tone};
 

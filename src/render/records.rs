@@ -1,28 +1,27 @@
 //! One record as a line of a table, as JSON and as a row.
 
-use std::borrow::Cow;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use smallvec::SmallVec;
 
 use super::entities::{endpoints, feature_level};
 use super::hex::hex;
-use super::text::{self, cells};
-use super::{Cell, Clock, Column, Presentation, Tone};
+use super::text;
+use super::{Cells, Clock, Column, Presentation, RowWriter, Tone};
 use crate::history::Line;
 use crate::log::Mark;
 use crate::record::acl::acl_in_words;
 use crate::record::metadata::*;
 use crate::record::secret::REDACTED;
 use crate::record::{Json, NodeIds, Record, Secrets, Uuids, Versioned, codes};
-use crate::row::{Row, Value, row};
+use crate::row::{Fields, Value, row};
 use crate::state::ConfigEntry;
 use crate::state::Fate;
 use crate::wire::{NodeId, PartitionEpoch, Timestamp, Uuid};
-use crate::words;
+use crate::words::{self, Leader, Separated, append};
 
 pub const UNKNOWN_TYPE: &str = "UNKNOWN";
+
+const NO_CHANGE: &str = "nothing changes";
 
 pub const COLUMNS: &[Column] = &[
     Column::number("OFFSET"),
@@ -32,31 +31,23 @@ pub const COLUMNS: &[Column] = &[
     Column::text("WHAT"),
 ];
 
-/// Makes the table lines of `dump`, spelling a batch's time only once.
-#[derive(Default)]
-pub struct TableLines {
-    time: Option<(Timestamp, Cell)>,
-}
-
-impl TableLines {
-    pub fn cells(&mut self, line: &Line<'_>, look: &Presentation) -> Vec<Cell> {
-        let (name, words, tone) = match line.decoded {
-            Ok(Versioned { record, .. }) => {
-                (record.record_type().short_name(), in_words(record, line.topic, look), tone(record))
-            }
-            Err(error) => {
-                ("unknown", format!("not decoded: {error}; bytes {}", raw_bytes(line, look.secrets, hex)), Tone::Bad)
-            }
-        };
-        let what = match line.transaction {
-            Some(fate @ (Fate::Open | Fate::Aborted)) => Cell::toned(format!("[{}] {words}", fate.name()), Tone::Faint),
-            _ => Cell::toned(words, tone),
-        };
-        let timestamp = line.at.timestamp;
-        self.time.take_if(|(spelled, _)| *spelled != timestamp);
-        let (_, time) = self.time.get_or_insert_with(|| (timestamp, look.clock.full(timestamp).into()));
-        cells![line.at.offset, time.clone(), line.at.epoch, name, what]
-    }
+pub fn add_cells(line: &Line<'_>, look: &Presentation, cells: &mut Cells) {
+    let record = line.decoded.as_ref().map(|decoded| &decoded.record);
+    cells.add_number(line.at.offset);
+    cells.add_time(line.at.timestamp, &look.clock);
+    cells.add_number(line.at.epoch);
+    cells.add_text(Tone::Plain, record.map_or("unknown", |record| record.record_type().short_name()));
+    let uncommitted = line.transaction.filter(|fate| *fate != Fate::Committed);
+    let tone = if uncommitted.is_some() { Tone::Faint } else { record.map_or(Tone::Bad, tone) };
+    cells.add(tone, |text| {
+        if let Some(fate) = uncommitted {
+            append!(text, "[", fate.name(), "] ");
+        }
+        match record {
+            Ok(record) => append_words(text, record, line.topic, look),
+            Err(error) => text.push_str(&format!("not decoded: {error}; bytes {}", raw_bytes(line, look.secrets, hex))),
+        }
+    });
 }
 
 fn tone(record: &Record<'_>) -> Tone {
@@ -71,9 +62,27 @@ fn tone(record: &Record<'_>) -> Tone {
     }
 }
 
+/// Appends what [`in_words`] gives. Records about partitions come in millions, so theirs is written in place.
+pub fn append_words(text: &mut String, record: &Record<'_>, topic: Option<&str>, look: &Presentation) {
+    let mut name_partition = |id: Uuid, index: i32| match topic {
+        Some(name) => append!(text, name, "-", index, ": "),
+        None => append!(text, id.to_string().as_str(), "-", index, ": "),
+    };
+    match record {
+        Record::Partition(partition) => {
+            name_partition(partition.topic_id, partition.partition_id);
+            append_partition(text, partition);
+        }
+        Record::PartitionChange(change) => {
+            name_partition(change.topic_id, change.partition_id);
+            append_partition_change(text, change);
+        }
+        _ => text.push_str(&in_words(record, topic, look)),
+    }
+}
+
 /// A sentence that makes sense without the record's type beside it.
 pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -> String {
-    let named = |id: Uuid| topic.map_or_else(|| Cow::Owned(id.to_string()), Cow::Borrowed);
     match record {
         Record::RegisterBroker(broker) => {
             let rack = broker.rack.as_ref().map(|rack| format!(", rack {rack}")).unwrap_or_default();
@@ -110,11 +119,8 @@ pub fn in_words(record: &Record<'_>, topic: Option<&str>, look: &Presentation) -
         Record::RemoveTopic(removed) => {
             format!("topic {} deleted, id {}", topic.unwrap_or("of unknown name"), removed.topic_id)
         }
-        Record::Partition(partition) => {
-            format!("{}-{}: {}", named(partition.topic_id), partition.partition_id, whole_partition(partition))
-        }
-        Record::PartitionChange(change) => {
-            format!("{}-{}: {}", named(change.topic_id), change.partition_id, partition_change(change))
+        Record::Partition(_) | Record::PartitionChange(_) => {
+            words::written(|text| append_words(text, record, topic, look))
         }
         Record::ClearElr(_) => {
             format!("ELR cleared for {}", topic.map_or("all topics".into(), |name| format!("topic {name}")))
@@ -221,8 +227,13 @@ fn after_colon(text: Option<&str>) -> String {
     text.map(|text| format!(": {text}")).unwrap_or_default()
 }
 
-fn brokers(label: &str, list: Option<&NodeIds<'_>>) -> Option<String> {
-    list.map(|list| [label, " ", &text::ids(&list.iter().collect::<SmallVec<[NodeId; 8]>>())].concat())
+#[inline]
+fn append_brokers(parts: &mut Separated<'_>, label: &str, list: Option<&NodeIds<'_>>) {
+    if let Some(list) = list {
+        let text = parts.item();
+        append!(text, label, " ");
+        words::append_ids(text, list.iter());
+    }
 }
 
 fn directories(label: &str, list: Option<&Uuids<'_>>) -> Option<String> {
@@ -237,7 +248,7 @@ fn directories(label: &str, list: Option<&Uuids<'_>>) -> Option<String> {
 fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
     Some(words::join(parts.into_iter().flatten(), ", "))
         .filter(|text| !text.is_empty())
-        .unwrap_or_else(|| "nothing changes".into())
+        .unwrap_or_else(|| NO_CHANGE.into())
 }
 
 fn broker_change(change: &BrokerRegistrationChange<'_>) -> String {
@@ -256,36 +267,50 @@ fn broker_change(change: &BrokerRegistrationChange<'_>) -> String {
     format!("broker {} {} (epoch {})", change.broker_id, listed(parts), change.broker_epoch)
 }
 
-fn whole_partition(partition: &Partition<'_>) -> String {
-    let unless_empty = |label, list: Option<&NodeIds<'_>>| brokers(label, list.filter(|list| !list.is_empty()));
-    listed([
-        Some(format!("leader {}", text::leader(partition.leader))),
-        brokers("replicas", Some(&partition.replicas)),
-        brokers("ISR", Some(&partition.isr)),
-        unless_empty("adding", Some(&partition.adding_replicas)),
-        unless_empty("removing", Some(&partition.removing_replicas)),
-        unless_empty("ELR", partition.eligible_leader_replicas.as_ref()),
-        unless_empty("last known ELR", partition.last_known_elr.as_ref()),
-        (partition.leader_recovery_state != 0).then(|| "recovering".into()),
-        (partition.partition_epoch != PartitionEpoch(0))
-            .then(|| format!("leader epoch {}, partition epoch {}", partition.leader_epoch, partition.partition_epoch)),
-    ])
+fn append_partition(text: &mut String, partition: &Partition<'_>) {
+    let mut parts = Separated::new(text, ", ");
+    append!(parts.item(), "leader ", Leader(partition.leader));
+    append_brokers(&mut parts, "replicas", Some(&partition.replicas));
+    append_brokers(&mut parts, "ISR", Some(&partition.isr));
+    for (label, list) in [
+        ("adding", Some(&partition.adding_replicas)),
+        ("removing", Some(&partition.removing_replicas)),
+        ("ELR", partition.eligible_leader_replicas.as_ref()),
+        ("last known ELR", partition.last_known_elr.as_ref()),
+    ] {
+        append_brokers(&mut parts, label, list.filter(|list| !list.is_empty()));
+    }
+    if partition.leader_recovery_state != 0 {
+        append!(parts.item(), "recovering");
+    }
+    if partition.partition_epoch != PartitionEpoch(0) {
+        let (leader_epoch, partition_epoch) = (partition.leader_epoch.0, partition.partition_epoch.0);
+        append!(parts.item(), "leader epoch ", leader_epoch, ", partition epoch ", partition_epoch);
+    }
 }
 
-fn partition_change(change: &PartitionChange<'_>) -> String {
-    listed([
-        (change.leader != NO_LEADER_CHANGE).then(|| format!("leader {}", text::leader(change.leader))),
-        brokers("ISR", change.isr.as_ref()),
-        brokers("replicas", change.replicas.as_ref()),
-        brokers("adding", change.adding_replicas.as_ref()),
-        brokers("removing", change.removing_replicas.as_ref()),
-        brokers("ELR", change.eligible_leader_replicas.as_ref()),
-        brokers("last known ELR", change.last_known_elr.as_ref()),
-        (change.leader_recovery_state != -1).then(|| {
-            if change.leader_recovery_state == 0 { "recovered" } else { "recovering (unclean election)" }.into()
-        }),
-        directories("directories", change.directories.as_ref().filter(|_| change.replicas.is_none())),
-    ])
+fn append_partition_change(text: &mut String, change: &PartitionChange<'_>) {
+    let mut parts = Separated::new(text, ", ");
+    if change.leader != NO_LEADER_CHANGE {
+        append!(parts.item(), "leader ", Leader(change.leader));
+    }
+    append_brokers(&mut parts, "ISR", change.isr.as_ref());
+    append_brokers(&mut parts, "replicas", change.replicas.as_ref());
+    append_brokers(&mut parts, "adding", change.adding_replicas.as_ref());
+    append_brokers(&mut parts, "removing", change.removing_replicas.as_ref());
+    append_brokers(&mut parts, "ELR", change.eligible_leader_replicas.as_ref());
+    append_brokers(&mut parts, "last known ELR", change.last_known_elr.as_ref());
+    match change.leader_recovery_state {
+        -1 => {}
+        0 => append!(parts.item(), "recovered"),
+        _ => append!(parts.item(), "recovering (unclean election)"),
+    }
+    if change.replicas.is_none()
+        && let Some(moved) = directories("directories", change.directories.as_ref())
+    {
+        parts.item().push_str(&moved);
+    }
+    parts.or(NO_CHANGE);
 }
 
 /// Writes the JSON objects of `dump`, spelling what a batch's records share only once.
@@ -347,23 +372,28 @@ impl JsonLines {
 }
 
 /// The same keys as in JSON, all present, for CSV.
-pub fn row<'a>(line: &Line<'a>, secrets: Secrets) -> Row<'a> {
-    let at = line.at;
-    let payload = line.decoded.as_ref().map(|decoded| payload_row(decoded, secrets));
-    row! { "offset": at.offset, "baseOffset": at.base_offset, "epoch": at.epoch, "timestamp": at.timestamp, "time": Value::Time(at.timestamp) }
-        .and(payload.unwrap_or(row! { "type": UNKNOWN_TYPE, "version": Value::Null, "data": Value::Null }))
-        .and(row! {
-            "topic": line.topic,
-            "transaction": line.transaction.map(Fate::name),
-            "error": line.decoded.as_ref().err().map(ToString::to_string),
-            "raw": line.decoded.is_err().then(|| raw_bytes(line, secrets, |bytes| STANDARD.encode(bytes))),
-        })
+pub fn put_fields(line: &Line<'_>, row: &mut RowWriter) {
+    let Mark { offset, base_offset, epoch, timestamp } = line.at;
+    row.put("offset", offset);
+    row.put("baseOffset", base_offset);
+    row.put("epoch", epoch);
+    row.put("timestamp", timestamp);
+    row.put("time", Value::Time(timestamp));
+    match line.decoded {
+        Ok(decoded) => put_payload(decoded, row),
+        Err(_) => row.put_all(row! { "type": UNKNOWN_TYPE, "version": Value::Null, "data": Value::Null }),
+    }
+    row.put("topic", line.topic);
+    row.put("transaction", line.transaction.map(Fate::name));
+    let (error, secrets) = (line.decoded.as_ref().err(), row.output.secrets);
+    row.put("error", error.map(ToString::to_string));
+    row.put("raw", error.map(|_| raw_bytes(line, secrets, |bytes| STANDARD.encode(bytes))));
 }
 
-pub fn payload_row(record: &Versioned<'_>, secrets: Secrets) -> Row<'static> {
-    let mut data = Json::new(secrets);
-    record.data_json(&mut data);
-    row! { "type": record.record_type().name(), "version": record.version, "data": Value::Json(data.into_string()) }
+pub fn put_payload(record: &Versioned<'_>, row: &mut RowWriter) {
+    row.put("type", record.record_type().name());
+    row.put("version", record.version);
+    row.put_json("data", |json| record.data_json(json));
 }
 
 /// What is not understood may be a secret.

@@ -4,8 +4,9 @@
 
 use std::io::{self, Write};
 
+use super::cells::Measured;
 use super::text::{width, wrap};
-use super::{Cell, Presentation, Tone, markup};
+use super::{Cell, Cells, Presentation, Tone, markup};
 use crate::words;
 
 const SAMPLE_LINES: usize = 2000;
@@ -49,16 +50,31 @@ impl Column {
     pub const fn redundant(self) -> Self {
         Self { expendability: u8::MAX, is_missed: false, ..self }
     }
+
+    /// The date that a narrow terminal shows apart from a cell, and the rest of the cell.
+    #[inline]
+    fn shown<'a>(&self, cell: Measured<'a>, look: &Presentation) -> (Option<&'a str>, Measured<'a>) {
+        if self.is_time
+            && look.width.is_some_and(|room| room < WIDTH_FOR_DATES)
+            && let Some((date, time)) = cell.text.split_once(' ')
+        {
+            return (Some(date), Measured { text: time, width: width(time), ..cell });
+        }
+        (None, cell)
+    }
 }
 
 pub struct Table {
     columns: Vec<Column>,
     look: Presentation,
-    sample: Vec<Vec<Cell>>,
+    sample: Vec<Cells>,
     /// The index and width of each column shown, once that is settled.
     layout: Option<Vec<(usize, usize)>>,
     dropped: Vec<&'static str>,
     date: String,
+    /// The memory of the last line, for the next one.
+    cells: Cells,
+    line: Line,
 }
 
 impl Table {
@@ -70,16 +86,25 @@ impl Table {
             layout: None,
             dropped: Vec::new(),
             date: String::new(),
+            cells: Cells::default(),
+            line: Line { has_colour: look.has_colour, ..Line::default() },
         }
     }
 
     /// Adds a line, with one cell for each column.
-    pub fn push(&mut self, out: &mut dyn Write, mut cells: Vec<Cell>) -> io::Result<()> {
-        cells.resize_with(self.columns.len(), Cell::default);
+    pub fn push(&mut self, out: &mut dyn Write, cells: Vec<Cell>) -> io::Result<()> {
+        self.push_with(out, |line| line.add_all(&cells))
+    }
+
+    /// Adds a line of the cells that `fill` adds.
+    #[inline]
+    pub fn push_with(&mut self, out: &mut dyn Write, fill: impl FnOnce(&mut Cells)) -> io::Result<()> {
+        self.cells.clear();
+        fill(&mut self.cells);
         if self.layout.is_some() {
-            return self.write_line(out, &cells);
+            return self.write_line(out);
         }
-        self.sample.push(cells);
+        self.sample.push(self.cells.clone());
         if self.sample.len() < SAMPLE_LINES { Ok(()) } else { self.settle(out, false) }
     }
 
@@ -100,7 +125,8 @@ impl Table {
         }
         let mut layout = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
-            let widest = sample.iter().map(|cells| width(self.shown(index, &cells[index]).1)).max().unwrap_or(0);
+            let widest =
+                sample.iter().map(|cells| column.shown(cells.get(index), &self.look).1.width).max().unwrap_or(0);
             if widest > 0 || column.expendability == 0 || !is_complete {
                 layout.push((index, widest.max(column.title.len())));
             }
@@ -114,12 +140,17 @@ impl Table {
             self.dropped.extend(column.is_missed.then_some(column.title));
         }
         self.layout = Some(layout);
-        let titles: Vec<Cell> = self.columns.iter().map(|column| Cell::toned(column.title, Tone::Strong)).collect();
-        self.write_line(out, &titles)?;
+        self.cells.clear();
+        self.columns.iter().for_each(|column| self.cells.add_text(Tone::Strong, column.title));
+        self.write_line(out)?;
         if self.look.is_markdown {
             self.write_markdown(out, |index| if self.columns[index].is_right_aligned { "---:" } else { "---" }.into())?;
         }
-        sample.iter().try_for_each(|cells| self.write_line(out, cells))
+        for cells in sample {
+            self.cells = cells;
+            self.write_line(out)?;
+        }
+        Ok(())
     }
 
     /// Cells are not padded, so that the table can stream.
@@ -128,61 +159,47 @@ impl Table {
         writeln!(out, "| {} |", words::join(texts, " | "))
     }
 
-    /// A cell's text, and the date that a narrow terminal shows apart from it.
-    fn shown<'a>(&self, index: usize, cell: &'a Cell) -> (Option<&'a str>, &'a str) {
-        let is_split = self.columns[index].is_time && self.look.width.is_some_and(|room| room < WIDTH_FOR_DATES);
-        let parts = is_split.then(|| cell.text.split_once(' ')).flatten();
-        parts.map_or((None, &cell.text), |(date, time)| (Some(date), time))
-    }
-
-    /// A cell that is wider than its column widens it from here on.
-    fn write_line(&mut self, out: &mut dyn Write, cells: &[Cell]) -> io::Result<()> {
+    /// Writes the line that `cells` holds. A cell that is wider than its column widens it from here on.
+    fn write_line(&mut self, out: &mut dyn Write) -> io::Result<()> {
         if self.look.is_markdown {
-            return self.write_markdown(out, |index| markup::table_cell(&cells[index].text));
+            return self.write_markdown(out, |index| markup::table_cell(self.cells.get(index).text));
         }
-        let mut layout = self.layout.take().unwrap_or_default();
-        let mut line = Line::new(self.look.has_colour);
+        let Self { columns, look, cells, line, .. } = self;
+        let layout = self.layout.as_deref_mut().unwrap_or_default();
         let (mut start, last) = (0, layout.len().saturating_sub(1));
+        line.clear();
         for (at, (index, room)) in layout.iter_mut().enumerate() {
-            let cell = &cells[*index];
-            let (date, text) = self.shown(*index, cell);
-            if let Some(date) = date {
-                self.announce_date(out, date)?;
+            let column = &columns[*index];
+            let (date, Measured { text, width: taken, tone }) = column.shown(cells.get(*index), look);
+            if let Some(date) = date.filter(|date| *date != self.date) {
+                self.date = date.to_owned();
+                write_date(out, date, look)?;
             }
-            let taken = width(text);
             *room = taken.max(*room);
             let spare = *room - taken;
-            let (before, after) = if self.columns[*index].is_right_aligned { (spare, 0) } else { (0, spare) };
+            let (before, after) = if column.is_right_aligned { (spare, 0) } else { (0, spare) };
             line.pad(before);
-            match self.look.width.filter(|total| at == last && start + taken > *total) {
-                Some(total) => line.push_wrapped(text, cell.tone, start, total),
-                None => line.push(text, cell.tone),
+            match look.width.filter(|total| at == last && start + taken > *total) {
+                Some(total) => line.push_wrapped(text, tone, start, total),
+                None => line.push(text, tone),
             }
             line.pad(after + GAP);
             start += *room + GAP;
         }
-        self.layout = Some(layout);
         line.text.push('\n');
         out.write_all(line.text.as_bytes())
     }
+}
 
-    /// Writes a heading if `date` is not that of the line before.
-    fn announce_date(&mut self, out: &mut dyn Write, date: &str) -> io::Result<()> {
-        if date == self.date {
-            return Ok(());
-        }
-        self.date = date.to_owned();
-        let mut heading = String::new();
-        Tone::Faint.paint(
-            &format!("-- {date} ({}) --", self.look.clock.zone_name()),
-            self.look.has_colour,
-            &mut heading,
-        );
-        writeln!(out, "{heading}")
-    }
+/// The heading above the lines of one day.
+fn write_date(out: &mut dyn Write, date: &str, look: &Presentation) -> io::Result<()> {
+    let mut heading = String::new();
+    Tone::Faint.paint(&format!("-- {date} ({}) --", look.clock.zone_name()), look.has_colour, &mut heading);
+    writeln!(out, "{heading}")
 }
 
 /// A line being put together. Padding is written only before more text, so that no line ends in spaces.
+#[derive(Default)]
 struct Line {
     text: String,
     padding: usize,
@@ -190,20 +207,28 @@ struct Line {
 }
 
 impl Line {
-    fn new(has_colour: bool) -> Self {
-        const USUAL_BYTES: usize = 160;
-        Self { text: String::with_capacity(USUAL_BYTES), padding: 0, has_colour }
+    fn clear(&mut self) {
+        self.text.clear();
+        self.padding = 0;
     }
 
     fn pad(&mut self, spaces: usize) {
         self.padding += spaces;
     }
 
+    #[inline]
     fn push(&mut self, text: &str, tone: Tone) {
-        if !text.is_empty() {
-            self.text.extend(std::iter::repeat_n(' ', std::mem::take(&mut self.padding)));
-            tone.paint(text, self.has_colour, &mut self.text);
+        /// Appending these and cutting back is faster than a copy of variable length.
+        const SPACES: &str = "                ";
+        if text.is_empty() {
+            return;
         }
+        let end = self.text.len() + std::mem::take(&mut self.padding);
+        while self.text.len() < end {
+            self.text.push_str(SPACES);
+        }
+        self.text.truncate(end);
+        tone.paint(text, self.has_colour, &mut self.text);
     }
 
     fn push_wrapped(&mut self, text: &str, tone: Tone, start: usize, total: usize) {

@@ -39,6 +39,7 @@ impl Tone {
     }
 
     /// Appends text that is already [escaped](escape).
+    #[inline]
     pub fn paint(self, text: &str, has_colour: bool, out: &mut String) {
         if has_colour && self != Self::Plain && !text.is_empty() {
             let _ = write!(out, "{0}{text}{0:#}", self.style());

@@ -254,7 +254,7 @@ struct Search<'a> {
 }
 
 impl Observer for Search<'_> {
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, at: Mark, _: &RawRecord<'_>, _: &Image) {
         self.reading = at.offset;
     }

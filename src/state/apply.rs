@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::partition_state::PartitionState;
-use super::{Broker, Change, ConfigEntry, Controller, Entity, Image, Leadership, Observer, Quorum, Quota, Rejection};
+use super::{
+    Broker, Change, ConfigEntry, Controller, Entity, Image, Leadership, MIN_ISR, Observer, Quorum, Quota, Rejection,
+};
 use crate::log::Mark;
 use crate::record::codes::TOPIC_CONFIG;
 use crate::record::control::Elector;
@@ -49,7 +51,8 @@ impl Image {
         Ok(())
     }
 
-    fn put_partition(
+    #[inline]
+    pub(super) fn put_partition(
         &mut self,
         record: &metadata::Partition<'_>,
         at: Mark,
@@ -264,6 +267,7 @@ impl Step<'_> {
             return Err(Rejection::DuplicateTopic { name: existing.name.to_string(), existing: existing.id });
         }
         let slot = topics.insert(&record.name, record.topic_id, self.image.focus.tracks(&record.name, record.topic_id));
+        self.image.topics.all[slot].logged_min_isr = self.image.logged_min_isr(&record.name);
         self.observer.change(self.at, Change::Added(Entity::Topic(&self.image.topics.all[slot])), self.image);
         Ok(())
     }
@@ -308,6 +312,9 @@ impl Step<'_> {
         };
         if settings.is_empty() {
             resources.remove(resource_name);
+        }
+        if name == MIN_ISR {
+            self.image.reread_min_isr(resource_type, resource_name);
         }
         let entity = |value| Entity::Config(ConfigEntry { resource_type, resource_name, name, value });
         report(self.observer, self.at, self.image, before.as_deref().map(entity), value.map(entity));

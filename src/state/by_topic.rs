@@ -25,13 +25,13 @@ impl<T> ByTopic<T> {
         self.values.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, id: Uuid) -> Option<usize> {
         self.values.get_index_of(&id)
     }
 
     /// Like [`Self::find`], but quick when asked for the same topic again.
-    #[inline(always)]
+    #[inline]
     pub fn slot(&mut self, id: Uuid) -> Option<usize> {
         if self.values.get_index(self.likely_slot).is_none_or(|(likely, _)| *likely != id) {
             self.likely_slot = self.find(id)?;
@@ -39,7 +39,7 @@ impl<T> ByTopic<T> {
         Some(self.likely_slot)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn in_slot(&self, slot: usize) -> Option<&T> {
         self.values.get_index(slot).map(|(_, value)| value)
     }
@@ -66,14 +66,14 @@ impl<T> ByTopic<T> {
 impl<T> Index<usize> for ByTopic<T> {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, slot: usize) -> &T {
         &self.values[slot]
     }
 }
 
 impl<T> IndexMut<usize> for ByTopic<T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, slot: usize) -> &mut T {
         &mut self.values[slot]
     }

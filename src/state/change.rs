@@ -12,7 +12,7 @@ pub enum Change<'a> {
 
 impl<'a> Change<'a> {
     /// `None` if the entity was there neither before nor after.
-    #[inline(always)]
+    #[inline]
     pub fn between(before: Option<Entity<'a>>, after: Option<Entity<'a>>) -> Option<Self> {
         match (before, after) {
             (Some(before), Some(after)) => Some(Self::Updated { before, after }),
@@ -21,7 +21,7 @@ impl<'a> Change<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn before(&self) -> Option<Entity<'a>> {
         match *self {
             Self::Added(_) => None,
@@ -29,7 +29,7 @@ impl<'a> Change<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn after(&self) -> Option<Entity<'a>> {
         match *self {
             Self::Added(after) | Self::Updated { after, .. } => Some(after),
@@ -38,14 +38,14 @@ impl<'a> Change<'a> {
     }
 
     /// The entity as it is now, or as it last was.
-    #[inline(always)]
+    #[inline]
     pub fn latest(&self) -> Entity<'a> {
         match *self {
             Self::Added(entity) | Self::Updated { after: entity, .. } | Self::Removed(entity) => entity,
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn kind(&self) -> Kind {
         self.latest().kind()
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::entity::Key;
+use super::lists::ListId;
 use super::{Change, Entity, Image, Kind, Partition, Topic};
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::record::{MetadataVersion, codes};
@@ -69,14 +70,16 @@ impl<'a> Sides<'a> {
     /// There can be millions of partitions, so those that are plainly the same are passed over in place.
     fn compare_partitions<E>(&self, [old, new]: [Option<&'a Topic>; 2], visit: &mut Visit<'_, 'a, E>) -> Result<(), E> {
         let has_elr = self.to.has_elr();
-        let mut pairs = BTreeMap::new();
+        let (mut pairs, mut in_both) = (BTreeMap::new(), 0);
         for before in old.into_iter().flat_map(|topic| self.from.topics.partitions_of(topic)) {
             let after = new.and_then(|topic| self.to.topics.partition(topic, before.index()));
+            in_both += usize::from(after.is_some());
             if !after.is_some_and(|after| is_same(&before, &after, has_elr)) {
                 pairs.insert(before.index(), [Some(before), after]);
             }
         }
-        for after in new.into_iter().flat_map(|topic| self.to.topics.partitions_of(topic)) {
+        let grown = new.filter(|topic| topic.partition_count() > in_both);
+        for after in grown.into_iter().flat_map(|topic| self.to.topics.partitions_of(topic)) {
             if old.and_then(|topic| self.from.topics.partition(topic, after.index())).is_none() {
                 pairs.insert(after.index(), [None, Some(after)]);
             }
@@ -159,12 +162,17 @@ fn is_implied(entity: &Entity<'_>) -> bool {
 
 fn is_same(a: &Partition<'_>, b: &Partition<'_>, has_elr: bool) -> bool {
     let numbers = |it: &Partition<'_>| (it.leader(), it.leader_epoch(), it.partition_epoch(), it.is_recovering());
+    let (old, new) = (a.state, b.state);
+    let is_same_list = |old: ListId, new: ListId| {
+        (old, new) == (ListId::EMPTY, ListId::EMPTY) || a.lists.brokers(old) == b.lists.brokers(new)
+    };
     numbers(a) == numbers(b)
-        && (a.replicas(), a.isr()) == (b.replicas(), b.isr())
-        && (a.adding_replicas(), a.removing_replicas()) == (b.adding_replicas(), b.removing_replicas())
-        && a.directories().eq(b.directories())
-        && (!has_elr
-            || (a.eligible_leader_replicas(), a.last_known_elr()) == (b.eligible_leader_replicas(), b.last_known_elr()))
+        && is_same_list(old.replicas, new.replicas)
+        && is_same_list(old.isr, new.isr)
+        && is_same_list(old.adding, new.adding)
+        && is_same_list(old.removing, new.removing)
+        && a.has_directories_of(b)
+        && (!has_elr || is_same_list(old.eligible, new.eligible) && is_same_list(old.last_known, new.last_known))
 }
 
 impl<'a> Difference<'a> {

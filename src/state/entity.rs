@@ -9,7 +9,7 @@ use crate::record::metadata::{AccessControlEntry, DelegationToken, ProducerIds, 
 use crate::record::secret::is_secret_config;
 use crate::record::version::{KRAFT_VERSION, METADATA_VERSION};
 use crate::record::{MetadataVersion, codes};
-use crate::row::{Row, Value, row};
+use crate::row::{Fields, Row, Value, row};
 use crate::wire::NodeId;
 
 /// What the commands need to know of a kind.
@@ -53,7 +53,7 @@ macro_rules! kinds {
         }
 
         impl Entity<'_> {
-            #[inline(always)]
+            #[inline]
             pub fn kind(&self) -> Kind {
                 match self { $(Self::$entity { .. } => Kind::$kind,)* }
             }
@@ -160,7 +160,7 @@ impl<'a> Entity<'a> {
             Self::Topic(topic) => {
                 row! { "topic": &*topic.name, "topicId": topic.id, "partitionCount": topic.partition_count() }
             }
-            Self::Partition(partition) => fields::of_partition(partition),
+            Self::Partition(partition) => Row::filled(|row| fields::put_partition(partition, None, row)),
             Self::Config(config) => row! {
                 "resourceType": codes::CONFIG_RESOURCE.name(config.resource_type),
                 "resourceName": config.resource_name,
@@ -209,6 +209,22 @@ impl<'a> Entity<'a> {
             },
             Self::ProducerIds(block) => row! { "nextProducerId": block.next_producer_id },
             Self::Migration(state) => row! { "zkMigrationState": codes::MIGRATION_STATE.name(state) },
+        }
+    }
+
+    /// Puts its [fields](Self::fields). Partitions come in millions, so theirs are not collected first.
+    pub fn put_fields(&self, row: &mut impl Fields<'a>) {
+        match *self {
+            Self::Partition(partition) => fields::put_partition(partition, None, row),
+            _ => row.put_all(self.fields()),
+        }
+    }
+
+    /// Puts those of its fields that have another value in `other`.
+    pub fn put_fields_unlike(&self, other: &Entity<'_>, row: &mut impl Fields<'a>) {
+        match (*self, *other) {
+            (Self::Partition(own), Entity::Partition(other)) => fields::put_partition(own, Some(other), row),
+            _ => row.put_all(self.fields().unlike(&other.fields())),
         }
     }
 

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::{Broker, Partition, Quorum};
 use crate::record::metadata::{Endpoint, SupportedFeature};
 use crate::record::{Bytes, codes};
-use crate::row::{Row, Value, row};
+use crate::row::{Fields, Row, Value, row};
 
 pub fn of_broker(broker: &Broker) -> Row<'_> {
     let registration = &broker.registration;
@@ -26,22 +26,33 @@ pub fn of_broker(broker: &Broker) -> Row<'_> {
     }
 }
 
-pub fn of_partition(partition: Partition<'_>) -> Row<'_> {
-    row! {
-        "topic": partition.topic_name(),
-        "topicId": partition.topic_id(),
-        "partition": partition.index(),
-        "leader": partition.leader(),
-        "leaderEpoch": partition.leader_epoch(),
-        "partitionEpoch": partition.partition_epoch(),
-        "replicas": partition.replicas(),
-        "isr": partition.isr(),
-        "addingReplicas": partition.adding_replicas(),
-        "removingReplicas": partition.removing_replicas(),
-        "eligibleLeaderReplicas": partition.eligible_leader_replicas(),
-        "lastKnownElr": partition.last_known_elr(),
-        "leaderRecoveryState": i8::from(partition.is_recovering()),
-        "directories": Value::list(partition.directories()),
+/// With `unlike`, it leaves out the fields that are the same there.
+#[inline]
+pub fn put_partition<'a>(partition: Partition<'a>, unlike: Option<Partition<'_>>, row: &mut impl Fields<'a>) {
+    macro_rules! put {
+        ($($key:literal: $get:ident,)*) => {$(
+            if unlike.is_none_or(|other| other.$get() != partition.$get()) {
+                row.put($key, partition.$get());
+            }
+        )*};
+    }
+    put! {
+        "topic": topic_name,
+        "topicId": topic_id,
+        "partition": index,
+        "leader": leader,
+        "leaderEpoch": leader_epoch,
+        "partitionEpoch": partition_epoch,
+        "replicas": replicas,
+        "isr": isr,
+        "addingReplicas": adding_replicas,
+        "removingReplicas": removing_replicas,
+        "eligibleLeaderReplicas": eligible_leader_replicas,
+        "lastKnownElr": last_known_elr,
+        "leaderRecoveryState": recovery_code,
+    }
+    if unlike.is_none_or(|other| !other.has_directories_of(&partition)) {
+        row.put_list("directories", partition.directories());
     }
 }
 

@@ -1,6 +1,6 @@
 //! What ails partitions, one by one and in sum.
 
-use super::{Image, Partition};
+use super::{Image, Partition, Topic};
 pub use crate::config::MIN_ISR;
 use crate::record::codes::{BROKER_CONFIG, TOPIC_CONFIG};
 
@@ -12,14 +12,38 @@ impl Image {
 
     /// The topic's `min.insync.replicas` from the log, else from a `server.properties`, else Kafka's default of 1.
     pub fn min_isr(&self, topic: &str) -> usize {
-        let in_log = self.topic_config(topic, MIN_ISR).and_then(|value| value.trim().parse().ok());
-        in_log.or(self.defaults.min_isr).unwrap_or(1)
+        self.min_isr_or_default(self.logged_min_isr(topic))
+    }
+
+    /// The same for a topic of this image, without a look-up.
+    pub fn min_isr_of(&self, topic: &Topic) -> usize {
+        self.min_isr_or_default(topic.logged_min_isr)
+    }
+
+    fn min_isr_or_default(&self, logged: Option<usize>) -> usize {
+        logged.or(self.defaults.min_isr).unwrap_or(1)
+    }
+
+    pub(super) fn logged_min_isr(&self, topic: &str) -> Option<usize> {
+        self.topic_config(topic, MIN_ISR)?.trim().parse().ok()
+    }
+
+    /// Brings the topics up to date after this resource's `min.insync.replicas` has changed.
+    pub(super) fn reread_min_isr(&mut self, resource_type: i8, resource_name: &str) {
+        let slots = match (resource_type, resource_name) {
+            (TOPIC_CONFIG, name) => self.topics.slot_named(name).map_or(0..0, |slot| slot..slot + 1),
+            (BROKER_CONFIG, "") => 0..self.topics.len(),
+            _ => 0..0,
+        };
+        for slot in slots {
+            self.topics.all[slot].logged_min_isr = self.logged_min_isr(&self.topics.all[slot].name);
+        }
     }
 
     pub fn partition_counts(&self) -> PartitionCounts {
         let mut counts = PartitionCounts::default();
         for topic in self.topics.iter() {
-            let min_isr = self.min_isr(&topic.name);
+            let min_isr = self.min_isr_of(topic);
             self.topics.partitions_of(topic).for_each(|partition| counts.add(Health::of(&partition, min_isr)));
         }
         counts

@@ -24,6 +24,8 @@ mod seen_names;
 mod selection;
 mod selector;
 mod since;
+#[cfg(test)]
+mod tests;
 mod topic;
 mod topics;
 mod transaction;

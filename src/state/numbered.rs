@@ -24,18 +24,18 @@ impl<T> Numbered<T> {
         self.dense.len() + self.sparse.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, index: i32) -> Option<&T> {
         self.dense.get(index as usize).or_else(|| self.sparse.get(&index))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_mut(&mut self, index: i32) -> Option<&mut T> {
         self.dense.get_mut(index as usize).or_else(|| self.sparse.get_mut(&index))
     }
 
     /// Starts to bring a value into the processor's cache. Any number is safe.
-    #[inline(always)]
+    #[inline]
     pub fn prefetch(&self, index: i32) {
         // A value can straddle two cache lines, and then the next one starts in the second.
         prefetch_index(&self.dense, index as usize);

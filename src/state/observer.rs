@@ -10,25 +10,25 @@ pub trait Observer {
     fn baseline(&mut self, at: Mark, image: &Image) {}
 
     /// A batch is about to be applied, in whole or in part.
-    #[inline(always)]
+    #[inline]
     fn batch(&mut self, batch: &Batch<'_>, place: Place) {}
 
     /// A record was read. Its changes follow at once or, in a transaction, when that commits.
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, at: Mark, record: &RawRecord<'_>, image: &Image) {}
 
     /// The record `at` made a change, which `image` already has.
-    #[inline(always)]
+    #[inline]
     fn change(&mut self, at: Mark, change: Change<'_>, image: &Image) {}
 
     /// The batch that ends at `last` is done, so `image` is a state that a node may have published.
-    #[inline(always)]
+    #[inline]
     fn batch_end(&mut self, last: Mark, image: &Image) {}
 
     fn problem(&mut self, problem: &Problem) {}
 
     /// Asked after each batch; true ends the replay there.
-    #[inline(always)]
+    #[inline]
     fn is_done(&self) -> bool {
         false
     }

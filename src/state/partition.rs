@@ -62,6 +62,11 @@ impl<'a> Partition<'a> {
         self.state.is_recovering
     }
 
+    /// [`Self::is_recovering`] as Kafka's records say it.
+    pub(super) fn recovery_code(&self) -> i8 {
+        self.is_recovering().into()
+    }
+
     broker_lists! {
         /// The assigned brokers, the preferred leader first.
         replicas => replicas,
@@ -139,6 +144,14 @@ impl<'a> Partition<'a> {
     #[inline]
     pub(crate) fn has_replicas_of(&self, other: &Self) -> bool {
         self.state.replicas == other.state.replicas
+    }
+
+    /// Whether [`Self::directories`] gives the same for both, which may be of different images.
+    #[inline]
+    pub(crate) fn has_directories_of(&self, other: &Partition<'_>) -> bool {
+        // A stored list is either empty, for all unknown, or has an entry for each replica.
+        self.replicas().len() == other.replicas().len()
+            && self.lists.directories(self.state.directories) == other.lists.directories(other.state.directories)
     }
 }
 

@@ -84,7 +84,7 @@ impl PartitionState {
     }
 
     /// It wraps, as Java's integers do.
-    #[inline(always)]
+    #[inline]
     fn next_partition_epoch(&self) -> PartitionEpoch {
         PartitionEpoch(self.partition_epoch.0.wrapping_add(1))
     }

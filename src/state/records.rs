@@ -102,7 +102,7 @@ impl Partition<'_> {
             removing_replicas: self.removing_replicas().into(),
             adding_replicas: self.adding_replicas().into(),
             leader: self.leader(),
-            leader_recovery_state: self.is_recovering().into(),
+            leader_recovery_state: self.recovery_code(),
             leader_epoch: self.leader_epoch(),
             partition_epoch: self.partition_epoch(),
             directories: self.directories().collect(),

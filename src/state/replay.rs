@@ -1,14 +1,14 @@
 //! Walks a log forward from a snapshot or from its start, keeping the image.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::lookahead::Lookahead;
 use super::transaction::Loader;
 use super::{Focus, Image, Observer, Problem, Problems, Topic, restore};
 use crate::files::{ReadError, SourceFile};
 use crate::log::point::earliest_state;
-use crate::log::{Batch, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId};
+use crate::log::{Batch, Brief, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId};
 use crate::record::{Record, Versioned};
 use crate::wire::Offset;
 use crate::words;
@@ -256,7 +256,8 @@ impl Replay {
             return Ok(Stop::Arrived);
         }
         let (mut stop, known_holes) = (Stop::EndOfLog, self.holes.len());
-        log.scan(self.place, |entry| {
+        let briefs_from = self.uses_briefs().then_some(self.next);
+        log.scan_with_briefs(self.place, briefs_from, |entry| {
             let flow = match entry {
                 Entry::Batch { place, .. }
                     if self.holes.len() > known_holes && Some(place.offset) <= mendable_until =>
@@ -299,25 +300,28 @@ impl Replay {
         let first_wanted = if std::mem::take(&mut self.is_catching_up) { self.next } else { Offset::MIN };
         let wanted = first_wanted..=through;
         let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
-        let mut lookahead = Lookahead::of(batch, self.image());
         observer.batch(batch, place);
-        let read = batch.for_each_record(
-            #[inline(always)]
-            |raw| {
-                if let Some(lookahead) = &mut lookahead {
-                    lookahead.step(&mut self.loader.image.topics);
-                }
-                if wanted.contains(&raw.offset) {
-                    at.offset = raw.offset;
-                    observer.record(at, raw, &self.loader.image);
-                    if !self.loader.apply_common(raw, at, observer) {
-                        self.loader.apply(raw, at, file, place, observer, &mut problems);
+        let is_applied = Brief::pay_for(batch)
+            && self.uses_briefs()
+            && self.apply_briefs(*batch, &wanted, file, place, observer, &mut problems);
+        if !is_applied {
+            let read = batch.for_each_record(
+                #[inline(always)]
+                |raw| {
+                    if wanted.contains(&raw.offset) {
+                        at.offset = raw.offset;
+                        observer.record(at, raw, &self.loader.image);
+                        if !self.loader.ignores(raw) {
+                            self.loader.apply(raw, at, file, place, observer, &mut problems);
+                        }
                     }
-                }
-            },
-        );
-        if read.is_err() || !problems.is_empty() {
-            problems.extend(read.err().map(|fault| Problem::bad_records(file, place, batch, fault)));
+                },
+            );
+            if let Err(fault) = read {
+                problems.push(Problem::bad_records(file, place, batch, fault));
+            }
+        }
+        if !problems.is_empty() {
             problems.into_iter().for_each(|problem| self.report_with_hole(problem, observer));
         }
         at.offset = batch.last_offset().min(through);
@@ -337,6 +341,43 @@ impl Replay {
         } else {
             Continue(())
         }
+    }
+
+    /// With a narrower focus, most changes are skipped without being read.
+    fn uses_briefs(&self) -> bool {
+        self.image().focus.is_everything()
+    }
+
+    /// Applies the `wanted` records of a large batch. Returns false, and applies none, if it can have no briefs.
+    #[inline(never)]
+    fn apply_briefs(
+        &mut self,
+        batch: Batch<'_>,
+        wanted: &RangeInclusive<Offset>,
+        file: &SourceFile,
+        place: Place,
+        observer: &mut impl Observer,
+        problems: &mut Vec<Problem>,
+    ) -> bool {
+        let mut own = Vec::new();
+        if batch.briefs.is_empty() && !Brief::append_all(&batch, &mut own) {
+            return false;
+        }
+        let briefs = if own.is_empty() { batch.briefs } else { &own };
+        let (loader, mut at) = (&mut self.loader, Mark::within(&batch, batch.base_offset));
+        let lookahead = Lookahead::of(briefs, &loader.image.topics);
+        for (index, brief) in briefs.iter().enumerate() {
+            at.offset = batch.base_offset + index as i64;
+            if !wanted.contains(&at.offset) {
+                continue;
+            }
+            lookahead.step(index, &mut loader.image.topics);
+            observer.record(at, &brief.record(&batch, at.offset), &loader.image);
+            if !loader.apply_brief(brief, at, observer) {
+                loader.apply(&brief.record(&batch, at.offset), at, file, place, observer, problems);
+            }
+        }
+        true
     }
 
     /// Snapshots do not say who leads, so an election in a batch that one covers is still news.

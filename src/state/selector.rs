@@ -16,7 +16,7 @@ pub enum Focus {
 }
 
 impl Focus {
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_everything(&self) -> bool {
         matches!(self, Self::Everything)
     }

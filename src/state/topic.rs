@@ -14,6 +14,8 @@ pub struct Topic {
     pub serial: usize,
     /// False if a [`Focus`](super::Focus) leaves its partitions out.
     pub(super) is_tracked: bool,
+    /// What [`Image::logged_min_isr`](super::Image::logged_min_isr) gives for it.
+    pub(super) logged_min_isr: Option<usize>,
     pub(super) states: Numbered<PartitionState>,
 }
 

@@ -26,7 +26,11 @@ impl Topics {
     }
 
     pub fn named(&self, name: &str) -> Option<&Topic> {
-        self.by_name.get(name).map(|slot| &self.all[*slot])
+        self.slot_named(name).map(|slot| &self.all[slot])
+    }
+
+    pub(super) fn slot_named(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
     }
 
     /// By name.
@@ -47,7 +51,7 @@ impl Topics {
         self.iter().flat_map(|topic| self.partitions_of(topic))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn view<'a>(&'a self, topic: &'a Topic, index: i32, state: &'a PartitionState) -> Partition<'a> {
         Partition { topic, index, state, lists: &self.lists }
     }
@@ -61,7 +65,7 @@ impl Topics {
         self.by_name.insert(name.clone(), slot);
         let serial = self.next_serial;
         self.next_serial += 1;
-        self.all.insert(id, Topic { name, id, serial, is_tracked, states: Numbered::default() });
+        self.all.insert(id, Topic { name, id, serial, is_tracked, logged_min_isr: None, states: Numbered::default() });
         slot
     }
 

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use super::{Image, Observer, Problem, RecordPlace, Rejection};
 use crate::files::SourceFile;
-use crate::log::{Entry, Log, Mark, Place, RawRecord};
-use crate::record::metadata::PartitionChange;
-use crate::record::{Record, RecordType, Versioned, data_key, peek_partition_change, read_partition_change};
+use crate::log::{Brief, Entry, Log, Mark, Place, RawRecord};
+use crate::record::metadata::{Partition, PartitionChange};
+use crate::record::{Record, RecordType, Versioned, data_key, peek_partition_change, read_in_place};
 use crate::wire::Offset;
 
 const NO_OP: &[u8] = &[1, RecordType::NoOp.key() as u8, 0, 0];
@@ -140,13 +140,13 @@ impl Extent {
     }
 
     /// A log that grows can bring the end of a transaction that was open when it was found.
-    #[inline(always)]
+    #[inline]
     pub fn is_ended_by(record: &Record<'_>) -> bool {
         matches!(Marker::of(record.record_type()), Some(Marker::End | Marker::Abort))
     }
 
     /// `None` for a record after it, and for Raft's own.
-    #[inline(always)]
+    #[inline]
     pub fn fate_of(self, raw: &RawRecord<'_>) -> Option<Fate> {
         (!raw.is_control && raw.offset <= self.last).then_some(self.fate)
     }
@@ -184,29 +184,27 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// Applies the two records that make up nearly all of a log, and returns false for anything else or amiss.
-    #[inline(always)]
-    pub fn apply_common(&mut self, raw: &RawRecord<'_>, at: Mark, observer: &mut impl Observer) -> bool {
-        match raw.value_bytes() {
-            _ if raw.is_control => false,
-            NO_OP => true,
-            _ if self.transaction.is_some() => false,
-            value if self.is_out_of_focus(value) => true,
-            value => {
-                let mut change = PartitionChange::default();
-                read_partition_change(value, &mut change).is_some()
-                    && self.image.change_partition(&change, at, observer).is_ok()
-            }
-        }
+    /// Whether the record changes nothing in this image, which shows without decoding it.
+    #[inline]
+    pub fn ignores(&mut self, raw: &RawRecord<'_>) -> bool {
+        let value = raw.value_bytes();
+        !raw.is_control && (value == NO_OP || self.transaction.is_none() && self.is_out_of_focus(value))
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_out_of_focus(&mut self, value: &[u8]) -> bool {
         let topics = &mut self.image.topics;
         !self.image.focus.is_everything()
             && peek_partition_change(value)
-                .and_then(|(id, _)| topics.all.slot(id))
+                .and_then(|(id, ..)| topics.all.slot(id))
                 .is_some_and(|slot| !topics.all[slot].is_tracked)
+    }
+
+    /// Applies the change that a brief holds. If it returns false, the record is left to [`Self::apply`].
+    #[inline]
+    pub fn apply_brief(&mut self, brief: &Brief, at: Mark, observer: &mut impl Observer) -> bool {
+        let Some(change) = brief.change() else { return false };
+        self.transaction.is_none() && self.image.change_partition(&change, at, observer).is_ok()
     }
 
     #[inline(never)]
@@ -217,6 +215,36 @@ impl Loader {
         file: &SourceFile,
         place: Place,
         observer: &mut impl Observer,
+        problems: &mut Vec<Problem>,
+    ) {
+        let is_applied =
+            !raw.is_control && self.transaction.is_none() && self.apply_to_partition(raw.value_bytes(), at, observer);
+        if !is_applied {
+            self.apply_any(raw, at, file, place, observer, problems);
+        }
+    }
+
+    /// Applies the two records that make up nearly all of a log or a snapshot. False for anything else or amiss.
+    #[inline]
+    fn apply_to_partition(&mut self, value: &[u8], at: Mark, observer: &mut impl Observer) -> bool {
+        if data_key(value) == Some(RecordType::Partition.key()) {
+            let mut partition = Partition::default();
+            return read_in_place(RecordType::Partition, value, &mut partition).is_some()
+                && self.image.put_partition(&partition, at, observer).is_ok();
+        }
+        let mut change = PartitionChange::default();
+        read_in_place(RecordType::PartitionChange, value, &mut change).is_some()
+            && self.image.change_partition(&change, at, observer).is_ok()
+    }
+
+    /// Its observer is dynamic, so this code exists once.
+    fn apply_any(
+        &mut self,
+        raw: &RawRecord<'_>,
+        at: Mark,
+        file: &SourceFile,
+        place: Place,
+        mut observer: &mut dyn Observer,
         problems: &mut Vec<Problem>,
     ) {
         let record = match raw.decode() {
@@ -239,7 +267,7 @@ impl Loader {
             }
             // Raft's records take effect when they are appended.
             (_, Some(open)) if !raw.is_control => return open.withhold(raw.value_bytes(), at, file, place),
-            _ => self.image.apply(&record, at, observer),
+            _ => self.image.apply(&record, at, &mut observer),
         };
         if let Err(rejection) = outcome {
             let place = RecordPlace { file: file.path.clone(), position: place.position, offset: at.offset };
@@ -247,18 +275,18 @@ impl Loader {
         }
     }
 
-    pub fn commit(&mut self, observer: &mut impl Observer, problems: &mut Vec<Problem>) {
+    pub fn commit(&mut self, observer: &mut dyn Observer, problems: &mut Vec<Problem>) {
         let Some(Transaction { parts, .. }) = self.transaction.take() else { return };
         for part in parts {
             self.apply_withheld(&part, observer, problems);
         }
     }
 
-    fn apply_withheld(&mut self, part: &Part, observer: &mut impl Observer, problems: &mut Vec<Problem>) {
+    fn apply_withheld(&mut self, part: &Part, mut observer: &mut dyn Observer, problems: &mut Vec<Problem>) {
         let Part { values, records, files } = part;
         for &Withheld { at, ref value, file, position } in records {
             let Ok(Versioned { record, .. }) = Versioned::decode_data(&values[value.clone()]) else { continue };
-            if let Err(rejection) = self.image.apply(&record, at, observer) {
+            if let Err(rejection) = self.image.apply(&record, at, &mut observer) {
                 let place = RecordPlace { file: files[file].clone(), position, offset: at.offset };
                 problems.push(Problem::Rejected { place, record_type: record.record_type(), rejection });
             }

@@ -19,9 +19,18 @@ pub enum UncleanSetting {
 
 impl UncleanSetting {
     pub fn of(topic: &str, image: &Image) -> Self {
+        Self::given(topic, image, || Self::is_heeded(image))
+    }
+
+    /// Whether the cluster's release obeys the setting, if the log tells. This takes a look at every node.
+    pub fn is_heeded(image: &Image) -> Option<bool> {
+        Behaviour::UncleanElectionSetting.holds_on(&image.running_releases())
+    }
+
+    /// [`Self::of`], for a caller that remembers what [`Self::is_heeded`] said.
+    pub fn given(topic: &str, image: &Image, mut is_heeded: impl FnMut() -> Option<bool>) -> Self {
         let in_log =
             image.topic_config(topic, UNCLEAN_ELECTIONS).map(|value| value.trim().eq_ignore_ascii_case("true"));
-        let is_heeded = || Behaviour::UncleanElectionSetting.holds_on(&image.running_releases());
         match in_log.or(image.defaults.allows_unclean) {
             None if is_heeded() == Some(false) => Self::Off,
             None => Self::Unknown,

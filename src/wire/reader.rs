@@ -26,7 +26,7 @@ pub struct Reader<'a> {
 
 macro_rules! big_endian {
     ($($number:ident)*) => {$(
-        #[inline(always)]
+        #[inline]
         pub fn $number(&mut self) -> Result<$number, Fault> {
             self.array().map($number::from_be_bytes)
         }
@@ -34,25 +34,25 @@ macro_rules! big_endian {
 }
 
 impl<'a> Reader<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes }
     }
 
     /// The bytes not yet read.
-    #[inline(always)]
+    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         self.rest
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn take(&mut self, count: usize) -> Result<&'a [u8], Fault> {
         let (taken, rest) = self.rest.split_at_checked(count).ok_or(Fault::Truncated)?;
         self.rest = rest;
         Ok(taken)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
         let (taken, rest) = self.rest.split_first_chunk().ok_or(Fault::Truncated)?;
         self.rest = rest;
@@ -61,26 +61,26 @@ impl<'a> Reader<'a> {
 
     big_endian!(u8 i8 i16 u16 i32 i64);
 
-    #[inline(always)]
+    #[inline]
     pub fn unsigned_varint(&mut self) -> Result<u32, Fault> {
         // Kafka drops the bits of a fifth byte that do not fit.
         self.varint_of_at_most(5).map(|value| value as u32)
     }
 
     /// A zigzag-encoded 32-bit number.
-    #[inline(always)]
+    #[inline]
     pub fn varint(&mut self) -> Result<i32, Fault> {
         self.unsigned_varint().map(|raw| (raw >> 1) as i32 ^ -((raw & 1) as i32))
     }
 
     /// A zigzag-encoded 64-bit number.
-    #[inline(always)]
+    #[inline]
     pub fn varlong(&mut self) -> Result<i64, Fault> {
         self.varint_of_at_most(10).map(|raw| (raw >> 1) as i64 ^ -((raw & 1) as i64))
     }
 
     /// Bytes behind a zigzag length, where any negative length means null.
-    #[inline(always)]
+    #[inline]
     pub fn varint_bytes(&mut self) -> Result<Option<&'a [u8]>, Fault> {
         match usize::try_from(self.varint()?) {
             Ok(length) => self.take(length).map(Some),
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fails unless everything has been read.
-    #[inline(always)]
+    #[inline]
     pub fn finish(&self) -> Result<(), Fault> {
         if self.rest.is_empty() { Ok(()) } else { Err(Fault::TrailingBytes) }
     }

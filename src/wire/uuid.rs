@@ -31,14 +31,14 @@ impl Uuid {
     }
 
     /// From its bytes on the wire.
-    #[inline(always)]
+    #[inline]
     pub fn from_bytes(bytes: [u8; 16]) -> Self {
         let whole = u128::from_be_bytes(bytes);
         Self::from_halves((whole >> 64) as i64, whole as i64)
     }
 
     /// Its bytes on the wire.
-    #[inline(always)]
+    #[inline]
     pub fn to_bytes(self) -> [u8; 16] {
         (u128::from(self.high as u64) << 64 | u128::from(self.low as u64)).to_be_bytes()
     }

@@ -15,7 +15,7 @@ use crate::files::SourceFile;
 use crate::history::{Journal, Line, Query, Visitor};
 use crate::log::{Batch, Log, Place, Point};
 use crate::record::RecordType;
-use crate::render::records::{self, JsonLines, TableLines};
+use crate::render::records::{self, JsonLines};
 use crate::render::{Format, Listing, Presentation, batches};
 use crate::wire::Offset;
 use crate::words;
@@ -214,7 +214,6 @@ struct Printer<'a> {
     look: &'a Presentation,
     listing: Listing,
     json: JsonLines,
-    table: TableLines,
     lists_batches: bool,
     /// The current batch, until one of its records is shown.
     unlisted_batch: Option<batches::Header>,
@@ -231,7 +230,6 @@ impl<'a> Printer<'a> {
             look,
             listing: Listing::new(if dump.batches { batches::COLUMNS } else { records::COLUMNS }, look),
             json: JsonLines::new(&look.clock),
-            table: TableLines::default(),
             lists_batches: dump.batches,
             unlisted_batch: None,
             hides_no_ops,
@@ -266,7 +264,7 @@ impl<'a> Printer<'a> {
 }
 
 impl Visitor for Printer<'_> {
-    #[inline(always)]
+    #[inline]
     fn batch(&mut self, batch: &Batch<'_>, place: Place, file: &SourceFile) {
         if self.lists_batches {
             self.unlisted_batch = Some(batches::Header::of(batch, place, file));
@@ -286,7 +284,11 @@ impl Visitor for Printer<'_> {
         } else if matches!(look.format, Format::Json | Format::Jsonl) {
             self.listing.push_json(self.console, |json| self.json.write(line, json))
         } else {
-            self.listing.push(self.console, || records::row(line, look.secrets), || self.table.cells(line, look))
+            self.listing.push_with(
+                self.console,
+                |row| records::put_fields(line, row),
+                |cells| records::add_cells(line, look, cells),
+            )
         };
         if written.is_err() {
             self.written = written;

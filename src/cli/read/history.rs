@@ -10,8 +10,8 @@ use crate::cli::args::{ListOutputArgs, PrincipalArgs, RangeArgs, SelectorArgs, S
 use crate::cli::{Console, Failure, Outcome, follow};
 use crate::history::{Scope, Trace, rows};
 use crate::log::Log;
-use crate::render::{Format, Listing, Presentation, changes};
-use crate::row::{Row, row};
+use crate::render::{Format, Listing, Presentation, RowWriter, changes};
+use crate::row::{Fields, Row};
 use crate::state::{Focus, Kind, Observer, SeenNames};
 
 /// List every change to brokers, topics or another kind of thing, with the old and new values
@@ -145,11 +145,17 @@ pub fn list_next_steps(
         if look.is_table() && changes::is_formality(step) {
             return Continue(());
         }
-        let row = || match scope.kind {
-            Some(_) => rows::of_step(step).and(suffix.clone()),
-            None => row! { "kind": step.change.kind().singular() }.and(rows::of_step(step)).and(suffix.clone()),
+        let is_mixed = scope.kind.is_none();
+        let put_fields = |row: &mut RowWriter| {
+            if is_mixed {
+                row.put("kind", step.change.kind().singular());
+            }
+            rows::put_step(step, row);
+            if !suffix.0.is_empty() {
+                row.put_all(suffix.clone());
+            }
         };
-        written = listing.push(console, row, || changes::line(step, scope.kind.is_none(), look));
+        written = listing.push_with(console, put_fields, |cells| changes::add_cells(step, is_mixed, look, cells));
         if written.is_ok() { Continue(()) } else { Break(()) }
     })?;
     Ok(written?)

@@ -11,8 +11,7 @@ use crate::cli::args::{ListOutputArgs, PrincipalArgs, SelectorArgs};
 use crate::cli::{Console, Failure, Outcome};
 use crate::history::{Load, concerns, rows};
 use crate::record::Record;
-use crate::render::text::cells;
-use crate::render::{Column, Format, Listing, Presentation, entities, records};
+use crate::render::{Cells, Column, Format, Listing, Presentation, Tone, entities, records};
 use crate::source::Node;
 use crate::state::{Entity, Focus, Health, Image, Kind, Replay, SeenNames, Selector};
 
@@ -219,7 +218,7 @@ impl ShowFlags {
                     .into_iter()
                     .try_for_each(|line| listing.push(console, Default::default, || line))?;
             } else {
-                listing.push(console, || rows::of_entity(&entity, image, &load), Vec::new)?;
+                listing.push_with(console, |row| rows::put_entity(&entity, image, &load, row), |_| {})?;
             }
         }
         let nothing = match kind {
@@ -253,8 +252,11 @@ fn list_records(image: &Image, selector: &Selector, look: &Presentation, console
                 json.raw("}");
             })?;
         } else {
-            let line = || cells![record.record_type().short_name(), records::in_words(record, topic(), look)];
-            listing.push(console, || records::payload_row(&versioned, look.secrets), line)?;
+            let add_cells = |cells: &mut Cells| {
+                cells.add_text(Tone::Plain, record.record_type().short_name());
+                cells.add(Tone::Plain, |text| records::append_words(text, record, topic(), look));
+            };
+            listing.push_with(console, |row| records::put_payload(&versioned, row), add_cells)?;
         }
     }
     console.finish(listing, look, "the state is empty at this point")

@@ -10,7 +10,7 @@ use crate::cli::{Console, Failure, Outcome};
 use crate::history::{self, EventKind, Load, Step};
 use crate::incident::{Purpose, Request, View};
 use crate::log::{Mark, Point, Role};
-use crate::render::{Cell, Format, Presentation, changes};
+use crate::render::{Cells, Format, Presentation, changes};
 use crate::shell::{Direction, Scope};
 use crate::state::{Change, Image, Kind, Observer};
 use crate::wire::Offset;
@@ -166,7 +166,7 @@ impl Session {
 struct StepLines<'a> {
     scope: &'a Scope,
     look: &'a Presentation,
-    lines: Vec<Vec<Cell>>,
+    lines: Vec<Cells>,
     count: usize,
 }
 

@@ -65,13 +65,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn number(&mut self, label: &str, number: impl Into<i64>) {
         self.out.raw(label);
         self.out.integer(number);
     }
 
-    #[inline(always)]
+    #[inline]
     fn flag(&mut self, label: &str, flag: bool) {
         self.out.raw(label);
         self.out.boolean(flag);

@@ -1,8 +1,13 @@
 //! Numbers and lists as they read in a sentence.
 
+mod append;
+
 use std::ffi::OsStr;
 use std::fmt::{Display, Write};
 use std::ops::Range;
+
+pub(crate) use append::append;
+pub use append::{Append, Leader, Separated, append_ids, written};
 
 use crate::wire::{NodeId, Offset, PartitionOffset, Uuid};
 
@@ -122,12 +127,12 @@ fn spelt_out(bytes: &[u8]) -> String {
 
 /// `11,12,13`, or `none`.
 pub fn ids(ids: &[NodeId]) -> String {
-    if ids.is_empty() { "none".into() } else { join(ids, ",") }
+    written(|text| append!(text, ids))
 }
 
 /// A leader's id, or `none`.
 pub fn leader(id: NodeId) -> String {
-    if id < NodeId(0) { "none".into() } else { id.to_string() }
+    written(|text| append!(text, Leader(id)))
 }
 
 /// A log directory's id, or the meaning of a reserved one.
@@ -161,7 +166,11 @@ pub fn partition_offsets(range: &Range<PartitionOffset>) -> String {
 
 /// `7`, or `?`, for a column.
 pub fn offset_label(offset: Offset) -> String {
-    if offset == Offset::UNKNOWN { "?".into() } else { offset.to_string() }
+    written(|text| append_offset_label(text, offset))
+}
+
+pub fn append_offset_label(text: &mut String, offset: Offset) {
+    if offset == Offset::UNKNOWN { text.push('?') } else { append!(text, offset.0) }
 }
 
 /// `116 ms`, `39.3 s`, `2 min 51 s`, `3 h 5 min`, `12 d 4 h`.
