@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::*;
 use crate::files::SourceFile;
-use crate::log::point::{earliest_state, last_state};
+use crate::log::point::{Point, earliest_state, last_state};
 use crate::log::{Log, Mark, RawRecord, Segment};
 use crate::source::{OpenOptions, find_nodes};
 use crate::state::{Change, Focus, Image, Kind, Observer, Replay};
@@ -134,9 +134,9 @@ fn arbitrary_lines_and_names_are_handled() {
 fn a_distance_counts_from_the_current_state() {
     let cursor = Cursor::open(fixture("incident/node-1"), Offset(300)).unwrap();
     let now = cursor.here().last.unwrap().timestamp;
+    assert_eq!(cursor.point("+10").unwrap(), Point::at_offset(Offset(310)));
+    assert_eq!(cursor.point("-10").unwrap(), Point::at_offset(Offset(290)));
     let cases = [
-        ("+10", "310".to_owned()),
-        ("-10", "290".to_owned()),
         ("10", "10".to_owned()),
         ("-1m30s", format!("@{}", now - 90_000)),
         ("+250ms", format!("@{}", now + 250)),

@@ -10,12 +10,14 @@ use crate::sys::file::is_pipe;
 /// What messages call the SOURCE `-`.
 const STANDARD_INPUT: &str = "/dev/stdin";
 
+type Pipe = Box<dyn Read>;
+
 pub fn is_standard_input(source: &Path) -> bool {
     source == Path::new("-") || source == Path::new(STANDARD_INPUT)
 }
 
 /// The pipe and its name, or `None` if the source is something else.
-pub(super) fn open(source: &Path) -> Result<Option<(Box<dyn Read>, &Path)>, ReadError> {
+pub(super) fn open(source: &Path) -> Result<Option<(Pipe, &Path)>, ReadError> {
     if is_standard_input(source) {
         if io::stdin().is_terminal() {
             return Err(ReadError::NoPipe);

@@ -193,7 +193,7 @@ fn missing_repeated_and_changed_lines_are_never_silent() {
     let packed = gzip(text.repeat(9).as_bytes());
     of_text(
         "dump",
-        &gzip(of_lines(&[1, 2, 3, 4]).as_bytes()).into_iter().chain(packed[..9].to_vec()).collect::<Vec<_>>(),
+        gzip(of_lines(&[1, 2, 3, 4]).as_bytes()).into_iter().chain(packed[..9].to_vec()).collect::<Vec<_>>(),
     )
     .exits(1)
     .says("line 5: the line was cut");

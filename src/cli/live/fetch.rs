@@ -145,7 +145,7 @@ impl Narrator<'_> {
     fn watch_leader(&mut self, event: Option<&Event>, waited: Duration) -> Result<(), ReadError> {
         let Some(watch) = &mut self.watch else {
             if let Some(Event::CaughtUp { log, .. }) = event {
-                self.watch = Some(Watch::start(log.clone(), Vantage::Leader)?);
+                self.watch = Some(Watch::start(log.as_ref().clone(), Vantage::Leader)?);
             }
             return Ok(());
         };

@@ -50,7 +50,7 @@ pub enum Event {
     Missed(Range<Offset>),
     CaughtUp {
         end: Offset,
-        log: Log,
+        log: Box<Log>,
     },
     /// The leader has answered a follower, with or without new records.
     Answered,
@@ -150,7 +150,8 @@ impl<S: Store> Fetcher<S> {
         loop {
             let outcome = self.catch_up().and_then(|()| {
                 if std::mem::take(&mut is_news) {
-                    (self.report)(Event::CaughtUp { end: self.copy.end.end_offset, log: self.copy.store.log()? });
+                    let log = Box::new(self.copy.store.log()?);
+                    (self.report)(Event::CaughtUp { end: self.copy.end.end_offset, log });
                 }
                 self.keep_up(SNAPSHOT_INTERVAL)
             });

@@ -113,7 +113,7 @@ impl OpenBatch {
             (Content::Control(record_type, json), true) => {
                 let record = control_record(*record_type, json)?;
                 guesser.see_control(&record);
-                self.control.push(Control::Shown(record));
+                self.control.push(Control::Shown(Box::new(record)));
             }
             (Content::ControlType(record_type), true) => self.control.push(Control::Hidden(*record_type)),
             (Content::Other, _) => return Err(LineFault::Broken),

@@ -24,7 +24,7 @@ const MOST_TRIES: u32 = 200_000;
 
 #[derive(Debug, Clone)]
 pub enum Control {
-    Shown(Versioned<'static>),
+    Shown(Box<Versioned<'static>>),
     /// With its type, if the text gives that.
     Hidden(Option<RecordType>),
 }
@@ -73,12 +73,12 @@ impl Guesser {
         unshown: &mut Unshown,
     ) -> Vec<u8> {
         let shown = |record: &Control| match record {
-            Control::Shown(record) => Some(record.clone()),
+            Control::Shown(record) => Some(record.as_ref().clone()),
             Control::Hidden(_) => None,
         };
         let rest: Vec<Versioned<'_>> = records.iter().skip(1).map_while(shown).collect();
         let first = match records.first() {
-            Some(Control::Shown(record)) => Some(record.clone()),
+            Some(Control::Shown(record)) => Some(record.as_ref().clone()),
             Some(Control::Hidden(record_type)) => {
                 let is_rest_shown = rest.len() + 1 == records.len();
                 let found = if is_rest_shown { self.find(header, *record_type, &rest) } else { None };

@@ -181,7 +181,7 @@ fn all_commands_agree_on_the_counts() {
             // Partitions that are under their minimum only by being offline get no second finding.
             let is_implied = key == "underMinIsr" && status[key] == offline;
             assert!(
-                status[key].to_string() == counted || is_implied && finding.is_none(),
+                status[key] == counted.replace(',', "").parse::<u64>().unwrap() || is_implied && finding.is_none(),
                 "seed {seed}: {key} in check"
             );
         }

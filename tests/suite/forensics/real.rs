@@ -297,7 +297,7 @@ fn diff_shows_a_fence_and_hides_what_changed_back() {
     );
     assert_eq!(fence, ["payments-1 [12,13] [12]", "payments-2 [13,14] [14]"]);
     let quiet = kraftlog(&format!("diff {INCIDENT} --from 130 --to 210 --kind partitions")).exits(0);
-    assert_eq!(quiet.says("6 partitions changed and changed back").stdout, "");
+    assert_eq!(quiet.says("6 partitions changed and then changed back").stdout, "");
 }
 
 #[test]
