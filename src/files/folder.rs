@@ -43,6 +43,7 @@ impl Folder {
     }
 
     /// A folder that is on no disk, from the names and bytes of its files.
+    #[cfg(feature = "network")]
     pub fn in_memory(path: PathBuf, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
         let files = files.into_iter().map(|(name, bytes)| SourceFile::in_memory(path.join(name), bytes)).collect();
         let mut folder = Self { path, files, ..Self::default() };

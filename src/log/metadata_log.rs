@@ -46,6 +46,7 @@ pub struct Access {
 
 impl Access {
     pub const STOPPED: Self = Self { includes_deleted: false, is_running: false };
+    #[cfg(any(test, feature = "network"))]
     pub const RUNNING: Self = Self { includes_deleted: false, is_running: true };
 
     pub fn with_deleted(self) -> Self {

@@ -25,7 +25,9 @@ pub use batch::{Batch, RawRecord};
 pub use brief::Brief;
 pub use builder::BatchBuilder;
 pub use damage::{Damage, DamageKind};
-pub use metadata_log::{Access, Log, Mark, Origin};
+#[cfg(feature = "network")]
+pub use metadata_log::Origin;
+pub use metadata_log::{Access, Log, Mark};
 pub use names::SnapshotId;
 pub use point::{Point, PointError, Role};
 pub use quorum_state::QuorumState;

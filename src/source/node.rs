@@ -84,6 +84,7 @@ impl Node {
     }
 
     /// A node whose folders are already listed, such as those [in memory](Folder::in_memory).
+    #[cfg(feature = "network")]
     pub fn of_folders(mut directory: Folder, partition: Folder) -> Result<Self, ReadError> {
         directory.folder_paths.push(partition.path.clone());
         directory.finish();
