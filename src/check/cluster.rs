@@ -7,7 +7,9 @@ use super::future::{Future, Metadata};
 use super::messages::{self, Assumptions, Expected, Judged};
 use super::verdict::{Condition, Verdict};
 use super::{Code, Finding, Severity};
-use super::{compare, folders, health, host, identity, repairs, segments, side_files, snapshots, startup, vendor};
+use super::{
+    compare, folders, health, host, identity, quorum, repairs, segments, side_files, snapshots, startup, vendor,
+};
 use crate::copies::{Comparison, Pairs, Survey};
 use crate::files::ReadError;
 use crate::release::{Release, Vendor};
@@ -75,6 +77,7 @@ pub fn check(nodes: &[&Node], target: Option<Release>) -> Result<(Vec<Verdict>, 
     let will_lead =
         |it: &Finding| future.voters_behind.iter().any(|index| it.node_path.as_ref() == Some(&nodes[*index].path));
     shared.retain(|finding| finding.code != Code::CopyBehind || !will_lead(finding));
+    quorum::check_cluster(&cluster.context, &mut shared);
     if latest.is_whole {
         let voters = best.voters();
         health::check(&latest, &surveys, &voters, &commands, &mut shared);

@@ -38,7 +38,6 @@ pub fn check_node(
 
 /// What concerns no single node, or nodes that were not given.
 pub fn check_cluster(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    quorum::check_cluster(context, findings);
     stored::check_cluster(context, findings);
     connections::check_unseen(context, findings);
     migration::check_cluster(context, findings);

@@ -134,15 +134,15 @@ fn arbitrary_lines_and_names_are_handled() {
 fn a_distance_counts_from_the_current_state() {
     let cursor = Cursor::open(fixture("incident/node-1"), Offset(300)).unwrap();
     let now = cursor.here().last.unwrap().timestamp;
-    assert_eq!(cursor.point("+10").unwrap(), Point::at_offset(Offset(310)));
-    assert_eq!(cursor.point("-10").unwrap(), Point::at_offset(Offset(290)));
     let cases = [
-        ("10", "10".to_owned()),
-        ("-1m30s", format!("@{}", now - 90_000)),
-        ("+250ms", format!("@{}", now + 250)),
-        ("-1d", format!("@{}", now - 86_400_000)),
+        ("+10", Point::at_offset(Offset(310))),
+        ("-10", Point::at_offset(Offset(290))),
+        ("10", "10".parse().unwrap()),
+        ("-1m30s", Point::at_time(now - 90_000)),
+        ("+250ms", Point::at_time(now + 250)),
+        ("-1d", Point::at_time(now - 86_400_000)),
     ];
     for (typed, wanted) in cases {
-        assert_eq!(cursor.point(typed).unwrap(), wanted.parse().unwrap(), "{typed}");
+        assert_eq!(cursor.point(typed).unwrap(), wanted, "{typed}");
     }
 }

@@ -129,6 +129,9 @@ public final class Definitions {
                 if (levels.matches()) {
                     String extra = levels.group(3) == null ? "" : "," + levels.group(3) + ".." + levels.group(3);
                     rules.add("range=" + levels.group(1) + ".." + levels.group(2) + extra);
+                } else if (validator.toString().contains("remote.log.manager.thread.pool.size")) {
+                    // In 3.9, two pools take -1 to mean the size that this other key gives.
+                    rules.add("range=-1..-1,1..");
                 } else {
                     rules.add("other");
                 }
