@@ -70,7 +70,7 @@ impl<'a> Rewriter<'a> {
         let (length, piece) = match sound_batch(rest) {
             Some(batch) => (batch.bytes().len(), self.batch(&batch)?),
             None => {
-                let length = self.search.damaged_length(rest);
+                let length = self.search.distance_to_sound_batch(rest);
                 (length, self.damage(&rest[..length], length == rest.len())?)
             }
         };

@@ -1,106 +1,135 @@
-//! Verifies checksums and reads briefs on other cores, ahead of a scan.
+//! Verifies batches and reads their briefs ahead of a scan, on other cores if the scan is long.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::ops::Range;
 
-use prefetch_index::prefetch_index;
-
-use super::walk::sound_batch;
-use super::{Batch, Brief};
+use super::sequence::{Sequence, prefetch_batches};
+use super::walk::{Search, sound_batch};
+use super::{Batch, Brief, Place};
 use crate::parallel::ordered_map;
 use crate::wire::Offset;
 
+/// A scan that ends within this, as a lookup does, starts no thread.
+const UNAIDED_BYTES: usize = 512 << 10;
 /// Long enough that handing it to another thread costs little, and short enough to stay in the processor's caches.
 const PART_BYTES: usize = 256 << 10;
-const PREFETCH_BYTES: usize = 2 << 10;
+/// Among tiny batches, a whole one lies within so many bytes of any place.
+const SEARCH_BYTES: usize = 512;
 
-/// What is known about some batches that lie back to back. The default knows nothing.
+/// Some bytes of a segment, and what is known about the batches at their start.
 #[derive(Default)]
-pub struct Prepared {
-    /// The bytes that the batches claim.
-    pub size: usize,
-    /// How many of those bytes, from the start, are batches that match their CRC.
-    pub sound_bytes: usize,
+pub struct Part<'a> {
+    bytes: &'a [u8],
+    /// How many of those bytes are batches that match their CRC and follow each other.
+    sound_bytes: usize,
+    /// The last of those batches.
+    last: Option<Batch<'a>>,
     briefs: Vec<Brief>,
-    /// The position of each batch that has briefs, and which those are.
-    briefed: Vec<(usize, Range<usize>)>,
+    /// For each batch that is large enough for briefs, how many it has.
+    brief_counts: Vec<usize>,
 }
 
-/// Cuts the batches at the start of `bytes` into parts, and visits what is known of each, in order.
+/// Cuts the batches at the start of `bytes` into parts, and visits each part in order.
 ///
 /// Batches that reach the offset `briefs_from` get their briefs.
-pub fn prepare(bytes: &[u8], briefs_from: Option<Offset>, visit: &mut dyn FnMut(&Prepared) -> ControlFlow<()>) {
+pub fn prepare(bytes: &[u8], briefs_from: Option<Offset>, visit: &mut dyn FnMut(&Part<'_>) -> ControlFlow<()>) {
+    let (mut rest, mut part) = (bytes, Part::default());
+    // The parts start small and grow, because a lookup wants one batch, and damage can end a run at once.
+    loop {
+        let done = bytes.len() - rest.len();
+        if done >= UNAIDED_BYTES && rest.len() >= 3 * UNAIDED_BYTES {
+            break;
+        }
+        let Some(next) = cut_off(&mut rest, done.clamp(1, PART_BYTES)) else { return };
+        part = part.refilled(next, briefs_from);
+        if visit(&part).is_break() {
+            return;
+        }
+    }
+
     // Fresh memory for each part would cost more than filling it does.
-    let spare = RefCell::new(Vec::new());
+    let spare = RefCell::new(vec![part]);
     let take_spare = || spare.borrow_mut().pop().unwrap_or_default();
+    let mut parts = std::iter::from_fn(|| cut_off(&mut rest, PART_BYTES));
     let _ = ordered_map(
-        |submit| parts(bytes).try_for_each(|part| submit((part, take_spare()))),
-        |(part, reused): (&[u8], Prepared)| reused.refilled(part, briefs_from),
-        |prepared| {
-            let flow = visit(&prepared);
-            spare.borrow_mut().push(prepared);
+        |submit| parts.try_for_each(|next| submit((next, take_spare()))),
+        |(next, reused): (&[u8], Part<'_>)| reused.refilled(next, briefs_from),
+        |part| {
+            let flow = visit(&part);
+            spare.borrow_mut().push(part);
             flow.continue_value().ok_or(())
         },
     );
 }
 
-/// It goes by the length fields alone, as far as those fit.
-fn parts(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let mut size = 0;
-        while size < PART_BYTES
-            && let Some(batch) = Batch::at_start_of(&rest[size..])
-        {
-            size += batch.bytes().len();
-            // Each length says where the next one is, so among small batches this would wait for memory at each.
-            prefetch_index(rest, size + PREFETCH_BYTES);
-        }
-        rest.split_off(..size).filter(|part| !part.is_empty())
-    })
+/// Takes about `wanted` bytes, up to where a batch seems to start. A wrong cut only ends the part's batches early.
+fn cut_off<'a>(rest: &mut &'a [u8], wanted: usize) -> Option<&'a [u8]> {
+    let size = batch_start_near(rest, wanted).unwrap_or_else(|| size_of_batches(rest, wanted));
+    rest.split_off(..size).filter(|part| !part.is_empty())
 }
 
-impl Prepared {
-    fn refilled(mut self, part: &[u8], briefs_from: Option<Offset>) -> Self {
+/// A quiet log has millions of tiny batches, and a search is quicker than following all their lengths.
+fn batch_start_near(bytes: &[u8], position: usize) -> Option<usize> {
+    if position < PART_BYTES {
+        return None;
+    }
+    let window = bytes.get(position..position + SEARCH_BYTES)?;
+    let skipped = Search::new(window.len()).distance_to_sound_batch(window);
+    (skipped < window.len()).then_some(position + skipped)
+}
+
+/// It goes by the length fields alone, as far as those fit.
+fn size_of_batches(bytes: &[u8], wanted: usize) -> usize {
+    let mut size = 0;
+    while size < wanted
+        && let Some(batch) = Batch::at_start_of(&bytes[size..])
+    {
+        size += batch.bytes().len();
+    }
+    size
+}
+
+impl<'a> Part<'a> {
+    fn refilled(mut self, bytes: &'a [u8], briefs_from: Option<Offset>) -> Self {
         self.briefs.clear();
-        self.briefed.clear();
-        let mut position = 0;
-        while let Some(batch) = sound_batch(&part[position..]) {
-            let first = self.briefs.len();
-            let is_wanted = Brief::pay_for(&batch) && briefs_from.is_some_and(|from| batch.last_offset() >= from);
-            if is_wanted && Brief::append_all(&batch, &mut self.briefs) {
-                self.briefed.push((position, first..self.briefs.len()));
+        self.brief_counts.clear();
+        let mut last: Option<Batch<'a>> = None;
+        let mut end = 0;
+        while let Some(batch) = sound_batch(&bytes[end..])
+            && last.is_none_or(|last| batch.follows(last.end_offset(), last.epoch()))
+        {
+            if Brief::pay_for(&batch) {
+                self.add_briefs(&batch, briefs_from);
             }
-            position += batch.bytes().len();
+            end += batch.bytes().len();
+            last = Some(batch);
+            prefetch_batches(&bytes[end..]);
         }
-        Self { size: part.len(), sound_bytes: position, ..self }
+        Self { bytes, sound_bytes: end, last, ..self }
     }
 
-    /// The batch at `position` of the part's `bytes`, if it is sound. What is not yet verified is verified now.
-    #[inline]
-    pub fn batch_at<'a>(&'a self, bytes: &'a [u8], position: usize) -> Option<Batch<'a>> {
-        let rest = &bytes[position..];
-        let batch = Batch::at_start_of(rest)?;
-        if position >= self.sound_bytes && !starts_with_sound_batch(rest) {
+    fn add_briefs(&mut self, batch: &Batch<'_>, briefs_from: Option<Offset>) {
+        let known = self.briefs.len();
+        if briefs_from.is_some_and(|from| batch.last_offset() >= from) {
+            Brief::append_all(batch, &mut self.briefs);
+        }
+        self.brief_counts.push(self.briefs.len() - known);
+    }
+
+    /// Its sound batches, if it starts with the one that is due at `place`.
+    pub fn sequence_at(&self, place: Place) -> Option<Sequence<'_>> {
+        let first = Batch::at_start_of(self.bytes)?;
+        if !first.follows(place.offset, place.epoch) {
             return None;
         }
-        let briefs = if Brief::pay_for(&batch) { self.briefs_at(position) } else { &[] };
-        Some(batch.with_briefs(briefs))
+        let sequence = Sequence::new(&self.bytes[..self.sound_bytes], self.last?, place);
+        Some(sequence.with_briefs(&self.briefs, &self.brief_counts))
     }
 
-    #[inline(never)]
-    fn briefs_at(&self, position: usize) -> &[Brief] {
-        match self.briefed.binary_search_by_key(&position, |(position, _)| *position) {
-            Ok(index) => &self.briefs[self.briefed[index].1.clone()],
-            Err(_) => &[],
-        }
+    /// Whether its sound batches fill it, so that the next part can follow them.
+    pub fn is_whole(&self) -> bool {
+        self.sound_bytes == self.bytes.len()
     }
-}
-
-/// A function of its own, so that the scan's loop over verified batches stays small.
-#[inline(never)]
-fn starts_with_sound_batch(bytes: &[u8]) -> bool {
-    sound_batch(bytes).is_some()
 }
 
 #[cfg(test)]
@@ -140,5 +169,28 @@ mod tests {
             let expected = (0..BATCHES).map(|offset| (offset, DAMAGED.contains(&offset).then_some(DamageKind::BadCrc)));
             assert_eq!(seen, expected.collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn a_batch_that_lies_inside_a_record_is_not_taken_for_the_next() {
+        const BATCHES: i64 = 12_000;
+        let (mut bytes, mut inner, mut batch) = (Vec::new(), Vec::new(), BatchBuilder::default());
+        batch.push_encoded(None, &[0; 4]);
+        batch.finish(Offset(7), Epoch(1), Timestamp(0), &mut inner);
+        for offset in 0..BATCHES {
+            batch.push_encoded(None, &inner.repeat(3));
+            batch.finish(Offset(offset), Epoch(1), Timestamp(0), &mut bytes);
+        }
+        assert!(bytes.len() > 5 * super::UNAIDED_BYTES);
+        let file = SourceFile::in_memory("nested.log".into(), bytes);
+        let log = Log::of_segment(Segment { base_offset: Offset::ZERO, file }, Access::STOPPED);
+        let mut seen = Vec::new();
+        let note = |entry: Entry<'_>| {
+            let Entry::Batch { batch, .. } = entry else { panic!("{entry:?}") };
+            seen.push(batch.base_offset.0);
+            Continue(())
+        };
+        log.scan(log.first_place(), note).unwrap();
+        assert_eq!(seen, (0..BATCHES).collect::<Vec<_>>());
     }
 }

@@ -44,7 +44,7 @@ pub struct Batch<'a> {
     bytes: &'a [u8],
     /// The stored one, unless a scan has proved that wrong.
     pub base_offset: Offset,
-    /// One for each record if another core has read them in advance, and otherwise none.
+    /// One for each record if the scan has read them in advance, and otherwise none.
     pub briefs: &'a [Brief],
 }
 
@@ -84,11 +84,6 @@ impl<'a> Batch<'a> {
         Self { base_offset, ..self }
     }
 
-    #[inline]
-    pub fn with_briefs(self, briefs: &'a [Brief]) -> Self {
-        Self { briefs, ..self }
-    }
-
     header_fields! {
         stored_base_offset: Offset(i64) at 0;
         epoch: Epoch(i32) at 12;
@@ -118,6 +113,12 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn end_offset(&self) -> Offset {
         self.last_offset() + 1
+    }
+
+    /// Whether it can come after a batch that ends at this offset and has this epoch.
+    #[inline]
+    pub fn follows(&self, end_offset: Offset, epoch: Epoch) -> bool {
+        self.base_offset == end_offset && self.epoch() >= epoch
     }
 
     #[inline]

@@ -40,10 +40,10 @@ impl Brief {
         RECORDS.contains(&batch.count())
     }
 
-    /// Appends a brief for each record, and returns true. If the batch is not as Raft writes data, it appends none.
-    pub fn append_all(batch: &Batch<'_>, briefs: &mut Vec<Self>) -> bool {
+    /// Appends a brief for each record. If the batch is not as Raft writes data, it appends none.
+    pub fn append_all(batch: &Batch<'_>, briefs: &mut Vec<Self>) {
         if batch.is_control() || batch.codec() != Ok(Codec::None) {
-            return false;
+            return;
         }
         let (first, mut due) = (briefs.len(), batch.base_offset);
         for raw in batch.stored_records() {
@@ -56,14 +56,10 @@ impl Brief {
                     headers: NO_HEADERS,
                     ..
                 }) if offset == due && offset <= batch.last_offset() => briefs.push(Self::of(value, batch)),
-                _ => {
-                    briefs.truncate(first);
-                    return false;
-                }
+                _ => return briefs.truncate(first),
             }
             due += 1;
         }
-        true
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use super::from_text::Unshown;
 use super::names::{LogFile, is_leftover};
 use super::retry::retrying;
 use super::scan::scan;
-use super::{Batch, Damage, DamageKind, Entry, Place, Reading, Segment, Snapshot, SparseIndex};
+use super::{Batch, Damage, DamageKind, Entry, Found, Place, Reading, Segment, Snapshot, SparseIndex};
 use crate::config::StaticDefaults;
 use crate::files::{Folder, ReadError, SourceFile};
 use crate::wire::{Epoch, Offset, Timestamp};
@@ -180,30 +180,30 @@ impl Log {
     }
 
     /// Visits batches and damage in order from `from`, until the log ends or `visit` breaks.
-    pub fn scan(&self, from: Place, visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
-        self.scan_with_briefs(from, None, visit)
+    pub fn scan(&self, from: Place, mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
+        self.scan_with_briefs(from, None, &mut |found| found.visit_entries(&mut visit))
     }
 
-    /// The same. Large batches that reach the offset `briefs_from` may come with their [briefs](Batch::briefs).
+    /// The same, many batches at a time. Large ones that reach `briefs_from` may come with their [briefs](Batch::briefs).
     pub fn scan_with_briefs(
         &self,
         from: Place,
         briefs_from: Option<Offset>,
-        mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(Found<'_>) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
         let earlier = self.segments.iter().take_while(|segment| segment.base_offset < from.segment);
         let mut bytes_behind = earlier.map(|segment| segment.file.size).sum::<u64>() + from.position;
         let mut is_interrupted = false;
-        scan(&self.segments, from, self.is_running, briefs_from, |entry| {
+        scan(&self.segments, from, self.is_running, briefs_from, &mut |found| {
             if self.interrupt.load(Ordering::Relaxed) {
                 is_interrupted = true;
                 return Break(());
             }
-            if let Entry::Batch { batch, .. } = &entry {
-                bytes_behind += batch.bytes().len() as u64;
+            if let Found::Batches(batches, _) = &found {
+                bytes_behind += batches.size() as u64;
                 self.progress.store(bytes_behind, Ordering::Relaxed);
             }
-            visit(entry)
+            visit(found)
         })?;
         if is_interrupted { Err(ReadError::Interrupted) } else { Ok(()) }
     }
@@ -232,6 +232,11 @@ impl Log {
     /// The size of all snapshots.
     pub fn snapshot_size(&self) -> u64 {
         self.snapshots.iter().map(|snapshot| snapshot.file.size).sum()
+    }
+
+    /// The same log, whose scans do not count in the progress of this one.
+    pub fn with_own_progress(&self) -> Self {
+        Self { progress: Arc::default(), ..self.clone() }
     }
 
     /// How far this log or a clone has come in the snapshot being read, or else in the segments.

@@ -3,17 +3,14 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
-use super::ahead::{self, Prepared};
+use super::ahead;
 use super::batch::HEADER_BYTES;
 use super::names::LogFile;
 use super::walk::{Neighbours, Search, claimed_end, classify, sound_batch};
-use super::{Batch, Damage, DamageKind};
+use super::{Batch, Damage, DamageKind, Sequence};
 use crate::files::limits::BATCH_BYTES;
 use crate::files::{ReadError, SourceFile};
 use crate::wire::{Epoch, Offset};
-
-/// A scan that ends within this, as a lookup does, starts no thread.
-const UNAIDED_BYTES: usize = 512 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Segment {
@@ -68,6 +65,25 @@ pub enum Entry<'a> {
     Damage(Box<Damage>),
 }
 
+/// What a scan hands on at one time.
+pub enum Found<'a> {
+    Batches(Sequence<'a>, &'a SourceFile),
+    Damage(Box<Damage>),
+}
+
+impl Found<'_> {
+    /// Visits it entry by entry, until `visit` breaks.
+    #[inline]
+    pub fn visit_entries(self, visit: &mut impl FnMut(Entry<'_>) -> ControlFlow<()>) -> ControlFlow<()> {
+        match self {
+            Self::Batches(mut batches, file) => {
+                batches.try_for_each(|(batch, place)| visit(Entry::Batch { batch, place, file }))
+            }
+            Self::Damage(damage) => visit(Entry::Damage(damage)),
+        }
+    }
+}
+
 /// Scans from `from` until the segments end or `visit` breaks.
 ///
 /// Large batches that reach the offset `briefs_from` may come with their [briefs](Batch::briefs).
@@ -76,7 +92,7 @@ pub fn scan(
     from: Place,
     is_running: bool,
     briefs_from: Option<Offset>,
-    visit: impl FnMut(Entry<'_>) -> ControlFlow<()>,
+    visit: &mut dyn FnMut(Found<'_>) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
     let mut scanner =
         Scanner { visit, place: from, unresolved: None, claimed_end: None, is_running, briefs_from, next_base: None };
@@ -115,8 +131,16 @@ pub fn scan(
     Ok(())
 }
 
-struct Scanner<V> {
-    visit: V,
+/// A lookup reads little, and a long scan gets windows that are worth sharing among cores.
+fn window_bytes(bytes_read: usize) -> usize {
+    const FIRST: usize = 32 << 10;
+    const USUAL: usize = 1 << 20;
+    const MOST: usize = 12 << 20;
+    if bytes_read < USUAL { bytes_read.max(FIRST) } else { (bytes_read / 8).clamp(USUAL, MOST) }
+}
+
+struct Scanner<'a> {
+    visit: &'a mut dyn FnMut(Found<'_>) -> ControlFlow<()>,
     place: Place,
     /// Damage whose extent in offsets shows only at the next sound batch.
     unresolved: Option<Box<Damage>>,
@@ -127,62 +151,34 @@ struct Scanner<V> {
     next_base: Option<Offset>,
 }
 
-impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
-    /// Delivers the batches at the start of `bytes` that are sound and in order, and returns the last one's place.
-    #[inline(never)]
-    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8], known: &Prepared) -> ControlFlow<(), Range<usize>> {
-        let mut last = 0..0;
-        while self.unresolved.is_none()
-            && let Some(batch) = known.batch_at(bytes, last.end)
-            && batch.base_offset == self.place.offset
-            && batch.epoch() >= self.place.epoch
-        {
-            last = last.end..last.end + batch.bytes().len();
-            self.deliver(file, batch)?;
-        }
-        Continue(last)
-    }
-
-    /// The same, with the help of other cores once the run has proved long.
-    fn long_orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), Range<usize>> {
-        let is_long = bytes.len() > 4 * UNAIDED_BYTES;
-        let head = if is_long { &bytes[..UNAIDED_BYTES] } else { bytes };
-        let mut last = self.orderly_run(file, head, &Prepared::default())?;
-        let rest = &bytes[last.end..];
-        // In a file full of damage, most runs end at once, and a thread for each would cost more than it saves.
-        let reach = || last.end + sound_batch(rest).map_or(0, |next| next.bytes().len());
-        if !is_long || reach() < UNAIDED_BYTES {
+impl Scanner<'_> {
+    /// Delivers the batches at the start of `bytes` that are sound and in order, and returns where the last one lies.
+    fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), Range<usize>> {
+        let (mut last, mut flow) = (0..0, Continue(()));
+        if self.unresolved.is_some() {
             return Continue(last);
         }
-        let mut is_stopped = false;
-        ahead::prepare(rest, self.briefs_from, &mut |part| {
-            let start = last.end;
-            let run = self.orderly_run(file, &bytes[start..start + part.size], part);
-            is_stopped = run.is_break();
-            let run = run?;
-            if !run.is_empty() {
-                last = start + run.start..start + run.end;
-            }
-            if run.end == part.size { Continue(()) } else { Break(()) }
+        ahead::prepare(bytes, self.briefs_from, &mut |part| {
+            let Some(batches) = part.sequence_at(self.place) else { return Break(()) };
+            let end = last.end + batches.size();
+            last = end - batches.last_batch().bytes().len()..end;
+            flow = self.deliver(file, batches);
+            if part.is_whole() { flow } else { Break(()) }
         });
-        if is_stopped { Break(()) } else { Continue(last) }
+        flow.map_continue(|()| last)
     }
 
-    #[inline(always)]
-    fn deliver(&mut self, file: &SourceFile, batch: Batch<'_>) -> ControlFlow<()> {
-        let place = Place { offset: batch.base_offset, ..self.place };
-        self.place = place.after(&batch);
-        (self.visit)(Entry::Batch { batch, place, file })
+    fn deliver(&mut self, file: &SourceFile, batches: Sequence<'_>) -> ControlFlow<()> {
+        self.place = batches.end();
+        (self.visit)(Found::Batches(batches, file))
     }
 
     /// Reads a file that is compressed or may shrink at any moment, so that memory stays flat and nothing is mapped.
     fn in_windows(&mut self, file: &SourceFile) -> Result<ControlFlow<()>, ReadError> {
-        const LEAST_WINDOW_BYTES: usize = 1 << 20;
-        const MOST_WINDOW_BYTES: usize = 12 << 20;
         let opened = file.held_open()?;
         let mut window = Vec::new();
         let mut header = Vec::new();
-        let (mut wanted, mut bytes_read) = (LEAST_WINDOW_BYTES, 0);
+        let (mut wanted, mut bytes_read) = (window_bytes(0), 0);
         let mut last_batch: Option<(u64, Vec<u8>)> = None;
         loop {
             let start = self.place.position;
@@ -197,16 +193,15 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             if wanted == usize::MAX {
                 return Ok(self.rest_of_file(file, &window));
             }
-            let Continue(Range { start: at, end: used }) = self.long_orderly_run(file, &window) else {
+            let Continue(Range { start: at, end: used }) = self.orderly_run(file, &window) else {
                 return Ok(Break(()));
             };
             if used > 0 {
                 last_batch = Some((start + at as u64, window[at..at + HEADER_BYTES].to_vec()));
             }
             let (rest, reached_end) = (&window[used..], window.len() < wanted);
-            // A lookup reads little, and a long scan gets windows that are worth sharing among cores.
             bytes_read = used.saturating_add(bytes_read);
-            let usual = (bytes_read / 8).clamp(LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES);
+            let usual = window_bytes(bytes_read);
             wanted = match Batch::declared_size(rest) {
                 _ if reached_end && rest.is_empty() => return Ok(Continue(())),
                 Some(size) if !reached_end && size > rest.len() && size <= BATCH_BYTES => size.max(usual),
@@ -220,7 +215,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
     fn rest_of_file(&mut self, file: &SourceFile, mut rest: &[u8]) -> ControlFlow<()> {
         let (mut search, file_size) = (Search::new(rest.len()), self.place.position + rest.len() as u64);
         loop {
-            rest = &rest[self.long_orderly_run(file, rest)?.end..];
+            rest = &rest[self.orderly_run(file, rest)?.end..];
             if rest.is_empty() {
                 return Continue(());
             }
@@ -230,7 +225,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
                 continue;
             }
             let damaged;
-            (damaged, rest) = rest.split_at(search.damaged_length(rest));
+            (damaged, rest) = rest.split_at(search.distance_to_sound_batch(rest));
             match (classify(damaged, rest.is_empty()), Batch::spanning(damaged)) {
                 (DamageKind::BadFraming, Some(batch)) => {
                     self.resolve(Some(batch.base_offset))?;
@@ -297,7 +292,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
                 batch.base_offset,
             )?;
         }
-        self.deliver(file, batch)
+        self.deliver(file, Sequence::new(batch.bytes(), batch, self.place))
     }
 
     /// The offset of what starts `rest` of the file, or else of the next segment.
@@ -339,7 +334,7 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
             if gap.position == 0 && missing.with_extension("index").exists() {
                 gap.file = missing;
             }
-            (self.visit)(Entry::Damage(gap))
+            (self.visit)(Found::Damage(gap))
         } else {
             Continue(())
         }
@@ -349,12 +344,12 @@ impl<V: FnMut(Entry<'_>) -> ControlFlow<()>> Scanner<V> {
         let Some(mut damage) = self.unresolved.take() else { return Continue(()) };
         damage.resumes_at = resumes_at;
         self.place.offset = resumes_at.map_or(self.place.offset, |next| next.max(self.place.offset));
-        (self.visit)(Entry::Damage(damage))
+        (self.visit)(Found::Damage(damage))
     }
 
     fn report(&mut self, file: &SourceFile, kind: DamageKind, resumes_at: Offset) -> ControlFlow<()> {
         let damage = self.damage(file, kind, 0, Some(resumes_at));
-        (self.visit)(Entry::Damage(damage))
+        (self.visit)(Found::Damage(damage))
     }
 
     fn damage(&self, file: &SourceFile, kind: DamageKind, length: u64, resumes_at: Option<Offset>) -> Box<Damage> {

@@ -44,6 +44,11 @@ impl Snapshot {
 
     /// Visits the batches, whose offsets count from 0, and the damage, a missing header or footer included.
     pub fn scan(&self, mut visit: impl FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
+        self.scan_for(&mut visit)
+    }
+
+    /// Its visitor is dynamic, so this code exists once.
+    fn scan_for(&self, visit: &mut dyn FnMut(Entry<'_>) -> ControlFlow<()>) -> Result<(), ReadError> {
         let lack = |kind, end: Place| {
             let (file, Place { position, offset, .. }) = (self.file.path.clone(), end);
             Entry::Damage(Box::new(Damage { kind, file, position, length: 0, offset, resumes_at: None }))
@@ -52,7 +57,8 @@ impl Snapshot {
         let (mut is_started, mut is_closed) = (false, false);
         let mut flow = Continue(());
         let segment = [Segment { base_offset: Offset::ZERO, file: self.file.clone() }];
-        let scanned = scan(&segment, end, false, None, |entry| {
+        let start = end;
+        let mut pass_on = |entry: Entry<'_>| {
             let is_first = !std::mem::replace(&mut is_started, true);
             match &entry {
                 Entry::Batch { batch, place, .. } => {
@@ -69,7 +75,8 @@ impl Snapshot {
             }
             flow = visit(entry);
             flow
-        });
+        };
+        let scanned = scan(&segment, start, false, None, &mut |found| found.visit_entries(&mut pass_on));
         self.bytes_scanned.store(0, Ordering::Relaxed);
         scanned?;
         if flow.is_continue() && !is_closed {

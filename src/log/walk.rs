@@ -31,7 +31,7 @@ impl Search {
     }
 
     /// How many bytes at the start of `bytes` precede the next sound batch, or all of them if there is none.
-    pub fn damaged_length(&mut self, bytes: &[u8]) -> usize {
+    pub fn distance_to_sound_batch(&mut self, bytes: &[u8]) -> usize {
         const ALWAYS_AFFORDABLE_BYTES: usize = 256;
         let candidates = memchr::memchr_iter(MAGIC, bytes.get(MAGIC_POSITION + 1..).unwrap_or_default());
         for start in candidates.map(|index| index + 1) {

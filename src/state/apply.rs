@@ -46,8 +46,10 @@ impl Image {
         };
         let before = *state;
         state.merge(change, &mut topics.lists)?;
-        let after = *state;
-        self.report_partition(slot, index, Some(&before), &after, at, observer);
+        // It is looked up again, since a copy would have to wait until the fields just written have reached the cache.
+        if let Some(after) = self.topics.all[slot].states.get(index) {
+            self.report_partition(slot, index, Some(&before), after, at, observer);
+        }
         Ok(())
     }
 

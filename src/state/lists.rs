@@ -17,13 +17,16 @@ impl ListId {
 
 #[derive(Debug, Clone)]
 struct Pool<T> {
-    lists: Vec<Arc<[T]>>,
+    /// All lists, back to back, so that they take little room in the processor's caches.
+    items: Vec<T>,
+    /// Where each list starts, and where the last one ends.
+    bounds: Vec<usize>,
     ids: HashMap<Arc<[T]>, ListId>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { lists: vec![Arc::new([])], ids: HashMap::default() }
+        Self { items: Vec::new(), bounds: vec![0, 0], ids: HashMap::default() }
     }
 }
 
@@ -34,11 +37,18 @@ impl<T: Copy + Eq + std::hash::Hash> Pool<T> {
             return ListId::EMPTY;
         }
         self.ids.get(&*list).copied().unwrap_or_else(|| {
-            let (id, list) = (ListId(self.lists.len() as u32), Arc::<[T]>::from(&*list));
-            self.lists.push(list.clone());
-            self.ids.insert(list, id);
+            let id = ListId(self.bounds.len() as u32 - 1);
+            self.items.extend_from_slice(&list);
+            self.bounds.push(self.items.len());
+            self.ids.insert(Arc::from(&*list), id);
             id
         })
+    }
+
+    #[inline]
+    fn get(&self, ListId(id): ListId) -> &[T] {
+        let (start, end) = (self.bounds[id as usize], self.bounds[id as usize + 1]);
+        &self.items[start..end]
     }
 }
 
@@ -92,19 +102,20 @@ impl Lists {
 
     #[inline]
     pub fn brokers(&self, id: ListId) -> &[NodeId] {
-        &self.brokers.lists[id.0 as usize]
+        self.brokers.get(id)
     }
 
     pub fn plain_brokers(&self, id: ListId) -> &[i32] {
-        &self.plain_brokers.lists[id.0 as usize]
+        self.plain_brokers.get(id)
     }
 
     /// Every broker in any list there has been, with repeats.
     pub fn all_brokers(&self) -> impl Iterator<Item = NodeId> {
-        self.brokers.lists.iter().flat_map(|list| list.iter().copied())
+        self.brokers.items.iter().copied()
     }
 
+    #[inline]
     pub fn directories(&self, id: ListId) -> &[Uuid] {
-        &self.directories.lists[id.0 as usize]
+        self.directories.get(id)
     }
 }

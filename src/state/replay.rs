@@ -8,7 +8,7 @@ use super::transaction::Loader;
 use super::{Focus, Image, Observer, Problem, Problems, Topic, restore};
 use crate::files::{ReadError, SourceFile};
 use crate::log::point::earliest_state;
-use crate::log::{Batch, Brief, Entry, Log, Mark, Place, PointError, Snapshot, SnapshotId};
+use crate::log::{Batch, Found, Log, Mark, Place, PointError, Snapshot, SnapshotId};
 use crate::record::{Record, Versioned};
 use crate::wire::Offset;
 use crate::words;
@@ -212,7 +212,7 @@ impl Replay {
     }
 
     /// Replaces the image with a snapshot's, unless records are missing from that. Returns whether it did.
-    fn load_if_sound(&mut self, snapshot: &Snapshot, observer: &mut impl Observer) -> Result<bool, ReadError> {
+    fn load_if_sound(&mut self, snapshot: &Snapshot, observer: &mut dyn Observer) -> Result<bool, ReadError> {
         let (image, problems) = restore(snapshot, &self.loader.image.focus)?;
         let is_sound =
             !problems.first.iter().any(|problem| matches!(problem, Problem::Damage(damage) if damage.loses_records()));
@@ -256,22 +256,22 @@ impl Replay {
             return Ok(Stop::Arrived);
         }
         let (mut stop, known_holes) = (Stop::EndOfLog, self.holes.len());
-        let briefs_from = self.uses_briefs().then_some(self.next);
-        log.scan_with_briefs(self.place, briefs_from, |entry| {
-            let flow = match entry {
-                Entry::Batch { place, .. }
-                    if self.holes.len() > known_holes && Some(place.offset) <= mendable_until =>
-                {
-                    self.place = place;
-                    Break(Stop::AfterHole)
+        // With a narrower focus, most changes are skipped without being read.
+        let briefs_from = self.image().focus.is_everything().then_some(self.next);
+        log.scan_with_briefs(self.place, briefs_from, &mut |found| {
+            match found {
+                Found::Damage(damage) => self.report_with_hole(Problem::Damage(*damage), observer),
+                Found::Batches(batches, file) => {
+                    for (batch, place) in batches {
+                        if self.holes.len() > known_holes && Some(place.offset) <= mendable_until {
+                            (self.place, stop) = (place, Stop::AfterHole);
+                            return Break(());
+                        }
+                        self.batch(&batch, place, file, through, observer).map_break(|reason| stop = reason)?;
+                    }
                 }
-                Entry::Batch { batch, place, file } => self.batch(&batch, place, file, through, observer),
-                Entry::Damage(damage) => {
-                    self.report_with_hole(Problem::Damage(*damage), observer);
-                    Continue(())
-                }
-            };
-            flow.map_break(|reason| stop = reason)
+            }
+            Continue(())
         })?;
         if let (Stop::EndOfLog, Some(gap)) = (&stop, log.gap_before_snapshot(self.place)) {
             self.report_with_hole(Problem::Damage(gap), observer);
@@ -289,7 +289,9 @@ impl Replay {
         observer: &mut impl Observer,
     ) -> ControlFlow<Stop> {
         if self.is_catching_up && batch.last_offset() < self.next {
-            self.recall_election(batch);
+            if batch.is_control() {
+                self.recall_election(*batch);
+            }
             self.place = place.after(batch);
             return Continue(());
         }
@@ -301,10 +303,9 @@ impl Replay {
         let wanted = first_wanted..=through;
         let (mut at, mut problems) = (Mark::within(batch, batch.base_offset), Vec::new());
         observer.batch(batch, place);
-        let is_applied = Brief::pay_for(batch)
-            && self.uses_briefs()
-            && self.apply_briefs(*batch, &wanted, file, place, observer, &mut problems);
-        if !is_applied {
+        if !batch.briefs.is_empty() {
+            self.apply_briefs(*batch, &wanted, file, place, observer, &mut problems);
+        } else {
             let read = batch.for_each_record(
                 #[inline(always)]
                 |raw| {
@@ -343,12 +344,7 @@ impl Replay {
         }
     }
 
-    /// With a narrower focus, most changes are skipped without being read.
-    fn uses_briefs(&self) -> bool {
-        self.image().focus.is_everything()
-    }
-
-    /// Applies the `wanted` records of a large batch. Returns false, and applies none, if it can have no briefs.
+    /// Applies the `wanted` records of a batch that has briefs.
     #[inline(never)]
     fn apply_briefs(
         &mut self,
@@ -358,15 +354,10 @@ impl Replay {
         place: Place,
         observer: &mut impl Observer,
         problems: &mut Vec<Problem>,
-    ) -> bool {
-        let mut own = Vec::new();
-        if batch.briefs.is_empty() && !Brief::append_all(&batch, &mut own) {
-            return false;
-        }
-        let briefs = if own.is_empty() { batch.briefs } else { &own };
+    ) {
         let (loader, mut at) = (&mut self.loader, Mark::within(&batch, batch.base_offset));
-        let lookahead = Lookahead::of(briefs, &loader.image.topics);
-        for (index, brief) in briefs.iter().enumerate() {
+        let lookahead = Lookahead::of(batch.briefs, &loader.image.topics);
+        for (index, brief) in batch.briefs.iter().enumerate() {
             at.offset = batch.base_offset + index as i64;
             if !wanted.contains(&at.offset) {
                 continue;
@@ -377,23 +368,20 @@ impl Replay {
                 loader.apply(&brief.record(&batch, at.offset), at, file, place, observer, problems);
             }
         }
-        true
     }
 
     /// Snapshots do not say who leads, so an election in a batch that one covers is still news.
-    #[inline(always)]
-    fn recall_election(&mut self, batch: &Batch<'_>) {
-        if batch.is_control() {
-            let _ = batch.for_each_record(|raw| {
-                if let Ok(Versioned { record: election @ Record::LeaderChange(_), .. }) = raw.decode() {
-                    let _ = self.loader.image.apply(&election, Mark::within(batch, raw.offset), &mut ());
-                }
-            });
-        }
+    #[cold]
+    fn recall_election(&mut self, batch: Batch<'_>) {
+        let _ = batch.for_each_record(|raw| {
+            if let Ok(Versioned { record: election @ Record::LeaderChange(_), .. }) = raw.decode() {
+                let _ = self.loader.image.apply(&election, Mark::within(&batch, raw.offset), &mut ());
+            }
+        });
     }
 
     #[cold]
-    fn report_with_hole(&mut self, problem: Problem, observer: &mut impl Observer) {
+    fn report_with_hole(&mut self, problem: Problem, observer: &mut dyn Observer) {
         self.report(&problem, observer);
         let Problem::Damage(damage) = problem else { return };
         let lost = damage.offset.max(self.next)..damage.resumes_at.unwrap_or(Offset::MIN);
@@ -404,7 +392,7 @@ impl Replay {
         }
     }
 
-    fn report(&mut self, problem: &Problem, observer: &mut impl Observer) {
+    fn report(&mut self, problem: &Problem, observer: &mut dyn Observer) {
         if self.problems.add(problem) {
             observer.problem(problem);
         }

@@ -207,6 +207,7 @@ impl Loader {
         self.transaction.is_none() && self.image.change_partition(&change, at, observer).is_ok()
     }
 
+    /// Its observer is dynamic, so this code exists once.
     #[inline(never)]
     pub fn apply(
         &mut self,
@@ -214,7 +215,7 @@ impl Loader {
         at: Mark,
         file: &SourceFile,
         place: Place,
-        observer: &mut impl Observer,
+        observer: &mut dyn Observer,
         problems: &mut Vec<Problem>,
     ) {
         let is_applied =
@@ -226,18 +227,17 @@ impl Loader {
 
     /// Applies the two records that make up nearly all of a log or a snapshot. False for anything else or amiss.
     #[inline]
-    fn apply_to_partition(&mut self, value: &[u8], at: Mark, observer: &mut impl Observer) -> bool {
+    fn apply_to_partition(&mut self, value: &[u8], at: Mark, mut observer: &mut dyn Observer) -> bool {
         if data_key(value) == Some(RecordType::Partition.key()) {
             let mut partition = Partition::default();
             return read_in_place(RecordType::Partition, value, &mut partition).is_some()
-                && self.image.put_partition(&partition, at, observer).is_ok();
+                && self.image.put_partition(&partition, at, &mut observer).is_ok();
         }
         let mut change = PartitionChange::default();
         read_in_place(RecordType::PartitionChange, value, &mut change).is_some()
-            && self.image.change_partition(&change, at, observer).is_ok()
+            && self.image.change_partition(&change, at, &mut observer).is_ok()
     }
 
-    /// Its observer is dynamic, so this code exists once.
     fn apply_any(
         &mut self,
         raw: &RawRecord<'_>,
