@@ -8,7 +8,7 @@ use super::{Mismatch, Survey};
 use crate::files::ReadError;
 use crate::log::{Damage, DamageKind, Entry, Log, PointError, Snapshot};
 use crate::record::Record;
-use crate::state::{Focus, Image, Observer, Problem, Replay, restore};
+use crate::state::{Focus, Image, Observer, Problem, Problems, Replay, restore, restore_known};
 use crate::wire::{Epoch, Offset, Uuid};
 use crate::words;
 
@@ -128,7 +128,11 @@ fn flaws(
     if damage.is_some_and(|damage| damage.kind != DamageKind::NoFooter) {
         return Ok(flaws);
     }
-    let (image, problems) = restore(snapshot, &Focus::default())?;
+    let agreeing = witness.map(|witness| restore_known(snapshot, witness.image())).transpose()?.flatten();
+    let (image, problems) = match agreeing {
+        Some(image) => (image, Problems::default()),
+        None => restore(snapshot, &Focus::default())?,
+    };
     let is_new = |problem: &Problem| !matches!(problem, Problem::Damage(found) if Some(found) == damage);
     let unloadable = problems.first.into_iter().find(is_new);
     let is_loadable = unloadable.is_none();

@@ -61,6 +61,8 @@ impl<'a> Sides<'a> {
                 [Some(old), Some(new)] if self.is_one_cluster && old.id != new.id => {
                     topics.extend([[Some(old), None], [None, Some(new)]]);
                 }
+                // One side does not keep the topic's partitions, and there is nothing else to it.
+                [Some(old), Some(new)] if old.is_tracked != new.is_tracked => {}
                 pair => topics.push(pair),
             }
         }

@@ -24,10 +24,13 @@ pub fn restore(snapshot: &Snapshot, focus: &Focus) -> Result<(Image, Problems), 
         found.drain(..).for_each(|problem| _ = problems.add(&problem));
         Continue(())
     })?;
-    // The snapshot's own offsets and times say nothing of when things happened.
-    let mut image = loader.image;
+    Ok((dated(loader.image, snapshot)?, problems))
+}
+
+/// The offsets and times of a snapshot's records say nothing of when things happened. Only its header gives a time.
+pub(super) fn dated(mut image: Image, snapshot: &Snapshot) -> Result<Image, ReadError> {
     image.restored_from = snapshot.timestamp()?;
     image.brokers.values_mut().for_each(|broker| broker.since = None);
     image.controllers.values_mut().for_each(|controller| controller.since = None);
-    Ok((image, problems))
+    Ok(image)
 }
