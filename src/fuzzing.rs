@@ -17,7 +17,7 @@ use crate::log::batch::CRC_COVERS_FROM;
 use crate::log::codec::Codec;
 use crate::log::{Access, Batch, Log, Point, QuorumState, Segment, Snapshot};
 use crate::record::{Json, Secrets, Versioned, annotate};
-use crate::render::post_mortem::PostMortem;
+use crate::render::post_mortem::{PostMortem, Story};
 use crate::render::{Format, Listing, Presentation, RowWriter, changes, entities, hex, records, replicas, status};
 use crate::render::{html, markdown};
 use crate::source::{Form, Node};
@@ -114,9 +114,16 @@ pub fn analyses(data: &[u8]) {
     let node = node(rich_log(data));
     let checkup = Checkup::of(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
     let request = Request { indexes_topics: true, ..Request::default() };
-    if let Ok(report) = PostMortem::of(node, request, checkup, &[], &narrow()) {
+    if let Ok(story) = Story::of(&node.log, request) {
+        let report = PostMortem::new(node, story, checkup, &[], &narrow());
         drop((html::page(&report), markdown::document(&report)));
     }
+}
+
+/// Gives the bytes stand-ins, as they are and with right checksums, as `bundle --anonymize` does.
+pub fn anonymizer(data: &[u8]) {
+    crate::anonymize::fuzz(data);
+    crate::anonymize::fuzz(&with_checksums(data));
 }
 
 fn list_everything(image: &Image) {
@@ -282,7 +289,7 @@ mod tests {
     fn no_changed_byte_of_a_log_panics() {
         let (sound, mut rng) = (sample(), fastrand::Rng::with_seed(1));
         for position in 0..sound.len() {
-            [batches, replay, analyses][position % 3](&with_changed_byte(&sound, position, &mut rng));
+            [batches, replay, analyses, anonymizer][position % 4](&with_changed_byte(&sound, position, &mut rng));
         }
     }
 

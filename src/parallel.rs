@@ -49,6 +49,18 @@ pub fn ordered_map<I: Send, O: Send, E>(
     })
 }
 
+/// Runs `other` on another core while the calling thread runs `own`. Where no thread can be had, it runs afterwards.
+pub fn both<A, B: Send>(own: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &other);
+        let own = own();
+        match helper {
+            Ok(helper) => (own, helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            Err(_) => (own, other()),
+        }
+    })
+}
+
 /// An item, and where its result goes.
 type Job<I, O> = (I, SyncSender<O>);
 

@@ -20,5 +20,17 @@ pub use files::{Anonymizer, LeftOut};
 pub use key::KeyFile;
 pub use stand_ins::StandIns;
 
+/// Writes any bytes anew as a segment. The size that is announced for the result must be its size.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(data: &[u8]) {
+    use std::io;
+
+    let original = crate::files::file::Contents::Held(data.to_vec().into());
+    let mut stand_ins = StandIns::new(cipher::Cipher([7; 32]));
+    let announced = batches::Rewriter::new(original.clone(), usize::MAX, &mut stand_ins).measure().unwrap().size;
+    let written = io::copy(&mut batches::Rewriter::new(original, usize::MAX, &mut stand_ins), &mut io::sink());
+    assert_eq!(written.unwrap(), announced);
+}
+
 /// The name of an empty file in each folder of an anonymized bundle that Kafka or an edit could be pointed at.
 pub const MARKER: &str = "kraftlog-anonymized";

@@ -8,6 +8,7 @@ use super::incident::sentences;
 use crate::check::{Checkup, Severity};
 use crate::incident::answer::Answer;
 use crate::incident::{Cause, Counts, Detail, ExplainError, Request, TroubleCounts, View};
+use crate::log::Log;
 use crate::source::Node;
 use crate::words::{self, count};
 
@@ -26,17 +27,24 @@ pub struct PostMortem {
     pub look: Presentation,
 }
 
-impl PostMortem {
-    pub fn of(
-        node: Node,
-        request: Request,
-        checkup: Checkup,
-        sources: &[PathBuf],
-        look: &Presentation,
-    ) -> Result<Self, ExplainError> {
+/// What one replay of a log gives to a report.
+pub struct Story {
+    view: View,
+    trouble: TroubleCounts,
+}
+
+impl Story {
+    pub fn of(log: &Log, request: Request) -> Result<Self, ExplainError> {
         let mut trouble = TroubleCounts::new(request.period());
-        let view = View::with(&node.log, request, Detail::Samples(MOST_OF_ONE_EFFECT), &mut trouble)?;
-        Ok(Self { view, node, checkup, trouble, sources: sources.to_vec(), look: look.clone() })
+        let view = View::with(log, request, Detail::Samples(MOST_OF_ONE_EFFECT), &mut trouble)?;
+        Ok(Self { view, trouble })
+    }
+}
+
+impl PostMortem {
+    pub fn new(node: Node, story: Story, checkup: Checkup, sources: &[PathBuf], look: &Presentation) -> Self {
+        let Story { view, trouble } = story;
+        Self { view, node, checkup, trouble, sources: sources.to_vec(), look: look.clone() }
     }
 
     pub(super) fn style(&self) -> Style<'_> {

@@ -74,7 +74,7 @@ impl RowWriter {
         self.output.raw(",");
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_field(&mut self, key: &'static str) {
         if !self.is_in_csv_line {
             self.output.raw("\"");
@@ -91,10 +91,12 @@ impl RowWriter {
     }
 
     /// It is compiled for each type of value, and for most types only one call remains.
-    #[inline]
+    #[inline(always)]
     fn value<'a>(&mut self, value: impl Into<Value<'a>>) {
         let value: Value<'a> = value.into();
         match value {
+            Value::Null if self.is_in_csv_line => {}
+            Value::Null => self.output.raw("null"),
             Value::Int(number) => self.integer(number),
             Value::Ids(Cow::Borrowed(ids)) => self.ids(ids),
             Value::Text(Cow::Borrowed(text)) => self.text(text),
@@ -176,7 +178,8 @@ impl RowWriter {
 }
 
 impl<'a> Fields<'a> for RowWriter {
-    #[inline]
+    /// Only where it is inlined is the key's length known, and then writing it takes no call.
+    #[inline(always)]
     fn put(&mut self, key: &'static str, value: impl Into<Value<'a>>) {
         self.begin_field(key);
         self.value(value);
@@ -202,6 +205,9 @@ impl<'a> Fields<'a> for RowWriter {
 }
 
 fn write_csv_text(line: &mut Json, text: &str) {
+    if is_plain_name(text) {
+        return line.raw(text);
+    }
     let text = escape(text);
     // A spreadsheet runs a field that starts like a formula, quoted or not. The apostrophe keeps it text.
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
@@ -211,6 +217,12 @@ fn write_csv_text(line: &mut Json, text: &str) {
         line.raw(guard);
         line.raw(&text);
     }
+}
+
+/// Such as a topic's name or a record's type, which need no escape, guard or quotes.
+fn is_plain_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
 }
 
 /// Where the list separator is a semicolon, one outside quotes would start a new, unguarded field.

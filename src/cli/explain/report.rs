@@ -12,10 +12,10 @@ use crate::cli::failure::FOUND_ERRORS;
 use crate::cli::progress::Progress;
 use crate::cli::{Console, Failure, Outcome};
 use crate::incident::Request;
-use crate::render::post_mortem::PostMortem;
+use crate::render::post_mortem::{PostMortem, Story};
 use crate::render::{Format, html, markdown};
 use crate::sys::{Ownership, durable};
-use crate::words;
+use crate::{parallel, words};
 
 /// Write the post-mortem, as text for a ticket or as one HTML page
 ///
@@ -57,13 +57,18 @@ impl Report {
         let (from, through) = self.range.resolve(&node.log, &look.clock)?;
         let is_markdown = self.into.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
         let request = Request { from, through: Some(through), indexes_topics: !is_markdown, ..Request::default() };
-        console.stop_watching();
-        let progress = Progress::of_nodes("checking", &cluster.nodes);
-        let checkup = Checkup::of(&cluster.nodes, &CheckOptions::default())?;
-        drop(progress);
-        console.watch(&node.log);
-        let errors = checkup.count(Severity::Error);
-        let mut report = PostMortem::of(node, request, checkup, &cluster.sources, &look)?;
+        let story_log = node.log.with_own_progress();
+        let check = || {
+            console.stop_watching();
+            let progress = Progress::of_nodes("checking", &cluster.nodes);
+            let checkup = Checkup::of(&cluster.nodes, &CheckOptions::default());
+            drop(progress);
+            console.watch(&story_log);
+            checkup
+        };
+        let (checkup, story) = parallel::both(check, || Story::of(&story_log, request.clone()));
+        let mut report = PostMortem::new(node, story?, checkup?, &cluster.sources, &look);
+        let errors = report.checkup.count(Severity::Error);
         cluster.consult_disks(&mut report.view.timeline, &report.view.replay, console)?;
         let page = if is_markdown { markdown::document(&report) } else { html::page(&report)? };
         durable::publish(&self.into, page.as_bytes(), Ownership::USUAL)
