@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
+use crate::sys::file::{is_pipe, is_standard_input};
 use crate::words::{self, quoted};
 
 /// A command for the user to run. Names and paths may hold anything: each stays one word, and none is taken for a flag.
@@ -51,6 +52,15 @@ impl CommandLine {
 
     pub fn paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         paths.into_iter().fold(self, Self::path)
+    }
+
+    /// The SOURCEs that the user gave. A pipe has to be filled again, so its name of this run is of no use.
+    pub fn sources(self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        sources.into_iter().fold(self, |command, source| match source.as_ref() {
+            source if is_standard_input(source) => command.with_operand("-".into()),
+            source if is_pipe(source) => command.with_operand("SOURCE".into()),
+            source => command.path(source),
+        })
     }
 
     /// A long flag and its value. They are joined by `=` if the value starts with a dash, or if `flag` ends with `=`.

@@ -35,7 +35,7 @@ impl<'a> Commands<'a> {
     pub fn on_all(&self, command: CommandLine) -> CommandLine {
         let mut paths: Vec<&Path> = self.nodes.iter().flat_map(|node| sources_of(node)).collect();
         paths.dedup();
-        if paths.len() > MOST_PATHS { command.fixed("SOURCE...") } else { command.paths(paths) }
+        if paths.len() > MOST_PATHS { command.fixed("SOURCE...") } else { command.sources(paths) }
     }
 
     /// Adds every voter's directory, with a placeholder for those that are not here.

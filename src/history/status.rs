@@ -85,13 +85,15 @@ impl Summary {
         voters
     }
 
-    /// Whether the voters are kept in the log. `None` if the part of the log that would say so is gone.
+    /// Whether the voters are kept in the log. `None` if the part of the log that would say so is gone or hidden.
     pub fn is_dynamic(&self) -> Option<bool> {
         let (quorum, state) = (&self.image().quorum, self.quorum_state.as_ref());
         if quorum.kraft_version > Some(0) || quorum.voters.is_some() || state.is_some_and(|state| state.version > 0) {
             return Some(true);
         }
-        (self.replay.holes.is_empty() || state.is_some()).then_some(false)
+        let hides_records = self.node.log.unshown.is_some_and(|unshown| unshown.control_records > 0);
+        let is_all_known = self.replay.holes.is_empty() && !hides_records;
+        (is_all_known || state.is_some()).then_some(false)
     }
 
     pub fn problem_count(&self) -> u64 {

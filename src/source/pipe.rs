@@ -5,16 +5,9 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use crate::files::ReadError;
-use crate::sys::file::is_pipe;
-
-/// What messages call the SOURCE `-`.
-const STANDARD_INPUT: &str = "/dev/stdin";
+use crate::sys::file::{STANDARD_INPUT, is_pipe, is_standard_input};
 
 type Pipe = Box<dyn Read>;
-
-pub fn is_standard_input(source: &Path) -> bool {
-    source == Path::new("-") || source == Path::new(STANDARD_INPUT)
-}
 
 /// The pipe and its name, or `None` if the source is something else.
 pub(super) fn open(source: &Path) -> Result<Option<(Pipe, &Path)>, ReadError> {

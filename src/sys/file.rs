@@ -40,6 +40,13 @@ pub fn is_pipe(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.file_type().is_fifo())
 }
 
+/// What messages call the SOURCE `-`.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new(STANDARD_INPUT)
+}
+
 /// Tells a file from every other on this machine, whatever its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Identity {

@@ -68,6 +68,7 @@ fn without_record_metadata_only_a_dynamic_quorums_own_records_are_lost() {
             let output = of_text(command, &text).exits(0).says("--skip-record-metadata or an older tool has hidden");
             assert_eq!(output.stdout, answer(command, &format!("fixtures/{node}/node-1")), "{command} on {node}");
         }
+        piped(&text, "status -").prints("static or dynamic");
     }
 }
 

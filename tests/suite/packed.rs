@@ -54,6 +54,14 @@ fn a_stream_may_come_in_parts_and_with_padding() {
 }
 
 #[test]
+fn a_suggested_command_takes_a_pipe_again() {
+    piped(tar_of("kafka-4.4/node-1"), "timeline -").exits(0).prints("kraftlog why clicks-0 -\n");
+    let script = "\"$0\" timeline <(tar -cf - fixtures/kafka-4.4/node-1)";
+    let output = Output::of(std::process::Command::new("bash").args(["-c", script, BINARY]).current_dir(ROOT));
+    output.exits(0).prints("kraftlog why clicks-0 SOURCE\n");
+}
+
+#[test]
 fn a_named_pipe_is_a_source() {
     let script = "\"$0\" show records <(cat fixtures/packed/node-1.tar.xz) -o jsonl";
     let output = Output::of(std::process::Command::new("bash").args(["-c", script, BINARY]).current_dir(ROOT));

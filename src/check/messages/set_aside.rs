@@ -76,7 +76,7 @@ fn finding(scene: &Scene<'_>, broker: &Broker<'_>, cause: Cause, kind: FolderKin
         Cause::Follows | Cause::Forgotten | Cause::Deleted => finding.starts(action),
     };
     let when = if broker.node.log.is_running { "stop the broker; then" } else { "before the broker starts," };
-    let put_back = CommandLine::kraftlog("recover folders").paths(sources_of(broker.node));
+    let put_back = CommandLine::kraftlog("recover folders").sources(sources_of(broker.node));
     finding.hint(match (cause, scene.expected.node) {
         (Cause::Spare, _) => "delete them if you need the space".into(),
         (Cause::MayLead | Cause::Follows, Some(metadata)) => {

@@ -27,7 +27,7 @@ use crate::log::Point;
 use crate::render::Format;
 use crate::render::text::escape;
 use crate::shell::{Cursor, Dialect, line};
-use crate::source::pipe::is_standard_input;
+use crate::sys::file::is_standard_input;
 use crate::wire::Offset;
 
 #[derive(Subcommand)]

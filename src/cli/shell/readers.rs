@@ -19,14 +19,10 @@ use crate::wire::Offset;
 
 pub const PROGRAM: &str = "kraftlog";
 
-/// They tell of the whole log, so that an incident can be found from anywhere, and is shown to its end.
-const WHOLE_LOG: [&str; 2] = ["timeline", "report"];
-
 /// What only the command line can do.
 const NOT_IN_SHELL: [&str; 2] = ["include_deleted", "follow"];
 
-const IN_THE_SHELL: &str = "\
-In the shell, leave out the SOURCE. --at and --to default to the shell's point, except in timeline and report.";
+const IN_THE_SHELL: &str = "In the shell, leave out the SOURCE. --at and --to default to the shell's point.";
 
 /// Every reading command but the shell itself.
 pub fn grammar() -> Command {
@@ -104,7 +100,7 @@ impl Session {
     }
 
     fn with_defaults(&self, reader: Command) -> Command {
-        let (here, ends_here) = (self.point_text(), !WHOLE_LOG.contains(&reader.get_name()));
+        let here = self.point_text();
         // `diff --against` compares the shell's state with another source's last.
         let may_have_other_source = has_argument(&reader, "against");
         reader.mut_args(|argument| match argument.get_id().as_str() {
@@ -117,7 +113,7 @@ impl Session {
             "to" if may_have_other_source => {
                 argument.default_value(&here).default_value_if("against", ArgPredicate::IsPresent, "end")
             }
-            "to" if ends_here => argument.default_value(&here),
+            "to" => argument.default_value(&here),
             _ => argument,
         })
     }

@@ -104,8 +104,8 @@ fn downtime(group: &[&TopicDowntime<'_>], style: Style<'_>) -> String {
     };
     let end = match open {
         0 => String::new(),
-        _ if open == most => " At the end, this was not over.".into(),
-        _ => format!(" At the end, this was not over for {}.", count(open, "partition")),
+        _ if open == most => " At the end of the range, this was not over.".into(),
+        _ => format!(" At the end of the range, this was not over for {}.", count(open, "partition")),
     };
     format!("{names}: {partitions} {suffered} {when}.{end}")
 }
@@ -231,7 +231,7 @@ fn deletions(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
         items.push(match timeline.disks.leftovers.get(id).filter(|holders| !holders.is_empty()) {
             Some(holders) => Item::with_command(
                 format!("{deleted} Its files are still on {}. If you want them back, keep the brokers stopped and see the plan of:", named("broker", holders)),
-                CommandLine::kraftlog("recover topic").operand(name).paths(style.sources),
+                CommandLine::kraftlog("recover topic").operand(name).sources(style.sources),
             ),
             None => deleted.into(),
         });

@@ -148,7 +148,7 @@ fn steps(remedy: &Remedy<'_>, best: NodeId, sources: &[PathBuf]) -> Vec<Item> {
         rivals.iter().partition(|rival| remedy.obstacle(**rival).is_none());
     steps.push(format!("Copy the folder {partition} from every other replica's disk that you can reach. After the election they delete what broker {best} lacks.").into());
     if !running.is_empty() {
-        let what_if = CommandLine::kraftlog("what-if").paths(sources).option("--down", words::join(&running, ","));
+        let what_if = CommandLine::kraftlog("what-if").sources(sources).option("--down", words::join(&running, ","));
         let text = format!(
             "Stop {}, which Kafka would choose instead. First see what that does to other partitions:",
             named("broker", &running)
