@@ -227,11 +227,7 @@ impl Names {
 
     #[inline(always)]
     fn of<'a>(&'a mut self, record: &'a Record<'_>) -> Option<&'a str> {
-        match record {
-            Record::Config(config) if config.resource_type == TOPIC_CONFIG => Some(&config.resource_name),
-            Record::ClearElr(clear) if !clear.topic_name.is_empty() => Some(&clear.topic_name),
-            _ => self.by_id.slot(record.topic_id()?).map(|slot| &*self.by_id[slot]),
-        }
+        record.topic_name().or_else(|| self.by_id.slot(record.topic_id()?).map(|slot| &*self.by_id[slot]))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Whom a record is about.
 
 use super::Record;
+use super::codes::TOPIC_CONFIG;
 use crate::wire::{NodeId, Uuid};
 
 impl Record<'_> {
@@ -12,6 +13,16 @@ impl Record<'_> {
             Self::Partition(record) => Some(record.topic_id),
             Self::Topic(record) => Some(record.topic_id),
             Self::RemoveTopic(record) => Some(record.topic_id),
+            _ => None,
+        }
+    }
+
+    /// For the records that refer to a topic by name.
+    #[inline]
+    pub fn topic_name(&self) -> Option<&str> {
+        match self {
+            Self::Config(config) if config.resource_type == TOPIC_CONFIG => Some(&config.resource_name),
+            Self::ClearElr(clear) if !clear.topic_name.is_empty() => Some(&clear.topic_name),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ use super::text::plain;
 use crate::files::ReadError;
 use crate::incident::{Cause, Event, Incident, Moment, Severity, Timeline, View};
 use crate::log::Mark;
-use crate::record::{Record, Versioned};
+use crate::record::Versioned;
 use crate::render::incident::evidence::{self, Basis, Statement};
 use crate::render::incident::{screen, sentences};
 use crate::render::post_mortem::{MOST_OF_ONE_EFFECT, PostMortem};
@@ -81,10 +81,7 @@ fn read_records(view: &View, entries: &[Entry<'_>], look: &Presentation) -> Resu
                 if in_batch.binary_search(&raw.offset).is_ok()
                     && let Ok(Versioned { record, .. }) = raw.decode()
                 {
-                    let topic = match &record {
-                        Record::ClearElr(clear) => Some(&*clear.topic_name).filter(|name| !name.is_empty()),
-                        _ => record.topic_id().and_then(|id| names.get(&id).copied()),
-                    };
+                    let topic = record.topic_name().or_else(|| names.get(&record.topic_id()?).copied());
                     let timestamp = Mark::within(&batch, raw.offset).timestamp;
                     found.insert(raw.offset, (timestamp, plain(&records::in_words(&record, topic, look))));
                 }

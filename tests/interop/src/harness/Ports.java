@@ -12,8 +12,13 @@ public final class Ports {
     public static final String HOST = "127.0.0.1";
 
     // Below the ephemeral range, so that no outgoing connection takes a port while its node is down.
-    private static final int FIRST = 10_000;
-    private static final int END = 24_000;
+    private static final int LOWEST = 10_000;
+    private static final int RANGE_SIZE = 7_000;
+    private static final int RANGES = 3;
+    // Runs that overlap take different ranges, since a port of a node that is down looks free.
+    private static final ServerSocket CLAIM = claimRange();
+    private static final int FIRST = CLAIM == null ? LOWEST : CLAIM.getLocalPort();
+    private static final int END = FIRST + RANGE_SIZE;
     private static final Set<Integer> TRIED = new HashSet<>();
 
     private Ports() { }
@@ -27,6 +32,18 @@ public final class Ports {
             }
         }
         throw new IllegalStateException("no free port on " + HOST);
+    }
+
+    /** Holds the first port of a range for as long as this run lasts. Null if other runs hold them all. */
+    private static ServerSocket claimRange() {
+        for (int range = 0; range < RANGES; range++) {
+            try {
+                return new ServerSocket(LOWEST + range * RANGE_SIZE, 1, InetAddress.getByName(HOST));
+            } catch (IOException taken) {
+                continue;
+            }
+        }
+        return null;
     }
 
     private static boolean isFree(int port) {
