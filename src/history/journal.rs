@@ -227,7 +227,10 @@ impl Names {
 
     #[inline(always)]
     fn of<'a>(&'a mut self, record: &'a Record<'_>) -> Option<&'a str> {
-        record.topic_name().or_else(|| self.by_id.slot(record.topic_id()?).map(|slot| &*self.by_id[slot]))
+        match record.topic_id() {
+            Some(id) => self.by_id.slot(id).map(|slot| &*self.by_id[slot]),
+            None => record.topic_name(),
+        }
     }
 }
 

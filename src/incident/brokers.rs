@@ -42,15 +42,22 @@ pub struct Brokers {
 
 impl Brokers {
     /// The incident that answers for this broker leaving an ISR, or giving up a partition.
-    #[inline]
+    #[inline(always)]
     pub fn blame(&mut self, broker: NodeId, at: Mark, recorder: &mut Recorder) -> usize {
-        let watch = self.watches.entry(broker).or_default();
-        if let Some(incident) = watch.incident.filter(|known| watch.is_away || is_unfolding(*known, at, recorder)) {
+        if let Some(watch) = self.watches.get(&broker)
+            && let Some(incident) = watch.incident
+            && (watch.is_away || is_unfolding(incident, at, recorder))
+        {
             return incident;
         }
-        let incident = recorder.open(Cause::Lag { broker }, at.into());
+        self.open_lag(broker, at.into(), recorder)
+    }
+
+    #[cold]
+    fn open_lag(&mut self, broker: NodeId, at: Moment, recorder: &mut Recorder) -> usize {
+        let incident = recorder.open(Cause::Lag { broker }, at);
         recorder[incident].involve(broker);
-        *watch.incident.insert(incident)
+        *self.watches.entry(broker).or_default().incident.insert(incident)
     }
 
     /// The incident in which the broker is away, if it is.

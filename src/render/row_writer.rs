@@ -221,8 +221,11 @@ fn write_csv_text(line: &mut Json, text: &str) {
 
 /// Such as a topic's name or a record's type, which need no escape, guard or quotes.
 fn is_plain_name(text: &str) -> bool {
+    // From the dash to the letter z, only these two are not always plain.
+    let is_plain = |byte: u8| (b'-'..=b'z').contains(&byte) & (byte != b';') & (byte != b'\\');
+    // Without an early exit, many bytes are tested at once.
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+        && text.bytes().fold(true, |all, byte| all & is_plain(byte))
 }
 
 /// Where the list separator is a semicolon, one outside quotes would start a new, unguarded field.
@@ -262,6 +265,15 @@ mod tests {
         let row = row! { "a": "=1+1", "b": -1, "c": "x,\"y\"\n", "d": vec![NodeId(1), NodeId(2)], "e": Value::Null, "f": Value::Secret("s".into()) };
         let line = written(|writer| writer.csv_line(true, |line| line.put_all(row)));
         assert_eq!(line, "a,b,c,d,e,f\n'=1+1,-1,\"x,\"\"y\"\"\\n\",\"[1,2]\",,[redacted]\n");
+    }
+
+    #[test]
+    fn a_plain_name_needs_neither_escape_nor_quotes() {
+        let names = (char::MIN..'\u{200}').map(|last| format!("a{last}")).filter(|text| is_plain_name(text));
+        assert!(names.clone().count() > 62);
+        for name in names {
+            assert!(escape(&name) == name && !needs_quotes(name.as_bytes()), "{name}");
+        }
     }
 
     #[test]

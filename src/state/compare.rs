@@ -44,6 +44,8 @@ impl<'a> Sides<'a> {
                     topics.iter().try_for_each(|pair| self.judge(pair.map(|it| it.map(Entity::Topic)), visit))?
                 }
                 Kind::Partitions => topics.iter().try_for_each(|pair| self.compare_partitions(*pair, visit))?,
+                // There can be one for each topic, and most comparisons find no difference.
+                Kind::Configs if self.from.configs == self.to.configs => {}
                 _ => {
                     let [old, new] = [self.from, self.to].map(|image| image.entities(kind));
                     paired(old, new, |entity| self.key(*entity)).try_for_each(|pair| self.judge(pair, visit))?
@@ -144,11 +146,16 @@ fn paired<T: Copy, K: Ord>(
     new: impl Iterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> impl Iterator<Item = [Option<T>; 2]> {
-    let mut pairs: BTreeMap<K, [Option<T>; 2]> = BTreeMap::new();
-    for (side, item) in old.map(|item| (0, item)).chain(new.map(|item| (1, item))) {
-        pairs.entry(key(&item)).or_default()[side] = Some(item);
-    }
-    pairs.into_values()
+    let mut all: Vec<(K, usize, T)> = old.map(|item| (key(&item), 0, item)).collect();
+    all.extend(new.map(|item| (key(&item), 1, item)));
+    // Each side is usually in order already, and then this only merges them.
+    all.sort_by(|a, b| a.0.cmp(&b.0));
+    let pair = |alike: &[(K, usize, T)]| {
+        let mut pair = [None; 2];
+        alike.iter().for_each(|(_, side, item)| pair[*side] = Some(*item));
+        pair
+    };
+    all.chunk_by(|a, b| a.0 == b.0).map(pair).collect::<Vec<_>>().into_iter()
 }
 
 /// Whether it says no more than its absence. Some releases write these into a snapshot though no record set them.

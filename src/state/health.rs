@@ -64,8 +64,7 @@ impl Health {
     pub fn of(partition: &Partition<'_>, min_isr: usize) -> Self {
         Self {
             offline: partition.is_offline(),
-            // Without ELR an offline partition keeps its last leader in the ISR, though it takes no writes either.
-            under_min_isr: partition.is_offline() || partition.is_under_min_isr(min_isr),
+            under_min_isr: partition.refuses_safe_writes(min_isr),
             under_replicated: partition.is_offline() || partition.is_under_replicated(),
             reassigning: partition.is_reassigning(),
             recovering: partition.is_recovering(),

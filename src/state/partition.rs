@@ -135,6 +135,12 @@ impl<'a> Partition<'a> {
         self.isr().len() < min_isr.min(self.replicas().len())
     }
 
+    /// The same, or it is offline. Without ELR such a partition keeps its last leader in the ISR, but takes no writes.
+    #[inline(always)]
+    pub(crate) fn refuses_safe_writes(&self, min_isr: usize) -> bool {
+        self.is_offline() || self.is_under_min_isr(min_isr)
+    }
+
     /// Whether a later view from the same image differs in nothing but the partition epoch.
     pub(crate) fn is_unchanged_in(&self, later: &Self) -> bool {
         *self.state == PartitionState { partition_epoch: self.state.partition_epoch, ..*later.state }

@@ -8,9 +8,9 @@ use super::lists::ListId;
 use super::transaction::Loader;
 use super::{Focus, Image, Partition, Topic, restore};
 use crate::files::{ReadError, SourceFile};
-use crate::log::{Entry, Mark, Place, RawRecord, Snapshot};
+use crate::log::{Batch, Entry, Mark, Place, RawRecord, Snapshot};
 use crate::record::{NodeIds, Record, RecordType, data_key, metadata, read_in_place};
-use crate::wire::Uuid;
+use crate::wire::{NodeId, Uuid};
 
 /// The snapshot's state without partitions, if it has no problem and each of its topics has the partitions in `known`.
 ///
@@ -24,7 +24,7 @@ pub fn restore_known(snapshot: &Snapshot, known: &Image) -> Result<Option<Image>
             Entry::Damage(_) => agrees = false,
             Entry::Batch { batch, place, file } => {
                 let read = batch.for_each_record(|raw| {
-                    agrees = agrees && reader.accepts(raw, Mark::within(&batch, raw.offset), file, place);
+                    agrees = agrees && reader.accepts(raw, &batch, file, place);
                 });
                 agrees &= read.is_ok();
             }
@@ -50,10 +50,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     #[inline]
-    fn accepts(&mut self, raw: &RawRecord<'_>, at: Mark, file: &SourceFile, place: Place) -> bool {
+    fn accepts(&mut self, raw: &RawRecord<'_>, batch: &Batch<'_>, file: &SourceFile, place: Place) -> bool {
         let value = raw.value_bytes();
         if raw.is_control || data_key(value) != Some(RecordType::Partition.key()) {
-            return self.accepts_other(raw, at, file, place);
+            return self.accepts_other(raw, Mark::within(batch, raw.offset), file, place);
         }
         let mut record = metadata::Partition::default();
         read_in_place(RecordType::Partition, value, &mut record).is_some() && self.accepts_partition(&record)
@@ -91,7 +91,7 @@ fn states(record: &metadata::Partition<'_>, partition: &Partition<'_>, has_elr: 
     let Partition { state, lists, .. } = partition;
     let is_list = |stated: &NodeIds<'_>, id: ListId| match id {
         ListId::EMPTY => stated.is_empty(),
-        _ => stated.iter().eq(lists.brokers(id).iter().copied()),
+        _ => are_same(stated, lists.brokers(id)),
     };
     let is_optional_list =
         |stated: &Option<NodeIds<'_>>, id: ListId| stated.as_ref().map_or(id == ListId::EMPTY, |it| is_list(it, id));
@@ -118,6 +118,12 @@ fn states(record: &metadata::Partition<'_>, partition: &Partition<'_>, has_elr: 
         && (!has_elr || has_elr_lists())
 }
 
+#[inline(always)]
+fn are_same(stated: &NodeIds<'_>, known: &[NodeId]) -> bool {
+    let stated = stated.as_bytes().as_chunks().0;
+    stated.len() == known.len() && stated.iter().zip(known).all(|(stated, known)| *stated == known.0.to_be_bytes())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -126,7 +132,7 @@ mod tests {
     use crate::record::control::{SnapshotFooter, SnapshotHeader};
     use crate::record::metadata::{ClearElr, FeatureLevel, PartitionChange, RemoveTopic};
     use crate::state::{Sides, restore};
-    use crate::wire::{Epoch, LeaderEpoch, NodeId, Offset, PartitionEpoch, Timestamp};
+    use crate::wire::{Epoch, LeaderEpoch, Offset, PartitionEpoch, Timestamp};
 
     const TOPIC: Uuid = Uuid::from_halves(1, 1);
     /// Where the partition `a-1` stands among the records.

@@ -61,8 +61,22 @@ impl<'a> Reader<'a> {
 
     big_endian!(u8 i8 i16 u16 i32 i64);
 
-    #[inline]
+    /// Nearly all are counts that fit one byte, so only that case is compiled into each of the many callers.
+    #[inline(always)]
     pub fn unsigned_varint(&mut self) -> Result<u32, Fault> {
+        if let [small @ ..0x80, rest @ ..] = self.rest {
+            self.rest = rest;
+            return Ok((*small).into());
+        }
+        // A copy goes to the call, so that this reader can stay in registers.
+        let mut copy = Self::new(self.rest);
+        let number = copy.long_unsigned_varint();
+        self.rest = copy.rest;
+        number
+    }
+
+    #[inline(never)]
+    fn long_unsigned_varint(&mut self) -> Result<u32, Fault> {
         // Kafka drops the bits of a fifth byte that do not fit.
         self.varint_of_at_most(5).map(|value| value as u32)
     }
@@ -70,7 +84,7 @@ impl<'a> Reader<'a> {
     /// A zigzag-encoded 32-bit number.
     #[inline]
     pub fn varint(&mut self) -> Result<i32, Fault> {
-        self.unsigned_varint().map(|raw| (raw >> 1) as i32 ^ -((raw & 1) as i32))
+        self.varint_of_at_most(5).map(|raw| (raw as u32 >> 1) as i32 ^ -((raw & 1) as i32))
     }
 
     /// A zigzag-encoded 64-bit number.
