@@ -42,9 +42,10 @@ pub fn check(context: &Context<'_>, member: &Member<'_>, findings: &mut Vec<Find
     }
     findings.extend(short_fetch_timeout(config));
     findings.extend(context.state().and_then(|image| tiered_storage_off(config, image)));
-    for key in config.starved_keys() {
+    let too_low = config.starved_keys().map(|key| (key, "low"));
+    for (key, side) in too_low.chain(config.overflowing_key().map(|key| (key, "high"))) {
         let finding =
-            finding(config, Code::BadSetting, key, format!("{key} is far too low")).severity(Severity::Warning);
+            finding(config, Code::BadSetting, key, format!("{key} is far too {side}")).severity(Severity::Warning);
         findings.push(finding.unsure("Kafka is unlikely to start, or to reach the other nodes"));
     }
 }

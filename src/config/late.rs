@@ -15,7 +15,8 @@ use crate::release::{Behaviour, Kind, Release};
 type Rule = fn(Reading<'_>) -> Result<(), Fault>;
 
 /// Times and sizes without a useful range of their own, and the least at which a node has a chance to start.
-const LEAST_OF_USE: [(&str, i64); 16] = [
+const LEAST_OF_USE: [(&str, i64); 17] = [
+    ("broker.heartbeat.interval.ms", 10),
     ("broker.session.timeout.ms", 100),
     ("connections.max.idle.ms", 200),
     ("controller.quorum.election.timeout.ms", 10),
@@ -55,10 +56,20 @@ impl ServerConfig {
         let is_starved = |(key, least): &&(&str, i64)| match self.get(key).map(str::parse::<i64>) {
             // For these, -1 leaves the choice to the system, or means no limit.
             Some(Ok(-1)) if key.ends_with("buffer.bytes") || key.ends_with("idle.ms") => false,
+            // That is a fault already.
+            Some(Ok(..=0)) if key.ends_with("heartbeat.interval.ms") => false,
             Some(Ok(value)) => value < *least,
             _ => false,
         };
         LEAST_OF_USE.iter().filter(is_starved).map(|(key, _)| *key)
+    }
+
+    /// The key of an interval that overflows once Kafka counts it in nanoseconds. People set it so to turn the check off.
+    pub fn overflowing_key(&self) -> Option<&'static str> {
+        const INTERVAL: &str = "leader.imbalance.check.interval.seconds";
+        const MOST_SECONDS: i64 = 9_000_000_000;
+        let seconds: i64 = self.get(INTERVAL)?.parse().ok()?;
+        (self.is_controller() && seconds > MOST_SECONDS).then_some(INTERVAL)
     }
 }
 

@@ -29,7 +29,8 @@ impl ServerConfig {
         if !faults.is_empty() {
             return faults;
         }
-        let rules: [Rule; 8] = [ordered, group_limits, log_times, buffers, codecs, connections, zookeeper, others];
+        let rules: [Rule; 9] =
+            [ordered, group_limits, share_groups, log_times, buffers, codecs, connections, zookeeper, others];
         rules.iter().filter_map(|rule| rule(settings).err()).collect()
     }
 }
@@ -69,6 +70,19 @@ fn group_limits(settings: Reading<'_>) -> Result<(), Fault> {
         if is_too_slow && settings.release.has(Behaviour::ChecksGroupHeartbeats) {
             return refuse(&heartbeat, format!("{heartbeat} must be below {session}"));
         }
+    }
+    Ok(())
+}
+
+fn share_groups(settings: Reading<'_>) -> Result<(), Fault> {
+    const ASSIGNORS: &str = "group.share.assignors";
+    const UPDATES: &str = "share.coordinator.snapshot.update.records.per.snapshot";
+    const MOST_UPDATES: i64 = 500;
+    if settings.list(ASSIGNORS).is_ok_and(|assignors| assignors.is_some_and(|assignors| assignors.len() != 1)) {
+        return refuse(ASSIGNORS, format!("{ASSIGNORS} must name exactly one assignor"));
+    }
+    if settings.number(UPDATES) > Some(MOST_UPDATES) {
+        return refuse(UPDATES, format!("{UPDATES} must be at most {MOST_UPDATES}"));
     }
     Ok(())
 }

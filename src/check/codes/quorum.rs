@@ -21,8 +21,8 @@ codes! {
     BadSetting "bad-setting" Error {
         means: "A value does not fit the type or range of its key, or two settings do not fit each other. Or the roles, \
             the node id, the voters or the listeners are missing. It is a warning if only some releases refuse, and \
-            the node is not known to run one of them. It is also a warning for a timeout or buffer that is far too \
-            small, for a class that looks misspelt, and if tiered storage is off while a topic uses it.",
+            the node is not known to run one of them. It is also a warning for a time or size that is far too \
+            small or too large, for a class that looks misspelt, and if tiered storage is off while a topic uses it.",
         kafka: "It refuses to start.",
         next: "correct the setting in the node's properties file",
     }

@@ -21,6 +21,7 @@ fn check_and_format_refuse_the_same_values() {
         ("group.consumer.session.timeout.ms=10000", "group.consumer.min.session.timeout.ms is 45000"),
         ("max.connections.per.ip=0", "can be 0 only if"),
         ("early.start.listeners=OTHER", "not in listeners"),
+        ("group.share.assignors=simple,other", "exactly one assignor"),
     ] {
         formatted.configure(line);
         formatted
@@ -67,6 +68,27 @@ fn a_value_that_fails_only_later_in_the_start_is_refused_too() {
     }
     host.configure("authorizer.class.name=kafka.security.authorizer.AclAuthorizer");
     host.finding("s.properties", "bad-setting", "error refuses").says("message", "StandardAuthorizer");
+}
+
+#[test]
+fn a_value_on_which_the_start_hangs_is_a_risk() {
+    let host = Host::formatted("3.9");
+    for (line, words) in [
+        ("broker.heartbeat.interval.ms=1", "far too low"),
+        ("leader.imbalance.check.interval.seconds=99999999999", "far too high"),
+    ] {
+        host.configure(line);
+        host.finding("s.properties", "bad-setting", "warning unsure").says("message", words);
+    }
+    host.configure("leader.imbalance.check.interval.seconds=9000000000");
+    host.lacks("s.properties", "bad-setting");
+}
+
+#[test]
+fn a_limit_that_only_the_share_coordinator_checks_is_known() {
+    let host = Host::formatted("4.1");
+    host.configure("share.coordinator.snapshot.update.records.per.snapshot=501");
+    host.finding("s.properties --upgrade-to 4.1", "blocking-setting", "error refuses").says("message", "500");
 }
 
 #[test]

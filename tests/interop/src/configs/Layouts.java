@@ -79,6 +79,7 @@ public final class Layouts {
         COMBINED + "group.share.session.timeout.ms=1000",
         COMBINED + "group.streams.session.timeout.ms=1000",
         COMBINED + "group.share.record.lock.duration.ms=2000",
+        COMBINED + "group.share.assignors=simple,org.apache.kafka.coordinator.group.assignor.SimpleAssignor",
         COMBINED + "group.min.session.timeout.ms=9000000",
         COMBINED + "cordoned.log.dirs=/elsewhere",
         COMBINED + "cordoned.log.dirs=*",

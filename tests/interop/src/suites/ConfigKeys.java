@@ -28,7 +28,7 @@ public final class ConfigKeys implements Suite {
     private static final Set<String> REFUSALS = Set.of("bad-setting", "blocking-setting", "controller-not-voter");
     /** Keys with values that Kafka accepts as it reads the file, and fails on later. The suites that start it have those. */
     private static final String LATER = "(?s).*;(authorizer.class.name|broker.heartbeat.interval.ms|log.flush.*|metadata.log.segment.*"
-        + "|remote.log.storage.system.enable|metrics.recording.level|replica.selector.class|log.cleaner.*|log.segment.*|log.message.timestamp.*)=[^;]*";
+        + "|process.roles|remote.log.storage.system.enable|metrics.recording.level|replica.selector.class|log.cleaner.*|log.segment.*|log.message.timestamp.*)=[^;]*";
 
     @Override
     public void run(Scope suite) {
