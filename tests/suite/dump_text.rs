@@ -73,6 +73,14 @@ fn without_record_metadata_only_a_dynamic_quorums_own_records_are_lost() {
 }
 
 #[test]
+fn the_field_that_kafka_3_7_spells_otherwise_is_read() {
+    let text = printed(fixture("elr/node-1/__cluster_metadata-0").display(), "");
+    assert!(text.contains("lastKnownElr"));
+    let output = of_text("history partitions", text.replace("lastKnownElr", "lastKnownELR"));
+    assert_eq!(output.exits(0).stdout, answer("history partitions", "fixtures/elr/node-1"));
+}
+
+#[test]
 fn an_election_that_cannot_be_proved_is_left_out_and_forks_nothing() {
     // No likely election has this CRC.
     let (_, text) = with_line(&text("3.3"), "isControl: true", |line| line.replace(" crc: ", " crc: 7 was: "));

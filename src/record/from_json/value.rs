@@ -219,6 +219,8 @@ impl<'de> Visitor<'de> for AnyValue<'_> {
             if key.len() > KEY_BYTES {
                 return Err(A::Error::custom(format!("it has a key of more than {KEY_BYTES} bytes")));
             }
+            // Kafka 3.7 spells this one field in another way.
+            let key = if key == "lastKnownELR" { "lastKnownElr".into() } else { key };
             object.0.push((key, value));
         }
         Ok(Value::Object(object))
