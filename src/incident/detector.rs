@@ -198,6 +198,9 @@ impl Detector {
             (Some(Entity::Broker(broker)), None) => self.brokers.unregister(broker.id(), at, &mut self.recorder),
             (before, Some(Entity::Broker(after))) => {
                 let before = if let Some(Entity::Broker(before)) = before { Some(before) } else { None };
+                if before.is_some_and(|before| before.registration.fenced) && !after.registration.fenced {
+                    self.find_empty_leaders(after.id(), at, image);
+                }
                 self.brokers.change(before, after, at, image, &mut self.recorder);
                 self.follow_disks(after, at, image);
             }
@@ -287,6 +290,20 @@ impl Detector {
             }
         }
         self.spans.lost_disks.retain(|(_, broker), lost| *broker != id || !listed.contains(&lost.directory));
+    }
+
+    /// Finds the partitions that a returning broker still leads, though it has lost their disk.
+    fn find_empty_leaders(&mut self, broker: NodeId, at: Mark, image: &Image) {
+        let lost = self.spans.lost_disks.keys().filter(|(_, owner)| *owner == broker);
+        let mut keys: Vec<PartitionKey> = lost.map(|(key, _)| *key).collect();
+        keys.sort_unstable();
+        for key in keys {
+            let topic = image.topics.get(self.recorder.timeline.topics[key.topic as usize].1);
+            let partition = topic.and_then(|topic| image.topics.partition(topic, key.index));
+            if let Some(partition) = partition.filter(|partition| partition.leader() == broker) {
+                self.update(at, &partition, image).lead_on_without_disk(&partition);
+            }
+        }
     }
 
     /// The batch that starts at `first` is the first in the period, or may be the first after it.

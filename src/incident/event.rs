@@ -29,7 +29,7 @@ impl From<Mark> for Moment {
 }
 
 /// A partition, with its topic as an index into [`Timeline::topics`](super::Timeline::topics).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PartitionKey {
     pub topic: u32,
     pub index: i32,

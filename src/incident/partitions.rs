@@ -13,7 +13,7 @@ use super::{
 use crate::history::{Election, Reassignment};
 use crate::log::Mark;
 use crate::record::metadata::NO_LEADER;
-use crate::state::{Health, Image, Partition};
+use crate::state::{Image, Partition};
 use crate::wire::{NodeId, Offset};
 
 /// Later ones are only counted.
@@ -67,7 +67,7 @@ fn end_span(open: (OpenSpan, Option<Suffering>), effect: Effect, at: Moment, end
 fn suffers(partition: &Partition<'_>, effect: Effect, min_isr: usize) -> bool {
     match effect {
         Effect::Offline => partition.is_offline(),
-        Effect::UnderMinIsr => Health::of(partition, min_isr).under_min_isr,
+        Effect::UnderMinIsr => partition.refuses_safe_writes(min_isr),
         Effect::Recovering => partition.is_recovering(),
         _ => partition.is_reassigning(),
     }
@@ -215,6 +215,29 @@ impl PartitionUpdate<'_> {
             Election::LastKnown => Effect::LastKnown,
             Election::Unclean => Effect::Unclean,
         };
+        self.enter_election(before, after, kind, effect, incident);
+        if before.is_offline() {
+            self.end(Effect::Offline, Ending::Elected(kind, to));
+        }
+        incident
+    }
+
+    /// The leader is back without its disk, and has led all along. Kafka 3.7 allows that if it was never fenced.
+    pub fn lead_on_without_disk(&mut self, partition: &Partition<'_>) {
+        self.spans.lost_disks.remove(&(self.partition, partition.leader()));
+        let incident = self.blame_leader(partition.leader());
+        self.enter_election(partition, partition, Election::Clean, Effect::EmptyLeader, incident);
+    }
+
+    fn enter_election(
+        &mut self,
+        before: &Partition<'_>,
+        after: &Partition<'_>,
+        kind: Election,
+        effect: Effect,
+        incident: usize,
+    ) {
+        let (partition, now, from, to) = (self.partition, Moment::from(self.at), before.leader(), after.leader());
         let mut risk = None;
         if self.is_selected && effect.severity() > Severity::Info {
             self.recorder[incident].elected.insert(to);
@@ -223,6 +246,8 @@ impl PartitionUpdate<'_> {
         if is_risky && self.is_list_full() && !self.recorder.keeps_next(incident, effect) {
             self.count_unlisted();
         } else if is_risky {
+            let offline = if before.is_offline() { self.open(Effect::Offline) } else { None };
+            let absence = if kind == Election::Unclean { self.absence(to) } else { None };
             let election = RiskyElection {
                 partition,
                 at: now,
@@ -250,10 +275,6 @@ impl PartitionUpdate<'_> {
             to,
             risk,
         });
-        if before.is_offline() {
-            self.end(Effect::Offline, Ending::Elected(kind, to));
-        }
-        incident
     }
 
     /// The later a replica left the ISR, the more it has. Any replica has more than an empty disk.

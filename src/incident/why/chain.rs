@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::history::{Election, EventKind, Reassignment, describe};
+use crate::incident::event::PartitionKey;
 use crate::incident::{Cause, Effect, Event, Family, Moment, Risk, Severity, Timeline, What};
 use crate::log::Mark;
 use crate::state::{Change, Entity, Image, Observer, Partition, Selector};
@@ -117,7 +118,11 @@ impl<'a> PartitionSteps<'a> {
         if let Some(index) = last(&|step| step.joined_isr).filter(|index| picked.last() < Some(index)) {
             picked.extend(last_before(index, &|step| !step.left_isr.is_empty()).into_iter().chain([index]));
         }
-        links(steps, &picked, timeline)
+        let mut chain = links(steps, &picked, timeline);
+        if let Some(link) = lasting_leader(now, steps, timeline) {
+            chain.insert(chain.partition_point(|earlier| earlier.at.offset < link.at.offset), link);
+        }
+        chain
     }
 
     fn register(&mut self, broker: NodeId, at: Mark) {
@@ -243,6 +248,22 @@ impl Step {
             Some(Reason::Unfenced { broker, at: unfenced.offset })
         })
     }
+}
+
+/// A leader can return without its disk and lead on. That loses messages though the partition has no change.
+fn lasting_leader(partition: &Partition<'_>, steps: &[Step], timeline: &Timeline) -> Option<Link> {
+    let key = PartitionKey { topic: *timeline.topic_numbers.get(&partition.topic_id())?, index: partition.index() };
+    let election = timeline.risky_elections.iter().rfind(|election| election.partition == key)?;
+    if steps.iter().any(|step| step.at.offset == election.at.offset) {
+        return None;
+    }
+    Some(Link {
+        at: election.at,
+        event: EventKind::Elected,
+        change: format!("{} stays the leader", election.leader),
+        reasons: vec![Reason::Risky { leader: election.leader, effect: election.effect, risk: None }],
+        left_out_after: 0,
+    })
 }
 
 fn reason_for(event: &Event, timeline: &Timeline) -> Option<Reason> {

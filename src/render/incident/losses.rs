@@ -91,7 +91,7 @@ fn of_group(group: &[&RiskyElection], timeline: &Timeline, style: Style<'_>) -> 
     let (broker, time) = (first.leader, style.look.clock.to_the_second(first.at.timestamp));
     let event = match first.effect {
         Effect::EmptyLeader => format!(
-            "Broker {broker} came back without the disk that held its copy, and Kafka made it the leader at {time}."
+            "Broker {broker} came back without the disk that held its copy, and Kafka let it lead from {time} on."
         ),
         Effect::LastKnown => {
             format!("Broker {broker} had crashed while it was the leader, and became the leader again at {time}.")

@@ -42,6 +42,21 @@ fn a_new_disk_is_noticed_though_the_replica_was_assigned_to_it_before_the_regist
 }
 
 #[test]
+fn a_leader_that_was_never_fenced_and_returns_with_a_new_disk_has_lost_everything() {
+    // As Kafka 3.7 wrote it, after the controller had restarted while the broker was away.
+    for (disk, is_empty) in [(8, false), (9, true)] {
+        let mut story = Story::new(&[&[2], &[1, 2]]);
+        story.then(0, &[register_with_disks(2, 1, &[8]), unfence(2)]);
+        story.then(60, &[register_with_disks(2, 2, &[disk])]);
+        story.then(1, &[unfence(2)]);
+        for (command, is_lost) in [("why t-0", is_empty), ("timeline", is_empty), ("why t-1", false)] {
+            let text = kraftlog(&format!("{command} {}", story.node)).exits(0).stdout;
+            assert_eq!(text.contains("every earlier message is lost"), is_lost, "{text}");
+        }
+    }
+}
+
+#[test]
 fn advice_on_unclean_elections_follows_the_release() {
     let advice = |fixture: &str| {
         let node = Scratch::of(fixture);
