@@ -27,6 +27,7 @@ import rescue.Runbook;
 public final class Crashes implements Suite {
     private static final String CALLS = "/^(openat|write|fsync|f?chown|f?chmod(at)?|mkdir(at)?|link(at)?|rename(at2?)?|unlink(at)?|rmdir)$";
     private static final Pattern CALL = Pattern.compile("^(\\w+)\\((.*)");
+    private static final String KILL = "signal=KILL";
     private static final String ROW = "{\"type\":\"Topic\",\"data\":{\"name\":\"added\"}}";
     private static final List<String> PRODUCE = List.of("produce", "node-1", "node-2", "--risk-fork", "--seed", "1", "--timestamp", "1");
 
@@ -34,7 +35,7 @@ public final class Crashes implements Suite {
 
     @Override
     public void run(Scope suite) {
-        for (String fault : List.of("signal=KILL", "error=ENOSPC")) {
+        for (String fault : List.of(KILL, "error=ENOSPC")) {
             suite.test("produce on two voters, " + fault, test -> new Trial(test, PRODUCE, List.of("node-1", "node-2")).sweep(fault));
             suite.test("recover log, " + fault, test ->
                 new Trial(test, List.of("recover", "log", "node-1", "--cut-at", "5", "--accept-loss"), List.of("node-1")).sweep(fault));
@@ -94,7 +95,11 @@ public final class Crashes implements Suite {
                 }
                 Check.equal(after, contents(), "the nodes after going on from " + step);
             }
-            Check.equal(nodes.size() + 1, outcomes.size(), "the outcomes of " + steps.size() + " faults");
+            // An edit can take its last step back when a write fails, but not when it is killed.
+            if (fault.equals(KILL)) {
+                Check.equal(nodes.size() + 1, outcomes.size(), "the outcomes of " + steps.size() + " faults");
+            }
+            Check.that(outcomes.contains(before), "none of " + steps.size() + " faults stopped the edit");
         }
 
         private Result trace(String expression) throws Exception {

@@ -38,6 +38,7 @@ public final class Following implements Suite {
         Node broker = cluster.broker(11);
         cluster.format().start();
         admin = cluster.admin();
+        Check.eventually("the broker to list itself", () -> !admin.describeCluster().nodes().get().isEmpty());
         String address = "kafka://" + cluster.bootstrapServers();
         Path copy = suite.dir().resolve("copy");
         Child history = Followers.start(suite, "history", "all", address, "-o", "jsonl");

@@ -18,6 +18,8 @@ import live.Quorums;
 /** How far back fetch reaches: in a static quorum, on every release, and once the leader has dropped its early log. */
 @Runs(tier = Tier.FULL)
 public final class LiveHistory implements Suite {
+    private static final int SEGMENT_MS = 500;
+
     private Cluster cluster;
     private Node node;
     private int writes;
@@ -25,7 +27,7 @@ public final class LiveHistory implements Suite {
     @Override
     public void run(Scope suite) throws Exception {
         cluster = suite.cluster(Cluster.Quorum.STATIC).set("broker.session.timeout.ms", 3000);
-        node = cluster.combined(1).set("metadata.log.max.record.bytes.between.snapshots", 20_000).set("metadata.log.segment.ms", 500);
+        node = cluster.combined(1).set("metadata.log.max.record.bytes.between.snapshots", 20_000).set("metadata.log.segment.ms", SEGMENT_MS);
         cluster.format().start();
         Path early = suite.dir().resolve("early");
 
@@ -95,6 +97,8 @@ public final class LiveHistory implements Suite {
     }
 
     private void snapshot() throws Exception {
+        // Each snapshot is to lie in a segment of its own, since the leader trims whole segments.
+        Thread.sleep(2 * SEGMENT_MS);
         int before = Copies.snapshots(node.metadataDir()).size();
         Quorums.writeConfigs(cluster.admin(), 40, ++writes);
         Check.eventually("a snapshot", () -> Copies.snapshots(node.metadataDir()).size() > before);

@@ -103,7 +103,7 @@ public final class StartsOnDisks implements Suite {
         });
         test(suite, "a producer id is handed out again", trial -> {
             long block = Segments.read(trial.controller.metadataDir()).stream()
-                .filter(batch -> batch.records().get(0).row().get("type").asText().equals("PRODUCER_IDS_RECORD"))
+                .filter(batch -> batch.records().stream().anyMatch(record -> record.row().get("type").asText().equals("PRODUCER_IDS_RECORD")))
                 .findFirst().orElseThrow().baseOffset();
             Batches.edit(trial.controller.metadataDir().resolve(FIRST + ".log"), all -> all.removeIf(batch -> batch.getLong(Batches.OFFSET) >= block));
             Dirs.delete(trial.first.metadataDir());

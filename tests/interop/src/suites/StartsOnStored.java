@@ -41,11 +41,16 @@ public final class StartsOnStored implements Suite {
     }
 
     private static void storedConfigs(Scope suite) {
-        Site.test(suite, Layout.BROKERS, "a bad value stops a broker that does not hold the topic, until the hint is followed", site -> {
+        Site.test(suite, Layout.BROKERS, "a bad value stops a broker that does not hold the topic", site -> {
             site.store("TOPIC:solo", "segment.bytes", "13");
             site.snapshot();
-            JsonNode finding = expect(site, "stored-setting-refused", "refuses", 12, Outcome.EXITS);
-            follow(site, finding, "");
+            expect(site, "stored-setting-refused", "refuses", 12, Outcome.EXITS);
+        });
+        // This takes a new copy, since a broker that is about to exit can create a partition again on its other disk.
+        Site.test(suite, Layout.BROKERS, "the hint for that value lets the brokers start", site -> {
+            site.store("TOPIC:solo", "segment.bytes", "13");
+            site.snapshot();
+            follow(site, predicted(site, "stored-setting-refused", "refuses", 12), "");
             works(site);
         });
         Site.test(suite, Layout.COMBINED, "a value that only newer releases refuse", site -> {
