@@ -222,7 +222,7 @@ impl PartitionUpdate<'_> {
         incident
     }
 
-    /// The leader is back without its disk, and has led all along. Kafka 3.7 allows that if it was never fenced.
+    /// The leader is back without its disk, and has led all along. Kafka 3.7 and 3.8 allow that if it was never fenced.
     pub fn lead_on_without_disk(&mut self, partition: &Partition<'_>) {
         self.spans.lost_disks.remove(&(self.partition, partition.leader()));
         let incident = self.blame_leader(partition.leader());

@@ -29,6 +29,12 @@ codes! {
         kafka: "The broker creates the partition empty. If it leads, the other replicas empty theirs.",
         next: "check that every disk is mounted and in log.dirs before the broker starts",
     }
+    NewDirectoryId "new-directory-id" Warning {
+        means: "A broker still has a partition that only it can lead, but the log directory has another id than the \
+            metadata expects. This happens when meta.properties is lost and the directory is formatted again.",
+        kafka: "The partition may stay offline. No message is lost.",
+        next: "start the broker. If the partitions are still offline a minute later, restart it once more",
+    }
     LeaderLacksMessages "leader-lacks-messages" Error {
         means: "A replica holds messages that the next leader lacks, and a producer may have been told that they are \
             safe. The signs are that they lie below the replica's high watermark, that the election was unclean, or \

@@ -4,6 +4,7 @@ mod duplicates;
 mod files;
 mod listings;
 mod missing;
+mod new_directory;
 mod older_metadata;
 mod past;
 mod retention;
@@ -72,6 +73,7 @@ pub fn check(surveys: &[Survey<'_>], assumptions: &Assumptions<'_>) -> Result<Ve
         if !node.log.is_running {
             strays::check(scene, &broker, findings);
             missing::check(scene, &broker, findings, coverage);
+            new_directory::check(scene, &broker, findings);
             truncation::check(scene, &broker, findings);
             older_metadata::check(scene, &broker, findings);
             retention::check(scene, &broker, findings);

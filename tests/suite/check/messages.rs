@@ -52,6 +52,9 @@ pub const CASES: &[Case] = &[
     ("stray-partition", "loses", "gone-0 (no such topic)", HEALTHY, |rig| add_unknown_topic(rig, "b12")),
     ("set-aside-folder", "starts", "5 -delete folders", "disks/deleted", |_| ()),
     ("missing-partition", "starts", "lacks 31 partitions", "single", |_| ()),
+    ("new-directory-id", "unsure", "__consumer_offsets-0", HEALTHY, |rig| {
+        spoil(rig, "sed -i '/^directory.id=/d' b11*/meta.properties")
+    }),
     ("leader-lacks-messages", "loses", "broker 13 lacks partition offsets 100 to 209", "disks/unclean", |_| ()),
     ("metadata-behind-disks", "unsure", "higher leader epoch", "disks/stale", |rig| {
         spoil(

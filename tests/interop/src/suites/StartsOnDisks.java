@@ -16,8 +16,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import oracle.Segments;
+import org.apache.kafka.common.utils.Utils;
 import startup.Batches;
 import startup.DiskTrial;
+import startup.Embedded;
 import startup.Trial;
 
 /** What {@code check} says that a start does to the messages on the brokers' disks, and whether its hints save them. */
@@ -76,6 +78,19 @@ public final class StartsOnDisks implements Suite {
                 Trial.rewrite(trial.first.dir().resolve("meta.properties"), text -> text.replace("node.id=11", "node.id=13"));
                 trial.predicted("node-id-mismatch", "refuses");
                 trial.firstBrokerExits();
+            });
+            test(suite, "a broker's directory was formatted again, and a second start elects it", trial -> {
+                Files.delete(trial.first.dir().resolve("meta.properties"));
+                trial.first.format();
+                trial.predicted("new-directory-id", "unsure");
+                trial.start();
+                Embedded broker = Embedded.start(trial.scope, trial.first);
+                String id = Utils.loadProps(trial.first.dir().resolve("meta.properties").toString()).getProperty("directory.id");
+                Check.eventually("the broker to report its directory", () ->
+                    trial.scope.kraftlog("show", "partitions", trial.controller.dir(), "--topic", "solo", "-o", "json").run().stdout().contains(id));
+                broker.stop();
+                Embedded.start(trial.scope, trial.first);
+                trial.serves("solo", 1);
             });
         }
     }
