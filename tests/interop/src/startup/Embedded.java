@@ -122,7 +122,12 @@ public final class Embedded {
 
     /** The end of its metadata log, which its image may not have reached yet. */
     public long endOffset() {
-        return (Long) Reflect.call(Reflect.call(shared("raftManager"), "client"), "logEndOffset");
+        Object client = Reflect.call(shared("raftManager"), "client");
+        if (Kafka.atLeast("3.6")) {
+            return (Long) Reflect.call(client, "logEndOffset");
+        }
+        Object end = Reflect.call(Reflect.field(client, "log").orElseThrow(), "endOffset");
+        return (Long) Reflect.field(end, "offset").orElseThrow();
     }
 
     /** What its loader has published. */

@@ -127,7 +127,9 @@ public final class StartsOnSettings implements Suite {
         }
         test(suite, "a comma too many, before an upgrade", trial -> {
             trial.controller.set("listeners", Node.CONTROLLER + "://" + trial.controller.address(Node.CONTROLLER) + ",");
-            boolean isBlocked = trial.check(trial.config(), "--upgrade-to", Kafka.LINE).get("findings").findValuesAsText("code").contains("blocking-setting");
+            // The code is bad-setting if every release that can read the log refuses too.
+            List<String> codes = trial.check(trial.config(), "--upgrade-to", Kafka.LINE).get("findings").findValuesAsText("code");
+            boolean isBlocked = codes.contains("blocking-setting") || codes.contains("bad-setting");
             Check.equal(trial.observe(), isBlocked ? "refuses" : "starts", "the prediction");
         });
         test(suite, "a repeated role", trial -> {
