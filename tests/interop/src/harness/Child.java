@@ -35,9 +35,13 @@ public final class Child {
         return new String(Files.readAllBytes(files.resolve("stderr")), StandardCharsets.UTF_8);
     }
 
+    public boolean endsWithin(Duration limit) throws InterruptedException {
+        return process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
     /** Waits for its end. If that takes longer than the limit, kills it and fails. */
     public Result await(Duration limit) throws IOException, InterruptedException {
-        if (!process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
+        if (!endsWithin(limit)) {
             kill();
             throw new AssertionError("still running after " + limit.toSeconds() + " s: " + title + "\n" + Check.tail(stderr()));
         }

@@ -17,16 +17,17 @@ public final class Main {
             Scope.runSuite(name, work.resolve(name), tally,
                 scope -> ((Suite) Class.forName("suites." + name).getConstructor().newInstance()).run(scope));
         }
-        if (tally.failed.get() > 0 || System.getenv("INTEROP_KEEP") != null) {
+        if (tally.failed.size() > 0 || System.getenv("INTEROP_KEEP") != null) {
             System.out.println("Directories and logs are kept in " + work);
         } else {
             Dirs.delete(work);
         }
-        boolean isEmpty = tally.passed.get() + tally.failed.get() == 0;
+        tally.failed.forEach(name -> System.out.println("failed: " + name));
+        boolean isEmpty = tally.passed.get() + tally.failed.size() == 0;
         if (isEmpty) {
             System.err.println("interop: no case ran; check INTEROP_ONLY, and that the suites apply to this release");
         }
-        System.out.printf("%d passed, %d failed%n", tally.passed.get(), tally.failed.get());
-        System.exit(isEmpty ? 2 : tally.failed.get() > 0 ? 1 : 0);
+        System.out.printf("%d passed, %d failed%n", tally.passed.get(), tally.failed.size());
+        System.exit(isEmpty ? 2 : tally.failed.size() > 0 ? 1 : 0);
     }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
@@ -28,7 +29,7 @@ public final class Scope {
 
     static final class Tally {
         final AtomicInteger passed = new AtomicInteger();
-        final AtomicInteger failed = new AtomicInteger();
+        final List<String> failed = new CopyOnWriteArrayList<>();
     }
 
     private final String name;
@@ -107,7 +108,7 @@ public final class Scope {
             body.run(this);
             return true;
         } catch (Exception | AssertionError | LinkageError failure) {
-            tally.failed.incrementAndGet();
+            tally.failed.add(name);
             synchronized (System.out) {
                 System.out.printf("FAIL  %s (in %s)%n", name, dir);
                 failure.printStackTrace(System.out);

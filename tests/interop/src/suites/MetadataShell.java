@@ -3,6 +3,7 @@ package suites;
 import generate.Level;
 import generate.RandomHistory;
 import harness.Check;
+import harness.Child;
 import harness.Dirs;
 import harness.Kafka;
 import harness.Result;
@@ -13,6 +14,7 @@ import harness.Tier;
 import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import oracle.Batch;
@@ -25,6 +27,7 @@ public final class MetadataShell implements Suite {
     private static final int HISTORIES = Integer.parseInt(System.getenv().getOrDefault("INTEROP_SHELL_HISTORIES", "3"));
     private static final int RECORDS = 400;
     private static final int ATTEMPTS = 10;
+    private static final Duration TIME_TO_LOAD = Duration.ofSeconds(20);
     private static final String PROVENANCE = "/image/provenance";
     private static final String EMPTY_IMAGE = "offset -1, epoch -1";
 
@@ -106,17 +109,26 @@ public final class MetadataShell implements Suite {
         return log.subList(0, end);
     }
 
-    /** Each comparison prints the provenance, by which a run that lost Kafka's race at load is known and repeated. */
+    /**
+     * Kafka's shell has two races at load, and a run that loses one is repeated. It may show an empty image, which is
+     * why each comparison prints the provenance. Or it waits for ever, if its loader has taken the last batch before its
+     * reader has announced the end of the file.
+     */
     private static void compare(Scope test, Path file, String input, Object... command) throws Exception {
         Check.that(Files.isRegularFile(file), file + " is missing");
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            String kafka = test.tool(Tool.METADATA_SHELL, "--snapshot", file, command).stdin(input).ok().stdout();
+            Child shell = test.tool(Tool.METADATA_SHELL, "--snapshot", file, command).stdin(input).start();
+            if (!shell.endsWithin(TIME_TO_LOAD)) {
+                shell.kill();
+                continue;
+            }
+            String kafka = shell.await(Duration.ZERO).expectExit(0).stdout();
             if (!kafka.contains(EMPTY_IMAGE)) {
                 Check.contains(kafka, "Z[UTC]");
                 Check.sameText(kafka, test.kraftlog("metadata-shell", "--snapshot", file, command).stdin(input).ok().stdout(), "output");
                 return;
             }
         }
-        throw new AssertionError("Kafka's shell showed an empty image " + ATTEMPTS + " times");
+        throw new AssertionError("Kafka's shell hung or showed an empty image " + ATTEMPTS + " times");
     }
 }
