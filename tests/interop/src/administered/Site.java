@@ -4,14 +4,10 @@ import harness.Check;
 import harness.Cluster;
 import harness.Node;
 import harness.Scope;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
-import oracle.Reflect;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.image.MetadataImage;
 import org.apache.kafka.metadata.BrokerRegistration;
@@ -115,18 +111,5 @@ public final class Site {
             .allMatch(partition -> partition.addingReplicas.length + partition.removingReplicas.length == 0));
         awaitAgreement();
         return image();
-    }
-
-    /** Kafka's own view of the topics, replicas, configs, quotas and ACLs, as sorted lines without ids. */
-    public static List<String> essence(MetadataImage image) {
-        List<String> lines = new ArrayList<>();
-        image.topics().topicsByName().forEach((name, topic) -> topic.partitions().forEach((index, partition) ->
-            lines.add(name + "-" + index + " " + Arrays.toString(partition.replicas))));
-        image.configs().resourceData().forEach((resource, configs) ->
-            configs.data().forEach((key, value) -> lines.add(resource + " " + key + "=<" + value + ">")));
-        image.clientQuotas().entities().forEach((entity, quotas) -> ((Map<?, ?>) Reflect.field(quotas, "quotas").orElseThrow())
-            .forEach((key, value) -> lines.add(new TreeMap<>(entity.entries()) + " " + key + "=" + value)));
-        image.acls().acls().values().forEach(acl -> lines.add(acl.toBinding().toString()));
-        return lines.stream().sorted().toList();
     }
 }

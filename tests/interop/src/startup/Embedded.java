@@ -52,7 +52,7 @@ public final class Embedded {
         starter = new Thread(threads, () -> {
             try {
                 Object settings = Reflect.call(Kafka.firstClass("kafka.server.KafkaConfig"), "fromProps", Utils.loadProps(config.toString()), false);
-                server = Reflect.create(Kafka.firstClass("kafka.server.KafkaRaftServer"), settings, Time.SYSTEM);
+                server = create(settings);
                 Reflect.call(server, "startup");
                 started = true;
             } catch (Exception refusal) {
@@ -60,6 +60,15 @@ public final class Embedded {
             }
         });
         starter.setDaemon(true);
+    }
+
+    private static Object create(Object settings) {
+        Class<?> type = Kafka.firstClass("kafka.server.KafkaRaftServer");
+        if (Kafka.atLeast("3.5")) {
+            return Reflect.create(type, settings, Time.SYSTEM);
+        }
+        Object noThreadPrefix = Reflect.call(Kafka.firstClass("scala.Option"), "empty");
+        return Reflect.create(type, settings, Time.SYSTEM, noThreadPrefix);
     }
 
     /** Starts it without waiting. It stops with the scope. */
@@ -132,7 +141,12 @@ public final class Embedded {
 
     /** What its loader has published. */
     public MetadataImage image() {
-        return (MetadataImage) Reflect.field(shared("loader"), "image").orElseThrow();
+        Object loader = shared("loader");
+        if (loader == null && !Kafka.atLeast("3.5")) {
+            // A broker of 3.4 has no loader.
+            return (MetadataImage) Reflect.call(Reflect.call(broker(), "metadataCache"), "currentImage");
+        }
+        return (MetadataImage) Reflect.field(loader, "image").orElseThrow();
     }
 
     /** Gives its controller the heartbeat of a broker that asks to stay fenced. */

@@ -35,7 +35,9 @@ import org.apache.kafka.server.authorizer.AuthorizationResult;
 /** Holds {@code can} against Kafka's StandardAuthorizer, on random requests over random ACLs. */
 @Runs(tier = Tier.FULL)
 public final class Can implements Suite {
-    private static final int REQUESTS = Integer.parseInt(System.getenv().getOrDefault("INTEROP_REQUESTS", "100000"));
+    /** The full number takes minutes, so the older releases get a fifth of it. */
+    private static final int REQUESTS =
+        Integer.parseInt(System.getenv().getOrDefault("INTEROP_REQUESTS", Kafka.IS_NEWEST ? "100000" : "20000"));
     private static final int SETS = 50;
     private static final List<String> PRINCIPALS = List.of("User:ann", "User:Ann", "User:CN=bob,O=x", "Group:ann", "User:root");
     private static final List<String> NAMES = List.of("a", "ab", "abc", "abd", "b", "ba", "*", "a*");

@@ -22,8 +22,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import rescue.Runbook;
 
-/** strace kills an edit, or fills its disk, at each system call that writes. Every node must be left old or new. */
-@Runs(tier = Tier.FULL, since = "3.9")
+/**
+ * strace kills an edit, or fills its disk, at each system call that writes. Every node must be left old or new. Kafka
+ * takes no part in this, so the older releases leave it out.
+ */
+@Runs(tier = Tier.FULL, since = "4.4")
 public final class Crashes implements Suite {
     private static final String CALLS = "/^(openat|write|fsync|f?chown|f?chmod(at)?|mkdir(at)?|link(at)?|rename(at2?)?|unlink(at)?|rmdir)$";
     private static final Pattern CALL = Pattern.compile("^(\\w+)\\((.*)");

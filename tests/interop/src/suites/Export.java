@@ -2,6 +2,7 @@ package suites;
 
 import administered.Administrator;
 import administered.Scripts;
+import administered.Essence;
 import administered.Site;
 import com.fasterxml.jackson.databind.JsonNode;
 import generate.Dice;
@@ -151,7 +152,7 @@ public final class Export implements Suite {
     }
 
     private String undoScript(Scope test, MetadataImage before) throws Exception {
-        Check.that(!Site.essence(before).equals(Site.essence(site.settle())), "nothing has changed");
+        Check.that(!Essence.of(before).equals(Essence.of(site.settle())), "nothing has changed");
         return test.kraftlog("diff", site.controller.dir(), "--from", "end", "--to", before.offset(), "--as", "commands", "--show-secrets").ok().stdout();
     }
 
@@ -161,7 +162,7 @@ public final class Export implements Suite {
     }
 
     private static void requireSame(MetadataImage wanted, Site got) throws Exception {
-        Check.sameItems(Site.essence(wanted), Site.essence(got.settle()), "Kafka's image");
+        Check.sameItems(Essence.of(wanted), Essence.of(got.settle()), "Kafka's image");
     }
 
     /** Which replica leads, and in which order they came into sync, is not for a script to say. */

@@ -23,8 +23,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import startup.Embedded;
 
-/** Holds {@code what-if} against the records that a real controller writes when it fences a broker. */
-@Runs(tier = Tier.FULL)
+/**
+ * Holds {@code what-if} against the records that a real controller writes when it fences a broker. The suite reads the
+ * controller's image, and a controller of 3.3 keeps none.
+ */
+@Runs(tier = Tier.FULL, since = "3.4")
 public final class WhatIf implements Suite {
     private static final List<Integer> BROKERS = IntStream.rangeClosed(11, 17).boxed().toList();
     private static final int TOPICS = 60;
