@@ -115,7 +115,7 @@ pub fn analyses(data: &[u8]) {
     let checkup = Checkup::of(std::slice::from_ref(&node), &CheckOptions::default()).unwrap();
     let request = Request { indexes_topics: true, ..Request::default() };
     if let Ok(story) = Story::of(&node.log, request) {
-        let report = PostMortem::new(node, story, checkup, &[], &narrow());
+        let report = PostMortem::new(node, story, checkup, &crate::source::Given::default(), &narrow());
         drop((html::page(&report), markdown::document(&report)));
     }
 }

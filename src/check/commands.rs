@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::advice::{CommandLine, kafka_configs, path_word};
 use crate::copies::Survey;
 use crate::record::codes::CONFIG_RESOURCE;
-use crate::source::{Form, Node};
+use crate::source::{Form, Given, Node};
 use crate::state::ConfigEntry;
 use crate::wire::{NodeId, Uuid};
 
@@ -31,11 +31,23 @@ impl<'a> Commands<'a> {
         Self { nodes: nodes.to_vec(), voters, has_all_voters }
     }
 
-    /// Adds all nodes as the command's SOURCEs.
+    /// Adds all nodes as the SOURCEs of a command that reads.
     pub fn on_all(&self, command: CommandLine) -> CommandLine {
+        self.given().for_reader(command)
+    }
+
+    /// Adds all nodes as the SOURCEs of an edit.
+    pub fn edit_all(&self, command: CommandLine) -> CommandLine {
+        self.given().for_edit(command)
+    }
+
+    fn given(&self) -> Given {
         let mut paths: Vec<&Path> = self.nodes.iter().flat_map(|node| sources_of(node)).collect();
         paths.dedup();
-        if paths.len() > MOST_PATHS { command.fixed("SOURCE...") } else { command.sources(paths) }
+        if paths.len() > MOST_PATHS {
+            paths = vec![Path::new("SOURCE...")];
+        }
+        Given::new(paths.into_iter().map(Path::to_owned).collect(), self.nodes.iter().copied())
     }
 
     /// Adds every voter's directory, with a placeholder for those that are not here.
@@ -49,7 +61,7 @@ impl<'a> Commands<'a> {
     }
 
     pub fn recover_quorum(&self) -> CommandLine {
-        let command = self.on_all(CommandLine::kraftlog("recover quorum"));
+        let command = self.edit_all(CommandLine::kraftlog("recover quorum"));
         let configs = self.nodes.iter().filter_map(|node| node.config.as_ref());
         match configs.filter(|config| config.is_controller()).find(|config| config.path.is_file()) {
             Some(config) => command.path_option("--config", &config.path).fixed("--into NEW"),

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::RefUnwindSafe;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -57,6 +57,9 @@ impl Access {
 /// Where a log comes from that is on no disk, and yet grows.
 pub trait Origin: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     fn latest(&self) -> Result<Log, ReadError>;
+
+    /// The client properties file with which it is reached.
+    fn client_file(&self) -> Option<&Path>;
 }
 
 /// Clones share the files.

@@ -124,7 +124,7 @@ fn incidents(document: &mut Document, report: &PostMortem) {
             words::thousands(all.len() - listed.len()),
             count(all.len(), "incident")
         ));
-        document.command(&CommandLine::kraftlog("timeline").sources(&report.sources).fixed("--all"));
+        document.command(&report.sources.for_reader(CommandLine::kraftlog("timeline")).fixed("--all"));
     }
     let singles: Vec<&Incident> = grave.into_iter().filter(|it| it.members().is_empty()).collect();
     let critical: Vec<&Incident> = singles.iter().copied().filter(|it| it.severity() == Severity::Critical).collect();

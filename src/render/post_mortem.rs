@@ -1,7 +1,5 @@
 //! What a report is made from, and the parts that the page and the Markdown share.
 
-use std::path::PathBuf;
-
 use super::Presentation;
 use super::incident::item::Style;
 use super::incident::sentences;
@@ -9,7 +7,7 @@ use crate::check::{Checkup, Severity};
 use crate::incident::answer::Answer;
 use crate::incident::{Cause, Counts, Detail, ExplainError, Request, TroubleCounts, View};
 use crate::log::Log;
-use crate::source::Node;
+use crate::source::{Given, Node};
 use crate::words::{self, count};
 
 /// How many events of each effect a report keeps for an incident.
@@ -23,7 +21,7 @@ pub struct PostMortem {
     pub node: Node,
     pub checkup: Checkup,
     pub trouble: TroubleCounts,
-    pub sources: Vec<PathBuf>,
+    pub sources: Given,
     pub look: Presentation,
 }
 
@@ -42,9 +40,9 @@ impl Story {
 }
 
 impl PostMortem {
-    pub fn new(node: Node, story: Story, checkup: Checkup, sources: &[PathBuf], look: &Presentation) -> Self {
+    pub fn new(node: Node, story: Story, checkup: Checkup, sources: &Given, look: &Presentation) -> Self {
         let Story { view, trouble } = story;
-        Self { view, node, checkup, trouble, sources: sources.to_vec(), look: look.clone() }
+        Self { view, node, checkup, trouble, sources: sources.clone(), look: look.clone() }
     }
 
     pub(super) fn style(&self) -> Style<'_> {

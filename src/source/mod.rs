@@ -6,6 +6,7 @@ mod bundle;
 mod discover;
 mod entries;
 mod finder;
+mod given;
 mod inventory;
 mod node;
 mod opener;
@@ -18,6 +19,7 @@ pub use bundle::{BundleError, BundleOptions, Bundled, write_bundle};
 #[cfg(any(test, fuzzing))]
 pub use discover::search_stream;
 pub use discover::{Found, find_directories, find_nodes, search};
+pub use given::Given;
 pub use inventory::inventory;
 pub use node::{Disk, Form, Node};
 pub use opener::OpenOptions;

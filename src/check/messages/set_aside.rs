@@ -85,7 +85,7 @@ fn finding(scene: &Scene<'_>, broker: &Broker<'_>, cause: Cause, kind: FolderKin
         }
         (Cause::Deleted, _) => {
             let topic = &group.folders[0].topic;
-            let command = scene.commands.on_all(CommandLine::kraftlog("recover topic").operand(topic));
+            let command = scene.commands.edit_all(CommandLine::kraftlog("recover topic").operand(topic));
             format!("if the deletion was a mistake, {when} `{command}` brings a topic back")
         }
         _ => format!(

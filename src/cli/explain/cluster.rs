@@ -11,7 +11,7 @@ use crate::cli::progress::Progress;
 use crate::cli::{Console, Outcome};
 use crate::disk::Depth;
 use crate::incident::Timeline;
-use crate::source::{self, Node, OpenOptions};
+use crate::source::{self, Given, Node, OpenOptions};
 use crate::state::Replay;
 
 #[derive(Args)]
@@ -36,7 +36,7 @@ pub struct ClusterArgs {
 /// What was given besides the log that tells the story.
 pub struct Cluster {
     pub nodes: Vec<Node>,
-    pub sources: Vec<PathBuf>,
+    pub sources: Given,
 }
 
 impl ClusterArgs {
@@ -49,8 +49,9 @@ impl ClusterArgs {
             false => nodes.clone(),
         };
         let node = choose_node(candidates, self.node.as_deref(), console)?;
+        let sources = Given::new(self.sources.clone(), &nodes);
         nodes.retain(|other| other.cluster_id().is_none() || other.cluster_id() == node.cluster_id());
-        Ok((node, Cluster { nodes, sources: self.sources.clone() }))
+        Ok((node, Cluster { nodes, sources }))
     }
 }
 

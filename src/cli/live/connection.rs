@@ -24,7 +24,7 @@ impl ConnectionArgs {
         })?;
         let (_, settings) = self.read()?;
         let progress = Progress::spinner("fetching");
-        let fetched = read_cluster(source, addresses, settings)?;
+        let fetched = read_cluster(source, addresses, settings, self.command_config.clone())?;
         drop(progress);
         if let Some(referral) = &fetched.referral {
             let (broker, controllers) = (&referral.broker, words::join(&referral.controllers, ","));

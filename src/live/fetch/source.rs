@@ -1,7 +1,7 @@
 //! A running cluster as a SOURCE: a node whose files are in memory, and whose log can be brought up to date.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
@@ -33,7 +33,14 @@ pub struct Fetched {
 }
 
 /// Fetches all that the cluster has committed. `name` is the SOURCE as it was given.
-pub fn read_cluster(name: &Path, addresses: Vec<Address>, settings: Settings) -> Result<Fetched, ReadError> {
+///
+/// `client_file` is where the settings come from.
+pub fn read_cluster(
+    name: &Path,
+    addresses: Vec<Address>,
+    settings: Settings,
+    client_file: Option<PathBuf>,
+) -> Result<Fetched, ReadError> {
     let settings = Arc::new(settings);
     let load = |controllers: &[Address], cluster_id| {
         Mirror::load(name, Client::new(controllers.to_vec(), Role::Controller, settings.clone()), cluster_id)
@@ -50,7 +57,7 @@ pub fn read_cluster(name: &Path, addresses: Vec<Address>, settings: Settings) ->
     let mut node = mirror.node(name)?;
     node.log.is_running = true;
     node.log.interrupt = settings.stop.clone();
-    node.log.origin = Some(Arc::new(SharedMirror(Mutex::new(mirror))));
+    node.log.origin = Some(Arc::new(SharedMirror { mirror: Mutex::new(mirror), client_file }));
     Ok(Fetched { node, referral })
 }
 
@@ -101,12 +108,19 @@ impl Mirror {
     }
 }
 
-struct SharedMirror(Mutex<Mirror>);
+struct SharedMirror {
+    mirror: Mutex<Mirror>,
+    client_file: Option<PathBuf>,
+}
 
 impl Origin for SharedMirror {
     fn latest(&self) -> Result<Log, ReadError> {
-        let mut mirror = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut mirror = self.mirror.lock().unwrap_or_else(PoisonError::into_inner);
         mirror.update().map_err(|error| explain(error, mirror.fetcher.leader.client.bootstrap()))
+    }
+
+    fn client_file(&self) -> Option<&Path> {
+        self.client_file.as_deref()
     }
 }
 

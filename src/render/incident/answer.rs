@@ -231,7 +231,7 @@ fn deletions(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
         items.push(match timeline.disks.leftovers.get(id).filter(|holders| !holders.is_empty()) {
             Some(holders) => Item::with_command(
                 format!("{deleted} Its files are still on {}. If you want them back, keep the brokers stopped and see the plan of:", named("broker", holders)),
-                CommandLine::kraftlog("recover topic").operand(name).sources(style.sources),
+                style.sources.for_edit(CommandLine::kraftlog("recover topic").operand(name)),
             ),
             None => deleted.into(),
         });

@@ -1,8 +1,7 @@
 //! Text that the terminal, Markdown and the page each lay out in their own way.
 
-use std::path::PathBuf;
-
 use crate::advice::CommandLine;
+use crate::source::Given;
 
 /// One or more whole sentences, not yet escaped.
 #[derive(Debug, Clone)]
@@ -41,7 +40,7 @@ pub struct Section {
 pub struct Style<'a> {
     pub look: &'a crate::render::Presentation,
     /// As the user gave them, for the commands that are suggested.
-    pub sources: &'a [PathBuf],
+    pub sources: &'a Given,
     /// How many items of one kind are spelt out before the rest are counted.
     pub most_alike: usize,
 }

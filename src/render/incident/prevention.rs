@@ -31,7 +31,7 @@ fn against(blame: &Blame<'_>, answer: &Answer<'_>, style: Style<'_>) -> Option<I
         Weakness::OutOfSync => "Alert on under-replicated partitions, and mend them before the next broker stops.".into(),
         Weakness::OverlappingRestarts => Item::with_command(
             "Restart one broker at a time, and wait until no partition is under-replicated. This shows what stopping a broker would do:",
-            CommandLine::kraftlog("what-if").sources(style.sources).fixed("--down ID"),
+            style.sources.for_reader(CommandLine::kraftlog("what-if")).fixed("--down ID"),
         ),
         Weakness::OverlappingFailures => format!("Stop no broker while another is away, and bring a failed one back soon. To survive two failures at once, give {} more replicas.", names?).into(),
         Weakness::WholeCluster => "Keep some brokers running: restart them one at a time, and put them on machines that do not fail together.".into(),

@@ -1,7 +1,5 @@
 //! What would mend a partition, in sentences.
 
-use std::path::PathBuf;
-
 use super::item::{Item, named};
 use super::{losses, sentences};
 use crate::advice::CommandLine;
@@ -9,11 +7,12 @@ use crate::config::UNCLEAN_ELECTIONS;
 use crate::incident::UncleanSetting;
 use crate::incident::why::{Obstacle, Remedy};
 use crate::release::{self, Behaviour};
+use crate::source::Given;
 use crate::state::Health;
 use crate::wire::NodeId;
 use crate::words;
 
-pub fn advice(remedy: &Remedy<'_>, sources: &[PathBuf]) -> Vec<Item> {
+pub fn advice(remedy: &Remedy<'_>, sources: &Given) -> Vec<Item> {
     let elections: Vec<_> = remedy.risky_elections().collect();
     let mut advice = losses::rescue(&elections, remedy.timeline, remedy.image);
     if remedy.partition.is_offline() {
@@ -90,7 +89,7 @@ fn unclean_setting(remedy: &Remedy<'_>) -> Option<String> {
 }
 
 /// What an unclean election would cost, and how to make it choose well.
-fn forcing(remedy: &Remedy<'_>, sources: &[PathBuf]) -> Vec<Item> {
+fn forcing(remedy: &Remedy<'_>, sources: &Given) -> Vec<Item> {
     // A last leader that is sound needs no forcing: it is elected when it returns.
     let waited_for = remedy.broker_to_wait_for();
     let ranking: Vec<NodeId> = remedy.ranking().into_iter().filter(|broker| Some(*broker) != waited_for).collect();
@@ -142,13 +141,13 @@ fn forcing(remedy: &Remedy<'_>, sources: &[PathBuf]) -> Vec<Item> {
 
 /// Kafka elects the first active replica of the assignment. Its reassignment tool cannot reorder a list that names a
 /// broker that is down, so the way to choose is to have the others stopped.
-fn steps(remedy: &Remedy<'_>, best: NodeId, sources: &[PathBuf]) -> Vec<Item> {
+fn steps(remedy: &Remedy<'_>, best: NodeId, sources: &Given) -> Vec<Item> {
     let (partition, rivals, mut steps) = (remedy.partition, remedy.rivals_of(best), Vec::<Item>::new());
     let (running, stopped): (Vec<NodeId>, Vec<NodeId>) =
         rivals.iter().partition(|rival| remedy.obstacle(**rival).is_none());
     steps.push(format!("Copy the folder {partition} from every other replica's disk that you can reach. After the election they delete what broker {best} lacks.").into());
     if !running.is_empty() {
-        let what_if = CommandLine::kraftlog("what-if").sources(sources).option("--down", words::join(&running, ","));
+        let what_if = sources.for_reader(CommandLine::kraftlog("what-if")).option("--down", words::join(&running, ","));
         let text = format!(
             "Stop {}, which Kafka would choose instead. First see what that does to other partitions:",
             named("broker", &running)

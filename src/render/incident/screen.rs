@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use super::evidence::{self, Basis, Statement};
 use super::item::{Item, Style};
@@ -12,6 +11,7 @@ use crate::incident::answer::Answer;
 use crate::incident::{Effect, Effects, Event, Incident, Moment, Severity, Timeline, View};
 use crate::render::text::{cells, escape, write_labelled};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
+use crate::source::Given;
 use crate::wire::Offset;
 use crate::words::{self, count};
 
@@ -21,7 +21,7 @@ const SCREENFUL: usize = 40;
 const MOST_ALIKE: usize = 3;
 
 /// Returns what to tell the reader about seeing more, if anything.
-pub fn write(out: &mut dyn Write, view: &View, sources: &[PathBuf], look: &Presentation) -> io::Result<Option<String>> {
+pub fn write(out: &mut dyn Write, view: &View, sources: &Given, look: &Presentation) -> io::Result<Option<String>> {
     if let Some(incident) = view.focal() {
         return write_incident(out, incident, view, look);
     }

@@ -19,7 +19,7 @@ pub fn items(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
         let text = format!(
             "For {names}, starting a broker is not enough, or would lose messages. Before you start any, see the choices with:"
         );
-        items.push(Item::with_command(text, CommandLine::kraftlog("why").operand(first).sources(style.sources)));
+        items.push(Item::with_command(text, style.sources.for_reader(CommandLine::kraftlog("why").operand(first))));
     }
     items.extend(brokers_to_start(answer, style));
     for (broker, partitions) in wrong.without_disk.iter().take(style.most_alike) {
@@ -107,7 +107,7 @@ fn brokers_to_start(answer: &Answer<'_>, style: Style<'_>) -> Vec<Item> {
         let text = "If such a broker cannot return, do not force an election blindly. This names the replica that loses least, with the steps to elect it:";
         items.push(Item::with_command(
             text,
-            CommandLine::kraftlog("why").operand(remedy.partition).sources(style.sources),
+            style.sources.for_reader(CommandLine::kraftlog("why").operand(remedy.partition)),
         ));
     }
     items

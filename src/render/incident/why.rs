@@ -1,7 +1,6 @@
 //! `why` as a screen and as a document.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use super::evidence::{Basis, Statement};
 use super::screen::{metadata_offsets, write_items, write_line};
@@ -11,13 +10,14 @@ use crate::incident::{Cause, Loss, Moment, Timeline};
 use crate::render::text::{self, cells};
 use crate::render::{Cell, Column, Presentation, Table, Tone};
 use crate::row::{Row, Value, row};
+use crate::source::Given;
 use crate::state::{Entity, Health};
 use crate::words;
 
 pub fn write_screen(
     out: &mut dyn Write,
     explanation: &Explanation,
-    sources: &[PathBuf],
+    sources: &Given,
     look: &Presentation,
 ) -> io::Result<()> {
     let (remedy, at) = (explanation.remedy(), explanation.timeline.end());
@@ -53,7 +53,7 @@ pub fn write_screen(
     write_items(out, "What it would take", &advice, look)
 }
 
-pub fn document<'a>(explanation: &'a Explanation, sources: &[PathBuf]) -> Row<'a> {
+pub fn document<'a>(explanation: &'a Explanation, sources: &Given) -> Row<'a> {
     let (remedy, (condition, summary)) = (explanation.remedy(), verdict(explanation));
     let fields = match &remedy {
         Some(it) => {

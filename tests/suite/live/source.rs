@@ -100,6 +100,10 @@ fn the_client_file_is_used() {
         kraftlog(&format!("{reader} kafka://{mock}")).exits(2).says("pass --command-config");
         kraftlog(&format!("{reader} kafka://{mock} --command-config {}", file.path().display())).exits(0);
     }
+    let with_file = format!("kafka://{mock} --command-config {}", file.path().display());
+    let suggested = format!("why clicks-0 {with_file}");
+    kraftlog(&format!("timeline {with_file}")).prints(&format!("kraftlog {suggested}"));
+    kraftlog(&suggested).exits(0);
 }
 
 #[test]
