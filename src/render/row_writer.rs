@@ -237,14 +237,26 @@ fn write_quoted(line: &mut Json, guard: &str, text: &[u8]) {
     line.raw("\"");
     line.raw(guard);
     // The room is filled with quotes, so stepping over one doubles a quote of the text, and the next closes the field.
-    let start = line.bytes.len();
-    line.bytes.resize(start + 2 * text.len() + 1, b'"');
-    let (room, mut used) = (&mut line.bytes[start..], 0);
+    let mut end = line.bytes.len();
+    line.bytes.resize(end + 2 * text.len() + 1, b'"');
+    // A block of a fixed length is copied without a loop or a check of bounds.
+    let (blocks, rest) = text.as_chunks::<8>();
+    for block in blocks {
+        end += spread(block, &mut line.bytes[end..][..16]);
+    }
+    end += spread(rest, &mut line.bytes[end..]);
+    line.bytes.truncate(end + 1);
+}
+
+/// Copies the text, and steps over one byte after each quote. Returns how much of the room that took.
+#[inline(always)]
+fn spread(text: &[u8], room: &mut [u8]) -> usize {
+    let mut used = 0;
     for &byte in text {
         room[used] = byte;
         used += 1 + usize::from(byte == b'"');
     }
-    line.bytes.truncate(start + used + 1);
+    used
 }
 
 #[cfg(test)]
@@ -265,6 +277,18 @@ mod tests {
         let row = row! { "a": "=1+1", "b": -1, "c": "x,\"y\"\n", "d": vec![NodeId(1), NodeId(2)], "e": Value::Null, "f": Value::Secret("s".into()) };
         let line = written(|writer| writer.csv_line(true, |line| line.put_all(row)));
         assert_eq!(line, "a,b,c,d,e,f\n'=1+1,-1,\"x,\"\"y\"\"\\n\",\"[1,2]\",,[redacted]\n");
+    }
+
+    #[test]
+    fn quotes_are_doubled_wherever_they_stand() {
+        for length in 0..=10 {
+            for quotes in 0..1 << length {
+                let letter = |place: u8| if quotes >> place & 1 == 1 { '"' } else { char::from(b'a' + place) };
+                let text = (0..length).map(letter).collect::<String>().repeat(2);
+                let line = written(|writer| write_quoted(&mut writer.output, "", text.as_bytes()));
+                assert_eq!(line, format!("\"{}\"", text.replace('"', "\"\"")));
+            }
+        }
     }
 
     #[test]

@@ -4,13 +4,14 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::lists::ListId;
+use super::lists::{ListId, Lists};
+use super::partition_state::PartitionState;
 use super::transaction::Loader;
 use super::{Focus, Image, Partition, Topic, restore};
 use crate::files::{ReadError, SourceFile};
 use crate::log::{Batch, Entry, Mark, Place, RawRecord, Snapshot};
 use crate::record::{NodeIds, Record, RecordType, data_key, metadata, read_in_place};
-use crate::wire::{NodeId, Uuid};
+use crate::wire::Uuid;
 
 /// The snapshot's state without partitions, if it has no problem and each of its topics has the partitions in `known`.
 ///
@@ -88,39 +89,58 @@ impl Reader<'_> {
 
 /// Whether the record gives just this partition. With ELR off, a snapshot drops the two lists that a replay keeps.
 fn states(record: &metadata::Partition<'_>, partition: &Partition<'_>, has_elr: bool) -> bool {
-    let Partition { state, lists, .. } = partition;
-    let is_list = |stated: &NodeIds<'_>, id: ListId| match id {
-        ListId::EMPTY => stated.is_empty(),
-        _ => are_same(stated, lists.brokers(id)),
-    };
-    let is_optional_list =
-        |stated: &Option<NodeIds<'_>>, id: ListId| stated.as_ref().map_or(id == ListId::EMPTY, |it| is_list(it, id));
-    let has_directories = match lists.directories(state.directories) {
+    // Every field is named, so that the compiler asks for a new one here.
+    let PartitionState {
+        leader,
+        leader_epoch,
+        partition_epoch,
+        replicas,
+        isr,
+        adding,
+        removing,
+        eligible,
+        last_known,
+        directories,
+        is_recovering,
+    } = *partition.state;
+    let lists = partition.lists;
+    let has_directories = match lists.directories(directories) {
         [] if record.directories.is_empty() => true,
         [] => record.directories.len() == record.replicas.len() && record.directories.iter().all(|id| id == Uuid::ZERO),
         directories => record.directories.iter().eq(directories.iter().copied()),
     };
     let has_elr_lists = || {
-        is_optional_list(&record.eligible_leader_replicas, state.eligible)
-            && is_optional_list(&record.last_known_elr, state.last_known)
+        is_optional_list(&record.eligible_leader_replicas, eligible, lists)
+            && is_optional_list(&record.last_known_elr, last_known, lists)
     };
     record.topic_id == partition.topic_id()
         && record.partition_id == partition.index()
-        && record.leader == state.leader
-        && record.leader_epoch == state.leader_epoch
-        && record.partition_epoch == state.partition_epoch
-        && record.leader_recovery_state == i8::from(state.is_recovering)
-        && is_list(&record.replicas, state.replicas)
-        && is_list(&record.isr, state.isr)
-        && is_list(&record.adding_replicas, state.adding)
-        && is_list(&record.removing_replicas, state.removing)
+        && record.leader == leader
+        && record.leader_epoch == leader_epoch
+        && record.partition_epoch == partition_epoch
+        && record.leader_recovery_state == i8::from(is_recovering)
+        && is_list(&record.replicas, replicas, lists)
+        && is_list(&record.isr, isr, lists)
+        && is_list(&record.adding_replicas, adding, lists)
+        && is_list(&record.removing_replicas, removing, lists)
         && has_directories
         && (!has_elr || has_elr_lists())
 }
 
 #[inline(always)]
-fn are_same(stated: &NodeIds<'_>, known: &[NodeId]) -> bool {
-    let stated = stated.as_bytes().as_chunks().0;
+fn is_optional_list(stated: &Option<NodeIds<'_>>, id: ListId, lists: &Lists) -> bool {
+    match stated {
+        Some(stated) => is_list(stated, id, lists),
+        None => id == ListId::EMPTY,
+    }
+}
+
+#[inline(always)]
+fn is_list(stated: &NodeIds<'_>, id: ListId, lists: &Lists) -> bool {
+    if id == ListId::EMPTY {
+        return stated.is_empty();
+    }
+    let (stated, known) = (stated.as_bytes().as_chunks().0, lists.brokers(id));
     stated.len() == known.len() && stated.iter().zip(known).all(|(stated, known)| *stated == known.0.to_be_bytes())
 }
 
@@ -132,7 +152,7 @@ mod tests {
     use crate::record::control::{SnapshotFooter, SnapshotHeader};
     use crate::record::metadata::{ClearElr, FeatureLevel, PartitionChange, RemoveTopic};
     use crate::state::{Sides, restore};
-    use crate::wire::{Epoch, LeaderEpoch, Offset, PartitionEpoch, Timestamp};
+    use crate::wire::{Epoch, LeaderEpoch, NodeId, Offset, PartitionEpoch, Timestamp};
 
     const TOPIC: Uuid = Uuid::from_halves(1, 1);
     /// Where the partition `a-1` stands among the records.
