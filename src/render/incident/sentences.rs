@@ -270,7 +270,10 @@ pub fn event(event: &Event, timeline: &Timeline, look: &Presentation) -> String 
                 Election::Eligible => "from the ELR, which holds all committed writes".into(),
                 _ => "clean".into(),
             };
-            format!("{name}: leader {} → {to}, {how}", text::leader(*from))
+            match from == to {
+                true => format!("{name}: {to} stayed the leader, {how}"),
+                false => format!("{name}: leader {} → {to}, {how}", text::leader(*from)),
+            }
         }
         What::Reassignment { replicas, .. } => {
             let outcome = match event.end {

@@ -53,6 +53,8 @@ fn a_leader_that_was_never_fenced_and_returns_with_a_new_disk_has_lost_everythin
             let text = kraftlog(&format!("{command} {}", story.node)).exits(0).stdout;
             assert_eq!(text.contains("every earlier message is lost"), is_lost, "{text}");
         }
+        let events = kraftlog(&format!("timeline --all --topic t {}", story.node)).exits(0).stdout;
+        assert_eq!(events.contains("t-0: 2 stayed the leader"), is_empty, "{events}");
     }
 }
 
