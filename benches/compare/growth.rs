@@ -52,7 +52,7 @@ pub fn on_churn(filter: Filter<'_>) -> io::Result<()> {
     for reader in READERS.iter().filter(|reader| filter.admits(reader)) {
         let [small, large] = nodes.each_ref().map(|node| command_line(reader, node, "topic-7-5"));
         let (small, large) = costs_at_scale(&small, &large, 10, Some(CLEAR_MADE))?;
-        println!("| {} | {small} | {large} | {:.1}× |", label(reader), large.seconds / small.seconds);
+        println!("| {} | {small} | {large} | {:.1}× |", label(reader), large.cpu_seconds / small.cpu_seconds);
     }
     Ok(())
 }
