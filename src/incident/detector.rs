@@ -276,12 +276,11 @@ impl Detector {
         let has_lost_all = former.iter().all(|directory| !listed.contains(directory));
         if let Some(&any_lost) = former.iter().find(|directory| !listed.contains(directory)) {
             for partition in image.topics.partitions() {
-                let mut placed = partition.replicas().iter().zip(partition.directories());
-                let directory = match placed.find(|(replica, _)| **replica == id) {
+                let directory = match partition.directory_of(id) {
                     // After a quick restart, Kafka assigns the replica to the new directory before the registration.
-                    Some((_, directory)) if listed.contains(&directory) && !former.contains(&directory) => any_lost,
-                    Some((_, directory)) if listed.contains(&directory) => continue,
-                    Some((_, directory)) if former.contains(&directory) => directory,
+                    Some(directory) if listed.contains(&directory) && !former.contains(&directory) => any_lost,
+                    Some(directory) if listed.contains(&directory) => continue,
+                    Some(directory) if former.contains(&directory) => directory,
                     Some(_) if has_lost_all => any_lost,
                     _ => continue,
                 };

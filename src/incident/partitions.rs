@@ -155,7 +155,7 @@ impl PartitionUpdate<'_> {
 
     /// A snapshot does not show a disk being lost, only a replica in a directory that its broker does not list.
     fn find_lost_disks(&mut self, partition: &Partition<'_>) {
-        for (&broker, directory) in partition.replicas().iter().zip(partition.directories()) {
+        for (broker, directory) in partition.placements() {
             let Some(listed) = self.image.brokers.get(&broker).map(|it| &it.registration.log_dirs) else { continue };
             if !directory.is_reserved_directory() && !listed.is_empty() && listed.iter().all(|it| it != directory) {
                 self.spans.lost_disks.insert((self.partition, broker), LostDisk { directory, at: self.at.offset });
@@ -188,8 +188,7 @@ impl PartitionUpdate<'_> {
             self.begin(incident, Effect::Offline, suffering, || What::Offline { partition, last_leader: from });
             return incident;
         };
-        let offline = if before.is_offline() { self.open(Effect::Offline) } else { None };
-        let absence = if kind == Election::Unclean { self.absence(to) } else { None };
+        let (offline, absence) = self.spans_before_election(before, kind, to);
         let incident = match (offline.map(|span| span.incident()).or(moving), absence) {
             (Some(incident), _) => incident,
             _ if !after.isr().contains(&from) || self.brokers.absence(from).is_some() => self.blame_leader(from),
@@ -222,6 +221,19 @@ impl PartitionUpdate<'_> {
         incident
     }
 
+    /// Since when the partition has been offline, and since when an uncleanly elected broker has been out of the ISR.
+    #[inline]
+    fn spans_before_election(
+        &self,
+        before: &Partition<'_>,
+        kind: Election,
+        elected: NodeId,
+    ) -> (Option<OpenSpan>, Option<OpenSpan>) {
+        let offline = if before.is_offline() { self.open(Effect::Offline) } else { None };
+        let absence = if kind == Election::Unclean { self.absence(elected) } else { None };
+        (offline, absence)
+    }
+
     /// The leader is back without its disk, and has led all along. Kafka 3.7 and 3.8 allow that if it was never fenced.
     pub fn lead_on_without_disk(&mut self, partition: &Partition<'_>) {
         self.spans.lost_disks.remove(&(self.partition, partition.leader()));
@@ -246,8 +258,7 @@ impl PartitionUpdate<'_> {
         if is_risky && self.is_list_full() && !self.recorder.keeps_next(incident, effect) {
             self.count_unlisted();
         } else if is_risky {
-            let offline = if before.is_offline() { self.open(Effect::Offline) } else { None };
-            let absence = if kind == Election::Unclean { self.absence(to) } else { None };
+            let (offline, absence) = self.spans_before_election(before, kind, to);
             let election = RiskyElection {
                 partition,
                 at: now,

@@ -75,10 +75,9 @@ pub fn disks<'a>(image: &Image, nodes: &'a [Node], selector: &Selector) -> Vec<D
         shares.extend(broker.registration.log_dirs.iter().map(|id| ((broker.id(), Some(id)), Share::default())));
     }
     for partition in image.topics.partitions().filter(|partition| selector.covers_partition(partition)) {
-        let mut directories = partition.directories();
-        for replica in partition.replicas() {
-            let directory = directories.next().filter(|id| *id == Uuid::LOST_DIRECTORY || !id.is_reserved_directory());
-            shares.entry((*replica, directory)).or_default().add(partition.leader() == *replica);
+        for (replica, directory) in partition.placements() {
+            let is_known = directory == Uuid::LOST_DIRECTORY || !directory.is_reserved_directory();
+            shares.entry((replica, is_known.then_some(directory))).or_default().add(partition.leader() == replica);
         }
     }
     shares.retain(|(broker, _), _| selector.covers_broker(*broker));

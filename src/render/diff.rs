@@ -85,7 +85,7 @@ fn partition_detail(before: &Partition<'_>, after: &Partition<'_>, changed: &Row
     };
     let changed = values(before).into_iter().zip(values(after)).filter(|(old, new)| old != new);
     let mut parts: Vec<String> = changed.map(|((label, old), (_, new))| format!("{label} {old} → {new}")).collect();
-    let placed = |it: &Partition<'_>| it.replicas().iter().copied().zip(it.directories()).collect::<BTreeMap<_, _>>();
+    let placed = |it: &Partition<'_>| it.placements().collect::<BTreeMap<_, _>>();
     let (old, new) = (placed(before), placed(after));
     let moved =
         new.iter().filter(|(broker, new)| compares_directories && old.get(broker).is_some_and(|old| old != *new));

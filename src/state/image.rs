@@ -99,8 +99,7 @@ impl Broker {
 
     /// Whether it still has the disk that holds its replica of the partition.
     pub fn has_disk_of(&self, partition: &Partition<'_>) -> bool {
-        let mut assigned = partition.replicas().iter().zip(partition.directories());
-        assigned.all(|(replica, directory)| *replica != self.id() || self.has_disk(directory))
+        partition.directory_of(self.id()).is_none_or(|directory| self.has_disk(directory))
     }
 
     pub fn rack(&self) -> Option<&str> {

@@ -111,6 +111,16 @@ impl<'a> Partition<'a> {
         known.chain(std::iter::repeat(Uuid::ZERO)).take(self.replicas().len())
     }
 
+    /// Each replica's broker and log directory.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = (NodeId, Uuid)> + use<'a> {
+        self.replicas().iter().copied().zip(self.directories())
+    }
+
+    /// The log directory of this broker's replica. `None` if the broker has no replica.
+    pub(crate) fn directory_of(&self, broker: NodeId) -> Option<Uuid> {
+        self.placements().find(|(replica, _)| *replica == broker).map(|(_, directory)| directory)
+    }
+
     /// Whether it has no leader.
     #[inline]
     pub fn is_offline(&self) -> bool {

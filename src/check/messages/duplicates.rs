@@ -66,8 +66,7 @@ fn duplicate(earlier: &PartitionFolder, later: &PartitionFolder) -> Finding {
 /// A broker finishes a move to another disk once the metadata names that disk, however far the copy has come.
 fn replacement(live: &PartitionFolder, future: &PartitionFolder, image: &Image) -> Option<Finding> {
     let partition = partition_of(future, image)?;
-    let (_, assigned) =
-        partition.replicas().iter().zip(partition.directories()).find(|(id, _)| **id == future.broker)?;
+    let assigned = partition.directory_of(future.broker)?;
     let is_beside = future.path.parent() == live.path.parent();
     if future.directory_id != Some(assigned) || !is_beside && parts_at(live, future).is_none() {
         return None;

@@ -47,10 +47,10 @@ pub fn check(scene: &Scene<'_>, broker: &Broker<'_>, findings: &mut Vec<Finding>
 
 /// One on a disk outside the source is not missing.
 fn is_expected(scene: &Scene<'_>, broker: &Broker<'_>, partition: &Partition<'_>) -> bool {
-    let Some(replica) = partition.replicas().iter().position(|id| *id == broker.id) else { return false };
-    let directory = partition.directories().nth(replica).filter(|id| !id.is_reserved_directory());
+    let Some(directory) = partition.directory_of(broker.id) else { return false };
     scene.inventory.broker(broker.id).is_some_and(|disks| disks.has_all_disks)
-        || directory.is_none_or(|wanted| broker.directories.iter().any(|given| given.id == Some(wanted)))
+        || directory.is_reserved_directory()
+        || broker.directories.iter().any(|given| given.id == Some(directory))
 }
 
 fn role(scene: &Scene<'_>, broker: &Broker<'_>, partition: &Partition<'_>) -> Role {

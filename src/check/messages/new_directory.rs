@@ -26,10 +26,7 @@ pub fn check(scene: &Scene<'_>, broker: &Broker<'_>, findings: &mut Vec<Finding>
 }
 
 fn is_in_unknown_directory(broker: &Broker<'_>, partition: &Partition<'_>) -> bool {
-    let mut placed = partition.replicas().iter().zip(partition.directories());
-    placed.any(|(replica, directory)| {
-        *replica == broker.id
-            && !directory.is_reserved_directory()
-            && broker.directories.iter().all(|own| own.id != Some(directory))
+    partition.directory_of(broker.id).is_some_and(|directory| {
+        !directory.is_reserved_directory() && broker.directories.iter().all(|own| own.id != Some(directory))
     })
 }

@@ -153,7 +153,7 @@ impl Filler<'_> {
     /// A replica stays where it is. A new one goes to its broker's only directory, or else the broker chooses.
     fn directories(&self, replicas: &[NodeId], before: Option<Partition<'_>>) -> Vec<Uuid> {
         let directory = |id: &NodeId| {
-            let kept = before.and_then(|old| old.directories().nth(old.replicas().iter().position(|it| it == id)?));
+            let kept = before.and_then(|old| old.directory_of(*id));
             let registered = self.image.brokers.get(id).map(|broker| broker.registration.log_dirs.to_vec());
             kept.unwrap_or(match registered.as_deref() {
                 Some([]) => Uuid::ZERO,

@@ -199,14 +199,14 @@ impl<'a> ReplicaSet<'a> {
     }
 
     fn find_missing(&mut self, assignment: Partition<'_>, inventory: &Inventory) {
-        for (id, directory) in assignment.replicas().iter().zip(assignment.directories()) {
-            if self.live_on(*id).is_some() {
+        for (id, directory) in assignment.placements() {
+            if self.live_on(id).is_some() {
                 continue;
             }
-            let was_seen = inventory.broker(*id).is_some_and(|broker| {
+            let was_seen = inventory.broker(id).is_some_and(|broker| {
                 broker.has_all_disks || broker.directories.iter().any(|given| given.id == Some(directory))
             });
-            if was_seen { self.lacking.push(*id) } else { self.unseen.push(*id) }
+            if was_seen { self.lacking.push(id) } else { self.unseen.push(id) }
         }
     }
 

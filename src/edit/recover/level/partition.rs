@@ -40,7 +40,7 @@ pub struct Placement {
 impl Cluster<'_> {
     /// For a partition that the metadata has.
     pub fn place_known(&self, known: &Partition<'_>, set: Option<&ReplicaSet<'_>>) -> Placement {
-        let assigned = known.replicas().iter().copied().zip(known.directories());
+        let assigned = known.placements();
         let unseen: Vec<NodeId> =
             assigned.filter(|(id, place)| !self.sees(*id, *place, set)).map(|(id, _)| id).collect();
         let in_sync = in_sync(known);
@@ -105,9 +105,9 @@ impl Cluster<'_> {
 
     /// Whether a replica is assigned to a directory that its broker no longer has. Kafka would not elect it.
     fn names_lost_disk(&self, known: &Partition<'_>) -> bool {
-        known.replicas().iter().zip(known.directories()).any(|(id, directory)| {
+        known.placements().any(|(id, directory)| {
             let names_disk = directory == Uuid::LOST_DIRECTORY || !directory.is_reserved_directory();
-            names_disk && self.disks.shows_all_of(*id, self.image) && !self.disks.shows_directory(*id, directory)
+            names_disk && self.disks.shows_all_of(id, self.image) && !self.disks.shows_directory(id, directory)
         })
     }
 
