@@ -132,6 +132,18 @@ public final class StartsOnSettings implements Suite {
             boolean isBlocked = codes.contains("blocking-setting") || codes.contains("bad-setting");
             Check.equal(trial.observe(), isBlocked ? "refuses" : "starts", "the prediction");
         });
+        if (Kafka.IS_NEWEST) {
+            test(suite, "a comma too many, on a node that older releases can run", trial -> {
+                Dirs.delete(trial.controller.dir());
+                trial.scope.kraftlog("storage", "format", "--config", trial.controller.config(),
+                    "--cluster-id=" + trial.specimen.clusterId(), "--release-version", "3.9").ok();
+                trial.controller.set("listeners", Node.CONTROLLER + "://" + trial.controller.address(Node.CONTROLLER) + ",");
+                trial.predicted("blocking-setting", "refuses", trial.config(), "--upgrade-to", Kafka.LINE);
+                Embedded kafka = Embedded.launch(trial.scope, trial.config());
+                Check.that(!kafka.leadsOrExits(), "Kafka started");
+                Check.contains(kafka.fault(), "listeners");
+            });
+        }
         test(suite, "a repeated role", trial -> {
             trial.controller.set("process.roles", "controller,controller");
             if (Kafka.atLeast("4.2")) {

@@ -15,6 +15,8 @@ import startup.Predictions;
 public final class StartsWereTried implements Suite {
     /** These need another user or a mount of their own, which a server inside this JVM cannot have. */
     private static final List<String> ABOUT_THE_MACHINE = List.of("no-access", "volume-full");
+    /** Only 3.7 and older refuse this, so {@code StartsOnStored} tries it on them. */
+    private static final String ONLY_ON_OLD_RELEASES = "quorum-state-voters";
 
     @Override
     public void run(Scope suite) throws Exception {
@@ -26,6 +28,7 @@ public final class StartsWereTried implements Suite {
                 }
             }
             untried.removeAll(ABOUT_THE_MACHINE);
+            untried.remove(ONLY_ON_OLD_RELEASES);
             Check.equal(List.of(), untried, "the codes that no passing case of this run has tried");
         });
     }
