@@ -100,12 +100,8 @@ pub fn scan(
     let mut size_read = 0;
     for (index, segment) in segments.iter().enumerate().skip(first) {
         if segment.base_offset != scanner.place.segment {
-            // The node truncated while we read, so this segment no longer follows the one before.
             let is_broken = index > first && segment.base_offset != scanner.place.offset;
-            if is_broken
-                && (segment.file.has_changed_from(segment.file.size)
-                    || segments[index - 1].file.has_changed_from(size_read))
-            {
+            if is_broken && scanner.was_truncated_between(&segments[index - 1], size_read, segment) {
                 break;
             }
             scanner.place = Place { segment: segment.base_offset, position: 0, ..scanner.place };
@@ -152,6 +148,16 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    /// Whether `next` does not follow `previous` because the node truncates its log while we read it.
+    fn was_truncated_between(&self, previous: &Segment, size_read: u64, next: &Segment) -> bool {
+        if previous.file.has_changed_from(size_read) || next.file.has_changed_from(next.file.size) {
+            return true;
+        }
+        // Kafka renames the segments of the tail from first to last, so for a moment its folder does have a gap.
+        let due = next.file.path.with_file_name(LogFile::Segment(self.place.offset).name());
+        self.is_running && due.with_added_extension("deleted").exists()
+    }
+
     /// Delivers the batches at the start of `bytes` that are sound and in order, and returns where the last one lies.
     fn orderly_run(&mut self, file: &SourceFile, bytes: &[u8]) -> ControlFlow<(), Range<usize>> {
         let (mut last, mut flow) = (0..0, Continue(()));

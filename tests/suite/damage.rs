@@ -146,6 +146,28 @@ fn a_half_written_batch_is_no_damage_while_the_node_holds_its_lock() {
     assert_eq!((&status["running"], &status["lastOffset"]), (&true.into(), &3.into()));
 }
 
+#[test]
+fn a_running_node_that_has_set_aside_part_of_its_tail_has_no_gap() {
+    let node = Made::empty();
+    for offset in 0..3 {
+        node.append(offset, &batch(offset, 1, NOON, &[no_op()]));
+    }
+    let set_aside = node.segment(1).with_added_extension("deleted");
+    std::fs::rename(node.segment(1), &set_aside).unwrap();
+    kraftlog(&format!("status {node}")).exits(1).says("gap");
+
+    let lock = std::fs::File::create(node.0.path().join(".lock")).unwrap();
+    rustix::fs::fcntl_lock(&lock, rustix::fs::FlockOperation::NonBlockingLockExclusive).unwrap();
+    for reader in ["status", "show records", "history all", "timeline", "stats"] {
+        kraftlog(&format!("{reader} {node}")).exits(0);
+    }
+    assert_eq!(kraftlog(&format!("dump {node} -o jsonl")).exits(0).column("offset"), [0]);
+    assert!(!kraftlog(&format!("check {node}")).stdout.contains("gap"));
+
+    std::fs::remove_file(set_aside).unwrap();
+    kraftlog(&format!("status {node}")).exits(1).says("gap");
+}
+
 /// Batches of two records each, with damage in the second and `claimed` as the offset of the one at `wrong`.
 fn dump_of_two_faults(spoil: fn(&mut [u8]), wrong: usize, claimed: i64, batches: usize) -> Output {
     let mut all: Vec<Vec<u8>> =
