@@ -59,7 +59,8 @@ public final class Replicas implements Suite {
         cluster = suite.cluster(Cluster.Quorum.STATIC)
             .set("log.retention.check.interval.ms", 200).set("log.initial.task.delay.ms", 0)
             .set("log.cleaner.backoff.ms", 200).set("log.cleaner.dedupe.buffer.size", 1 << 22)
-            .set("file.delete.delay.ms", 0).set("log.segment.delete.delay.ms", 0)
+            // With a delay of 0, a broker of 3.7 or older that has run for 30 seconds never finishes its shutdown.
+            .set("file.delete.delay.ms", 100).set("log.segment.delete.delay.ms", 100)
             .set("log.flush.start.offset.checkpoint.interval.ms", 200)
             .set("offsets.topic.num.partitions", 1).set("offsets.topic.replication.factor", 2)
             .set("transaction.state.log.num.partitions", 1).set("transaction.state.log.replication.factor", 2)

@@ -112,6 +112,11 @@ public final class WhatIf implements Suite {
             boolean isChange = record.get("type").asText().equals("PARTITION_CHANGE_RECORD");
             (isChange ? batchOfChange : batchOf).put(record.get("offset").asLong(), record.get("baseOffset").asLong());
         }
+        for (JsonNode row : test.kraftlog("history", "partitions", node.dir(), "-o", "jsonl").ok().rows()) {
+            if (isLeadersRequest(row)) {
+                batchOfChange.remove(row.get("offset").asLong());
+            }
+        }
         List<Fence> fences = new ArrayList<>();
         for (JsonNode row : test.kraftlog("history", "brokers", node.dir(), "-o", "jsonl").ok().rows()) {
             long offset = row.get("offset").asLong();
@@ -125,6 +130,21 @@ public final class WhatIf implements Suite {
             }
         }
         return fences;
+    }
+
+    /** A fence adds to an ISR only by an election. A leader's request to add to it can share a batch with the fence. */
+    private static boolean isLeadersRequest(JsonNode change) {
+        JsonNode before = change.path("before");
+        if (!before.has("isr") || !change.get("election").isNull()) {
+            return false;
+        }
+        return !ids(before.get("isr")).containsAll(ids(change.get("isr")));
+    }
+
+    private static TreeSet<Integer> ids(JsonNode list) {
+        TreeSet<Integer> ids = new TreeSet<>();
+        list.forEach(id -> ids.add(id.asInt()));
+        return ids;
     }
 
     /** Returns how many partitions these successive fences changed. */
@@ -145,8 +165,7 @@ public final class WhatIf implements Suite {
     private static Map<String, String> states(List<JsonNode> rows) {
         Map<String, String> states = new TreeMap<>();
         for (JsonNode row : rows) {
-            TreeSet<Integer> eligible = new TreeSet<>();
-            row.get("eligibleLeaderReplicas").forEach(id -> eligible.add(id.asInt()));
+            TreeSet<Integer> eligible = ids(row.get("eligibleLeaderReplicas"));
             states.put(row.get("topic").asText() + "-" + row.get("partition"),
                 "leader " + row.get("leader") + ", ISR " + row.get("isr") + ", ELR " + eligible + ", replicas " + row.get("replicas"));
         }
