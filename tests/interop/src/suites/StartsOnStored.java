@@ -65,8 +65,8 @@ public final class StartsOnStored implements Suite {
             "log.flush.interval.ms=-1", "metadata.log.segment.ms=0", "metrics.recording.level=ALL", "replica.selector.class=")) {
             Site.test(suite, Layout.COMBINED, line, site -> {
                 site.node(1).set(line.split("=")[0], line.split("=", 2)[1]);
-                // Kafka 3.7 and 3.8 fail on a bad heartbeat only when its registration times out.
-                boolean hangs = line.startsWith("broker.heartbeat") && List.of("3.7", "3.8").contains(Kafka.LINE);
+                // Before 3.9, a bad heartbeat does not end the start at once. The start never finishes.
+                boolean hangs = line.startsWith("broker.heartbeat") && !Kafka.atLeast("3.9");
                 expect(site, "bad-setting", "refuses", 1, hangs ? Outcome.HANGS : Outcome.EXITS);
             });
         }
