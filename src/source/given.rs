@@ -35,3 +35,21 @@ impl Given {
         if clusters.is_empty() { command } else { command.fixed("CONTROLLER-DIRECTORIES...") }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_gets_neither_an_address_nor_its_client_file() {
+        let paths = vec!["kafka://c1:9093".into(), "broker 1".into()];
+        let given = Given { paths, client_file: Some("client.properties".into()) };
+        let reader = given.for_reader(CommandLine::kraftlog("replicas"));
+        assert_eq!(
+            reader.to_string(),
+            "kraftlog replicas kafka://c1:9093 'broker 1' --command-config client.properties"
+        );
+        let edit = given.for_edit(CommandLine::kraftlog("recover quorum"));
+        assert_eq!(edit.to_string(), "kraftlog recover quorum 'broker 1' CONTROLLER-DIRECTORIES...");
+    }
+}
